@@ -1,0 +1,40 @@
+// Turns schemas, regexes and choices into constraints for one vocabulary.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "maskwright/constraint.h"
+#include "maskwright/error.h"
+#include "maskwright/schema_options.h"
+#include "maskwright/vocabulary.h"
+
+namespace maskwright {
+
+/// A handle: cheap to copy, and safe to share between threads. Recent constraints are cached, up
+/// to `cache_bytes`. Every compile throws ConstraintError for what it cannot enforce.
+class Compiler {
+ public:
+  static constexpr std::size_t kDefaultCacheBytes = std::size_t{256} << 20U;
+
+  explicit Compiler(const Vocabulary& vocabulary, std::size_t cache_bytes = kDefaultCacheBytes);
+
+  /// The output is a JSON document that is valid under `schema`, which is JSON text.
+  Constraint json_schema(std::string_view schema, const SchemaOptions& options = {}) const;
+
+  /// The whole output matches `pattern`, in ECMA-262 syntax.
+  Constraint regex(std::string_view pattern) const;
+
+  /// The output is one of `choices`.
+  Constraint choice(std::span<const std::string> choices) const;
+
+ private:
+  struct Impl;
+
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace maskwright

@@ -1,0 +1,41 @@
+// A compiled schema, regex or choice.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "maskwright/matcher.h"
+#include "maskwright/schema_options.h"
+
+namespace maskwright {
+
+namespace fsm {
+class Automaton;
+}
+
+/// A handle: cheap to copy, and safe to share between threads.
+class Constraint {
+ public:
+  /// Starts a sequence. Given `max_tokens`, the output is complete within that many tokens, the end
+  /// token included. Throws ConstraintError (kBudget) if that is less than min_tokens().
+  Matcher matcher(std::optional<std::size_t> max_tokens = std::nullopt) const;
+
+  /// The smallest `max_tokens` that matcher() accepts.
+  std::size_t min_tokens() const;
+
+  /// Empty when the constraint is enforced exactly.
+  std::span<const Narrowing> narrowings() const;
+
+ private:
+  friend class Compiler;
+
+  explicit Constraint(std::shared_ptr<fsm::Automaton> automaton)
+      : automaton_(std::move(automaton)) {}
+
+  std::shared_ptr<fsm::Automaton> automaton_;
+};
+
+}  // namespace maskwright

@@ -1,0 +1,59 @@
+// One sequence's progress through a constraint.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "maskwright/vocabulary.h"
+
+namespace maskwright {
+
+/// Made by Constraint::matcher(), and keeps its constraint alive. Use it on one thread at a time.
+class Matcher {
+ public:
+  Matcher(Matcher&&) noexcept;
+  Matcher& operator=(Matcher&&) noexcept;
+  Matcher(const Matcher&) = delete;
+  Matcher& operator=(const Matcher&) = delete;
+  ~Matcher();
+
+  /// Writes the tokens that may come next, of which there is always one. After the end, those are
+  /// the end tokens. Throws Error unless `mask` has Vocabulary::mask_words() words.
+  void fill_mask(std::span<MaskWord> mask);
+
+  /// Returns false, and changes nothing, if the token is not allowed.
+  bool accept(TokenId token);
+
+  /// Takes back the last `count` accepted tokens. Throws Error if there are fewer.
+  void rollback(std::size_t count);
+
+  /// An independent copy, which can also roll back to before the fork.
+  Matcher fork() const;
+
+  /// How many of `tokens`, from the first on, would be accepted. Changes nothing.
+  std::size_t validate(std::span<const TokenId> tokens);
+
+  /// The bytes that every valid continuation starts with.
+  std::string forced_bytes();
+
+  /// Whether the output so far is complete, so that an end token is allowed.
+  bool can_finish() const;
+
+  /// Whether an end token was accepted.
+  bool finished() const;
+
+  /// Whether the last fill_mask() left out a token only because of the token budget.
+  bool budget_binds() const;
+
+ private:
+  friend class Constraint;
+  struct Impl;
+
+  explicit Matcher(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace maskwright

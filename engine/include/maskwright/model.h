@@ -1,0 +1,71 @@
+// What the generation loop needs from a language model.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "maskwright/vocabulary.h"
+
+namespace maskwright {
+
+/// A slot in the model's attention cache, from 0 to ModelCapacity::sequences - 1.
+using SequenceId = std::int32_t;
+
+struct ModelCapacity {
+  std::size_t sequences = 0;        ///< How many sequences can run at once.
+  std::size_t batch_tokens = 0;     ///< The most tokens in one forward().
+  std::size_t sequence_tokens = 0;  ///< The longest sequence, prompt included.
+  std::size_t cache_tokens = 0;     ///< The most tokens held by all sequences together.
+};
+
+struct BatchToken {
+  TokenId token = 0;
+  std::int32_t position = 0;
+  SequenceId sequence = 0;
+  bool wants_logits = false;
+};
+
+/// Consecutive rows of logits. Row r belongs to the batch's r-th token that wants logits.
+struct LogitRows {
+  float* data = nullptr;
+  std::size_t first_row = 0;
+  std::size_t rows = 0;
+  std::size_t stride = 0;          ///< In floats, and at least the vocabulary's size.
+  std::optional<int> cuda_device;  ///< Set if `data` is in that device's memory.
+};
+
+/// Edits logits in place, and has finished doing so when it returns.
+using LogitEditor = std::function<void(const LogitRows&)>;
+
+/// The const members are safe on any thread. The others are called from one thread at a time.
+class Model {
+ public:
+  Model() = default;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  Model(Model&&) = delete;
+  Model& operator=(Model&&) = delete;
+  virtual ~Model() = default;
+
+  /// As wide as the logits.
+  virtual const Vocabulary& vocabulary() const = 0;
+  virtual ModelCapacity capacity() const = 0;
+
+  /// A token's bytes, or a control token's name. Empty only for padding.
+  virtual std::string_view spelling(TokenId token) const = 0;
+
+  /// Runs the batch, and shows every row of logits to `edit` exactly once. Throws Error.
+  virtual void forward(std::span<const BatchToken> batch, const LogitEditor& edit) = 0;
+
+  /// An edited row of the last forward(), in host memory.
+  virtual std::span<const float> logits(std::size_t row) = 0;
+
+  /// Forgets a sequence, so that its slot can be used again.
+  virtual void release(SequenceId sequence) = 0;
+};
+
+}  // namespace maskwright

@@ -1,0 +1,51 @@
+// A model's tokens as bytes, with the tables that make masks fast.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace maskwright {
+
+using TokenId = std::int32_t;
+
+/// Token t is bit t % 32 of word t / 32. A set bit allows the token.
+using MaskWord = std::uint32_t;
+
+namespace fsm {
+class TokenTables;
+}
+
+/// An immutable handle: cheap to copy, and safe to share between threads. Throws Error.
+class Vocabulary {
+ public:
+  /// Reads a tokenizer.json, or a folder that holds one. Without `eos_token_ids`, the end tokens
+  /// come from the generation_config.json, config.json or tokenizer_config.json beside it.
+  /// `size` is the width of the model's logits, where that is padded beyond the tokenizer.
+  static Vocabulary load(const std::filesystem::path& path,
+                         std::optional<std::vector<TokenId>> eos_token_ids = std::nullopt,
+                         std::optional<std::size_t> size = std::nullopt);
+
+  /// `tokens[t]` is the text of token t. Leave it empty for a control token or padding, which no
+  /// constraint then allows. An end token never counts as text.
+  Vocabulary(std::vector<std::string> tokens, std::vector<TokenId> eos_token_ids);
+
+  std::size_t size() const;
+  std::size_t mask_words() const;
+  std::span<const TokenId> eos_token_ids() const;
+  /// Empty for control tokens, end tokens and padding.
+  std::string_view bytes(TokenId token) const;
+
+ private:
+  friend class Compiler;
+
+  std::shared_ptr<const fsm::TokenTables> tables_;
+};
+
+}  // namespace maskwright

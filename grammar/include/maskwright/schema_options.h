@@ -1,0 +1,34 @@
+// How a JSON Schema is read, and what is reported about it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace maskwright {
+
+enum class KeyOrder : std::uint8_t {
+  kSchema,  ///< Declared keys in the schema's order, then undeclared ones.
+  kAny,
+};
+
+enum class Dialect : std::uint8_t { kDraft4, kDraft6, kDraft7, kDraft2019, kDraft2020, kOpenApi30 };
+
+struct SchemaOptions {
+  KeyOrder key_order = KeyOrder::kSchema;
+  bool assert_formats = true;
+  /// Used where the schema has no $schema.
+  Dialect default_dialect = Dialect::kDraft2020;
+  /// JSON text by URI, for a $ref that leaves the schema. Nothing is ever downloaded.
+  std::map<std::string, std::string> resources;
+};
+
+/// A place where some valid values cannot be generated.
+struct Narrowing {
+  std::string pointer;
+  std::string reason;
+
+  bool operator==(const Narrowing&) const = default;
+};
+
+}  // namespace maskwright
