@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(maskwright VERSION 0.1.0 LANGUAGES CXX)
+
+option(MASKWRIGHT_SERVER "Build the model runtime, the server and the command line" ON)
+option(MASKWRIGHT_TESTS "Define the tests, which the target `tests` builds" OFF)
+option(MASKWRIGHT_PYTHON "Define the Python extension, which the target `python` builds" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+# Each folder uses only those before it.
+set(folders grammar kernels fsm engine)
+if(MASKWRIGHT_SERVER)
+  list(APPEND folders model server cli examples)
+endif()
+if(MASKWRIGHT_PYTHON)
+  list(APPEND folders python)
+endif()
+file(GLOB present CONFIGURE_DEPENDS */CMakeLists.txt tests/*/CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(MASKWRIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,22 @@
+# Every outside library, by the target that folders link.
+
+find_package(Threads REQUIRED)            # Threads::Threads
+find_package(nlohmann_json 3.11 REQUIRED) # nlohmann_json::nlohmann_json
+find_package(ICU REQUIRED COMPONENTS uc)  # ICU::uc, for generating tables at build time only
+
+if(MASKWRIGHT_SERVER)
+  find_package(llama REQUIRED) # llama
+  find_package(CURL REQUIRED)  # CURL::libcurl
+  find_package(CLI11 REQUIRED) # CLI11::CLI11
+
+  # httplib::httplib. Its own CMake package would force OpenSSL and zstd on us.
+  find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+  add_library(httplib::httplib INTERFACE IMPORTED)
+  target_include_directories(httplib::httplib INTERFACE "${HTTPLIB_INCLUDE_DIR}")
+  target_link_libraries(httplib::httplib INTERFACE Threads::Threads)
+endif()
+
+if(MASKWRIGHT_TESTS)
+  find_package(GTest CONFIG REQUIRED) # GTest::gmock_main
+  find_package(re2 CONFIG REQUIRED)   # re2::re2
+endif()

@@ -1,0 +1,60 @@
+# How every folder declares its targets.
+
+set(MASKWRIGHT_WARNINGS
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
+    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
+    -Wno-missing-field-initializers) # Designated initialisers leave fields at their defaults.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND MASKWRIGHT_WARNINGS -Wno-restrict) # GCC 12 misreports std::string concatenation.
+endif()
+
+# Gives a target the project's language, its warnings, and internal headers as "folder/name.h".
+function(maskwright_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${MASKWRIGHT_WARNINGS}>")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+endfunction()
+
+# maskwright_library(<name> SOURCES <file>... [PUBLIC <library>...] [PRIVATE <library>...])
+# A static library maskwright_<name>, linked as maskwright::<name>, that exports ./include.
+function(maskwright_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  set(target maskwright_${name})
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(maskwright::${name} ALIAS ${target})
+  maskwright_defaults(${target})
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/include")
+  endif()
+  # The Python extension embeds these libraries. Hidden symbols keep their calls direct there.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# maskwright_program(<name> SOURCES <file>... [LINK <library>...])
+# The program build/<name>.
+function(maskwright_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  maskwright_defaults(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+  # Libraries from conda need the libstdc++ beside them, which is newer than the compiler's.
+  foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
+    if(EXISTS "${prefix}/lib/libstdc++.so")
+      target_link_directories(${name} PRIVATE "${prefix}/lib")
+    endif()
+  endforeach()
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endfunction()
+
+# maskwright_test(<name> SOURCES <file>... [LINK <library>...])
+# The GoogleTest program build/<name>_test, which ctest runs from the repository's root.
+function(maskwright_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  maskwright_program(${name}_test SOURCES ${arg_SOURCES} LINK ${arg_LINK} GTest::gmock_main)
+  # Assertion macros take twice as long to compile at -O2.
+  target_compile_options(${name}_test PRIVATE -O1)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endfunction()

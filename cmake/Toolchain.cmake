@@ -1,0 +1,19 @@
+# Build type and compiler cache. A project that embeds this one keeps its own choice of both.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Without a build type, optimise but keep assertions. Release drops them.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O2)
+endif()
+
+find_program(MASKWRIGHT_CCACHE ccache)
+if(MASKWRIGHT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # The base folder lets several checkouts share cached objects.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${MASKWRIGHT_CCACHE}")
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+endif()
