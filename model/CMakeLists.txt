@@ -1,0 +1,1 @@
+maskwright_library(gguf SOURCES gguf/writer.cpp PRIVATE maskwright::grammar llama)

@@ -1,0 +1,3 @@
+maskwright_library(tiny_model SOURCES tiny_model.cpp PUBLIC maskwright::gguf)
+target_include_directories(maskwright_tiny_model PUBLIC "${PROJECT_SOURCE_DIR}/fsm/include")
+maskwright_program(make_tiny_model SOURCES make_tiny_model.cpp LINK maskwright::tiny_model)
