@@ -13,6 +13,9 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
+# at_least MINIMUM VERSION
+at_least() { printf '%s\n' "$1" "$2" | sort --check=quiet --version-sort; }
+
 # Prints the path of micromamba, mamba or conda, or fails. The variables cover an installation
 # that a shell knows only as a function.
 conda_program() {
@@ -23,21 +26,23 @@ conda_program() {
   return 1
 }
 
-# environment NAME INSTALLER PACKAGE...: prints the folder that `INSTALLER FOLDER PACKAGE...` filled.
+have_conda() { conda_program >/dev/null; }
+
+# environment NAME INSTALLER ARG...: prints the folder that `INSTALLER FOLDER ARG...` has filled.
 environment() {
   local name=$1 installer=$2 folder
   shift 2
   folder=$environments/$name-$(echo "$(uname -m) $*" | sha256sum | cut -c1-12)
   if [[ ! -e $folder/.complete ]]; then
-    mkdir -p "$environments" 2>/dev/null && [[ -w $environments ]] ||
-      die "cannot write to $environments; set XDG_CACHE_HOME to a folder of yours"
+    mkdir -p "$environments" 2>/dev/null || true
+    [[ -w $environments ]] || die "cannot write to $environments; set XDG_CACHE_HOME to a folder of yours"
     (
       flock 9
       [[ -e $folder/.complete ]] && exit
-      echo "maskwright: installing $name: $*"
+      echo "maskwright: installing $name into $folder"
       rm -rf "$folder"
       "$installer" "$folder" "$@" 9>&- && touch "$folder/.complete"
-    ) 9>"$folder.lock" >&2 </dev/null || die "could not install $*"
+    ) 9>"$folder.lock" >&2 </dev/null || die "could not install $name ($*); run again to retry"
   fi
   echo "$folder"
 }
@@ -47,5 +52,30 @@ install_with_conda() {
 }
 
 install_with_pip() {
-  "$python" -m venv "$1" && "$1/bin/python" -m pip install --quiet "${@:2}"
+  "$2" -m venv "$1" && "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:3}"
+}
+
+# conda_environment NAME PACKAGE...: prints a prefix that holds these packages of conda-forge.
+conda_environment() { environment "$1" install_with_conda "${@:2}"; }
+
+# Prints a Python that can make virtual environments and has headers to build extensions with.
+base_python() {
+  local prefix
+  python3 - 2>/dev/null <<'PYTHON' && return
+import ensurepip, os, sys, sysconfig
+assert sys.version_info >= (3, 10)
+assert os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h"))
+print(os.path.realpath(sys.executable))
+PYTHON
+  have_conda || die "Python 3.10 or later is needed: apt install python3-dev python3-venv"
+  prefix=$(conda_environment interpreter python=3.12 pip) || exit
+  echo "$prefix/bin/python"
+}
+
+# python_environment NAME REQUIREMENTS_FILE...: prints a virtual environment with those packages.
+python_environment() {
+  local python requirements
+  python=$(base_python) || exit
+  mapfile -t requirements < <(sed -e 's/ *#.*//' -e '/^$/d' "${@:2}")
+  environment "$1" install_with_pip "$python" "${requirements[@]}"
 }

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Finds or installs the tools and libraries, then configures and builds the folder build/. Sourced.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
+source "$root/scripts/environments.sh"
+
+have_compiler() {
+  "${CXX:-c++}" -x c++ -E - &>/dev/null <<'CPP'
+#if __GNUC__ < 12 && __clang_major__ < 16
+#error
+#endif
+CPP
+}
+
+have_cmake() { have cmake && at_least 3.22 "$(cmake --version | sed -n 's/^cmake version //p')"; }
+
+# Both use_ functions leave the tools on PATH, and add to their caller's CMake `options`.
+use_conda() {
+  local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2 gtest) prefix
+  have_compiler || tools+=('gxx=14')
+  have_cmake || tools+=(cmake)
+  have ninja || tools+=(ninja)
+  have ccache || tools+=(ccache)
+  if ((${#tools[@]})); then
+    prefix=$(conda_environment tools "${tools[@]}")
+    have_compiler || options+=("-DCMAKE_CXX_COMPILER=$prefix/bin/g++")
+    PATH=$prefix/bin:$PATH
+  fi
+  [[ ${MASKWRIGHT_LLAMA:-} ]] || libraries=('llama.cpp=9222=cpu*' "${libraries[@]}")
+  prefix=$(conda_environment libraries "${libraries[@]}")
+  options+=("-DCMAKE_PREFIX_PATH=$prefix")
+}
+
+use_system() {
+  local package missing=()
+  [[ ${MASKWRIGHT_LLAMA:-} ]] ||
+    die "install micromamba, mamba or conda, or set MASKWRIGHT_LLAMA to your llama.cpp's install prefix"
+  have_compiler || missing+=(g++)
+  have_cmake || missing+=(cmake)
+  have ninja || missing+=(ninja-build)
+  for package in nlohmann-json3-dev libicu-dev libcurl4-openssl-dev libcli11-dev libre2-dev libgmock-dev; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || die "install micromamba, mamba or conda, or run: sudo apt install ${missing[*]}"
+  { apt-get update -qq && apt-get install -qq "${missing[@]}"; } >&2 </dev/null ||
+    die "could not install ${missing[*]}"
+}
+
+test_environment() { python_environment python "$root/tests/requirements.txt"; }
+
+# configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
+configure() {
+  local options=(-G Ninja -DMASKWRIGHT_TESTS=ON) record=$build/options-v1.txt venv extra wanted
+  if [[ ${MASKWRIGHT_LLAMA:-} ]]; then
+    compgen -G "$MASKWRIGHT_LLAMA/lib*/cmake/llama/llama-config.cmake" >/dev/null ||
+      die "MASKWRIGHT_LLAMA must be a prefix that \`cmake --install\` put llama.cpp in, not $MASKWRIGHT_LLAMA"
+    options+=("-Dllama_ROOT=$(readlink -f "$MASKWRIGHT_LLAMA")")
+  fi
+  if have_conda; then use_conda; else use_system; fi
+  # The extension needs Python, so it joins the build when it is first asked for, and then stays.
+  if [[ " $* " == *" python "* ]] || grep -qs MASKWRIGHT_PYTHON=ON "$record"; then
+    venv=$(test_environment)
+    options+=(-DMASKWRIGHT_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+  fi
+  read -ra extra <<<"${CMAKE_ARGS:-}"
+  options+=("${extra[@]}")
+
+  wanted="$root CXX=${CXX:-} nvcc=$(type -P "${CUDACXX:-nvcc}" || true) ${options[*]}"
+  [[ -e $record && $(<"$record") == "$wanted" ]] && return
+  echo "maskwright: configuring $build"
+  rm -f "$record" "$build/CMakeCache.txt"
+  # CMake's errors go to the terminal, and its progress to a file.
+  cmake -S "$root" -B "$build" "${options[@]}" >"$build/configure.log" || exit 2
+  echo "$wanted" >"$record"
+}
+
+# Runs a command with its output on stderr, while no other ./run changes the build folder.
+in_build_folder() {
+  mkdir -p "$build" 2>/dev/null || true
+  [[ -w $build ]] || die "cannot write to $build"
+  { flock 8 && "$@" 8>&-; } 8>"$build/lock" >&2 </dev/null
+}
+
+configure_and_build() {
+  configure "$@"
+  [[ $(ninja -C "$build" -n "$@" 2>&1) == *"no work to do"* ]] ||
+    ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
+}
+
+# build TARGET...
+build() { in_build_folder configure_and_build "$@"; }
+
+# Runs the tests' Python, which finds the programs and the package in the build folder.
+test_python() {
+  local venv
+  venv=$(test_environment)
+  MASKWRIGHT_BUILD_DIR=$build PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH} "$venv/bin/python" "$@"
+}
