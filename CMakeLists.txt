@@ -1,11 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(maskwright VERSION 0.1.0 LANGUAGES CXX)
 
-option(MASKWRIGHT_SERVER "Build the model runtime, the server and the command line" ON)
+option(MASKWRIGHT_SERVER "Build the model runtime, the server and the command line"
+       ${PROJECT_IS_TOP_LEVEL})
 option(MASKWRIGHT_TESTS "Define the tests, which the target `tests` builds" OFF)
 option(MASKWRIGHT_PYTHON "Define the Python extension, which the target `python` builds" OFF)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 

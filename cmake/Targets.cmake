@@ -1,5 +1,7 @@
 # How every folder declares its targets.
 
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH MASKWRIGHT_ROOT)
+
 set(MASKWRIGHT_WARNINGS
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
     -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
@@ -11,8 +13,8 @@ endif()
 # Gives a target the project's language, its warnings, and internal headers as "folder/name.h".
 function(maskwright_defaults target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${MASKWRIGHT_WARNINGS}>")
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(${target} PRIVATE ${MASKWRIGHT_WARNINGS})
+  target_include_directories(${target} PRIVATE "${MASKWRIGHT_ROOT}")
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
 endfunction()
 
@@ -56,5 +58,5 @@ function(maskwright_test name)
   maskwright_program(${name}_test SOURCES ${arg_SOURCES} LINK ${arg_LINK} GTest::gmock_main)
   # Assertion macros take twice as long to compile at -O2.
   target_compile_options(${name}_test PRIVATE -O1)
-  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${MASKWRIGHT_ROOT}")
 endfunction()

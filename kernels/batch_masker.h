@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,7 +29,15 @@ class DeviceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-class DeviceMasker;
+/// Masks logits in the memory of one device.
+class DeviceMasker {
+ public:
+  /// Throws DeviceError if there is no such CUDA device, no driver, or no CUDA in this build.
+  static std::unique_ptr<DeviceMasker> open(int device);
+
+  virtual ~DeviceMasker() = default;
+  virtual void apply(const Logits& logits, std::span<const RowMask> masks) = 0;
+};
 
 /// Keeps its upload buffers between calls. Use it on one thread at a time.
 class BatchMasker {
@@ -38,7 +47,7 @@ class BatchMasker {
   void apply(const Logits& logits, std::span<const RowMask> masks);
 
  private:
-  std::shared_ptr<DeviceMasker> device_;  // Made on first use.
+  std::map<int, std::unique_ptr<DeviceMasker>> devices_;  // Each is opened on first use.
 };
 
 }  // namespace maskwright::kernels

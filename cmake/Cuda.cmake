@@ -1,0 +1,22 @@
+# Sets MASKWRIGHT_HAS_CUDA, and enables the language, if nvcc is there and works with this compiler.
+option(MASKWRIGHT_CUDA "Compile the CUDA kernels if nvcc is found" ON)
+
+set(MASKWRIGHT_HAS_CUDA OFF)
+if(MASKWRIGHT_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      # Machine code for A100 and H100, and PTX for the driver to compile on anything later.
+      set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    set(MASKWRIGHT_HAS_CUDA ON)
+  else()
+    find_program(nvcc nvcc NO_CACHE)
+    if(nvcc)
+      message(WARNING "${nvcc} cannot compile with this host compiler, so there are no CUDA kernels")
+    endif()
+  endif()
+endif()
