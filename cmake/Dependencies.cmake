@@ -1,5 +1,16 @@
 # Every outside library, by the target that folders link.
 
+# `pip install` gets here without ./run, so fetch what the library needs if the system lacks it.
+if(SKBUILD)
+  find_path(json_header nlohmann/json.hpp NO_CACHE)
+  find_path(icu_header unicode/uchar.h NO_CACHE)
+  if(NOT json_header OR NOT icu_header)
+    execute_process(COMMAND bash "${MASKWRIGHT_ROOT}/scripts/core-prefix" OUTPUT_VARIABLE prefix
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    list(PREPEND CMAKE_PREFIX_PATH "${prefix}")
+  endif()
+endif()
+
 find_package(Threads REQUIRED)            # Threads::Threads
 find_package(nlohmann_json 3.11 REQUIRED) # nlohmann_json::nlohmann_json
 find_package(ICU REQUIRED COMPONENTS uc)  # ICU::uc, for generating tables at build time only

@@ -1,0 +1,86 @@
+"""Turns Python's forms of a schema into the JSON text that the extension compiles."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, cast, get_origin
+
+from . import _core
+from ._errors import ConstraintError
+
+Schema = str | bytes | bool | Mapping[str, Any] | type
+Dialect = Literal["draft4", "draft6", "draft7", "2019-09", "2020-12", "openapi-3.0"]
+
+
+class Compiler:
+    """Compiles constraints for one vocabulary, and caches recent ones up to `cache_bytes`.
+
+    It is safe to share between threads. What cannot be enforced raises ConstraintError.
+    """
+
+    def __init__(
+        self, vocabulary: _core.Vocabulary, cache_bytes: int = _core.DEFAULT_CACHE_BYTES
+    ) -> None:
+        self._compiler = _core.Compiler(vocabulary, cache_bytes)
+
+    def json_schema(
+        self,
+        schema: Schema,
+        key_order: Literal["schema", "any"] = "schema",
+        assert_formats: bool = True,
+        default_dialect: Dialect = "2020-12",
+        resources: Mapping[str, Schema] | None = None,
+    ) -> _core.Constraint:
+        """The output is a JSON document that is valid under `schema`.
+
+        A schema is JSON text, a dict, a bool, or a type that pydantic can describe.
+        `default_dialect` applies where there is no `$schema`. `resources` holds schemas by URI,
+        for a `$ref` that leaves the schema; nothing is ever downloaded.
+        """
+        texts = {uri: _json_text(value) for uri, value in resources.items()} if resources else {}
+        return self._compiler.json_schema(
+            _json_text(schema), key_order, assert_formats, default_dialect, texts
+        )
+
+    def regex(self, pattern: str) -> _core.Constraint:
+        """The whole output matches `pattern`, in ECMA-262 syntax."""
+        return self._compiler.regex(_unicode(pattern))
+
+    def choice(self, choices: Iterable[str]) -> _core.Constraint:
+        """The output is one of `choices`."""
+        if isinstance(choices, str):
+            raise TypeError("choices must be a list of strings, not one string")
+        return self._compiler.choice([_unicode(choice) for choice in choices])
+
+
+def _unicode(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a string, not {type(text).__name__}")
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise ConstraintError(f"the text is not valid Unicode: {error}") from error
+    return text
+
+
+def _json_text(schema: Schema) -> str:
+    if isinstance(schema, str):
+        return _unicode(schema)
+    if isinstance(schema, type) or get_origin(schema) is not None:
+        from pydantic import TypeAdapter  # Needed only by those who pass a type.
+
+        schema = TypeAdapter(cast(type, schema)).json_schema()
+    try:
+        if isinstance(schema, bytes):
+            return schema.decode()
+        return json.dumps(schema, allow_nan=False, default=_as_dict)
+    except RecursionError as error:
+        raise ConstraintError("the schema is nested too deeply", "limit") from error
+    except (TypeError, ValueError) as error:
+        raise ConstraintError(f"the schema is not JSON: {error}") from error
+
+
+def _as_dict(value: object) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a value of type {type(value).__name__}")

@@ -1,0 +1,108 @@
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol, SupportsIndex
+
+from ._errors import Narrowing
+
+__version__: str
+DEFAULT_CACHE_BYTES: int
+
+class _Array(Protocol):
+    """A NumPy array, a torch tensor, or anything else that speaks DLPack."""
+
+    def __dlpack__(self) -> Any: ...
+
+class Vocabulary:
+    """A model's tokens as bytes. Immutable, and safe to share between threads."""
+
+    def __init__(self, tokens: Sequence[bytes], eos_token_ids: Sequence[int]) -> None:
+        """`tokens[t]` is the text of token t, or empty for a control token or padding."""
+
+    @staticmethod
+    def load(
+        path: str | os.PathLike[str],
+        eos_token_ids: Sequence[int] | None = None,
+        size: int | None = None,
+    ) -> Vocabulary:
+        """Reads a tokenizer.json, or a folder that holds one.
+
+        Without `eos_token_ids`, the end tokens come from the configuration files beside it.
+        `size` is the width of the model's logits, where that is padded beyond the tokenizer.
+        """
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def mask_words(self) -> int:
+        """The length of a mask: ceil(size / 32)."""
+
+    @property
+    def eos_token_ids(self) -> list[int]: ...
+    def token_bytes(self, token: SupportsIndex) -> bytes:
+        """Empty for control tokens, end tokens and padding."""
+
+class Compiler:
+    def __init__(self, vocabulary: Vocabulary, cache_bytes: int) -> None: ...
+    def json_schema(
+        self,
+        schema: str,
+        key_order: str,
+        assert_formats: bool,
+        default_dialect: str,
+        resources: Mapping[str, str],
+    ) -> Constraint: ...
+    def regex(self, pattern: str) -> Constraint: ...
+    def choice(self, choices: Sequence[str]) -> Constraint: ...
+
+class Constraint:
+    """A compiled schema, regex or choice. Safe to share between threads."""
+
+    def matcher(self, max_tokens: int | None = None) -> Matcher:
+        """Starts a sequence that is complete within `max_tokens`, the end token included."""
+
+    @property
+    def min_tokens(self) -> int:
+        """The smallest `max_tokens` that matcher() accepts."""
+
+    @property
+    def narrowings(self) -> list[Narrowing]:
+        """Empty when the constraint is enforced exactly."""
+
+class Matcher:
+    """One sequence's progress through a constraint."""
+
+    def fill_mask(self, mask: _Array) -> None:
+        """Writes the allowed tokens into int32 words: token t is bit t % 32 of word t // 32."""
+
+    def accept(self, token: SupportsIndex) -> bool:
+        """Returns False, and changes nothing, if the token is not allowed."""
+
+    def rollback(self, n: int) -> None:
+        """Takes back the last `n` accepted tokens."""
+
+    def fork(self) -> Matcher:
+        """An independent copy, which can also roll back to before the fork."""
+
+    def validate(self, tokens: Iterable[SupportsIndex]) -> int:
+        """How many of `tokens`, from the first on, would be accepted. Changes nothing."""
+
+    def forced_bytes(self) -> bytes:
+        """The bytes that every valid continuation starts with."""
+
+    @property
+    def can_finish(self) -> bool:
+        """Whether the output so far is complete, so that an end token is allowed."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether an end token was accepted."""
+
+    @property
+    def budget_binds(self) -> bool:
+        """Whether the last fill_mask() left out a token only because of `max_tokens`."""
+
+def apply_mask(logits: _Array, mask: _Array) -> None:
+    """Sets the logits that `mask` does not allow, or does not reach, to minus infinity, in place.
+
+    A matrix of logits takes one mask for all its rows, or a matrix with one for each.
+    """
