@@ -21,7 +21,7 @@ if(MASKWRIGHT_SERVER)
   find_package(CLI11 REQUIRED) # CLI11::CLI11
 
   # httplib::httplib. Its own CMake package would force OpenSSL and zstd on us.
-  find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+  find_path(HTTPLIB_INCLUDE_DIR httplib.h HINTS "${LLAMA_INCLUDE_DIR}" REQUIRED)
   add_library(httplib::httplib INTERFACE IMPORTED)
   target_include_directories(httplib::httplib INTERFACE "${HTTPLIB_INCLUDE_DIR}")
   target_link_libraries(httplib::httplib INTERFACE Threads::Threads)

@@ -36,6 +36,8 @@ use_system() {
   local package missing=()
   [[ ${MASKWRIGHT_LLAMA:-} ]] ||
     die "install micromamba, mamba or conda, or set MASKWRIGHT_LLAMA to your llama.cpp's install prefix"
+  [[ -e $MASKWRIGHT_LLAMA/include/httplib.h ]] ||
+    die "install micromamba, mamba or conda, or copy httplib.h of cpp-httplib 0.43 into $MASKWRIGHT_LLAMA/include"
   have_compiler || missing+=(g++)
   have_cmake || missing+=(cmake)
   have ninja || missing+=(ninja-build)
