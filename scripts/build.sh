@@ -18,7 +18,7 @@ have_cmake() { have cmake && at_least 3.22 "$(cmake --version | sed -n 's/^cmake
 # Both use_ functions leave the tools on PATH, and add to their caller's CMake `options`.
 use_conda() {
   local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2 gtest) prefix
-  have_compiler || tools+=('gxx=14')
+  have_compiler || tools+=(gxx=14 binutils)
   have_cmake || tools+=(cmake)
   have ninja || tools+=(ninja)
   have ccache || tools+=(ccache)
