@@ -1,13 +1,23 @@
 // The GGUF metadata that the converter writes and the runtime reads.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 
 namespace maskwright::model {
 
 constexpr const char* kTokensKey = "tokenizer.ggml.tokens";
 constexpr const char* kTokenTypesKey = "tokenizer.ggml.token_type";
 constexpr const char* kChatTemplateKey = "tokenizer.chat_template";
+
+/// The special tokens that a chat template may use: each one's name there, and the key of its id.
+constexpr std::array<std::pair<const char*, const char*>, 4> kNamedTokens{{
+    {"bos_token", "tokenizer.ggml.bos_token_id"},
+    {"eos_token", "tokenizer.ggml.eos_token_id"},
+    {"unk_token", "tokenizer.ggml.unknown_token_id"},
+    {"pad_token", "tokenizer.ggml.padding_token_id"},
+}};
 
 // Our own keys hold what the standard ones cannot say. llama.cpp ignores them.
 
@@ -17,6 +27,9 @@ constexpr const char* kEndTokensKey = "maskwright.end_token_ids";
 constexpr const char* kNormalizeKey = "maskwright.normalize_nfc";
 /// Whether a space goes before the prompt, though none goes after control tokens.
 constexpr const char* kLeadingSpaceKey = "maskwright.leading_space";
+/// The tokens that swallow the whitespace before them, and after them, as int32.
+constexpr const char* kStripsLeftKey = "maskwright.strips_left";
+constexpr const char* kStripsRightKey = "maskwright.strips_right";
 
 /// The values under kTokenTypesKey.
 struct TokenType {

@@ -1,0 +1,30 @@
+// A GGUF file's metadata. llama.cpp's own interface leaves out arrays, and fills in guesses.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+struct gguf_context;
+
+namespace maskwright::model {
+
+/// A key that holds another type than the one asked for counts as absent.
+class GgufMetadata {
+ public:
+  /// Throws Error.
+  explicit GgufMetadata(const std::filesystem::path& path);
+
+  bool flag(const char* key) const;                               ///< False if absent.
+  std::string_view text(const char* key) const;                   ///< Empty if absent.
+  std::span<const std::int32_t> integers(const char* key) const;  ///< Empty if absent.
+  std::optional<std::uint32_t> count(const char* key) const;
+
+ private:
+  std::unique_ptr<gguf_context, void (*)(gguf_context*)> gguf_;
+};
+
+}  // namespace maskwright::model
