@@ -1,0 +1,12 @@
+#include "maskwright/chat_model.h"
+
+#include "model/runtime/llama_model.h"
+#include "model/source/resolve.h"
+
+namespace maskwright {
+
+std::unique_ptr<ChatModel> load_model(const ModelOptions& options) {
+  return model::open_llama_model(model::resolve_model(options.source), options);
+}
+
+}  // namespace maskwright

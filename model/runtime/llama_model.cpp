@@ -1,0 +1,229 @@
+#include "model/runtime/llama_model.h"
+
+#include <llama-cpp.h>
+
+#include <algorithm>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "maskwright/error.h"
+#include "model/chat_template.h"
+#include "model/gguf/keys.h"
+#include "model/gguf/metadata.h"
+#include "model/runtime/logit_tap.h"
+#include "model/runtime/tokenizer.h"
+#include "model/system.h"
+
+namespace maskwright::model {
+namespace {
+
+constexpr std::size_t kBatchTokens = 512;
+constexpr std::size_t kMicroBatchTokens = 256;
+constexpr std::size_t kMaxContextTokens = std::size_t{1} << 24;
+
+/// llama.cpp says why it failed only in its log. The first error is the cause.
+thread_local std::string first_logged_error;
+
+void on_log(ggml_log_level level, const char* text, void* /*unused*/) {
+  if (level == GGML_LOG_LEVEL_ERROR && first_logged_error.empty()) first_logged_error = text;
+}
+
+std::string take_logged_error() {
+  std::string text = std::exchange(first_logged_error, "");
+  while (text.ends_with('\n')) text.pop_back();
+  return text.empty() ? "llama.cpp gives no reason" : text;
+}
+
+void start_llama() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llama_log_set(on_log, nullptr);
+    llama_backend_init();
+  });
+  first_logged_error.clear();
+}
+
+llama_model_ptr load_weights(const std::filesystem::path& path) {
+  llama_model_ptr model(llama_model_load_from_file(path.c_str(), llama_model_default_params()));
+  if (!model) throw Error(ErrorCode::kInvalid, take_logged_error());
+  const auto tokenizer = llama_vocab_type(llama_model_get_vocab(model.get()));
+  if (llama_model_has_encoder(model.get()) || !llama_model_has_decoder(model.get()) ||
+      (tokenizer != LLAMA_VOCAB_TYPE_BPE && tokenizer != LLAMA_VOCAB_TYPE_SPM)) {
+    throw Error(ErrorCode::kUnsupported,
+                "it is not a decoder-only model with a BPE or SentencePiece vocabulary");
+  }
+  return model;
+}
+
+ChatTemplate make_chat_template(const llama_vocab* vocab, const GgufMetadata& metadata,
+                                const Tokenizer& tokenizer) {
+  jinja::Variables constants;
+  for (const auto& [name, key] : kNamedTokens) {
+    const std::optional<std::uint32_t> id = metadata.count(key);
+    if (id && std::cmp_less(*id, llama_vocab_n_tokens(vocab))) {
+      constants[name] = {tokenizer.spelling(static_cast<TokenId>(*id)), jinja::Origin::kTemplate};
+    }
+  }
+  const std::string_view source = metadata.text(kChatTemplateKey);
+  if (source.empty() && !llama_vocab_get_add_bos(vocab)) constants.erase("bos_token");
+  return {source, std::move(constants)};
+}
+
+/// About half a gigabyte of attention cache, but room for long prompts however large the model.
+std::size_t default_context_tokens(const llama_model* model) {
+  constexpr std::size_t kCacheBytes = std::size_t{512} << 20;
+  const std::size_t head_size = llama_model_n_embd(model) / std::max(llama_model_n_head(model), 1);
+  const std::size_t token_bytes = 2 * sizeof(ggml_fp16_t) * llama_model_n_layer(model) *
+                                  llama_model_n_head_kv(model) * head_size;
+  return std::clamp<std::size_t>(kCacheBytes / std::max<std::size_t>(token_bytes, 1), 8192, 32768);
+}
+
+ModelCapacity plan_capacity(const llama_model* model, const ModelOptions& options) {
+  const auto trained = static_cast<std::size_t>(llama_model_n_ctx_train(model));
+  const std::size_t cache = options.context_tokens != 0 ? options.context_tokens
+                                                        : std::min(default_context_tokens(model),
+                                                                   options.sequences * trained);
+  return {.sequences = options.sequences,
+          .batch_tokens = std::min(kBatchTokens, cache),
+          .sequence_tokens = std::min(trained, cache),
+          .cache_tokens = cache};
+}
+
+void check_options(const ModelOptions& options) {
+  const auto check = [](std::size_t value, std::size_t limit, const std::string& what) {
+    if (value <= limit) return;
+    throw Error(ErrorCode::kLimit,
+                "at most " + std::to_string(limit) + " " + what + " are possible");
+  };
+  if (options.sequences == 0) throw Error(ErrorCode::kInvalid, "at least one sequence is needed");
+  check(options.sequences, llama_max_parallel_sequences(), "sequences");
+  check(options.context_tokens, kMaxContextTokens, "tokens of context");
+  check(options.threads, GGML_MAX_N_THREADS, "threads");
+}
+
+class LlamaModel final : public ChatModel {
+ public:
+  LlamaModel(const ModelFile& file, const GgufMetadata& metadata, const ModelOptions& options,
+             EditPoint edit_point)
+      : name_(file.name),
+        model_(load_weights(file.path)),
+        tokenizer_(llama_model_get_vocab(model_.get()), metadata),
+        template_(make_chat_template(llama_model_get_vocab(model_.get()), metadata, tokenizer_)),
+        vocabulary_(tokenizer_.make_vocabulary()),
+        capacity_(plan_capacity(model_.get(), options)) {
+    llama_context_params params = llama_context_default_params();
+    // llama.cpp caps a batch at the context's size, and needs a batch to hold every sequence.
+    params.n_ctx = static_cast<std::uint32_t>(std::max(capacity_.cache_tokens, kBatchTokens));
+    params.n_batch = kBatchTokens;
+    params.n_ubatch = kMicroBatchTokens;
+    params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences);
+    params.n_threads = static_cast<int>(options.threads != 0 ? options.threads : usable_cores());
+    params.n_threads_batch = params.n_threads;
+    params.kv_unified = true;
+    // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
+    const bool keeps_order =
+        !llama_model_is_recurrent(model_.get()) && !llama_model_is_hybrid(model_.get());
+    if (keeps_order && (edit_point == EditPoint::kInGraph || LogitTap::cuda_present())) {
+      params.cb_eval = LogitTap::on_tensor;
+      params.cb_eval_user_data = &tap_;
+    }
+    context_.reset(llama_init_from_model(model_.get(), params));
+    if (!context_) {
+      throw Error(ErrorCode::kIo, "a context of " + std::to_string(capacity_.cache_tokens) +
+                                      " tokens failed: " + take_logged_error());
+    }
+  }
+
+  std::string name() const override { return name_; }
+  const Vocabulary& vocabulary() const override { return vocabulary_; }
+  ModelCapacity capacity() const override { return capacity_; }
+  std::string_view spelling(TokenId token) const override { return tokenizer_.spelling(token); }
+
+  std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const override {
+    return tokenizer_.encode(template_.render(messages));
+  }
+
+  void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override {
+    rows_ = 0;
+    if (batch.empty()) return;
+    if (batch.size() > capacity_.batch_tokens) {
+      throw Error(ErrorCode::kLimit, "a batch holds more tokens than the model takes at once");
+    }
+    tap_.begin(edit);
+    const std::int32_t status = decode(batch);
+    const std::size_t shown = tap_.end();
+    if (status == 1) throw Error(ErrorCode::kLimit, "the model's context is full");
+    if (status != 0) throw Error(ErrorCode::kIo, "the model failed: " + take_logged_error());
+
+    const std::size_t rows = std::ranges::count_if(batch, &BatchToken::wants_logits);
+    if (shown == 0 && rows > 0) {
+      edit({.data = llama_get_logits(context_.get()), .rows = rows, .stride = vocabulary_.size()});
+    } else if (shown != rows) {
+      throw Error(ErrorCode::kIo, "the model computed other rows of logits than those asked for");
+    }
+    rows_ = rows;
+  }
+
+  std::span<const float> logits(std::size_t row) override {
+    if (row >= rows_) throw Error(ErrorCode::kInvalid, "the last batch has no such row of logits");
+    return {llama_get_logits(context_.get()) + row * vocabulary_.size(), vocabulary_.size()};
+  }
+
+  void release(SequenceId sequence) override {
+    // To llama.cpp, a negative id means every sequence.
+    if (sequence < 0 || std::cmp_greater_equal(sequence, capacity_.sequences)) {
+      throw Error(ErrorCode::kInvalid, "there is no sequence " + std::to_string(sequence));
+    }
+    llama_memory_seq_rm(llama_get_memory(context_.get()), sequence, -1, -1);
+  }
+
+ private:
+  std::int32_t decode(std::span<const BatchToken> batch) {
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch_.token[i] = batch[i].token;
+      batch_.pos[i] = batch[i].position;
+      batch_.n_seq_id[i] = 1;
+      batch_.seq_id[i][0] = batch[i].sequence;
+      batch_.logits[i] = batch[i].wants_logits ? 1 : 0;
+    }
+    batch_.n_tokens = static_cast<std::int32_t>(batch.size());
+    first_logged_error.clear();
+    return llama_decode(context_.get(), batch_);
+  }
+
+  struct OwnedBatch : llama_batch {
+    OwnedBatch() : llama_batch(llama_batch_init(kBatchTokens, /*embd=*/0, /*n_seq_max=*/1)) {}
+    OwnedBatch(const OwnedBatch&) = delete;
+    OwnedBatch& operator=(const OwnedBatch&) = delete;
+    ~OwnedBatch() { llama_batch_free(*this); }
+  };
+
+  std::string name_;
+  llama_model_ptr model_;
+  Tokenizer tokenizer_;
+  ChatTemplate template_;
+  Vocabulary vocabulary_;
+  ModelCapacity capacity_;
+  LogitTap tap_;
+  llama_context_ptr context_;
+  OwnedBatch batch_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ChatModel> open_llama_model(const ModelFile& file, const ModelOptions& options,
+                                            EditPoint edit_point) {
+  check_options(options);
+  start_llama();
+  const GgufMetadata metadata(file.path);
+  try {
+    return std::make_unique<LlamaModel>(file, metadata, options, edit_point);
+  } catch (const Error& error) {
+    throw Error(error.code(), "cannot load " + file.path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace maskwright::model

@@ -1,0 +1,67 @@
+#include "model/runtime/logit_tap.h"
+
+#include <ggml-backend.h>
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace maskwright::model {
+namespace {
+
+/// ggml lists CUDA devices in the order of their ordinals.
+std::optional<int> cuda_ordinal(ggml_backend_buffer_t buffer) {
+  ggml_backend_dev_t device = ggml_backend_buft_get_device(ggml_backend_buffer_get_type(buffer));
+  ggml_backend_reg_t cuda = ggml_backend_reg_by_name("CUDA");
+  for (std::size_t i = 0; cuda != nullptr && i < ggml_backend_reg_dev_count(cuda); ++i) {
+    if (ggml_backend_reg_dev_get(cuda, i) == device) return static_cast<int>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool LogitTap::on_tensor(ggml_tensor* tensor, bool asking, void* tap) {
+  if (asking) return std::string_view(ggml_get_name(tensor)) == "result_output";
+  // The scheduler has waited for the device, and it copies the logits out after this returns.
+  auto& self = *static_cast<LogitTap*>(tap);
+  try {
+    if (self.edit_ != nullptr && !self.failure_) self.show(*tensor);
+  } catch (...) {
+    self.failure_ = std::current_exception();  // It must not unwind through ggml.
+  }
+  return true;
+}
+
+bool LogitTap::cuda_present() {
+  ggml_backend_reg_t cuda = ggml_backend_reg_by_name("CUDA");
+  return cuda != nullptr && ggml_backend_reg_dev_count(cuda) > 0;
+}
+
+void LogitTap::begin(const LogitEditor& edit) {
+  edit_ = &edit;
+  rows_shown_ = 0;
+  failure_ = nullptr;
+}
+
+std::size_t LogitTap::end() {
+  edit_ = nullptr;
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  return rows_shown_;
+}
+
+void LogitTap::show(const ggml_tensor& logits) {
+  LogitRows rows{.data = static_cast<float*>(logits.data),
+                 .first_row = rows_shown_,
+                 .rows = static_cast<std::size_t>(logits.ne[1]),
+                 .stride = logits.nb[1] / sizeof(float)};
+  if (rows.rows == 0 || logits.type != GGML_TYPE_F32) return;
+  if (!ggml_backend_buffer_is_host(logits.buffer)) {
+    rows.cuda_device = cuda_ordinal(logits.buffer);
+    if (!rows.cuda_device) return;
+  }
+  (*edit_)(rows);
+  rows_shown_ += rows.rows;
+}
+
+}  // namespace maskwright::model

@@ -1,0 +1,213 @@
+// A control token is markup between the template and the model. It has no bytes in the vocabulary,
+// so no constraint matches it as text, and text in a message never turns into one.
+//
+// GGUF marks most of them. Its "user-defined" tokens are of both sorts: <tool_call> and <｜User｜>
+// are markup, while Gemma's <table> and its runs of spaces are text. We count one as markup if it
+// has the form <|name|>, or if it is in brackets and the chat template uses it.
+#include "model/runtime/tokenizer.h"
+
+#include <llama.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+#include <functional>
+#include <span>
+#include <utility>
+
+#include "maskwright/error.h"
+#include "model/gguf/keys.h"
+
+namespace maskwright::model {
+namespace {
+
+std::string piece(const llama_vocab* vocab, TokenId token) {
+  const auto render = [&](std::string& text) {
+    return llama_token_to_piece(vocab, token, text.data(), static_cast<std::int32_t>(text.size()),
+                                /*lstrip=*/0, /*special=*/true);
+  };
+  std::string text;
+  text.resize(-render(text));  // The size that did not fit, negated.
+  render(text);
+  return text;
+}
+
+bool looks_like_markup(std::string_view spelling, std::string_view chat_template) {
+  const auto within = [&](std::string_view open, std::string_view close) {
+    return spelling.starts_with(open) && spelling.ends_with(close);
+  };
+  if (within("<|", "|>") || within("<｜", "｜>")) return true;
+  return (within("<", ">") || within("[", "]")) &&
+         chat_template.find(spelling) != std::string_view::npos;
+}
+
+void check_utf8(std::string_view bytes) {
+  for (std::size_t offset = 0; offset < bytes.size();) {
+    const jinja::Character character = jinja::character_at(bytes, offset);
+    if (character.code == U'\uFFFD' && bytes.substr(offset, character.size) != "\uFFFD") {
+      throw Error(ErrorCode::kInvalid, "the messages are not valid UTF-8");
+    }
+    offset += character.size;
+  }
+}
+
+std::string to_nfc(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string normal;
+  icu::StringByteSink<std::string> sink(&normal);
+  if (const icu::Normalizer2* nfc = icu::Normalizer2::getNFCInstance(status)) {
+    nfc->normalizeUTF8(0, {bytes.data(), static_cast<std::int32_t>(bytes.size())}, sink, nullptr,
+                       status);
+  }
+  if (U_FAILURE(status)) {
+    throw Error(ErrorCode::kIo, std::string("cannot normalise text: ") + u_errorName(status));
+  }
+  return normal;
+}
+
+std::vector<TokenId> tokenize(const llama_vocab* vocab, std::string_view text) try {
+  const auto run = [&](std::vector<TokenId>& tokens) {
+    return llama_tokenize(vocab, text.data(), static_cast<std::int32_t>(text.size()), tokens.data(),
+                          static_cast<std::int32_t>(tokens.size()), /*add_special=*/false,
+                          /*parse_special=*/false);
+  };
+  std::vector<TokenId> tokens(text.size() + 1);
+  const std::int32_t count = run(tokens);
+  tokens.resize(std::abs(count));
+  if (count < 0) run(tokens);
+  return tokens;
+} catch (const std::exception& error) {
+  throw Error(ErrorCode::kInvalid, std::string("cannot tokenise the prompt: ") + error.what());
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata)
+    : vocab_(vocab),
+      normalizes_(metadata.flag(kNormalizeKey)),
+      leading_space_(metadata.flag(kLeadingSpaceKey)),
+      tokens_(llama_vocab_n_tokens(vocab)) {
+  const std::string_view chat_template = metadata.text(kChatTemplateKey);
+  // The file's own types: llama.cpp makes control tokens of some ordinary ones, such as Qwen's
+  // </s>.
+  const std::span<const std::int32_t> types = metadata.integers(kTokenTypesKey);
+  const auto lists = [&](const char* key, TokenId id) {
+    return std::ranges::count(metadata.integers(key), id) > 0;
+  };
+  byte_tokens_.fill(-1);
+  for (TokenId id = 0; id < std::ssize(tokens_); ++id) {
+    const std::int32_t type = id < std::ssize(types) ? types[id] : TokenType::kNormal;
+    const llama_token_attr attributes = llama_vocab_get_attr(vocab, id);
+    std::string spelling = piece(vocab, id);
+    // Older converters gave padding the user-defined type.
+    if (type == TokenType::kUnused || spelling == "[PAD" + std::to_string(id) + "]") continue;
+    if (spelling.empty()) continue;
+
+    Entry& token = tokens_[id];
+    token.spelling = std::move(spelling);
+    const bool in_doubt =
+        (attributes & (LLAMA_TOKEN_ATTR_USER_DEFINED | LLAMA_TOKEN_ATTR_CONTROL)) != 0;
+    token.is_control = type == TokenType::kControl || type == TokenType::kUnknown ||
+                       (in_doubt && looks_like_markup(token.spelling, chat_template));
+    const auto first_byte = static_cast<unsigned char>(token.spelling[0]);
+    if (token.is_control) {
+      token.strips_left = (attributes & LLAMA_TOKEN_ATTR_LSTRIP) != 0 || lists(kStripsLeftKey, id);
+      token.strips_right =
+          (attributes & LLAMA_TOKEN_ATTR_RSTRIP) != 0 || lists(kStripsRightKey, id);
+      control_tokens_[first_byte].push_back(id);
+    } else if (token.spelling.size() == 1) {
+      byte_tokens_[first_byte] = id;
+    }
+  }
+  for (std::vector<TokenId>& ids : control_tokens_) {
+    std::ranges::stable_sort(ids, std::greater(), [&](TokenId id) { return spelling(id).size(); });
+  }
+  find_end_tokens(metadata);
+}
+
+void Tokenizer::find_end_tokens(const GgufMetadata& metadata) {
+  const std::span<const std::int32_t> declared = metadata.integers(kEndTokensKey);
+  end_tokens_.assign(declared.begin(), declared.end());
+  for (const char* key : {"tokenizer.ggml.eos_token_id", "tokenizer.ggml.eot_token_id",
+                          "tokenizer.ggml.eom_token_id"}) {
+    if (const auto id = metadata.count(key)) end_tokens_.push_back(static_cast<TokenId>(*id));
+  }
+  // Many files leave out the token that ends a turn, such as <|eot_id|>. llama.cpp guesses end
+  // tokens from their names, too freely, so we take only those that the template writes.
+  const std::string_view chat_template = metadata.text(kChatTemplateKey);
+  for (TokenId id = 0; id < std::ssize(tokens_); ++id) {
+    if (tokens_[id].is_control && llama_vocab_is_eog(vocab_, id) &&
+        chat_template.find(spelling(id)) != std::string_view::npos) {
+      end_tokens_.push_back(id);
+    }
+  }
+  std::ranges::sort(end_tokens_);
+  end_tokens_.erase(std::unique(end_tokens_.begin(), end_tokens_.end()), end_tokens_.end());
+  if (end_tokens_.empty() || end_tokens_[0] < 0 || end_tokens_.back() >= std::ssize(tokens_)) {
+    throw Error(ErrorCode::kInvalid, "its end tokens are missing or outside its vocabulary");
+  }
+}
+
+Vocabulary Tokenizer::make_vocabulary() const {
+  std::vector<std::string> texts;
+  texts.reserve(tokens_.size());
+  for (const Entry& token : tokens_) texts.push_back(token.is_control ? "" : token.spelling);
+  return {std::move(texts), end_tokens_};
+}
+
+std::vector<TokenId> Tokenizer::encode(const jinja::Text& prompt) const {
+  check_utf8(prompt.bytes());
+  std::vector<TokenId> tokens;
+  std::size_t text_begin = 0;
+  const auto flush_text = [&](std::size_t end, bool strip_end) {
+    jinja::Text text = prompt.slice(text_begin, end);
+    if (strip_end) text = jinja::strip(text, jinja::Ends::kRight);
+    if (!tokens.empty() && tokens_[tokens.back()].strips_right) {
+      text = jinja::strip(text, jinja::Ends::kLeft);
+    }
+    if (text.empty()) return;
+    const bool add_space = leading_space_ && text_begin == 0 && text.bytes()[0] != ' ';
+    encode_text((add_space ? " " : "") + std::string(text.bytes()), tokens);
+  };
+  for (std::size_t offset = 0; offset < prompt.size();) {
+    const TokenId* control = control_token_at(prompt, offset);
+    if (control == nullptr) {
+      ++offset;
+      continue;
+    }
+    flush_text(offset, tokens_[*control].strips_left);
+    tokens.push_back(*control);
+    offset += spelling(*control).size();
+    text_begin = offset;
+  }
+  flush_text(prompt.size(), false);
+  return tokens;
+}
+
+const TokenId* Tokenizer::control_token_at(const jinja::Text& prompt, std::size_t offset) const {
+  if (!prompt.is_markup(offset, offset + 1)) return nullptr;
+  const std::string_view rest = prompt.bytes().substr(offset);
+  for (const TokenId& id : control_tokens_[static_cast<unsigned char>(rest[0])]) {
+    if (rest.starts_with(spelling(id)) && prompt.is_markup(offset, offset + spelling(id).size())) {
+      return &id;
+    }
+  }
+  return nullptr;
+}
+
+void Tokenizer::encode_text(std::string_view bytes, std::vector<TokenId>& tokens) const {
+  for (const TokenId token : tokenize(vocab_, normalizes_ ? to_nfc(bytes) : std::string(bytes))) {
+    if (!tokens_.at(token).is_control) {
+      tokens.push_back(token);
+      continue;
+    }
+    // llama.cpp finds user-defined tokens in any text, and merges can arrive at a control token.
+    for (const unsigned char byte : spelling(token)) {
+      if (byte_tokens_[byte] >= 0) tokens.push_back(byte_tokens_[byte]);
+    }
+  }
+}
+
+}  // namespace maskwright::model

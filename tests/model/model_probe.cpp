@@ -1,0 +1,110 @@
+// Shows the Python tests what model/ does. It answers each JSON line on standard input with one.
+//
+//   model_probe render              {"template", "variables", "messages"?} -> {"text"} or {"error"}
+//   model_probe run MODEL           first {"name", "end_tokens"}, and then
+//                                   {"messages", "forced"?} -> {"prompt", "logits"}
+//   model_probe float32 FOLDER OUT  converts without quantising
+#include <cstdint>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "maskwright/chat_model.h"
+#include "maskwright/error.h"
+#include "model/chat_template.h"
+#include "model/convert/convert.h"
+#include "model/jinja/from_json.h"
+#include "model/jinja/parser.h"
+#include "model/jinja/renderer.h"
+
+namespace maskwright {
+namespace {
+
+namespace jinja = model::jinja;
+using Json = nlohmann::ordered_json;
+
+std::vector<ChatMessage> messages_of(const Json& request) {
+  std::vector<ChatMessage> messages;
+  for (const Json& message : request.at("messages")) {
+    messages.push_back({message.at("role"), message.at("content")});
+  }
+  return messages;
+}
+
+Json render(const Json& request) {
+  const std::string source = request.at("template");
+  const jinja::Value given = jinja::from_json(request.at("variables").dump());
+  jinja::Variables variables;
+  for (const auto& [name, value] : given.dict()) variables.emplace(name.text().bytes(), value);
+  const jinja::Text text =
+      request.contains("messages")
+          ? model::ChatTemplate(source, {}).render(messages_of(request), variables)
+          : jinja::render(jinja::parse(source), variables);
+  return {{"text", text.bytes()}};
+}
+
+/// With "forced" tokens, gives the logits after the prompt and after each of them.
+Json run(ChatModel& model, const Json& request) {
+  const std::vector<TokenId> prompt = model.prompt(messages_of(request));
+  Json reply{{"prompt", prompt}, {"logits", Json::array()}};
+  if (!request.contains("forced")) return reply;
+
+  std::int32_t position = 0;
+  const auto feed = [&](std::span<const TokenId> tokens) {
+    while (!tokens.empty()) {
+      std::vector<BatchToken> batch;
+      for (; !tokens.empty() && batch.size() < model.capacity().batch_tokens;
+           tokens = tokens.subspan(1)) {
+        batch.push_back({tokens[0], position++, 0, tokens.size() == 1});
+      }
+      model.forward(batch, [](const LogitRows& /*rows*/) {});
+    }
+    const std::span<const float> logits = model.logits(0);
+    reply["logits"].push_back(std::vector(logits.begin(), logits.end()));
+  };
+  feed(prompt);
+  for (const TokenId token : request.at("forced")) feed({&token, 1});
+  model.release(0);
+  return reply;
+}
+
+template <typename Answer>
+void answer_lines(Answer answer) {
+  for (std::string line; std::getline(std::cin, line);) {
+    Json reply;
+    try {
+      reply = answer(Json::parse(line));
+    } catch (const Error& error) {
+      reply = {{"error", error.what()}, {"code", to_string(error.code())}};
+    }
+    std::cout << reply << '\n' << std::flush;
+  }
+}
+
+void probe(const std::vector<std::string>& arguments) {
+  if (arguments.at(0) == "render") {
+    answer_lines(render);
+  } else if (arguments.at(0) == "float32") {
+    model::convert_folder(arguments.at(1), arguments.at(2), model::Precision::kFloat32);
+  } else {
+    const auto model = load_model({.source = arguments.at(1), .sequences = 1, .threads = 1});
+    const std::span<const TokenId> ends = model->vocabulary().eos_token_ids();
+    std::cout << Json{{"name", model->name()},
+                      {"end_tokens", std::vector(ends.begin(), ends.end())}}
+              << '\n';
+    answer_lines([&](const Json& request) { return run(*model, request); });
+  }
+}
+
+}  // namespace
+}  // namespace maskwright
+
+int main(int argc, char** argv) try {
+  maskwright::probe({argv + 1, argv + argc});
+  return 0;
+} catch (const maskwright::Error& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}
