@@ -1,3 +1,19 @@
+maskwright_program(write_unicode_tables SOURCES regex/write_unicode_tables.cpp LINK ICU::uc)
+add_custom_command(OUTPUT unicode_tables.inc COMMAND write_unicode_tables unicode_tables.inc
+                   DEPENDS write_unicode_tables VERBATIM)
+
 maskwright_library(grammar
-  SOURCES error.cpp
+  SOURCES
+    alphabet.cpp error.cpp fixpoint.cpp grammar.cpp lexeme_builder.cpp limits.cpp schema_grammar.cpp
+    json/document.cpp
+    lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/lowering.cpp
+    lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
+    lowering/unevaluated.cpp
+    number/decimal.cpp number/number_set.cpp number/number_texts.cpp
+    regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
+    regex/unicode_properties.cpp unicode_tables.inc
+    schema/formats.cpp schema/graph_builder.cpp schema/reader.cpp schema/resources.cpp schema/uri.cpp
+    text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
+    text/text_set.cpp
   PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,71 @@
+// Gives equal lists of integers the same small id.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace maskwright::grammar {
+
+inline std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+  return hash ^ (hash >> 32U);
+}
+
+/// Ids count up from zero in order of first appearance.
+template <class T>
+class ListInterner {
+ public:
+  /// `list` must not be a view of this interner, whose storage may move.
+  std::uint32_t intern(std::span<const T> list) {
+    std::uint32_t& slot = slot_for(list);
+    if (slot != kFree) return slot;
+    const std::uint32_t id = size();
+    slot = id;
+    items_.insert(items_.end(), list.begin(), list.end());
+    ends_.push_back(items_.size());
+    if (2 * ends_.size() > slots_.size()) grow();
+    return id;
+  }
+
+  /// Valid until the next intern().
+  std::span<const T> operator[](std::uint32_t id) const {
+    return std::span(items_).subspan(ends_[id], ends_[id + 1] - ends_[id]);
+  }
+  std::vector<T> copy(std::uint32_t id) const {
+    const std::span<const T> list = (*this)[id];
+    return {list.begin(), list.end()};
+  }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(ends_.size() - 1); }
+
+ private:
+  static constexpr std::uint32_t kFree = ~0U;
+
+  std::uint32_t& slot_for(std::span<const T> list) {
+    std::uint64_t hash = list.size();
+    for (const T item : list) hash = mix_hash(hash, item);
+    for (;; ++hash) {
+      std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
+      if (slot == kFree || std::ranges::equal((*this)[slot], list)) return slot;
+    }
+  }
+
+  void grow() {
+    slots_.assign(4 * slots_.size(), kFree);
+    for (std::uint32_t id = 0; id < size(); ++id) slot_for((*this)[id]) = id;
+  }
+
+  std::vector<T> items_;
+  std::vector<std::size_t> ends_{0};
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(64, kFree);
+};
+
+template <class T>
+void sort_unique(std::vector<T>& items) {
+  std::sort(items.begin(), items.end());
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace maskwright::grammar

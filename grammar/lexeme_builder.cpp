@@ -1,0 +1,64 @@
+#include "grammar/lexeme_builder.h"
+
+#include "grammar/interner.h"
+
+namespace maskwright::grammar {
+namespace {
+
+/// Drops the bounds that the automaton already keeps, since bounds make masks dearer.
+TextSet without_idle_bounds(TextSet texts) {
+  if (texts.dfa->shortest(Dfa::kStart) >= texts.length.min) texts.length.min = 0;
+  if (texts.dfa->longest(Dfa::kStart) <= texts.length.max) texts.length.max = kUnbounded;
+  return texts;
+}
+
+bool is_endless(const TextSet& texts) {
+  for (DfaState state = 0; state < texts.dfa->size(); ++state) {
+    if (texts.dfa->longest(state) != kUnbounded) return false;
+  }
+  return texts.length.max == kUnbounded;
+}
+
+std::uint32_t overshoot(const TextSet& texts, const ShortestEndings& endings) {
+  const Dfa& dfa = *texts.dfa;
+  const auto returns_to_start = [&] {
+    for (DfaState state = 0; state < dfa.size(); ++state) {
+      if (std::ranges::count(dfa.row(state), Dfa::kStart) > 0) return true;
+    }
+    return false;
+  };
+  std::uint32_t most = 0;
+  const auto consider = [&](DfaState state) {
+    for (std::uint32_t owed = 0; owed <= texts.length.min; ++owed) {
+      const std::uint32_t length = endings(state, owed);
+      most = std::max(most, length == kUnbounded ? kUnbounded : length - owed);
+    }
+  };
+  for (DfaState state = 1; state < dfa.size(); ++state) consider(state);
+  if (dfa.size() > 8 || returns_to_start()) consider(Dfa::kStart);  // An overestimate is harmless.
+  return most;
+}
+
+}  // namespace
+
+RuleId LexemeBuilder::literals(std::vector<std::string> spelled) {
+  if (spelled.empty()) return kNone;
+  sort_unique(spelled);
+  grammar_.literals.emplace_back(spelled);
+  return static_cast<RuleId>(grammar_.literals.size() - 1);
+}
+
+RuleId LexemeBuilder::pattern(const TextSet& texts, Spelling spelling) {
+  const auto [entry, is_new] = patterns_.try_emplace({texts, spelling}, kNone);
+  if (!is_new) return entry->second;
+  TextSet writable{alphabet_.restrict(texts.dfa, spelling, work_), texts.length};
+  if (writable.is_empty(work_)) return kNone;
+  writable = without_idle_bounds(std::move(writable));
+  ShortestEndings endings(writable, work_);
+  const std::uint32_t most = overshoot(writable, endings);
+  grammar_.patterns.push_back({writable, spelling, texts.dfa == any_text(), is_endless(writable),
+                               std::move(endings), most});
+  return entry->second = static_cast<RuleId>(grammar_.patterns.size() - 1);
+}
+
+}  // namespace maskwright::grammar

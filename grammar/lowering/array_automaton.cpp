@@ -1,0 +1,91 @@
+// A plain array is a chain for its prefix that ends in a loop, and its count is left to a register.
+//
+// With tallies, a state is the index and the count of each tally, all capped where more makes no
+// difference. An item has an edge for each choice of the tallies that it adds to. It has to fail a
+// tally's schema only where that tally has a maximum, so the edges may overlap.
+#include "grammar/lowering/array_automaton.h"
+
+#include <map>
+
+namespace maskwright::grammar {
+namespace {
+
+ArrayRule chain(const ArrayShape& array) {
+  const auto length =
+      static_cast<std::uint32_t>(std::min<std::size_t>(array.prefix.size(), array.count.max));
+  ArrayRule rule{.count = {array.count.min > length ? array.count.min : 0, array.count.max}};
+  for (std::uint32_t i = 0; i < length; ++i)
+    rule.states.push_back({{{array.prefix[i], i + 1}}, i >= array.count.min});
+  rule.states.push_back({{{length < array.count.max ? array.rest : kNothing, length}}, true});
+  return rule;
+}
+
+using Counters = std::vector<std::uint32_t>;  // The index, then each tally's count.
+
+struct Move {
+  ConjunctionId item;
+  Counters next;
+};
+
+std::vector<Move> moves_from(const Counters& state, std::uint32_t last_index,
+                             const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
+  if (state[0] == array.count.max) return {};
+  std::vector<Move> moves{{array.item(state[0]), state}};
+  moves[0].next[0] = std::min(state[0] + 1, last_index);
+  for (std::size_t t = 0; t < array.tallies.size(); ++t) {
+    const ArrayShape::Tally& tally = array.tallies[t];
+    const bool has_max = tally.count.max != kUnbounded;
+    if (state[0] < tally.from || (!has_max && state[t + 1] == tally.count.min)) continue;
+    work.spend(200 * moves.size());
+    for (std::size_t i = moves.size(); i-- > 0;) {
+      Move counted{lowering.with(moves[i].item, tally.match), moves[i].next};
+      if (has_max) moves[i].item = lowering.with(moves[i].item, tally.match.negated());
+      if (++counted.next[t + 1] <= tally.count.max && !lowering.is_surely_empty(counted.item)) {
+        moves.push_back(std::move(counted));
+      }
+    }
+  }
+  std::erase_if(moves, [](const Move& move) { return move.item == kNothing; });
+  return moves;
+}
+
+ArrayRule counting(const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
+  std::uint32_t last_index =
+      std::max(static_cast<std::uint32_t>(array.prefix.size()), array.count.min);
+  for (const ArrayShape::Tally& tally : array.tallies)
+    last_index = std::max(last_index, tally.from);
+  if (array.count.max != kUnbounded) last_index = array.count.max;
+
+  // Counters only grow, so a state's successors are itself or come later in the map.
+  struct Found {
+    std::uint32_t id = 0;
+    std::vector<Move> moves;
+  };
+  std::map<Counters, Found> states{{Counters(1 + array.tallies.size(), 0), {}}};
+  std::uint32_t next_id = 0;
+  for (auto& [state, found] : states) {
+    found = {next_id++, moves_from(state, last_index, array, lowering, work)};
+    for (const Move& move : found.moves) states.try_emplace(move.next);
+    limits::kAutomatonStates.check(states.size());
+  }
+
+  ArrayRule rule;
+  for (const auto& [state, found] : states) {
+    ArrayRule::State& added = rule.states.emplace_back();
+    added.is_accepting = state[0] >= array.count.min;
+    for (std::size_t t = 0; t < array.tallies.size(); ++t) {
+      added.is_accepting = added.is_accepting && array.tallies[t].count.contains(state[t + 1]);
+    }
+    for (const Move& move : found.moves)
+      added.edges.push_back({move.item, states.at(move.next).id});
+  }
+  return rule;
+}
+
+}  // namespace
+
+ArrayRule array_automaton(const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
+  return array.tallies.empty() ? chain(array) : counting(array, lowering, work);
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,59 @@
+// The schemas that apply together to one value. A child value is only ever named this way, never
+// expanded in place. There are finitely many such lists, so lowering ends on recursive schemas.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "grammar/interner.h"
+#include "grammar/schema/schema.h"
+
+namespace maskwright::grammar {
+
+/// How a schema applies.
+enum class Role : std::uint8_t {
+  kDeclares,   ///< It holds, evaluates items and properties, and orders keys.
+  kEvaluates,  ///< It holds and evaluates, as an `if` does.
+  kHolds,      ///< It only holds, as under two `not`s.
+  kFails,
+};
+
+struct Literal {
+  SchemaId schema;
+  Role role;
+
+  Literal negated() const { return {schema, role == Role::kFails ? Role::kHolds : Role::kFails}; }
+  auto operator<=>(const Literal&) const = default;
+};
+
+using ConjunctionId = std::uint32_t;
+inline constexpr ConjunctionId kAnything = 0;
+inline constexpr ConjunctionId kNothing = 1;
+
+class Conjunctions {
+ public:
+  explicit Conjunctions(const SchemaGraph& graph, WorkMeter& work);
+
+  /// `id` and then `literal`.
+  ConjunctionId with(ConjunctionId id, Literal literal);
+  ConjunctionId both(ConjunctionId a, ConjunctionId b);
+  std::vector<Literal> literals(ConjunctionId id) const;
+  /// Whether `narrow` has every literal of `wide`, or is kNothing.
+  bool implies(ConjunctionId narrow, ConjunctionId wide) const;
+  std::uint32_t size() const { return lists_.size(); }
+
+ private:
+  /// An equivalent schema that more literals share: the target of a bare reference, or the first
+  /// schema seen that had nothing but the same `type`.
+  SchemaId representative(SchemaId id);
+
+  const SchemaGraph& graph_;
+  WorkMeter& work_;
+  ListInterner<std::uint32_t> lists_;
+  std::vector<std::uint32_t> scratch_;
+  std::array<SchemaId, 2 * (std::size_t{types::kAll} + 1)> only_type_{};
+};
+
+}  // namespace maskwright::grammar

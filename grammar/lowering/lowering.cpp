@@ -1,0 +1,256 @@
+// Schemas and their combinations. Each is applied to the shape so far rather than lowered alone and
+// intersected, so what the context rules out is never multiplied in. The cost is the number of
+// alternatives times their size, which simplify() keeps in check.
+#include "grammar/lowering/lowering.h"
+
+#include <algorithm>
+
+namespace maskwright::grammar {
+namespace {
+
+using namespace assertion;
+
+bool notes_evaluations(const Shape& shape) {
+  const auto notes = [](const auto& container) { return !container.evaluations.empty(); };
+  return std::ranges::any_of(shape.arrays, notes) || std::ranges::any_of(shape.objects, notes);
+}
+
+bool is_properties(const Assertion& assertion) {
+  return std::holds_alternative<Properties>(assertion.body);
+}
+
+}  // namespace
+
+const Shape& Lowering::shape(ConjunctionId id) {
+  if (id >= lowered_.size()) lowered_.resize(id + 1);
+  Lowered& lowered = lowered_[id];
+  if (lowered.stage == Lowered::Stage::kWaiting) {
+    lowered.stage = Lowered::Stage::kInProgress;
+    lowered.shape = lower(id);
+    lowered.stage = Lowered::Stage::kDone;
+  }
+  return lowered.shape;
+}
+
+const Json& Lowering::source(ConjunctionId id) const {
+  const std::vector<Literal> literals = conjunctions_.literals(id);
+  return *graph_.schemas[literals.empty() ? kTrueSchema : literals[0].schema].source;
+}
+
+Shape Lowering::lower(ConjunctionId id) {
+  std::vector<Literal> literals = conjunctions_.literals(id);
+  // There is less to take away from once everything positive has been applied.
+  if (literals.size() > 1) {
+    std::ranges::stable_partition(literals,
+                                  [](Literal literal) { return literal.role != Role::kFails; });
+  }
+  const Schema& first = graph_.schemas[literals.empty() ? kTrueSchema : literals[0].schema];
+  const bool starts_typed = !first.direct.empty() && literals[0].role != Role::kFails;
+  const Types* typed = starts_typed ? std::get_if<Types>(&first.direct[0].body) : nullptr;
+
+  const Restorer value(first_for_value_, applying_.size());
+  const Restorer source(source_, first.source);
+  try {
+    Shape result = Shape::everything(typed != nullptr ? typed->types : types::kAll);
+    for (const Literal literal : literals) result = refined(std::move(result), literal);
+    settle_needs(result);
+    return result;
+  } catch (const ConstraintError& error) {
+    if (!error.pointer().empty()) throw;
+    resources_.fail(error.code(), *first.source, error.reason());
+  }
+}
+
+Shape Lowering::copy(const Shape& shape) {
+  work_.spend(shape.weight());
+  return shape;
+}
+
+Shape Lowering::refined(Shape shape, Literal literal) {
+  if (shape.is_empty()) return shape;
+  if (literal.role == Role::kFails) return without(std::move(shape), literal.schema);
+  require(shape, literal.schema, literal.role);
+  return shape;
+}
+
+void Lowering::require(Shape& shape, SchemaId id, Role role) {
+  const Schema& schema = graph_.schemas[id];
+  const auto for_this_value = std::span(applying_).subspan(first_for_value_);
+  if (std::ranges::find(for_this_value, id) != for_this_value.end()) {
+    resources_.fail(ErrorCode::kInvalid, *schema.source,
+                    "the schema refers to itself for the same value, without end");
+  }
+  limits::kSchemaDepth.check(for_this_value.size());
+  applying_.push_back(id);
+  const bool declares_later = std::ranges::any_of(schema.applied, is_properties);
+  for (const Assertion& assertion : schema.direct) {
+    require(shape, assertion, declares_later && is_properties(assertion) ? Role::kHolds : role);
+  }
+  for (const Assertion& assertion : schema.applied) require(shape, assertion, role);
+  applying_.pop_back();
+}
+
+void Lowering::require(Shape& shape, const Assertion& assertion, Role role) {
+  if (shape.is_empty()) return;
+  work_.spend(10);
+  const Restorer source(source_, assertion.source);
+  std::visit([&](const auto& body) { require(shape, body, role); }, assertion.body);
+  if (role != Role::kHolds) note_evaluation(shape, assertion);
+}
+
+/// Splits only the alternatives that overlap the schema. Most do not: that is the proof of
+/// disjointness, by type, by discriminator, or by a key that one requires and the other forbids.
+Shape Lowering::without(Shape shape, SchemaId id) {
+  const Schema& schema = graph_.schemas[id];
+  bool has_split = false;
+  for (Shape& part : shape.take_parts()) {
+    Shape overlap = refined(copy(part), {id, Role::kHolds});
+    drop_empty(overlap);
+    if (overlap.is_surely_empty()) {
+      shape.unite(std::move(part));
+      continue;
+    }
+    has_split = true;
+    applying_.push_back(id);
+    limits::kSchemaDepth.check(applying_.size() - first_for_value_);
+    for (const Assertion& assertion : schema.direct) shape.unite(violating(part, assertion));
+    for (const Assertion& assertion : schema.applied) {
+      if (!is_properties(assertion)) shape.unite(violating(part, assertion));
+    }
+    applying_.pop_back();
+    if (shape.objects.size() > 2 * limits::kAlternatives) simplify(shape);
+  }
+  if (has_split) simplify(shape);
+  return shape;
+}
+
+Shape Lowering::violating(const Shape& shape, const Assertion& assertion) {
+  const Restorer source(source_, assertion.source);
+  return std::visit([&](const auto& body) { return violating(copy(shape), body); }, assertion.body);
+}
+
+void Lowering::require(Shape& shape, const Types& allowed, Role role) {
+  shape.take(types::kAll ^ allowed.types);
+  if (allowed.integers_only) require(shape, Numbers{{.is_integer = true}}, role);
+}
+
+Shape Lowering::violating(Shape shape, const Types& allowed) {
+  Shape typed = shape.take(allowed.types);
+  if (allowed.integers_only)
+    shape.unite(violating(std::move(typed), Numbers{{.is_integer = true}}));
+  return shape;
+}
+
+void Lowering::require(Shape& shape, const Values& values, Role /*role*/) {
+  Shape all = shape.take(types::kAll);
+  shape.unite(scalars_among(all, values));
+  if (values.containers.empty()) return;
+  const Shape containers = all.take(types::kArray | types::kObject);
+  for (const SchemaId value : values.containers)
+    shape.unite(refined(copy(containers), {value, Role::kHolds}));
+  simplify(shape, values.containers.size());
+}
+
+Shape Lowering::violating(Shape shape, const Values& values) {
+  remove_scalars(shape, values);
+  for (const SchemaId value : values.containers) shape = without(std::move(shape), value);
+  return shape;
+}
+
+void Lowering::require(Shape& shape, const Refusal& refusal, Role /*role*/) {
+  if ((shape.types() & refusal.types) != 0) resources_.fail(refusal.code, *source_, refusal.reason);
+}
+
+Shape Lowering::violating(Shape shape, const Refusal& refusal) {
+  require(shape, refusal, Role::kHolds);
+  return {};
+}
+
+void Lowering::require(Shape& shape, const AllOf& all, Role role) {
+  for (const SchemaId id : all.schemas) require(shape, id, role);
+}
+
+Shape Lowering::violating(Shape shape, const AllOf& all) {
+  const Shape whole = shape.take(types::kAll);
+  for (const SchemaId id : all.schemas) shape.unite(without(copy(whole), id));
+  return shape;
+}
+
+void Lowering::require(Shape& shape, const AnyOf& any, Role role) {
+  // Every branch that holds evaluates, so where that is noted, each combination is an alternative.
+  const bool needs_combinations = role != Role::kHolds && notes_evaluations(shape);
+  Shape unmatched = shape.take(types::kAll);
+  for (const SchemaId id : any.schemas) {
+    if (needs_combinations) require(shape, Conditional{id, id, kTrueSchema}, role);
+    shape.unite(refined(copy(unmatched), {id, role}));
+    if (needs_combinations) unmatched = without(std::move(unmatched), id);
+  }
+  shape.unite({.losses = unmatched.losses});
+  simplify(shape, any.schemas.size());
+}
+
+Shape Lowering::violating(Shape shape, const AnyOf& any) {
+  for (const SchemaId id : any.schemas) shape = without(std::move(shape), id);
+  return shape;
+}
+
+void Lowering::require(Shape& shape, const OneOf& one, Role role) {
+  const Shape whole = shape.take(types::kAll);
+  std::size_t allowance = 0;
+  for (std::size_t chosen = 0; chosen < one.schemas.size(); ++chosen) {
+    Shape branch = refined(copy(whole), {one.schemas[chosen], role});
+    drop_empty(branch);
+    for (std::size_t other = 0; other < one.schemas.size() && !branch.is_empty(); ++other) {
+      if (other != chosen) branch = without(std::move(branch), one.schemas[other]);
+    }
+    allowance += branch.objects.size() + branch.arrays.size();
+    shape.unite(std::move(branch));
+  }
+  // The branches are disjoint and each is simplified, so a cut here would only drop whole branches.
+  if (allowance > 4 * limits::kAlternatives)
+    simplify(shape, std::max(4 * limits::kAlternatives, one.schemas.size()));
+}
+
+Shape Lowering::violating(Shape shape, const OneOf& one) {
+  Shape unmatched = shape.take(types::kAll);
+  Shape matched;
+  for (const SchemaId id : one.schemas) {
+    shape.unite(refined(copy(matched), {id, Role::kHolds}));
+    matched.unite(refined(copy(unmatched), {id, Role::kHolds}));
+    unmatched = without(std::move(unmatched), id);
+    simplify(shape);
+    simplify(matched, one.schemas.size());
+  }
+  unmatched.unite(std::move(shape));
+  return unmatched;
+}
+
+void Lowering::require(Shape& shape, const Not& negation, Role /*role*/) {
+  shape = without(std::move(shape), negation.schema);
+}
+
+Shape Lowering::violating(Shape shape, const Not& negation) {
+  return refined(std::move(shape), {negation.schema, Role::kHolds});
+}
+
+void Lowering::require(Shape& shape, const Conditional& conditional, Role role) {
+  const bool asserts_nothing =
+      conditional.then == kTrueSchema && conditional.otherwise == kTrueSchema;
+  if (asserts_nothing && !notes_evaluations(shape)) return;
+  Shape met = refined(copy(shape), {conditional.condition, std::max(role, Role::kEvaluates)});
+  drop_empty(met);
+  shape = refined(without(std::move(shape), conditional.condition), {conditional.otherwise, role});
+  shape.unite(refined(std::move(met), {conditional.then, role}));
+  simplify(shape);
+}
+
+Shape Lowering::violating(Shape shape, const Conditional& conditional) {
+  Shape result =
+      without(refined(copy(shape), {conditional.condition, Role::kHolds}), conditional.then);
+  if (conditional.otherwise != kTrueSchema) {
+    result.unite(without(without(std::move(shape), conditional.condition), conditional.otherwise));
+  }
+  return result;
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,158 @@
+// Lowers schemas to shapes.
+//
+// There is one operation: refine a shape by a schema that must hold, or must fail. Failure is
+// pushed down to single assertions, each of which has a plain complement. A shape itself is never
+// complemented, so dropping alternatives from one can only ever narrow the result.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "grammar/lowering/conjunctions.h"
+#include "grammar/lowering/shape.h"
+#include "grammar/schema/resources.h"
+#include "grammar/schema/schema.h"
+
+namespace maskwright::grammar {
+
+/// Gives a variable another value until the end of the scope.
+template <class T>
+class Restorer {
+ public:
+  Restorer(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Restorer(const Restorer&) = delete;
+  Restorer& operator=(const Restorer&) = delete;
+  Restorer(Restorer&&) = delete;
+  Restorer& operator=(Restorer&&) = delete;
+  ~Restorer() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+class Lowering {
+ public:
+  Lowering(SchemaGraph& graph, const Resources& resources, WorkMeter& work)
+      : graph_(graph), resources_(resources), work_(work), conjunctions_(graph, work) {}
+
+  ConjunctionId root() { return with(kAnything, {graph_.root, Role::kDeclares}); }
+  ConjunctionId with(ConjunctionId id, Literal literal) { return conjunctions_.with(id, literal); }
+
+  /// Its objects have no needs left. Alternatives may still be empty on account of their children.
+  const Shape& shape(ConjunctionId id);
+  /// False proves nothing.
+  bool is_surely_empty(ConjunctionId id);
+  /// A schema to blame for a problem with these values.
+  const Json& source(ConjunctionId id) const;
+  std::string_view name(NameId id) const { return graph_.names[id]; }
+
+ private:
+  // lowering.cpp: schemas and their combinations.
+  Shape lower(ConjunctionId id);
+  Shape refined(Shape shape, Literal literal);
+  void require(Shape& shape, SchemaId id, Role role);
+  void require(Shape& shape, const Assertion& assertion, Role role);
+  Shape without(Shape shape, SchemaId id);
+  Shape violating(const Shape& shape, const Assertion& assertion);
+  Shape copy(const Shape& shape);
+
+  void require(Shape& shape, const assertion::Types& allowed, Role role);
+  void require(Shape& shape, const assertion::Values& values, Role role);
+  void require(Shape& shape, const assertion::Refusal& refusal, Role role);
+  void require(Shape& shape, const assertion::AllOf& all, Role role);
+  void require(Shape& shape, const assertion::AnyOf& any, Role role);
+  void require(Shape& shape, const assertion::OneOf& one, Role role);
+  void require(Shape& shape, const assertion::Not& negation, Role role);
+  void require(Shape& shape, const assertion::Conditional& conditional, Role role);
+  Shape violating(Shape shape, const assertion::Types& allowed);
+  Shape violating(Shape shape, const assertion::Values& values);
+  Shape violating(Shape shape, const assertion::Refusal& refusal);
+  Shape violating(Shape shape, const assertion::AllOf& all);
+  Shape violating(Shape shape, const assertion::AnyOf& any);
+  Shape violating(Shape shape, const assertion::OneOf& one);
+  Shape violating(Shape shape, const assertion::Not& negation);
+  Shape violating(Shape shape, const assertion::Conditional& conditional);
+
+  // scalars.cpp
+  void require(Shape& shape, const assertion::Numbers& numbers, Role role);
+  void require(Shape& shape, const assertion::Strings& strings, Role role);
+  Shape violating(Shape shape, const assertion::Numbers& numbers);
+  Shape violating(Shape shape, const assertion::Strings& strings);
+  Shape scalars_among(const Shape& shape, const assertion::Values& values);
+  void remove_scalars(Shape& shape, const assertion::Values& values);
+  std::optional<TextSet> common(const TextSet& a, const TextSet& b);
+  const std::vector<TextSet>& outside(const TextSet& a, const TextSet& b);
+  std::vector<TextSet> outside(const std::vector<TextSet>& sets, const TextSet& b);
+  std::vector<TextSet> disjoint_strings(const Shape& shape);
+
+  // arrays.cpp
+  void require(Shape& shape, const assertion::Items& items, Role role);
+  void require(Shape& shape, const assertion::ItemCount& count, Role role);
+  void require(Shape& shape, const assertion::Contains& contains, Role role);
+  Shape violating(Shape shape, const assertion::Items& items);
+  Shape violating(Shape shape, const assertion::ItemCount& count);
+  Shape violating(Shape shape, const assertion::Contains& contains);
+  void require_from(ArrayShape& array, std::size_t from, Literal literal);
+  void add_tally(ArrayShape& array, ArrayShape::Tally tally);
+  bool is_surely_empty(const ArrayShape& array);
+
+  // objects.cpp
+  void require(Shape& shape, const assertion::Properties& properties, Role role);
+  void require(Shape& shape, const assertion::Required& required, Role role);
+  void require(Shape& shape, const assertion::PropertyCount& count, Role role);
+  void require(Shape& shape, const assertion::PropertyNames& names, Role role);
+  Shape violating(Shape shape, const assertion::Properties& properties);
+  Shape violating(Shape shape, const assertion::Required& required);
+  Shape violating(Shape shape, const assertion::PropertyCount& count);
+  Shape violating(Shape shape, const assertion::PropertyNames& names);
+  ObjectShape::Member& member(ObjectShape& object, NameId name);
+  void split_regions(ObjectShape& object, const assertion::Properties& properties, Role role);
+  Shape needing(const Shape& shape, const ObjectShape::Need& need);
+  void settle_needs(Shape& shape);
+  void settle_last_need(ObjectShape object, Shape& settled);
+  bool may_meet(const ObjectShape::Member& known, const ObjectShape::Need& need);
+  bool is_surely_empty(const ObjectShape& object);
+
+  // unevaluated.cpp
+  void require(Shape& shape, const assertion::Unevaluated& unevaluated, Role role);
+  Shape violating(Shape shape, const assertion::Unevaluated& unevaluated);
+  void note_evaluation(Shape& shape, const Assertion& assertion);
+  std::vector<Shape> evaluated_parts(Shape& shape, const assertion::Unevaluated& unevaluated,
+                                     Role role);
+  std::optional<Assertion> take_unevaluated(Shape& part, const assertion::Unevaluated& unevaluated,
+                                            bool keep_notes);
+  assertion::Items unevaluated_items(std::span<const Assertion* const> notes, SchemaId schema);
+
+  // simplify.cpp
+  void drop_empty(Shape& shape);
+  void simplify(Shape& shape, std::size_t allowance = 0);
+  bool covers(const ObjectShape& wide, const ObjectShape& narrow) const;
+
+  struct Lowered {
+    enum class Stage : std::uint8_t { kWaiting, kInProgress, kDone };
+    Stage stage = Stage::kWaiting;
+    std::optional<bool> is_surely_empty;
+    Shape shape;
+  };
+
+  SchemaGraph& graph_;
+  const Resources& resources_;
+  WorkMeter& work_;
+  Conjunctions conjunctions_;
+  std::deque<Lowered> lowered_;
+  std::map<std::pair<TextSet, TextSet>, std::optional<TextSet>> intersections_;
+  std::map<std::pair<TextSet, TextSet>, std::vector<TextSet>> differences_;
+  std::map<const assertion::Values*, TextSet> listed_strings_;
+  std::map<std::vector<SchemaId>, SchemaId> unions_;
+
+  const Json* source_ = nullptr;     // The keyword being applied.
+  std::vector<SchemaId> applying_;   // The schemas being applied, outermost first.
+  std::size_t first_for_value_ = 0;  // Where those for the innermost value begin.
+};
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,290 @@
+// Objects: named members, disjoint regions of other keys, and bounds on the count.
+//
+// Failing `additionalProperties`, `patternProperties` or `propertyNames` means that some key is
+// bad, which is kept as a need. Needs are settled last, once every member is known: each goes to a
+// member, or to an unnamed key that is then required.
+#include <algorithm>
+
+#include "grammar/lowering/lowering.h"
+
+namespace maskwright::grammar {
+namespace {
+
+using namespace assertion;
+using Member = ObjectShape::Member;
+using Need = ObjectShape::Need;
+using Region = ObjectShape::Region;
+
+/// Each has a bit in a matcher's register.
+constexpr std::size_t kMostRequiredRegions = 8;
+
+std::vector<NameId> sorted_names(const Properties& properties) {
+  std::vector<NameId> names;
+  names.reserve(properties.named.size());
+  for (const Properties::Named& named : properties.named) names.push_back(named.name);
+  sort_unique(names);
+  return names;
+}
+
+}  // namespace
+
+/// Naming a key changes nothing: it starts out with what its region allowed.
+Member& Lowering::member(ObjectShape& object, NameId name) {
+  const auto place = std::ranges::lower_bound(object.members, name, {}, &Member::name);
+  if (place != object.members.end() && place->name == name) return *place;
+  work_.spend(4 * object.regions.size() + (object.members.end() - place) / 64);
+  const auto region = std::ranges::find_if(object.regions, [&](const Region& candidate) {
+    return candidate.keys.contains(graph_.names[name]);
+  });
+  return *object.members.insert(place,
+                                {name, region == object.regions.end() ? kNothing : region->value});
+}
+
+void Lowering::require(Shape& shape, const Properties& properties, Role role) {
+  const Literal additional{properties.additional.value_or(kTrueSchema), role};
+  const bool concerns_others = !properties.patterned.empty() || additional.schema != kTrueSchema;
+  const std::vector<NameId> names =
+      concerns_others ? sorted_names(properties) : std::vector<NameId>();
+  for (ObjectShape& object : shape.objects) {
+    for (const Properties::Named& named : properties.named) {
+      Member& declared = member(object, named.name);
+      declared.value = with(declared.value, {named.schema, role});
+      if (role == Role::kDeclares && properties.orders_keys &&
+          declared.rank == ObjectShape::kUndeclared) {
+        declared.rank = object.declared++;
+      }
+    }
+    if (!concerns_others) continue;
+    work_.spend(object.members.size() * (1 + 10 * properties.patterned.size()));
+    for (Member& known : object.members) {
+      bool is_additional = !std::ranges::binary_search(names, known.name);
+      for (const Properties::Patterned& patterned : properties.patterned) {
+        if (!patterned.names.contains(graph_.names[known.name])) continue;
+        known.value = with(known.value, {patterned.schema, role});
+        is_additional = false;
+      }
+      if (is_additional) known.value = with(known.value, additional);
+    }
+    split_regions(object, properties, role);
+  }
+}
+
+void Lowering::split_regions(ObjectShape& object, const Properties& properties, Role role) {
+  std::vector<Region> unmatched = std::exchange(object.regions, {});
+  std::vector<Region>& matched = object.regions;
+  for (const Properties::Patterned& patterned : properties.patterned) {
+    std::vector<Region> newly_matched;
+    for (std::vector<Region>* regions : {&matched, &unmatched}) {
+      for (const Region& region : std::exchange(*regions, {})) {
+        const ConjunctionId value = with(region.value, {patterned.schema, role});
+        const std::optional<TextSet> inside = common(region.keys, patterned.names);
+        if (!inside || (regions == &matched && value == region.value)) {
+          regions->push_back(region);
+          continue;
+        }
+        if (value != kNothing) newly_matched.push_back({*inside, value});
+        for (const TextSet& keys : outside(region.keys, patterned.names))
+          regions->push_back({keys, region.value});
+      }
+    }
+    matched.insert(matched.end(), newly_matched.begin(), newly_matched.end());
+  }
+  for (const Region& region : unmatched) {
+    const ConjunctionId value =
+        with(region.value, {properties.additional.value_or(kTrueSchema), role});
+    if (value != kNothing) object.regions.push_back({region.keys, value});
+  }
+}
+
+Shape Lowering::violating(Shape shape, const Properties& properties) {
+  Shape result;
+  for (const ObjectShape& object : shape.objects) {
+    for (const Properties::Named& named : properties.named) {
+      work_.spend(20 + object.members.size());
+      ObjectShape with_bad_value = object;
+      Member& bad = member(with_bad_value, named.name);
+      bad.value = with(bad.value, {named.schema, Role::kFails});
+      bad.required = true;
+      if (!is_surely_empty(bad.value)) result.objects.push_back(std::move(with_bad_value));
+    }
+  }
+  std::vector<TextSet> additional_keys(1);
+  for (const Properties::Patterned& patterned : properties.patterned) {
+    result.unite(
+        needing(shape, {patterned.names, {}, with(kAnything, {patterned.schema, Role::kFails})}));
+    if (properties.additional) additional_keys = outside(additional_keys, patterned.names);
+  }
+  const ConjunctionId bad =
+      with(kAnything, {properties.additional.value_or(kTrueSchema), Role::kFails});
+  for (const TextSet& keys : additional_keys)
+    result.unite(needing(shape, {keys, sorted_names(properties), bad}));
+  return result;
+}
+
+Shape Lowering::needing(const Shape& shape, const Need& need) {
+  if (need.value == kNothing) return {};
+  Shape result = copy({.objects = shape.objects});
+  for (ObjectShape& object : result.objects) {
+    for (const NameId name : need.except) member(object, name);
+    if (std::ranges::find(object.needs, need) == object.needs.end()) object.needs.push_back(need);
+  }
+  return result;
+}
+
+void Lowering::require(Shape& shape, const Required& required, Role /*role*/) {
+  work_.spend(4 * shape.objects.size() * required.names.size());
+  for (ObjectShape& object : shape.objects) {
+    for (const NameId name : required.names) member(object, name).required = true;
+  }
+}
+
+Shape Lowering::violating(Shape shape, const Required& required) {
+  Shape result;
+  for (const ObjectShape& object : shape.objects) {
+    for (const NameId name : required.names) {
+      work_.spend(20 + object.members.size());
+      ObjectShape lacking = object;
+      Member& absent = member(lacking, name);
+      absent.value = kNothing;
+      if (!absent.required) result.objects.push_back(std::move(lacking));
+    }
+  }
+  return result;
+}
+
+void Lowering::require(Shape& shape, const PropertyCount& count, Role /*role*/) {
+  for (ObjectShape& object : shape.objects) object.count = object.count & count.count;
+}
+
+Shape Lowering::violating(Shape shape, const PropertyCount& count) {
+  Shape result;
+  for (const CountRange other : count.count.complement()) {
+    Shape part = copy({.objects = shape.objects});
+    require(part, PropertyCount{other}, Role::kHolds);
+    result.unite(std::move(part));
+  }
+  return result;
+}
+
+void Lowering::require(Shape& shape, const PropertyNames& names, Role /*role*/) {
+  if (shape.objects.empty()) return;
+  const Restorer value(first_for_value_, applying_.size());
+  const Shape allowed = refined(Shape::everything(types::kString), {names.schema, Role::kHolds});
+  shape.unite({.losses = allowed.losses});
+  const std::vector<TextSet> key_sets = disjoint_strings(allowed);
+  for (ObjectShape& object : shape.objects) {
+    for (Member& known : object.members) {
+      const auto has_name = [&](const TextSet& keys) {
+        return keys.contains(graph_.names[known.name]);
+      };
+      if (std::ranges::none_of(key_sets, has_name)) known.value = kNothing;
+    }
+    for (const Region& region : std::exchange(object.regions, {})) {
+      for (const TextSet& keys : key_sets) {
+        if (const auto both = common(region.keys, keys))
+          object.regions.push_back({*both, region.value});
+      }
+    }
+  }
+}
+
+Shape Lowering::violating(Shape shape, const PropertyNames& names) {
+  if (shape.objects.empty()) return {};
+  const Restorer value(first_for_value_, applying_.size());
+  const Shape bad = without(Shape::everything(types::kString), names.schema);
+  Shape result{.losses = bad.losses};
+  for (const TextSet& keys : bad.string_sets) result.unite(needing(shape, {keys, {}, kAnything}));
+  for (const std::string_view key : bad.string_values) {
+    Shape with_key = copy({.objects = shape.objects});
+    require(with_key, Required{{graph_.name_id(key)}}, Role::kHolds);
+    result.unite(std::move(with_key));
+  }
+  return result;
+}
+
+void Lowering::settle_needs(Shape& shape) {
+  const auto has_needs = [](const ObjectShape& object) { return !object.needs.empty(); };
+  while (std::ranges::any_of(shape.objects, has_needs)) {
+    const std::size_t allowance = shape.objects.size();
+    for (ObjectShape& object : std::exchange(shape.objects, {})) {
+      if (has_needs(object)) {
+        settle_last_need(std::move(object), shape);
+      } else {
+        shape.objects.push_back(std::move(object));
+      }
+    }
+    simplify(shape, allowance);
+  }
+}
+
+void Lowering::settle_last_need(ObjectShape object, Shape& settled) {
+  const Need need = std::move(object.needs.back());
+  object.needs.pop_back();
+  const auto option = [&]() -> ObjectShape& {
+    work_.spend(20 + object.members.size());
+    return settled.objects.emplace_back(object);
+  };
+  std::vector<Member> candidates;
+  for (const Member& known : object.members) {
+    if (!may_meet(known, need)) continue;
+    const ConjunctionId value = conjunctions_.both(known.value, need.value);
+    if (known.required && value == known.value) {
+      option();
+      return;
+    }
+    candidates.push_back({known.name, value, known.rank, true});
+  }
+  for (const Member& candidate : candidates) member(option(), candidate.name) = candidate;
+
+  const auto within = [&](const Region& region) -> std::optional<Region> {
+    const std::optional<TextSet> keys = common(region.keys, need.keys);
+    const ConjunctionId value = conjunctions_.both(region.value, need.value);
+    if (!keys || is_surely_empty(value)) return std::nullopt;
+    if (keys->is_infinite()) return Region{*keys, value};
+    settled.lose(
+        {source_, "a key from a finite set of names is not generated just to fail a schema"});
+    return std::nullopt;
+  };
+  for (std::size_t i = 0; i < object.required_regions.size(); ++i) {
+    if (const auto shared = within(object.required_regions[i]))
+      option().required_regions[i] = *shared;
+  }
+  for (const Region& region : object.regions) {
+    const std::optional<Region> own = within(region);
+    if (own && object.required_regions.size() == kMostRequiredRegions) {
+      settled.lose({source_, "too many keys would be required just to fail other schemas"});
+    } else if (own) {
+      option().required_regions.push_back(*own);
+    }
+  }
+}
+
+bool Lowering::may_meet(const Member& known, const Need& need) {
+  return known.value != kNothing && !std::ranges::binary_search(need.except, known.name) &&
+         need.keys.contains(graph_.names[known.name]) &&
+         !is_surely_empty(conjunctions_.both(known.value, need.value));
+}
+
+bool Lowering::is_surely_empty(const ObjectShape& object) {
+  work_.spend(object.members.size() * (1 + 4 * object.needs.size()));
+  std::size_t required = object.required_regions.size();
+  std::size_t possible = 0;
+  for (const Member& known : object.members) {
+    if (known.required && is_surely_empty(known.value)) return true;
+    if (known.required) ++required;
+    if (known.value != kNothing) ++possible;
+  }
+  if (object.count.is_empty() || required > object.count.max) return true;
+  if (object.regions.empty() && possible < object.count.min) return true;
+  return std::ranges::any_of(object.needs, [&](const Need& need) {
+    const auto has_room = [&](const Region& region) {
+      return common(region.keys, need.keys) &&
+             !is_surely_empty(conjunctions_.both(region.value, need.value));
+    };
+    return std::ranges::none_of(object.regions, has_room) &&
+           std::ranges::none_of(object.members,
+                                [&](const Member& known) { return may_meet(known, need); });
+  });
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,114 @@
+// A set of JSON values, as a union of alternatives in which nothing is negated. It describes one
+// level: the values inside arrays and objects are conjunctions, which have shapes of their own.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "grammar/lowering/conjunctions.h"
+#include "grammar/schema/schema.h"
+
+namespace maskwright::grammar {
+
+/// The assertions that evaluated items or properties, kept only inside a schema that has
+/// `unevaluatedItems` or `unevaluatedProperties`. A null marks where such a schema began.
+using Evaluations = std::vector<const Assertion*>;
+
+struct ArrayShape {
+  /// Of the items from index `from` on, the number that satisfy `match` is within `count`.
+  struct Tally {
+    std::uint32_t from;
+    Literal match;
+    CountRange count;
+
+    auto operator<=>(const Tally&) const = default;
+  };
+
+  std::vector<ConjunctionId> prefix;
+  ConjunctionId rest = kAnything;
+  CountRange count;
+  std::vector<Tally> tallies;
+  Evaluations evaluations;
+
+  ConjunctionId item(std::size_t index) const {
+    return index < prefix.size() ? prefix[index] : rest;
+  }
+  bool operator==(const ArrayShape&) const = default;
+};
+
+struct ObjectShape {
+  static constexpr std::uint32_t kUndeclared = kUnbounded;
+
+  struct Member {
+    NameId name;
+    ConjunctionId value;               ///< kNothing forbids the key.
+    std::uint32_t rank = kUndeclared;  ///< Its place in the order of keys.
+    bool required = false;
+
+    bool operator==(const Member&) const = default;
+  };
+  struct Region {
+    TextSet keys;
+    ConjunctionId value;
+
+    bool operator==(const Region&) const = default;
+  };
+  /// Some key in `keys`, other than the names in `except`, has a value in `value`.
+  struct Need {
+    TextSet keys;
+    std::vector<NameId> except;  ///< Sorted. Each is also a member.
+    ConjunctionId value;
+
+    bool operator==(const Need&) const = default;
+  };
+
+  std::vector<Member> members;  ///< Sorted by name.
+  /// Disjoint, and for keys that are not members. A key in no region is forbidden.
+  std::vector<Region> regions{{TextSet{}, kAnything}};
+  std::vector<Need> needs;
+  /// Settled needs. Each lies within a region, is infinite, and takes a key of its own.
+  std::vector<Region> required_regions;
+  CountRange count;
+  std::uint32_t declared = 0;  ///< The number of ranks given out.
+  Evaluations evaluations;
+
+  bool operator==(const ObjectShape&) const = default;
+};
+
+/// Where and why values were dropped.
+struct Loss {
+  const Json* source;
+  std::string_view reason;
+
+  auto operator<=>(const Loss&) const = default;
+};
+
+struct Shape {
+  TypeSet keywords = 0;
+  std::vector<NumberValue> number_values;  ///< Sorted.
+  std::vector<NumberSet> number_sets;
+  std::vector<std::string_view> string_values;  ///< Sorted.
+  std::vector<TextSet> string_sets;
+  std::vector<ArrayShape> arrays;
+  std::vector<ObjectShape> objects;
+  /// If there are any, the shape is only a part of the true set, and its emptiness proves nothing.
+  std::vector<Loss> losses;
+
+  static Shape everything(TypeSet of_types);
+
+  TypeSet types() const;
+  bool is_empty() const { return types() == 0; }
+  bool is_surely_empty() const { return is_empty() && losses.empty(); }
+  /// A measure of the work that a copy takes.
+  std::size_t weight() const;
+
+  /// Removes the values of these types, and returns them. Losses stay.
+  Shape take(TypeSet of_types);
+  /// Empties the shape into parts of one type and one alternative each. Losses stay.
+  std::vector<Shape> take_parts();
+  void unite(Shape other);
+  void lose(Loss loss);
+};
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,110 @@
+// Keeps the alternatives few: drops those that are provably empty or covered by another, and past
+// an allowance drops the last ones and records the loss.
+//
+// The proofs here are cautious, not complete. What they miss is only redundant, or is removed when
+// the grammar is pruned.
+#include <algorithm>
+
+#include "grammar/lowering/lowering.h"
+
+namespace maskwright::grammar {
+namespace {
+
+/// Proofs look at children only while the stack is this shallow.
+constexpr std::size_t kDeepestProof = 64;
+
+/// Gives up on ever more alternatives as the work runs out, since a narrowed schema is of more use
+/// than a refused one.
+std::size_t affordable_alternatives(const WorkMeter& work) {
+  const std::size_t halvings = work.spent() / (limits::kWork.most / 16);
+  return std::max<std::size_t>(limits::kAlternatives >> std::min<std::size_t>(2 * halvings, 16), 2);
+}
+
+template <class T, class Covers>
+void drop_covered(std::vector<T>& alternatives, Covers covers, WorkMeter& work) {
+  std::vector<T> kept;
+  for (T& candidate : alternatives) {
+    work.spend(4 * std::min(kept.size(), limits::kAlternatives));
+    if (kept.size() <= limits::kAlternatives) {
+      if (std::ranges::any_of(kept, [&](const T& wide) { return covers(wide, candidate); }))
+        continue;
+      std::erase_if(kept, [&](const T& narrow) { return covers(candidate, narrow); });
+    }
+    kept.push_back(std::move(candidate));
+  }
+  alternatives = std::move(kept);
+}
+
+}  // namespace
+
+bool Lowering::is_surely_empty(ConjunctionId id) {
+  if (id == kAnything || id == kNothing) return id == kNothing;
+  if (id >= lowered_.size()) lowered_.resize(id + 1);
+  Lowered& lowered = lowered_[id];
+  if (lowered.is_surely_empty) return *lowered.is_surely_empty;
+  if (lowered.stage == Lowered::Stage::kInProgress || applying_.size() > kDeepestProof)
+    return false;
+  applying_.push_back(kTrueSchema);  // Counts towards the depth.
+  shape(id);
+  lowered.is_surely_empty = false;  // For the proofs that come back to this value.
+  const auto is_empty = [&](const auto& container) { return is_surely_empty(container); };
+  const Shape& lowest = lowered.shape;
+  lowered.is_surely_empty = (lowest.types() & ~(types::kArray | types::kObject)) == 0 &&
+                            lowest.losses.empty() && std::ranges::all_of(lowest.arrays, is_empty) &&
+                            std::ranges::all_of(lowest.objects, is_empty);
+  applying_.pop_back();
+  return *lowered.is_surely_empty;
+}
+
+void Lowering::drop_empty(Shape& shape) {
+  const auto is_empty = [&](const auto& container) { return is_surely_empty(container); };
+  std::erase_if(shape.arrays, is_empty);
+  std::erase_if(shape.objects, is_empty);
+}
+
+bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const {
+  if (wide.declared != narrow.declared || (wide.count & narrow.count) != narrow.count) return false;
+  if (wide.members.size() > narrow.members.size() || wide.needs.size() > narrow.needs.size())
+    return false;
+  auto next = wide.members.begin();
+  for (const ObjectShape::Member& member : narrow.members) {
+    if (next != wide.members.end() && next->name == member.name) {
+      if (next->rank != member.rank || (next->required && !member.required)) return false;
+      if (!conjunctions_.implies(member.value, next++->value)) return false;
+    } else if (member.value != kNothing) {
+      const auto allows = [&](const ObjectShape::Region& region) {
+        return conjunctions_.implies(member.value, region.value) &&
+               region.keys.contains(graph_.names[member.name]);
+      };
+      if (std::ranges::none_of(wide.regions, allows) || !wide.required_regions.empty())
+        return false;
+    }
+  }
+  const auto is_shared = [&](const ObjectShape::Need& need) {
+    return std::ranges::find(narrow.needs, need) != narrow.needs.end();
+  };
+  return next == wide.members.end() && wide.regions == narrow.regions &&
+         std::ranges::all_of(wide.needs, is_shared) &&
+         (wide.required_regions.empty() || wide.required_regions == narrow.required_regions) &&
+         wide.evaluations == narrow.evaluations;
+}
+
+void Lowering::simplify(Shape& shape, std::size_t allowance) {
+  if (shape.arrays.size() > 1 || shape.objects.size() > 1) {
+    drop_empty(shape);
+    drop_covered(shape.arrays, std::equal_to(), work_);
+    drop_covered(
+        shape.objects, [&](const auto& wide, const auto& narrow) { return covers(wide, narrow); },
+        work_);
+  }
+  allowance = std::max(allowance, affordable_alternatives(work_));
+  const auto cut = [&](auto& alternatives) {
+    if (alternatives.size() <= allowance) return;
+    alternatives.resize(allowance);
+    shape.lose({source_, "there are too many alternatives to keep them all"});
+  };
+  cut(shape.arrays);
+  cut(shape.objects);
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,352 @@
+// A set of numbers as an automaton over their text, so that numbers get liveness, budgets and masks
+// from the same code as patterns.
+//
+// A bound is a machine that compares digit by digit, with a few states for each digit that it has.
+// A step is a machine that keeps a remainder. The result is their product with JSON's syntax.
+//
+// An exponent never rescues a prefix: it may follow only digits that were allowed without it.
+// Otherwise a model that wrote 150 under a maximum of 100 would be forced on to "150e-1".
+#include <array>
+#include <charconv>
+#include <string>
+#include <utility>
+
+#include "grammar/interner.h"
+#include "grammar/number/number_set.h"
+#include "grammar/regex/regex.h"
+
+namespace maskwright::grammar {
+namespace {
+
+/// Characters in a number, unless its bounds leave none so short. Any double needs at most 24.
+constexpr std::uint32_t kUsualLength = 32;
+constexpr int kLargestExponent = 307;
+constexpr std::string_view kPlainChars = "0123456789-.";
+
+const CharClasses& number_classes() {
+  static const CharClasses classes = [] {
+    std::vector<CharSet> sets{CharSet::of('+'), {{'E', 'E'}, {'e', 'e'}}};
+    for (const char c : kPlainChars) sets.push_back(CharSet::of(c));
+    WorkMeter work;
+    return CharClasses::separating(sets, work);
+  }();
+  return classes;
+}
+
+/// Runs a machine over `chars`. Its state is an array of integers, and step() returns false to die.
+template <class Machine>
+DfaPtr explore(const Machine& machine, std::string_view chars, WorkMeter& work) {
+  using State = typename Machine::State;
+  DfaDraft draft{number_classes()};
+  ListInterner<std::int64_t> states;
+  states.intern(machine.start());
+  for (DfaState id = 0; id < states.size(); ++id) {
+    State state{};
+    std::ranges::copy(states[id], state.begin());
+    const std::span<DfaState> row = draft.add_state(machine.accepts(state), work);
+    for (const char c : chars) {
+      State next = state;
+      if (machine.step(next, c)) row[draft.classes.of(c)] = states.intern(next);
+    }
+  }
+  return make_dfa(std::move(draft));
+}
+
+int sign_of(int difference) { return std::clamp(difference, -1, 1); }
+
+/// Accepts plain numbers on one side of a bound. It trusts them to be well formed.
+class Comparer {
+ public:
+  /// The sign, whether the point was passed, the digits read since, and how the magnitude compares.
+  using State = std::array<std::int64_t, 4>;
+
+  /// `side` is 1 for numbers above the bound, and -1 for those below.
+  Comparer(const NumberBound& bound, int side) : bound_(bound), side_(side) {}
+
+  static State start() { return {1, 0, 0, 0}; }
+
+  bool step(State& state, char c) const {
+    auto& [sign, in_fraction, digits, order] = state;
+    if (c == '-') {
+      sign = -1;
+      return in_fraction == 0 && digits == 0;
+    }
+    if (c == '.') {
+      const bool is_first_point = in_fraction == 0;
+      state = {sign, 1, 0, whole_order(state)};
+      return is_first_point;
+    }
+    const std::string& expected = in_fraction == 0 ? whole(sign) : fraction(sign);
+    const bool is_past = digits >= std::ssize(expected);
+    if (in_fraction == 0 && is_past) {
+      order = 1;
+    } else if (order == 0) {
+      order = sign_of(c - (is_past ? '0' : expected[digits]));
+    }
+    if (!is_past) ++digits;
+    if (in_fraction == 1 && order != 0) digits = 0;
+    return true;
+  }
+
+  bool accepts(const State& state) const {
+    const auto [sign, in_fraction, digits, order] = state;
+    std::int64_t magnitude = in_fraction == 0 ? whole_order(state) : order;
+    const bool bound_goes_on = (in_fraction == 0 ? 0 : digits) < std::ssize(fraction(sign));
+    if (magnitude == 0 && bound_goes_on) magnitude = -1;
+    if (is_across_zero(sign)) magnitude = 1;
+    return magnitude == 0 ? !bound_.exclusive : sign * magnitude == side_;
+  }
+
+ private:
+  bool is_across_zero(std::int64_t sign) const {
+    return !bound_.value.is_zero() && (sign < 0) != bound_.value.is_negative();
+  }
+  // Digits do not matter across zero, and comparing them with nothing keeps the states few.
+  const std::string& whole(std::int64_t sign) const {
+    return is_across_zero(sign) ? none_ : whole_;
+  }
+  const std::string& fraction(std::int64_t sign) const {
+    return is_across_zero(sign) ? none_ : fraction_;
+  }
+  std::int64_t whole_order(const State& state) const {
+    return state[2] < std::ssize(whole(state[0])) ? -1 : state[3];
+  }
+
+  NumberBound bound_;
+  int side_;
+  std::string whole_ = bound_.value.whole_digits();
+  std::string fraction_ = bound_.value.fraction_digits();
+  std::string none_;
+};
+
+/// Accepts the plain numbers that are multiples of modulus × 10^exponent.
+class Divider {
+ public:
+  /// The remainder, the places read after the point or -1, and a bit for each of the latest whole
+  /// digits: set if the number up to there was a multiple, and only zeros have followed.
+  using State = std::array<std::int64_t, 3>;
+
+  explicit Divider(const Decimal& step)
+      : zeros_(std::max(step.exponent(), 0)), places_(std::max(-step.exponent(), 0)) {
+    const std::string& digits = step.digits();
+    const auto error = std::from_chars(digits.data(), digits.data() + digits.size(), modulus_).ec;
+    if (error != std::errc{} || zeros_ > 60) limits::kAutomatonStates.fail();
+    limits::kAutomatonStates.check(modulus_);
+  }
+
+  State start() const { return {0, -1, all_marks()}; }
+
+  bool step(State& state, char c) const {
+    auto& [remainder, places, marks] = state;
+    if (c == '-') return true;
+    if (c == '.') return std::exchange(places, 0) < 0;
+    if (places == places_) return c == '0';
+    remainder = (10 * remainder + (c - '0')) % modulus_;
+    if (places >= 0) ++places;
+    marks = ((c == '0' ? 2 * marks : 0) + (remainder == 0 ? 1 : 0)) & all_marks();
+    return true;
+  }
+
+  bool accepts(const State& state) const {
+    auto [remainder, places, marks] = state;
+    if (places_ == 0) return marks >> zeros_ == 1;
+    for (places = std::max<std::int64_t>(places, 0); places < places_; ++places) {
+      remainder = 10 * remainder % modulus_;
+    }
+    return remainder == 0;
+  }
+
+ private:
+  std::int64_t all_marks() const { return (std::int64_t{2} << zeros_) - 1; }
+
+  std::int64_t modulus_ = 1;
+  int zeros_;
+  int places_;
+};
+
+/// The exponents e for which every number in [10^e, 10^(e+1)) lies between two bounds.
+struct Exponents {
+  int least = -kLargestExponent;
+  int most = kLargestExponent;
+
+  Exponents(const std::optional<NumberBound>& lower, const std::optional<NumberBound>& upper) {
+    if (lower && lower->value > Decimal()) {
+      const bool is_power = lower->value.digits() == "1" && !lower->exclusive;
+      least = std::max(least, lower->value.order() - (is_power ? 1 : 0));
+    }
+    if (upper)
+      most = upper->value > Decimal() ? std::min(most, upper->value.order() - 2) : least - 1;
+  }
+};
+
+/// Accepts what `plain` accepts, and d.ddde±x where `plain` allows the digits as a prefix.
+class ScientificForms {
+ public:
+  enum Stage : std::int8_t {
+    kLead,
+    kOneDigit,
+    kPoint,
+    kFraction,
+    kPlainOnly,
+    kMark,
+    kSigned,
+    kDigits
+  };
+  /// The stage, the number's sign, and the state of `plain`. From kMark on, that last is instead
+  /// the exponent's sign, and its value and digit count follow.
+  using State = std::array<std::int64_t, 5>;
+
+  ScientificForms(const Dfa& plain, Exponents positive, Exponents negative)
+      : plain_(plain), positive_(positive), negative_(negative) {}
+
+  static State start() { return {kLead, 1, Dfa::kStart, 0, 0}; }
+
+  bool step(State& state, char c) const {
+    auto& [stage, sign, inner, value, digits] = state;
+    if (stage >= kMark) return step_exponent(state, c);
+    if (c == 'e') {
+      const bool has_mantissa = stage == kOneDigit || stage == kFraction;
+      state = {kMark, sign, 1, 0, 0};
+      return has_mantissa;
+    }
+    inner = plain_.next(static_cast<DfaState>(inner), c);
+    if (c == '-') {
+      sign = -1;
+    } else if (stage == kLead) {
+      stage = c == '0' ? kPlainOnly : kOneDigit;
+    } else if (stage == kOneDigit) {
+      stage = c == '.' ? kPoint : kPlainOnly;
+    } else if (stage == kPoint) {
+      stage = kFraction;
+    }
+    if (stage == kPlainOnly) sign = 1;
+    return inner != kDead;
+  }
+
+  bool accepts(const State& state) const {
+    const auto [stage, sign, inner, value, digits] = state;
+    if (stage < kMark) return plain_.is_accepting(static_cast<DfaState>(inner));
+    const Exponents& allowed = sign > 0 ? positive_ : negative_;
+    return stage == kDigits &&
+           (digits == kDone || (inner * value >= allowed.least && inner * value <= allowed.most));
+  }
+
+ private:
+  static constexpr std::int64_t kDone = 3;
+
+  bool step_exponent(State& state, char c) const {
+    auto& [stage, sign, exponent_sign, value, digits] = state;
+    if (c == '+' || c == '-') {
+      exponent_sign = c == '+' ? 1 : -1;
+      return std::exchange(stage, kSigned) == kMark;
+    }
+    if (c < '0' || c > '9' || digits == kDone) return false;
+    stage = kDigits;
+    value = 10 * value + (c - '0');
+    // Exponents that can take no further digit all share one state.
+    if (digits < 2 && 10 * value <= kLargestExponent) {
+      ++digits;
+      return true;
+    }
+    const bool is_allowed = accepts(state);
+    state = {kDigits, 1, 1, 0, kDone};
+    return is_allowed;
+  }
+
+  const Dfa& plain_;
+  Exponents positive_;
+  Exponents negative_;
+};
+
+/// JSON's numbers without an exponent. Zero has a sign only where negative numbers are allowed.
+const DfaPtr& plain_syntax(bool is_integer, bool has_sign) {
+  static const std::array<DfaPtr, 4> syntaxes = [] {
+    WorkMeter work;
+    const auto compile = [&](const std::string& sign, const std::string& fraction) {
+      return compile_regex(sign + R"((?:0|[1-9]\d*))" + fraction, Anchoring::kWhole, work).dfa;
+    };
+    const std::string fraction = R"((?:\.\d+)?)";
+    return std::array{compile("", fraction), compile("-?", fraction), compile("", ""),
+                      compile("-?", "")};
+  }();
+  return syntaxes[(is_integer ? 2 : 0) + (has_sign ? 1 : 0)];
+}
+
+std::optional<NumberBound> negated(const std::optional<NumberBound>& bound) {
+  if (!bound) return std::nullopt;
+  return NumberBound{-bound->value, bound->exclusive};
+}
+
+/// 2.99999999999999999 is below 3, but is read as 3. Zero needs no pull: nothing so small is
+/// written.
+void pull_in(std::optional<NumberBound>& bound, bool upward) {
+  if (!bound || !bound->exclusive || bound->value.is_zero()) return;
+  const Decimal adjacent = bound->value.adjacent_double(upward);
+  if (upward ? adjacent > bound->value : adjacent < bound->value) bound = {adjacent, false};
+}
+
+TextSet texts_up_to(const NumberSet& set, std::uint32_t length, WorkMeter& work) {
+  DfaPtr dfa = plain_syntax(set.is_integer, !set.lower || set.lower->value.is_negative());
+  for (const auto& [bound, side] : {std::pair(&set.lower, 1), std::pair(&set.upper, -1)}) {
+    if (!bound->has_value()) continue;
+    const Decimal& value = (*bound)->value;
+    const bool is_out_of_reach =
+        value.is_negative() == (side > 0) && value.order() > static_cast<int>(length);
+    if (!is_out_of_reach)
+      dfa = intersection(dfa, explore(Comparer(**bound, side), kPlainChars, work), work);
+  }
+  for (const Decimal& step : set.multiple_of) {
+    dfa = intersection(dfa, explore(Divider(step), kPlainChars, work), work);
+  }
+  for (const Decimal& step : set.not_multiple_of) {
+    dfa = difference(dfa, explore(Divider(step), kPlainChars, work), work);
+  }
+  if (!dfa->is_empty() && !set.is_integer && set.multiple_of.empty() &&
+      set.not_multiple_of.empty()) {
+    const ScientificForms forms(*dfa, {set.lower, set.upper},
+                                {negated(set.upper), negated(set.lower)});
+    dfa = explore(forms, "0123456789-.+e", work);
+  }
+  return {dfa, {0, length}};
+}
+
+TextSet unbounded_texts(bool is_integer) {
+  WorkMeter work;
+  const TextSet texts = texts_up_to({.is_integer = is_integer}, kUsualLength, work);
+  return {minimized(*texts.dfa, work), texts.length};
+}
+
+}  // namespace
+
+const TextSet& any_number() {
+  static const TextSet texts = unbounded_texts(false);
+  return texts;
+}
+
+const TextSet& any_integer() {
+  static const TextSet texts = unbounded_texts(true);
+  return texts;
+}
+
+NumberTexts number_texts(const NumberSet& set, WorkMeter& work) {
+  if (set == NumberSet{.is_integer = set.is_integer})
+    return {set.is_integer ? any_integer() : any_number()};
+  NumberSet safe = set;
+  if (!set.is_integer) {
+    pull_in(safe.lower, true);
+    pull_in(safe.upper, false);
+  }
+  const TextSet usual = texts_up_to(safe, kUsualLength, work);
+  if (!usual.is_empty(work)) return {usual};
+
+  // Only long numbers are left, if any. The longest that fits a double has 308 digits for certain.
+  const TextSet any_length = texts_up_to(safe, limits::kNumberDigits.most, work);
+  if (any_length.dfa->is_empty()) {
+    return {any_length, !texts_up_to(set, limits::kNumberDigits.most, work).dfa->is_empty()};
+  }
+  const std::uint32_t length = any_length.dfa->shortest(Dfa::kStart) + kUsualLength;
+  const TextSet texts{any_length.dfa, {0, std::min<std::uint32_t>(length, kLargestExponent + 1)}};
+  return {texts, texts.is_empty(work)};
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,43 @@
+// The syntax tree of an ECMA-262 regular expression.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "grammar/text/char_set.h"
+#include "grammar/text/text_set.h"
+
+namespace maskwright::grammar {
+
+struct RegexNode {
+  enum class Kind : std::uint8_t {
+    kChars,
+    kSequence,
+    kChoice,
+    kRepeat,
+    kStart,
+    kEnd,
+    kLookahead,
+    kLookbehind,
+  };
+
+  Kind kind = Kind::kSequence;
+  std::vector<std::uint32_t> children;  ///< Indices into RegexSyntax::nodes.
+  std::uint32_t chars = 0;              ///< For kChars, an index into RegexSyntax::sets.
+  CountRange repeats;                   ///< For kRepeat.
+  bool negated = false;                 ///< For lookarounds.
+};
+
+struct RegexSyntax {
+  std::vector<RegexNode> nodes;
+  std::vector<CharSet> sets;  ///< All different.
+  std::uint32_t root = 0;
+};
+
+/// Reads a pattern over code points, as the `u` flag does, but with the lenient punctuation that
+/// patterns have without it: `\-`, `\_` and a lone `{` or `]` are literals.
+/// Throws ConstraintError, without a pointer.
+RegexSyntax parse_regex(std::string_view pattern);
+
+}  // namespace maskwright::grammar

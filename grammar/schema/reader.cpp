@@ -1,0 +1,442 @@
+// What each keyword means in each dialect.
+//
+// A keyword that a dialect does not have is an annotation there. A keyword in a form from another
+// dialect (`items` as a list, `exclusiveMinimum` as a boolean) can mean only one thing, and does.
+#include "grammar/schema/reader.h"
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "grammar/schema/formats.h"
+#include "grammar/schema/graph_builder.h"
+
+namespace maskwright::grammar {
+namespace {
+
+using namespace assertion;
+
+struct Context {
+  Resources& resources;
+  const SchemaOptions& options;
+  GraphBuilder& builder;
+};
+
+void add_value(Values& values, const Json& value, GraphBuilder& builder) {
+  switch (value.kind) {
+    case Json::Kind::kNull: values.keywords |= types::kNull; break;
+    case Json::Kind::kFalse: values.keywords |= types::kFalse; break;
+    case Json::Kind::kTrue: values.keywords |= types::kTrue; break;
+    case Json::Kind::kNumber: values.numbers.push_back({Decimal(value.text), value.text}); break;
+    case Json::Kind::kString: values.strings.push_back(value.text); break;
+    case Json::Kind::kArray:
+    case Json::Kind::kObject: values.containers.push_back(builder.constant(value)); break;
+  }
+}
+
+/// The schema that accepts `value` alone.
+Schema read_constant(const Json& value, GraphBuilder& builder) {
+  if (value.is_array()) {
+    Items items;
+    for (const Json& item : value) items.prefix.push_back(builder.constant(item));
+    return {&value,
+            {{&value, Types{types::kArray, false}},
+             {&value, ItemCount{{value.size, value.size}}},
+             {&value, std::move(items)}}};
+  }
+  if (value.is_object()) {
+    Required required;
+    Properties properties{.additional = kFalseSchema, .orders_keys = false};
+    for (const Json& member : value) {
+      required.names.push_back(builder.name(member.key));
+      properties.named.push_back({required.names.back(), builder.constant(member)});
+    }
+    return {&value,
+            {{&value, Types{types::kObject, false}},
+             {&value, std::move(required)},
+             {&value, std::move(properties)}}};
+  }
+  Values values;
+  add_value(values, value, builder);
+  return {&value, {{&value, std::move(values)}}};
+}
+
+/// Reads one JSON object.
+class SchemaReader {
+ public:
+  SchemaReader(const Context& context, const Json& json, const DynamicScope& scope)
+      : context_(context),
+        json_(json),
+        scope_(scope),
+        dialect_(context.resources.resource_of(json).dialect),
+        schema_{&json} {}
+
+  Schema read() && {
+    const Json* only = is_before(dialect_, Dialect::kDraft2019) ? json_.find("$ref") : nullptr;
+    for (const Json& keyword : json_) {
+      if (only != nullptr && only != &keyword) continue;
+      const auto known = keywords().find(keyword.key);
+      if (known == keywords().end() || is_before(dialect_, known->second.since)) continue;
+      try {
+        (this->*known->second.read)(keyword);
+      } catch (const ConstraintError& error) {
+        if (!error.pointer().empty()) throw;
+        context_.resources.fail(error.code(), keyword, error.reason());
+      }
+    }
+    if (properties_source_ != nullptr) {
+      if (properties_place_ > 0) {
+        schema_.applied.insert(schema_.applied.begin() + properties_place_,
+                               {properties_source_, properties_});
+      }
+      direct(*properties_source_, std::move(properties_));
+    }
+    if (!unevaluated_.items && !unevaluated_.properties) return std::move(schema_);
+    unevaluated_.inner = context_.builder.add(std::move(schema_));
+    return {&json_, {}, {{&json_, unevaluated_}}};
+  }
+
+ private:
+  struct Keyword {
+    void (SchemaReader::*read)(const Json&);
+    Dialect since = Dialect::kDraft4;
+  };
+
+  static const std::unordered_map<std::string_view, Keyword>& keywords() {
+    using R = SchemaReader;
+    static const std::unordered_map<std::string_view, Keyword> table = {
+        {"type", {&R::type}},
+        {"enum", {&R::enumeration}},
+        {"const", {&R::constant, Dialect::kDraft6}},
+        {"minimum", {&R::bound}},
+        {"maximum", {&R::bound}},
+        {"exclusiveMinimum", {&R::bound}},
+        {"exclusiveMaximum", {&R::bound}},
+        {"multipleOf", {&R::multiple_of}},
+        {"minLength", {&R::length}},
+        {"maxLength", {&R::length}},
+        {"pattern", {&R::pattern}},
+        {"format", {&R::format}},
+        {"items", {&R::items}},
+        {"prefixItems", {&R::prefix_items, Dialect::kDraft2020}},
+        {"minItems", {&R::item_count}},
+        {"maxItems", {&R::item_count}},
+        {"uniqueItems", {&R::unique_items}},
+        {"contains", {&R::contains, Dialect::kDraft6}},
+        {"unevaluatedItems", {&R::unevaluated_items, Dialect::kDraft2019}},
+        {"properties", {&R::properties}},
+        {"patternProperties", {&R::pattern_properties}},
+        {"additionalProperties", {&R::additional_properties}},
+        {"unevaluatedProperties", {&R::unevaluated_properties, Dialect::kDraft2019}},
+        {"required", {&R::required}},
+        {"minProperties", {&R::property_count}},
+        {"maxProperties", {&R::property_count}},
+        {"propertyNames", {&R::property_names, Dialect::kDraft6}},
+        {"dependencies", {&R::dependencies}},
+        {"dependentRequired", {&R::dependencies, Dialect::kDraft2019}},
+        {"dependentSchemas", {&R::dependencies, Dialect::kDraft2019}},
+        {"allOf", {&R::combination<AllOf>}},
+        {"anyOf", {&R::combination<AnyOf>}},
+        {"oneOf", {&R::combination<OneOf>}},
+        {"not", {&R::negation}},
+        {"if", {&R::conditional, Dialect::kDraft7}},
+        {"$ref", {&R::reference}},
+        {"$recursiveRef", {&R::dynamic_reference, Dialect::kDraft2019}},
+        {"$dynamicRef", {&R::dynamic_reference, Dialect::kDraft2020}},
+    };
+    return table;
+  }
+
+  // Any value.
+
+  void type(const Json& keyword) {
+    Types allowed{0, false};
+    bool has_integer = false;
+    const auto allow = [&](const Json& name) {
+      if (name.text == "integer") {
+        has_integer = true;
+      } else {
+        allowed.types |= type_named(name);
+      }
+    };
+    if (!keyword.is_array()) allow(keyword);
+    if (keyword.is_array()) {
+      for (const Json& name : keyword) allow(name);
+    }
+    allowed.integers_only = has_integer && (allowed.types & types::kNumber) == 0;
+    if (has_integer) allowed.types |= types::kNumber;
+    if (dialect_ == Dialect::kOpenApi30 && is_set("nullable")) allowed.types |= types::kNull;
+    schema_.direct.insert(schema_.direct.begin(), {&keyword, allowed});
+  }
+
+  TypeSet type_named(const Json& name) const {
+    if (name.text == "string") return types::kString;
+    if (name.text == "object") return types::kObject;
+    if (name.text == "array") return types::kArray;
+    if (name.text == "number") return types::kNumber;
+    if (name.text == "boolean") return types::kFalse | types::kTrue;
+    expect(name.text == "null", name,
+           "null, boolean, integer, number, string, array or object, as a string");
+    return types::kNull;
+  }
+
+  void enumeration(const Json& keyword) {
+    Values values;
+    for (const Json& value : list(keyword)) add_value(values, value, context_.builder);
+    sort_unique(values.numbers);
+    sort_unique(values.strings);
+    direct(keyword, std::move(values));
+  }
+
+  void constant(const Json& keyword) {
+    Values values;
+    add_value(values, keyword, context_.builder);
+    direct(keyword, std::move(values));
+  }
+
+  // Numbers.
+
+  void bound(const Json& keyword) {
+    const bool is_exclusive = keyword.key.starts_with("exclusive");
+    if (is_exclusive && keyword.is_boolean()) return;
+    const bool is_lower = keyword.key.ends_with("inimum");
+    NumberSet set;
+    (is_lower ? set.lower : set.upper) =
+        NumberBound{number(keyword),
+                    is_exclusive || is_set(is_lower ? "exclusiveMinimum" : "exclusiveMaximum")};
+    direct(keyword, Numbers{std::move(set)});
+  }
+
+  void multiple_of(const Json& keyword) {
+    const Decimal step = number(keyword);
+    expect(step > Decimal(), keyword, "a number above zero");
+    direct(keyword, Numbers{{.multiple_of = {step}}});
+  }
+
+  // Strings.
+
+  void length(const Json& keyword) { direct(keyword, Strings{{.length = count_range(keyword)}}); }
+
+  void pattern(const Json& keyword) {
+    expect(keyword.is_string(), keyword, "a string");
+    if (auto set = compile(keyword.text, keyword, types::kString))
+      direct(keyword, Strings{*std::move(set)});
+  }
+
+  void format(const Json& keyword) {
+    const Format* known = context_.options.assert_formats ? find_format(keyword.text) : nullptr;
+    if (known != nullptr) direct(keyword, Strings{known->strings, known->narrowing});
+  }
+
+  // Arrays.
+
+  void items(const Json& keyword) {
+    if (keyword.is_array()) {
+      direct(keyword, Items{schemas(keyword), optional_schema("additionalItems")});
+    } else if (is_before(dialect_, Dialect::kDraft2020) || json_.find("prefixItems") == nullptr) {
+      direct(keyword, Items{{}, schema(keyword)});
+    }
+  }
+
+  void prefix_items(const Json& keyword) {
+    direct(keyword, Items{schemas(keyword), optional_schema("items")});
+  }
+  void item_count(const Json& keyword) { direct(keyword, ItemCount{count_range(keyword)}); }
+  void unevaluated_items(const Json& keyword) { unevaluated_.items = schema(keyword); }
+
+  void unique_items(const Json& keyword) {
+    expect(keyword.is_boolean(), keyword, "true or false");
+    if (keyword.is_true()) {
+      direct(keyword,
+             Refusal{types::kArray, ErrorCode::kUnsupported, "uniqueItems is not supported"});
+    }
+  }
+
+  void contains(const Json& keyword) {
+    CountRange count{1, kUnbounded};
+    if (!is_before(dialect_, Dialect::kDraft2019)) {
+      if (const Json* least = json_.find("minContains")) count.min = count_range(*least).min;
+      if (const Json* most = json_.find("maxContains")) count.max = count_range(*most).max;
+    }
+    direct(keyword, Contains{schema(keyword), count, dialect_ == Dialect::kDraft2020});
+  }
+
+  // Objects.
+
+  void properties(const Json& keyword) {
+    properties_.named.reserve(keyword.size);
+    for (const Json& member : map(keyword)) {
+      properties_.named.push_back({context_.builder.name(member.key), schema(member)});
+    }
+    properties_source_ = &keyword;
+    properties_place_ = std::ssize(schema_.applied);
+  }
+
+  void pattern_properties(const Json& keyword) {
+    for (const Json& member : map(keyword)) {
+      if (auto names = compile(member.key, member, types::kObject)) {
+        properties_.patterned.push_back({*std::move(names), schema(member)});
+      }
+    }
+    if (properties_source_ == nullptr) properties_source_ = &keyword;
+  }
+
+  void additional_properties(const Json& keyword) {
+    properties_.additional = schema(keyword);
+    if (properties_source_ == nullptr) properties_source_ = &keyword;
+  }
+
+  void unevaluated_properties(const Json& keyword) { unevaluated_.properties = schema(keyword); }
+  void required(const Json& keyword) { direct(keyword, names(keyword)); }
+  void property_count(const Json& keyword) { direct(keyword, PropertyCount{count_range(keyword)}); }
+  void property_names(const Json& keyword) { direct(keyword, PropertyNames{schema(keyword)}); }
+
+  void dependencies(const Json& keyword) {
+    GraphBuilder& builder = context_.builder;
+    for (const Json& member : map(keyword)) {
+      const SchemaId has_key = builder.add({&member,
+                                            {{&member, Types{types::kObject, false}},
+                                             {&member, Required{{builder.name(member.key)}}}}});
+      const SchemaId then =
+          member.is_array() ? builder.add({&member, {{&member, names(member)}}}) : schema(member);
+      schema_.applied.push_back({&member, Conditional{has_key, then, kTrueSchema}});
+    }
+  }
+
+  // Other schemas for the same value.
+
+  template <class Combination>
+  void combination(const Json& keyword) {
+    schema_.applied.push_back({&keyword, Combination{schemas(keyword)}});
+  }
+
+  void negation(const Json& keyword) {
+    schema_.applied.push_back({&keyword, Not{schema(keyword)}});
+  }
+
+  void conditional(const Json& keyword) {
+    schema_.applied.push_back(
+        {&keyword, Conditional{schema(keyword), optional_schema("then").value_or(kTrueSchema),
+                               optional_schema("else").value_or(kTrueSchema)}});
+  }
+
+  void reference(const Json& keyword) {
+    schema_.applied.push_back({&keyword, AllOf{{schema(context_.resources.resolve(keyword))}}});
+  }
+
+  void dynamic_reference(const Json& keyword) {
+    const Json* target = &context_.resources.resolve(keyword);
+    const std::string_view anchor =
+        keyword.text.substr(std::min(keyword.text.find('#'), keyword.text.size() - 1) + 1);
+    const bool is_dynamic =
+        context_.resources.resource_of(*target).dynamic_anchors.contains(anchor);
+    if (const auto outermost = scope_.find(anchor); is_dynamic && outermost != scope_.end()) {
+      target = outermost->second;
+    }
+    schema_.applied.push_back({&keyword, AllOf{{schema(*target)}}});
+  }
+
+  // The values of keywords.
+
+  SchemaId schema(const Json& json) { return context_.builder.schema(json, scope_); }
+
+  std::optional<SchemaId> optional_schema(std::string_view key) {
+    const Json* json = json_.find(key);
+    return json == nullptr ? std::nullopt : std::optional(schema(*json));
+  }
+
+  std::vector<SchemaId> schemas(const Json& keyword) {
+    std::vector<SchemaId> ids;
+    for (const Json& item : list(keyword)) ids.push_back(schema(item));
+    return ids;
+  }
+
+  Required names(const Json& keyword) {
+    Required required;
+    for (const Json& name : list(keyword)) {
+      expect(name.is_string(), name, "a property's name");
+      required.names.push_back(context_.builder.name(name.text));
+    }
+    return required;
+  }
+
+  Decimal number(const Json& keyword) const {
+    expect(keyword.is_number(), keyword, "a number");
+    return Decimal(keyword.text);
+  }
+
+  /// For a keyword that starts with "min" or "max". No output reaches a count of 2^32.
+  CountRange count_range(const Json& keyword) const {
+    const Decimal value = number(keyword);
+    expect(value.is_integer() && !value.is_negative(), keyword,
+           "a whole number that is not negative");
+    const std::string digits = value.whole_digits();
+    std::uint32_t count = kUnbounded;
+    std::from_chars(digits.data(), digits.data() + digits.size(), count);
+    if (keyword.key.starts_with("max")) return {0, count};
+    limits::kRequiredCount.check(count);
+    return {count, kUnbounded};
+  }
+
+  /// A pattern that cannot be compiled becomes a refusal of the type that it is about.
+  std::optional<TextSet> compile(std::string_view regex, const Json& source, TypeSet about) {
+    try {
+      return context_.builder.pattern(regex);
+    } catch (const ConstraintError& error) {
+      if (error.code() == ErrorCode::kLimit)
+        context_.resources.fail(error.code(), source, error.reason());
+      direct(source, Refusal{about, error.code(), error.reason()});
+      return std::nullopt;
+    }
+  }
+
+  bool is_set(std::string_view key) const {
+    const Json* flag = json_.find(key);
+    return flag != nullptr && flag->is_true();
+  }
+
+  const Json& list(const Json& keyword) const {
+    expect(keyword.is_array(), keyword, "an array");
+    return keyword;
+  }
+
+  const Json& map(const Json& keyword) const {
+    expect(keyword.is_object(), keyword, "an object");
+    return keyword;
+  }
+
+  void expect(bool holds, const Json& at, const char* what) const {
+    if (!holds) context_.resources.fail(ErrorCode::kInvalid, at, std::string("expected ") + what);
+  }
+
+  template <class Body>
+  void direct(const Json& source, Body body) {
+    schema_.direct.push_back({&source, std::move(body)});
+  }
+
+  const Context& context_;
+  const Json& json_;
+  const DynamicScope& scope_;
+  Dialect dialect_;
+  Schema schema_;
+  Properties properties_;
+  const Json* properties_source_ = nullptr;
+  std::ptrdiff_t properties_place_ = 0;
+  Unevaluated unevaluated_{};
+};
+
+}  // namespace
+
+SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options, WorkMeter& work) {
+  GraphBuilder builder(resources, work);
+  const Context context{resources, options, builder};
+  const SchemaId root = builder.root();
+  while (const std::optional<GraphBuilder::Unread> unread = builder.next_unread()) {
+    builder.define(unread->id, unread->scope == nullptr
+                                   ? read_constant(*unread->json, builder)
+                                   : SchemaReader(context, *unread->json, *unread->scope).read());
+  }
+  return std::move(builder).finish(root);
+}
+
+}  // namespace maskwright::grammar

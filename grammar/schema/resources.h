@@ -1,0 +1,70 @@
+// The documents of one compile, the schema resources inside them, and what a reference points at.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "grammar/json/document.h"
+#include "maskwright/error.h"
+#include "maskwright/schema_options.h"
+
+namespace maskwright::grammar {
+
+/// A schema with a URI of its own, and everything under it that has none.
+struct Resource {
+  const Json* root = nullptr;
+  std::string uri;
+  Dialect dialect = Dialect::kDraft2020;
+  std::map<std::string, const Json*, std::less<>> anchors;
+  /// The name is empty for a `$recursiveAnchor`.
+  std::map<std::string_view, const Json*> dynamic_anchors;
+};
+
+inline bool is_before(Dialect dialect, Dialect other) {
+  // OpenAPI 3.0 builds on the keywords of draft 4.
+  return (dialect == Dialect::kOpenApi30 ? Dialect::kDraft4 : dialect) < other;
+}
+
+class Resources {
+ public:
+  /// `options` must outlive this.
+  Resources(std::string_view schema, const SchemaOptions& options);
+
+  const Json& root() const { return documents_.front().json.root(); }
+  const Resource& resource_of(const Json& value) const;
+
+  /// The target of a `$ref`, or the first target of a dynamic reference.
+  const Json& resolve(const Json& reference);
+
+  /// A JSON pointer, after the URI of its document if that is not the schema itself.
+  std::string pointer(const Json& value) const;
+  [[noreturn]] void fail(ErrorCode code, const Json& at, const std::string& reason) const;
+
+ private:
+  struct Document {
+    JsonDocument json;
+    std::string uri;
+  };
+
+  const Resource& load(std::string_view text, const std::string& uri, Dialect dialect);
+  const Resource* find(const std::string& uri, Dialect dialect);
+  void index(const Json& document_root, Resource& resource);
+  Resource& add_resource(const Json& root, const std::string& uri, Dialect dialect);
+  Resource& identify(const Json& schema, Resource& parent);
+  Dialect dialect_of(const Json& schema, Dialect inherited) const;
+  const Json* follow(const Json& from, std::string_view pointer);
+  const Json* child(const Json& parent, const std::string& key);
+
+  const SchemaOptions& options_;
+  std::deque<Document> documents_;
+  std::deque<Resource> resources_;
+  std::map<std::string, const Resource*> by_uri_;
+  std::unordered_map<const Json*, const Resource*> by_root_;
+  std::unordered_map<const Json*, std::unordered_map<std::string_view, const Json*>> large_objects_;
+};
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,240 @@
+// Turns each shape that the root can reach into a node, breadth first, and prunes the result.
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "grammar/fixpoint.h"
+#include "grammar/grammar.h"
+#include "grammar/lexeme_builder.h"
+#include "grammar/lowering/array_automaton.h"
+#include "grammar/lowering/lowering.h"
+#include "grammar/schema/reader.h"
+
+namespace maskwright::grammar {
+namespace {
+
+constexpr int kLargestOrder = 308;  // Anything below 10^308 fits a double.
+
+class SchemaGrammarBuilder {
+ public:
+  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options,
+                       const Alphabet& alphabet)
+      : options_(options),
+        alphabet_(alphabet),
+        resources_(schema, options),
+        graph_(read_schemas(resources_, options, work_)) {}
+
+  Grammar build() && {
+    node_for(lowering_.root());
+    while (grammar_.nodes.size() < conjunctions_.size()) {
+      current_ = conjunctions_[grammar_.nodes.size()];
+      try {
+        grammar_.nodes.push_back(node(lowering_.shape(current_)));
+      } catch (const ConstraintError& error) {
+        if (!error.pointer().empty()) throw;
+        resources_.fail(error.code(), lowering_.source(current_), error.reason());
+      }
+    }
+    const NodeId culprit = prune(grammar_);
+    if (culprit == kNone) return std::move(grammar_);
+    if (grammar_.narrowings.empty()) {
+      resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(conjunctions_[culprit]),
+                      "no value satisfies the schema");
+    }
+    const Narrowing& first = grammar_.narrowings[0];
+    throw ConstraintError(ErrorCode::kUnsupported, first.pointer,
+                          "no valid value is left, since " + first.reason);
+  }
+
+ private:
+  NodeId node_for(ConjunctionId id) {
+    if (id >= nodes_.size()) nodes_.resize(id + 1, kNone);
+    if (nodes_[id] == kNone) {
+      nodes_[id] = static_cast<NodeId>(conjunctions_.size());
+      conjunctions_.push_back(id);
+    }
+    return nodes_[id];
+  }
+
+  Node node(const Shape& shape) {
+    for (const Loss& loss : shape.losses) report(loss);
+    Node result{strings(shape), words(shape)};
+    if (!shape.arrays.empty() && can_write("[]")) {
+      for (const ArrayShape& array : shape.arrays) add_array(array, result);
+    }
+    if (!shape.objects.empty() && can_write("{}")) {
+      for (const ObjectShape& object : shape.objects) add_object(object, result);
+    }
+    return result;
+  }
+
+  Lexemes strings(const Shape& shape) {
+    if ((shape.types() & types::kString) == 0 || !can_write("\"")) return {};
+    std::vector<std::string> texts;
+    texts.reserve(shape.string_values.size());
+    for (const std::string_view text : shape.string_values)
+      texts.push_back(spell(text, Spelling::kCanonical));
+    Lexemes result{literals(std::move(texts))};
+    for (const TextSet& set : shape.string_sets) {
+      add_pattern(set, set.dfa == any_text() ? alphabet_.free_spelling() : Spelling::kCanonical,
+                  result);
+    }
+    return result;
+  }
+
+  Lexemes words(const Shape& shape) {
+    Lexemes result;
+    std::vector<std::string> texts;
+    if ((shape.keywords & types::kNull) != 0) texts.emplace_back("null");
+    if ((shape.keywords & types::kFalse) != 0) texts.emplace_back("false");
+    if ((shape.keywords & types::kTrue) != 0) texts.emplace_back("true");
+    for (const NumberValue& number : shape.number_values) add_number(number, texts);
+    for (const NumberSet& set : shape.number_sets) add_numbers(set, result, texts);
+    result.literals = literals(std::move(texts));
+    return result;
+  }
+
+  void add_number(const NumberValue& number, std::vector<std::string>& texts) {
+    if (number.value.order() > kLargestOrder) return report("a number is too large for a double");
+    texts.push_back(number.value.to_string());
+    if (!number.written.empty()) texts.emplace_back(number.written);
+  }
+
+  void add_numbers(const NumberSet& set, Lexemes& words, std::vector<std::string>& texts) {
+    auto known = std::ranges::find(number_texts_, set, &std::pair<NumberSet, NumberTexts>::first);
+    work_.spend(known - number_texts_.begin());
+    try {
+      if (known == number_texts_.end())
+        known = number_texts_.insert(known, {set, number_texts(set, work_)});
+    } catch (const ConstraintError&) {
+      if (set.multiple_of.empty()) throw;
+      report("multipleOf has too many digits to generate every multiple");
+      for (const Decimal& multiple : {Decimal(), set.multiple_of[0], -set.multiple_of[0]}) {
+        if (set.contains(multiple)) add_number({multiple}, texts);
+      }
+      return;
+    }
+    if (known->second.is_partial) report("the numbers in range do not fit a double");
+    if (!known->second.texts.is_empty(work_))
+      add_pattern(known->second.texts, Spelling::kBare, words);
+  }
+
+  void add_array(ArrayShape array, Node& node) {
+    if (array.count.max > 1 && !can_write(",")) array.count.max = 1;
+    if (array.count.is_empty()) return;
+    ArrayRule rule = array_automaton(array, lowering_, work_);
+    for (ArrayRule::State& state : rule.states) {
+      for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item);
+    }
+    node.arrays.push_back(static_cast<RuleId>(grammar_.arrays.size()));
+    grammar_.arrays.push_back(std::move(rule));
+  }
+
+  void add_object(const ObjectShape& object, Node& node) {
+    ObjectRule rule{.count = object.count};
+    if (rule.count.max > 1 && !can_write(",")) rule.count.max = 1;
+    if (rule.count.max > 0 && !can_write("\":")) rule.count.max = 0;
+    add_members(object, rule);
+    for (const ObjectShape::Region& region : object.required_regions)
+      add_region(region, true, object, rule);
+    for (const ObjectShape::Region& region : object.regions)
+      add_region(region, false, object, rule);
+    if (!rule.regions.empty() && rule.count.min > rule.required) {
+      limits::kUnnamedProperties.check(rule.count.min - rule.required);
+    }
+    node.objects.push_back(static_cast<RuleId>(grammar_.objects.size()));
+    grammar_.objects.push_back(std::move(rule));
+  }
+
+  void add_members(const ObjectShape& object, ObjectRule& rule) {
+    work_.spend(20 * object.members.size());
+    std::vector<std::pair<std::string, const ObjectShape::Member*>> by_name;
+    by_name.reserve(object.members.size());
+    for (const ObjectShape::Member& member : object.members) {
+      by_name.emplace_back(spell(lowering_.name(member.name), Spelling::kCanonical), &member);
+    }
+    std::ranges::sort(by_name);
+
+    rule.ordered = options_.key_order == KeyOrder::kSchema ? object.declared : 0;
+    rule.members.resize(object.declared);
+    std::vector<std::string> names;
+    names.reserve(by_name.size());
+    for (auto& [name, member] : by_name) {
+      const ConjunctionId value =
+          member->value != kNothing && can_write(name) ? member->value : kNothing;
+      ObjectRule::Member& added = member->rank == ObjectShape::kUndeclared
+                                      ? rule.members.emplace_back()
+                                      : rule.members[member->rank];
+      added = {static_cast<std::uint32_t>(names.size()), node_for(value), member->required};
+      if (member->required) ++rule.required;
+      names.push_back(std::move(name));
+    }
+    rule.names = LiteralSet(names);
+  }
+
+  void add_region(const ObjectShape::Region& region, bool required, const ObjectShape& object,
+                  ObjectRule& rule) {
+    const RuleId keys = lexemes_.pattern(region.keys, Spelling::kCanonical);
+    if (required) ++rule.required;
+    if (keys == kNone || (required && !grammar_.patterns[keys].set.is_infinite())) {
+      report(kCannotSpell);
+      if (required) rule.count.max = 0;
+      return;
+    }
+    const TextSet& writable = grammar_.patterns[keys].set;
+    std::uint32_t capacity = writable.count(ObjectRule::kPlenty, work_);
+    for (const ObjectShape::Member& member : object.members) {
+      if (capacity < ObjectRule::kPlenty && writable.contains(lowering_.name(member.name)))
+        --capacity;
+    }
+    if (capacity > 0) rule.regions.push_back({keys, node_for(region.value), capacity, required});
+  }
+
+  RuleId literals(std::vector<std::string> texts) {
+    std::erase_if(texts, [&](const std::string& text) { return !can_write(text); });
+    return lexemes_.literals(std::move(texts));
+  }
+
+  void add_pattern(const TextSet& texts, Spelling spelling, Lexemes& lexemes) {
+    const RuleId rule = lexemes_.pattern(texts, spelling);
+    if (rule == kNone) return report(kCannotSpell);
+    if (std::ranges::count(lexemes.patterns, rule) == 0) lexemes.patterns.push_back(rule);
+  }
+
+  /// Reports a narrowing if not.
+  bool can_write(std::string_view bytes) {
+    if (alphabet_.can_write(bytes)) return true;
+    report(kCannotSpell);
+    return false;
+  }
+
+  void report(std::string_view reason) { report({&lowering_.source(current_), reason}); }
+  void report(const Loss& loss) {
+    if (!reported_.insert(loss).second) return;
+    grammar_.narrowings.push_back({resources_.pointer(*loss.source), std::string(loss.reason)});
+  }
+
+  const SchemaOptions& options_;
+  const Alphabet& alphabet_;
+  WorkMeter work_;
+  Resources resources_;
+  SchemaGraph graph_;
+  Lowering lowering_{graph_, resources_, work_};
+  Grammar grammar_;
+  LexemeBuilder lexemes_{grammar_, alphabet_, work_};
+
+  std::vector<NodeId> nodes_;                // By conjunction.
+  std::vector<ConjunctionId> conjunctions_;  // By node.
+  ConjunctionId current_ = kAnything;
+  std::vector<std::pair<NumberSet, NumberTexts>> number_texts_;
+  std::set<Loss> reported_;
+};
+
+}  // namespace
+
+Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
+                            const Alphabet& alphabet) {
+  return SchemaGrammarBuilder(schema, options, alphabet).build();
+}
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,87 @@
+// A sorted list of byte strings that serves as their trie: the strings with a given prefix are a
+// range of it. There is nothing to build but the sort.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace maskwright::grammar {
+
+struct LiteralRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+
+  bool is_empty() const { return first == end; }
+  bool operator==(const LiteralRange&) const = default;
+};
+
+class LiteralSet {
+ public:
+  LiteralSet() = default;
+  /// `texts` is sorted, without duplicates.
+  explicit LiteralSet(std::span<const std::string> texts) {
+    starts_.reserve(texts.size() + 1);
+    for (const std::string& text : texts) {
+      bytes_ += text;
+      longest_ = std::max(longest_, text.size());
+      starts_.push_back(static_cast<std::uint32_t>(bytes_.size()));
+    }
+  }
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
+  std::string_view operator[](std::uint32_t index) const {
+    return {bytes_.data() + starts_[index], starts_[index + 1] - starts_[index]};
+  }
+  std::size_t longest() const { return longest_; }
+  LiteralRange all() const { return {0, size()}; }
+
+  // In the rest, the strings of `range` share their first `depth` bytes.
+
+  /// Whether the range's first string is those bytes and no more.
+  bool ends_at(LiteralRange range, std::size_t depth) const {
+    return !range.is_empty() && byte_at(range.first, depth) < 0;
+  }
+
+  /// The strings whose next byte is `byte`.
+  LiteralRange narrow(LiteralRange range, std::size_t depth, std::uint8_t byte) const {
+    range.first = first_above(range, depth, byte - 1);
+    return {range.first, first_above(range, depth, byte)};
+  }
+
+  bool contains(std::string_view text) const {
+    LiteralRange range = all();
+    for (std::size_t depth = 0; depth < text.size(); ++depth)
+      range = narrow(range, depth, text[depth]);
+    return ends_at(range, text.size());
+  }
+
+  std::size_t memory_bytes() const { return sizeof(*this) + bytes_.size() + 4 * starts_.size(); }
+
+ private:
+  int byte_at(std::uint32_t index, std::size_t depth) const {
+    const std::size_t at = starts_[index] + depth;
+    return at < starts_[index + 1] ? static_cast<unsigned char>(bytes_[at]) : -1;
+  }
+
+  std::uint32_t first_above(LiteralRange range, std::size_t depth, int byte) const {
+    while (!range.is_empty()) {
+      const std::uint32_t middle = range.first + (range.end - range.first) / 2;
+      if (byte_at(middle, depth) > byte) {
+        range.end = middle;
+      } else {
+        range.first = middle + 1;
+      }
+    }
+    return range.first;
+  }
+
+  std::string bytes_;
+  std::vector<std::uint32_t> starts_{0};
+  std::size_t longest_ = 0;
+};
+
+}  // namespace maskwright::grammar
