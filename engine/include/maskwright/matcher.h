@@ -10,6 +10,10 @@
 
 namespace maskwright {
 
+namespace fsm {
+class Sequence;
+}
+
 /// Made by Constraint::matcher(), and keeps its constraint alive. Use it on one thread at a time.
 class Matcher {
  public:
@@ -44,16 +48,15 @@ class Matcher {
   /// Whether an end token was accepted.
   bool finished() const;
 
-  /// Whether the last fill_mask() left out a token only because of the token budget.
-  bool budget_binds() const;
+  /// Whether the token budget keeps any token out of the next mask. Cheap after fill_mask().
+  bool budget_binds();
 
  private:
   friend class Constraint;
-  struct Impl;
 
-  explicit Matcher(std::unique_ptr<Impl> impl);
+  explicit Matcher(std::unique_ptr<fsm::Sequence> sequence);
 
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<fsm::Sequence> sequence_;
 };
 
 }  // namespace maskwright

@@ -1,0 +1,61 @@
+#include "maskwright/compiler.h"
+
+#include "engine/constraint_cache.h"
+
+namespace maskwright {
+namespace {
+
+/// With its length in front, so that different lists of parts never make the same key.
+void add_part(std::string& key, std::string_view part) {
+  key.append(std::to_string(part.size())).append(":").append(part);
+}
+
+}  // namespace
+
+struct Compiler::Impl {
+  std::shared_ptr<const fsm::TokenTables> tables;
+  engine::ConstraintCache cache;
+
+  Impl(std::shared_ptr<const fsm::TokenTables> vocabulary, std::size_t cache_bytes)
+      : tables(std::move(vocabulary)), cache(cache_bytes) {}
+
+  template <class MakeGrammar>
+  Constraint compile(std::string key, MakeGrammar make_grammar) {
+    return Constraint(cache.get(std::move(key), [&] {
+      return std::make_shared<fsm::Automaton>(tables, make_grammar(tables->alphabet));
+    }));
+  }
+};
+
+Compiler::Compiler(const Vocabulary& vocabulary, std::size_t cache_bytes)
+    : impl_(std::make_shared<Impl>(vocabulary.tables_, cache_bytes)) {}
+
+Constraint Compiler::json_schema(std::string_view schema, const SchemaOptions& options) const {
+  std::string key{'s', static_cast<char>(options.key_order),
+                  static_cast<char>(options.assert_formats),
+                  static_cast<char>(options.default_dialect)};
+  add_part(key, schema);
+  for (const auto& [uri, text] : options.resources) {
+    add_part(key, uri);
+    add_part(key, text);
+  }
+  return impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+    return grammar::grammar_from_schema(schema, options, alphabet);
+  });
+}
+
+Constraint Compiler::regex(std::string_view pattern) const {
+  return impl_->compile(std::string("r").append(pattern), [&](const grammar::Alphabet& alphabet) {
+    return grammar::grammar_from_regex(pattern, alphabet);
+  });
+}
+
+Constraint Compiler::choice(std::span<const std::string> choices) const {
+  std::string key = "c";
+  for (const std::string& choice : choices) add_part(key, choice);
+  return impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+    return grammar::grammar_from_choices(choices, alphabet);
+  });
+}
+
+}  // namespace maskwright

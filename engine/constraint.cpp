@@ -1,0 +1,17 @@
+#include "maskwright/constraint.h"
+
+#include "fsm/sequence.h"
+
+namespace maskwright {
+
+Matcher Constraint::matcher(std::optional<std::size_t> max_tokens) const {
+  return Matcher(std::make_unique<fsm::Sequence>(automaton_, max_tokens));
+}
+
+std::size_t Constraint::min_tokens() const { return automaton_->witness().size() + 1; }
+
+std::span<const Narrowing> Constraint::narrowings() const {
+  return automaton_->grammar().narrowings;
+}
+
+}  // namespace maskwright

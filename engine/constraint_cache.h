@@ -1,0 +1,50 @@
+// The most recently used automata, up to a number of bytes.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <future>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "fsm/automaton.h"
+
+namespace maskwright::engine {
+
+/// Safe on any thread. Evicting an automaton does not disturb those who are using it.
+class ConstraintCache {
+ public:
+  using AutomatonPtr = std::shared_ptr<fsm::Automaton>;
+
+  explicit ConstraintCache(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+
+  /// Calls `compile` without the lock, and only once for callers that want one key at one time.
+  /// What it throws reaches them all, and is not cached.
+  AutomatonPtr get(std::string key, const std::function<AutomatonPtr()>& compile);
+
+  std::size_t bytes() const;
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_future<AutomatonPtr> automaton;
+    std::size_t bytes = 0;  // Zero while it is being compiled.
+  };
+  using Entries = std::list<Entry>;
+
+  void weigh(Entry& entry);
+  void erase(Entries::iterator entry);
+  void evict();
+
+  std::size_t most_bytes_;
+  mutable std::mutex mutex_;
+  Entries entries_;  // The most recently used first.
+  std::unordered_map<std::string_view, Entries::iterator> by_key_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace maskwright::engine

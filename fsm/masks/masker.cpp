@@ -1,0 +1,179 @@
+#include "fsm/masks/masker.h"
+
+namespace maskwright::fsm {
+
+void Masker::add_tokens_at(const Position& at) {
+  const Stepper::Mark mark = stepper_.mark();
+  if (!at.is_in_lexeme()) {
+    add_between(at);
+  } else if (at.reader.pending() > 0) {
+    walk(tables_.trie, tables_.trie.root(), at);  // Few tokens can finish a character.
+  } else if (at.phase == Phase::kInWord) {
+    add_in_word(at);
+  } else if (at.phase == Phase::kInString) {
+    add_threads(at);
+  } else {
+    add_in_key(at);
+  }
+  stepper_.restore(mark);
+}
+
+void Masker::add_between(const Position& at) {
+  if (at.phase == Phase::kDone) return;
+  const TokenTrie& between = tables_.json.between[at.whitespace];
+  visit(between, between.root(), at);
+  Position word = at;
+  if (stepper_.begin_word(word)) add_threads(word);
+}
+
+void Masker::add_in_word(const Position& at) {
+  add_threads(at);
+  if (!stepper_.grammar().is_json) return;
+  walk(tables_.json.word_closers, tables_.json.word_closers.root(), at);
+  Position after = at;
+  if (stepper_.end_lexeme(after)) add_between(after);
+}
+
+/// For a string value or a bare word.
+void Masker::add_threads(const Position& at) {
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread thread = stepper_.thread(at, i);
+    if (thread.kind == Thread::Kind::kLiterals) {
+      add_literals(at, thread);
+      continue;
+    }
+    const Reach& reach = add_inside(at, thread);
+    if (at.phase == Phase::kInString) add_closers(at, thread, reach);
+  }
+}
+
+// A region's Reach is blind to the keys that must be avoided. It can be wrong only about tokens
+// that lie along one of those, so they are stepped, and overrule it.
+void Masker::add_in_key(const Position& at) {
+  bool has_region = false;
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread key = stepper_.thread(at, i);
+    if (key.kind != Thread::Kind::kRegion) continue;
+    has_region = true;
+    add_inside(at, key);
+  }
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread key = stepper_.thread(at, i);
+    if (key.kind == Thread::Kind::kMembers) {
+      add_members(at, key, !has_region);
+    } else if (!stepper_.can_ignore_other_keys(at, key, slack_after(at, key))) {
+      for (const std::string& ending : stepper_.notable_key_endings(at, key))
+        correct_along(at, ending);
+    }
+  }
+  if (has_region) walk(tables_.json.key_closers, tables_.json.key_closers.root(), at);
+}
+
+void Masker::add_literals(const Position& at, const Thread& thread) {
+  const grammar::LiteralSet& literals = stepper_.grammar().literals[thread.rule];
+  const Cost slack = limit_ ? *limit_ - stepper_.cost_after_value(at, thread.owner) : 0;
+  for (std::uint32_t literal = thread.range.first; literal < thread.range.end; ++literal) {
+    const std::string_view ending = literals[literal].substr(at.bytes);
+    add_along(ending, [&](std::size_t bytes) {
+      return stepper_.costs()->literals(thread.rule).from(literal, at.bytes + bytes) <= slack;
+    });
+    if (at.phase == Phase::kInString) add_closing(tables_.json.value_closers, at, ending);
+  }
+}
+
+void Masker::add_members(const Position& at, const Thread& key, bool with_closers) {
+  const ObjectRule& rule = stepper_.object_rule(at, key);
+  const RuleId rule_id = stepper_.branch(at, key.owner).rule;
+  stepper_.any_member(at, key, [&](std::uint32_t member, const ObjectProgress& next) {
+    const std::uint32_t name = rule.members[member].name;
+    const std::string_view ending = rule.names[name].substr(at.bytes);
+    const Cost slack = limit_ ? *limit_ - stepper_.cost_after_member(at, key, member, next) : 0;
+    add_along(ending, [&](std::size_t bytes) {
+      return stepper_.costs()->names(rule_id).from(name, at.bytes + bytes) <= slack;
+    });
+    if (with_closers) add_closing(tables_.json.key_closers, at, ending);
+    return false;
+  });
+}
+
+/// The tokens that are prefixes of `text`, which is known to be a way to go on.
+template <class IsAffordable>
+void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
+  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
+    if (!limit_ || note_fit(is_affordable(bytes))) recipe_.allow(tables_.trie.own_tokens(node));
+  });
+}
+
+/// The tokens that are `content`, the closing quote, and perhaps more.
+void Masker::add_closing(const TokenTrie& closers, const Position& at, std::string_view content) {
+  const Node* node = closers.follow(content, [](const Node&, std::size_t) {});
+  if (node != nullptr) node = closers.child(*node, '"');
+  if (node == nullptr) return;
+  const Stepper::Mark mark = stepper_.mark();
+  Position closed = at;
+  if (stepper_.step(closed, content) && stepper_.step(closed, '"')) visit(closers, *node, closed);
+  stepper_.restore(mark);
+}
+
+/// Settles the tokens that are prefixes of `text` by stepping them.
+void Masker::correct_along(const Position& at, std::string_view text) {
+  const Stepper::Mark mark = stepper_.mark();
+  Position next = at;
+  bool is_live = true;
+  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
+    is_live = is_live && stepper_.step(next, static_cast<std::uint8_t>(text[bytes - 1]));
+    const std::span<const TokenId> tokens = tables_.trie.own_tokens(node);
+    if (tokens.empty()) return;
+    if (is_live && fits(next)) {
+      recipe_.allow(tokens);
+    } else {
+      recipe_.deny(tokens);
+    }
+  });
+  stepper_.restore(mark);
+}
+
+/// `at` is after the node's key. A position that costs too much may still lead to one that fits.
+void Masker::visit(const TokenTrie& trie, const Node& node, const Position& at) {
+  const std::span<const TokenId> tokens = trie.own_tokens(node);
+  if (!tokens.empty() && fits(at)) recipe_.allow(tokens);
+  walk(trie, node, at);
+}
+
+void Masker::walk(const TokenTrie& trie, const Node& node, const Position& at) {
+  if (node.children == 0) return;
+  const Stepper::Mark mark = stepper_.mark();
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    if (byte == JsonTokens::kPlainText && &trie != &tables_.trie) {
+      if (takes_any_text(at, child.height)) {
+        recipe_.allow(trie.subtree_tokens(child));
+      } else {
+        walk(trie, child, at);
+      }
+      return;
+    }
+    Position next = at;
+    if (stepper_.step(next, byte)) visit(trie, child, next);
+    stepper_.restore(mark);
+  });
+}
+
+/// Whether a string that has just opened allows all plain text of up to `chars` characters. Such
+/// text never raises the cost of a value, and that of a key only by a bounded detour.
+bool Masker::takes_any_text(const Position& at, std::uint32_t chars) const {
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread thread = stepper_.thread(at, i);
+    if (!thread.has_pattern()) continue;
+    const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+    if (!rule.is_any_text || chars > rule.set.length.max) continue;
+    const Cost slack = slack_after(at, thread);
+    if (thread.kind == Thread::Kind::kRegion
+            ? stepper_.can_ignore_other_keys(at, thread, slack)
+            : !limit_ || stepper_.costs()->pattern(thread.rule).from(at.cursor(thread)) <= slack) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace maskwright::fsm

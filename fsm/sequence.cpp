@@ -1,0 +1,114 @@
+#include "fsm/sequence.h"
+
+#include <algorithm>
+
+#include "fsm/masks/masker.h"
+#include "maskwright/error.h"
+
+namespace maskwright::fsm {
+
+Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
+                   std::optional<std::size_t> max_tokens)
+    : automaton_(std::move(automaton)),
+      stepper_(automaton_->grammar(), max_tokens ? &automaton_->costs() : nullptr),
+      at_(stepper_.start()) {
+  if (!max_tokens) return;
+  budget_ = static_cast<Cost>(std::min<std::size_t>(*max_tokens, kUnaffordable / 2));
+  if (stepper_.cost(at_) < *budget_) return;
+  witness_ = automaton_->witness();
+  if (witness_.size() < *max_tokens) return;
+  throw ConstraintError(ErrorCode::kBudget, "",
+                        "max_tokens is " + std::to_string(*max_tokens) +
+                            ", but the shortest valid output takes " +
+                            std::to_string(witness_.size() + 1) + " tokens");
+}
+
+std::optional<Cost> Sequence::limit() const {
+  if (!budget_) return std::nullopt;
+  return *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
+}
+
+std::span<const TokenId> Sequence::next_of_witness() const {
+  if (witness_followed_ < length() || length() >= witness_.size()) return {};
+  return witness_.subspan(length(), 1);
+}
+
+void Sequence::fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit) {
+  recipe_.clear();
+  Masker masker(*automaton_, stepper_, limit, recipe_);
+  if (!is_finished()) masker.add_tokens_at(at_);
+  has_slack_ = !masker.is_near_limit();
+  recipe_.allow(next_of_witness());
+  if (can_finish()) recipe_.allow(tables().ends);
+  recipe_.expand(mask);
+}
+
+void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
+  std::ranges::fill(mask, 0);
+  for (TokenId token = 0; token < std::ssize(tables().usable); ++token) {
+    if (!accept(token)) continue;
+    insert(mask, token);
+    rollback(1);
+  }
+}
+
+bool Sequence::is_held_back() {
+  if (!budget_ || has_slack_) return false;
+  TokenSet within(tables().mask_words());
+  TokenSet regardless(tables().mask_words());
+  fill_mask(regardless, std::nullopt);
+  fill_mask(within, limit());
+  return within != regardless;
+}
+
+bool Sequence::accept(TokenId token) {
+  if (token < 0 || token >= std::ssize(tables().usable)) return false;
+  const Step step{token, at_, stepper_.mark()};
+  const std::string_view text = tables().usable[token];
+  const bool follows_witness = std::ranges::count(next_of_witness(), token) > 0;
+  const bool is_allowed =
+      text.empty() ? tables().is_end(token) && can_finish()
+                   : !is_finished() && stepper_.step(at_, text) &&
+                         (!budget_ || follows_witness || stepper_.is_within(at_, *limit()));
+  if (!is_allowed) {
+    at_ = step.before;
+    stepper_.restore(step.mark);
+    return false;
+  }
+  history_.push_back(step);
+  has_slack_ = false;
+  if (follows_witness) ++witness_followed_;
+  return true;
+}
+
+void Sequence::rollback(std::size_t count) {
+  if (count == 0) return;
+  const auto first_undone = history_.end() - static_cast<std::ptrdiff_t>(count);
+  has_slack_ = false;
+  at_ = first_undone->before;
+  stepper_.restore(first_undone->mark);
+  history_.erase(first_undone, history_.end());
+  witness_followed_ = std::min(witness_followed_, length());
+}
+
+std::string Sequence::forced_bytes() {
+  std::string forced;
+  const Stepper::Mark start = stepper_.mark();
+  for (Position at = at_; !stepper_.is_complete(at);) {
+    const Stepper::Mark mark = stepper_.mark();
+    std::string ways;
+    for (int byte = 0; byte < 256 && ways.size() < 2; ++byte) {
+      const std::string text(1, static_cast<char>(byte));
+      Position next = at;
+      if (tables().alphabet.can_write(text) && stepper_.step(next, text)) ways += text;
+      stepper_.restore(mark);
+    }
+    if (ways.size() != 1) break;
+    stepper_.step(at, ways);
+    forced += ways;
+  }
+  stepper_.restore(start);
+  return forced;
+}
+
+}  // namespace maskwright::fsm

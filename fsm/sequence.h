@@ -1,0 +1,66 @@
+// One output, token by token, with its budget and its undo log.
+//
+// Invariant under a budget: a known completion, and an end token, fit the tokens that are left.
+// That completion is the one that the costs describe, or else the automaton's witness.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fsm/automaton.h"
+#include "fsm/masks/recipe.h"
+#include "fsm/stepper/stepper.h"
+
+namespace maskwright::fsm {
+
+/// A copy is independent of the original.
+class Sequence {
+ public:
+  /// Throws ConstraintError if no document is known to fit `max_tokens`.
+  Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens);
+
+  const TokenTables& tables() const { return automaton_->tables(); }
+  std::size_t length() const { return history_.size(); }
+  bool can_finish() const { return stepper_.is_complete(at_); }
+  bool is_finished() const { return length() > 0 && tables().is_end(history_.back().token); }
+
+  void fill_mask(std::span<MaskWord> mask) { fill_mask(mask, limit()); }
+  /// The same mask, by trying every token. It is what tests hold fill_mask() to.
+  void fill_reference_mask(std::span<MaskWord> mask);
+  /// Whether the budget keeps any token out of the mask.
+  bool is_held_back();
+
+  bool accept(TokenId token);
+  /// `count` is at most length().
+  void rollback(std::size_t count);
+  std::string forced_bytes();
+
+ private:
+  /// A token, and the state before it.
+  struct Step {
+    TokenId token;
+    Position before;
+    Stepper::Mark mark;
+  };
+
+  void fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit);
+  /// The most that the position after the next token may cost.
+  std::optional<Cost> limit() const;
+  /// The witness's next token, while the output follows it.
+  std::span<const TokenId> next_of_witness() const;
+
+  std::shared_ptr<const Automaton> automaton_;
+  std::optional<Cost> budget_;
+  Stepper stepper_;
+  Position at_;
+  std::vector<Step> history_;
+  std::span<const TokenId> witness_;  // Empty unless the budget is too small for the costs.
+  std::size_t witness_followed_ = 0;
+  bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.
+  Recipe recipe_;
+};
+
+}  // namespace maskwright::fsm

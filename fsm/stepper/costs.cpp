@@ -1,0 +1,224 @@
+#include "fsm/stepper/costs.h"
+
+#include <algorithm>
+
+#include "fsm/stepper/completions.h"
+#include "grammar/fixpoint.h"
+
+namespace maskwright::fsm {
+namespace {
+
+using grammar::ArrayRule;
+using grammar::kNone;
+
+/// The comma, two quotes and the colon.
+constexpr Cost kAroundKey = 4;
+
+/// For each byte of `text`, and for its end, the fewest tokens from there on.
+std::vector<std::uint32_t> tokens_from_each_byte(std::string_view text, const TokenTrie& trie) {
+  std::vector<std::uint32_t> tokens(text.size() + 1, 0);
+  for (std::size_t at = text.size(); at-- > 0;) {
+    tokens[at] = tokens[at + 1] + 1;
+    trie.follow(text.substr(at), [&](const TokenTrie::Node& node, std::size_t size) {
+      if (!trie.own_tokens(node).empty()) tokens[at] = std::min(tokens[at], tokens[at + size] + 1);
+    });
+  }
+  return tokens;
+}
+
+Cost tokens_of(std::string_view text, const TokenTrie& trie) {
+  return tokens_from_each_byte(text, trie)[0];
+}
+
+/// best[n] is the least cost of n keys so far. Lets them also come from the front of `list`.
+void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
+  for (std::size_t n = best.size(); n-- > 1;) {
+    Cost from_list = 0;
+    for (std::size_t taken = 1; taken <= std::min(n, list.size()); ++taken) {
+      from_list += list[taken - 1];
+      best[n] = std::min(best[n], best[n - taken] + from_list);
+    }
+  }
+}
+
+}  // namespace
+
+LiteralCosts::LiteralCosts(const grammar::LiteralSet& literals, std::string_view tail,
+                           const TokenTrie& trie) {
+  for (std::uint32_t i = 0; i < literals.size(); ++i) {
+    const std::vector<std::uint32_t> tokens =
+        tokens_from_each_byte(std::string(literals[i]).append(tail), trie);
+    starts_.push_back(tokens_.size());
+    tokens_.insert(tokens_.end(), tokens.begin(), tokens.end() - std::ssize(tail));
+  }
+}
+
+Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
+    : grammar_(grammar),
+      nodes_(grammar.nodes.size(), kUnaffordable),
+      literals_(grammar.literals.size()),
+      patterns_(grammar.patterns.begin(), grammar.patterns.end()),
+      array_states_(grammar.arrays.size()),
+      objects_(grammar.objects.size()),
+      empty_object_(tokens_of("{}", trie)) {
+  measure_lexemes(trie);
+  for (const grammar::Node& node : grammar.nodes) {
+    for (const RuleId id : node.objects) measure_keys(id, trie);
+  }
+  // Costs only fall, and a container's falls with its children's, so this ends at the least.
+  grammar::update_until_stable(grammar, [&](NodeId id) {
+    const Cost before = nodes_[id];
+    for (const RuleId rule : grammar.nodes[id].arrays)
+      nodes_[id] = std::min(nodes_[id], update_array(rule));
+    for (const RuleId rule : grammar.nodes[id].objects)
+      nodes_[id] = std::min(nodes_[id], update_object(rule));
+    return nodes_[id] < before;
+  });
+}
+
+void Costs::measure_lexemes(const TokenTrie& trie) {
+  const Cost empty_string = tokens_of("\"\"", trie);
+  for (NodeId id = 0; id < nodes_.size(); ++id) {
+    const grammar::Node& node = grammar_.nodes[id];
+    for (const auto& [lexemes, quote] :
+         {std::pair(&node.strings, "\""), std::pair(&node.words, "")}) {
+      for (const RuleId rule : lexemes->patterns) {
+        Cost cost = patterns_[rule].from(grammar::Dfa::kStart, 0);
+        if (lexemes == &node.strings) cost = cost == 0 ? empty_string : cost + 2;
+        nodes_[id] = std::min(nodes_[id], cost);
+      }
+      if (lexemes->literals == kNone) continue;
+      const grammar::LiteralSet& texts = grammar_.literals[lexemes->literals];
+      literals_[lexemes->literals] = LiteralCosts(texts, quote, trie);
+      for (std::uint32_t i = 0; i < texts.size(); ++i) {
+        nodes_[id] = std::min(nodes_[id],
+                              tokens_of(std::string(quote).append(texts[i]).append(quote), trie));
+      }
+    }
+  }
+}
+
+void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
+  const ObjectRule& rule = grammar_.objects[id];
+  objects_[id].names = LiteralCosts(rule.names, "\":", trie);
+  for (const ObjectRule::Member& member : rule.members) {
+    std::string piece = std::string(",\"").append(rule.names[member.name]).append("\":");
+    const std::vector<std::uint32_t> tokens = tokens_from_each_byte(piece, trie);
+    Lead lead{tokens[1], tokens[1] + 1, tokens[1] + 1};
+    // A piece can take in the byte before it only where it is known which key comes first.
+    if (member.required && rule.count.min <= rule.required) {
+      piece[0] = '{';
+      lead = {tokens[1], tokens[0], tokens_of(piece, trie)};
+    }
+    objects_[id].leads.push_back(lead);
+  }
+}
+
+Cost Costs::update_array(RuleId id) {
+  const ArrayRule& rule = grammar_.arrays[id];
+  std::vector<Cost>& costs = array_states_[id];
+  costs.assign(rule.states.size(), kUnaffordable);
+  for (std::size_t state = costs.size(); state-- > 0;) {
+    if (rule.states[state].is_accepting) costs[state] = 1;
+    for (const ArrayRule::Edge& edge : rule.states[state].edges) {
+      costs[state] = std::min(costs[state], 1 + nodes_[edge.item] + costs[edge.next]);
+    }
+  }
+  return 1 + array_inside(id);
+}
+
+Cost Costs::array_rest(RuleId id, std::uint32_t state, std::uint32_t count) const {
+  const ArrayRule& rule = grammar_.arrays[id];
+  if (count >= rule.count.min) return array_states_[id][state];
+  const Cost looped = rule.count.min - std::max<Cost>(count, std::ssize(rule.states) - 1);
+  return std::min(
+      array_states_[id][state] + looped * (1 + nodes_[rule.states.back().edges[0].item]),
+      kUnaffordable);
+}
+
+Cost Costs::array_inside(RuleId id) const {
+  const Cost rest = array_rest(id, 0, 0);
+  return rest == 1 || rest == kUnaffordable ? rest : rest - 1;  // The first item has no comma.
+}
+
+Cost Costs::update_object(RuleId id) {
+  const ObjectRule& rule = grammar_.objects[id];
+  Cost& owed = objects_[id].all_required = 0;
+  for (std::uint32_t i = 0; i < rule.members.size(); ++i)
+    owed += rule.members[i].required ? member(id, i) : 0;
+  const ObjectState start{id, ObjectProgress::start(rule), owed, 0, {}};
+  if (start.progress.can_close(rule, 0)) return empty_object_;
+  if (owed == 0) return object_rest(start);  // The brace costs what a comma would.
+  const Lead& first = objects_[id].leads[first_required(start)];
+  return object_rest(start) - first.after_comma + first.after_brace;
+}
+
+std::uint32_t Costs::first_required(const ObjectState& object) const {
+  const ObjectRule& rule = grammar_.objects[object.rule];
+  std::uint32_t i = rule.next_required[object.progress.place];
+  if (i < rule.ordered) return i;
+  while (!rule.members[i].required || object.used.contains(rule.names[rule.members[i].name])) ++i;
+  return i;
+}
+
+Cost Costs::object_from_key(const ObjectState& object) const {
+  if (object.owed == 0) return more_keys(object, 1, nullptr);  // Less the comma, plus the brace.
+  const Lead& first = objects_[object.rule].leads[first_required(object)];
+  return object_rest(object) - first.after_comma + first.alone;
+}
+
+std::vector<std::string> Costs::planned_keys(const ObjectState& object) const {
+  std::vector<std::string> names;
+  if (needs_more_keys(object)) more_keys(object, 0, &names);
+  return names;
+}
+
+/// The keys that required regions and the minimum call for, each with its comma and value. The
+/// required regions take the first free name each, and the cheapest others make up the number.
+Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
+                      std::vector<std::string>* names) const {
+  const ObjectRule& rule = grammar_.objects[object.rule];
+  std::vector<std::string> planned;
+  const auto is_taken = [&](std::string_view key) {
+    return object.used.contains(key) || rule.names.contains(key) ||
+           std::ranges::count(planned, key) > 0;
+  };
+  const auto costs_in = [&](const ObjectRule::Region& region, std::size_t wanted) {
+    std::vector<Cost> costs;
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
+    while (costs.size() < wanted) {
+      std::optional<Completions::Completion> key = keys.next(is_taken);
+      if (!key) break;
+      costs.push_back(kAroundKey + key->cost + nodes_[region.value]);
+      if (names != nullptr) names->push_back(key->text);
+      if (region.required) planned.push_back(std::move(key->text));
+    }
+    return costs;
+  };
+
+  Cost total = 0;
+  for (std::uint32_t i = 0; i < rule.regions.size(); ++i) {
+    if (object.progress.needs_region(rule, i)) total += costs_in(rule.regions[i], 1)[0];
+  }
+  const std::uint32_t wanted = std::max(object.progress.shortfall(rule, object.count),
+                                        object.progress.required == 0 ? at_least : 0);
+  if (wanted == 0) return total;
+
+  std::vector<Cost> members;
+  for (std::uint32_t i = object.progress.place; i < rule.members.size(); ++i) {
+    const bool is_used =
+        i >= rule.ordered && object.used.contains(rule.names[rule.members[i].name]);
+    if (!rule.members[i].required && !is_used) members.push_back(member(object.rule, i));
+  }
+  const std::size_t from_members = std::min<std::size_t>(wanted, members.size());
+  std::ranges::partial_sort(members, members.begin() + static_cast<std::ptrdiff_t>(from_members));
+  std::vector<Cost> best(wanted + 1, kUnaffordable);
+  best[0] = 0;
+  for (std::size_t n = 0; n < from_members; ++n) best[n + 1] = best[n] + members[n];
+  for (const ObjectRule::Region& region : rule.regions) {
+    if (!region.required) offer_keys(best, costs_in(region, wanted));
+  }
+  return total + best[wanted];
+}
+
+}  // namespace maskwright::fsm

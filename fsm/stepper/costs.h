@@ -1,0 +1,120 @@
+// How many tokens it takes to finish each part of a grammar.
+//
+// A cost is not the least possible, but it is honest: from any state that costs c > 0, some token
+// leads to a state that costs less. So a matcher that keeps "cost <= tokens left" can always
+// finish.
+//
+// That holds because a document is cut into pieces that are tokenised apart. A fixed piece, such as
+// `,"name":`, is tokenised optimally from each of its bytes on, so the first token of that
+// tokenisation always makes progress. Everything else costs one token for each byte.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fsm/stepper/object_progress.h"
+#include "fsm/stepper/pattern_costs.h"
+#include "fsm/vocabulary/token_trie.h"
+#include "grammar/grammar.h"
+
+namespace maskwright::fsm {
+
+using grammar::NodeId;
+using grammar::RuleId;
+
+/// For each string of a LiteralSet, the tokens from each of its bytes to the end of its piece.
+class LiteralCosts {
+ public:
+  LiteralCosts() = default;
+  /// The piece of a string `s` is `s` + `tail`.
+  LiteralCosts(const grammar::LiteralSet& literals, std::string_view tail, const TokenTrie& trie);
+
+  Cost from(std::uint32_t literal, std::size_t depth) const {
+    return tokens_[starts_[literal] + depth];
+  }
+
+ private:
+  std::vector<std::uint32_t> tokens_;
+  std::vector<std::size_t> starts_;
+};
+
+/// An object alternative, between two of its members.
+struct ObjectState {
+  RuleId rule;
+  ObjectProgress progress;
+  Cost owed;  ///< The sum of Costs::member() over the required members still to come.
+  std::uint32_t count;
+  UsedKeys used;
+};
+
+class Costs {
+ public:
+  /// Both must outlive this.
+  Costs(const grammar::Grammar& grammar, const TokenTrie& trie);
+
+  /// A whole value.
+  Cost node(NodeId id) const { return nodes_[id]; }
+  const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
+  const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
+
+  /// From after the item number `count` to after the `]`.
+  Cost array_rest(RuleId id, std::uint32_t state, std::uint32_t count) const;
+  /// From after the `[` to after the `]`.
+  Cost array_inside(RuleId id) const;
+
+  /// The pieces of names end in `":`.
+  const LiteralCosts& names(RuleId id) const { return objects_[id].names; }
+  /// The comma, the key and the value.
+  Cost member(RuleId id, std::uint32_t member) const {
+    return objects_[id].leads[member].after_comma +
+           nodes_[grammar_.objects[id].members[member].value];
+  }
+  Cost all_required(RuleId id) const { return objects_[id].all_required; }
+  /// From after a value to after the `}`.
+  Cost object_rest(const ObjectState& object) const {
+    return object.owed + 1 + (needs_more_keys(object) ? more_keys(object, 0, nullptr) : 0);
+  }
+  /// From before a key to after the `}`.
+  Cost object_from_key(const ObjectState& object) const;
+
+  /// Whether object_rest() counts on keys that the schema does not require by name. It then depends
+  /// on which keys are used, but only on those that planned_keys() lists.
+  bool needs_more_keys(const ObjectState& object) const {
+    const ObjectRule& rule = grammar_.objects[object.rule];
+    return object.progress.shortfall(rule, object.count) > 0 ||
+           (!rule.regions.empty() && rule.regions[0].required);
+  }
+  std::vector<std::string> planned_keys(const ObjectState& object) const;
+
+ private:
+  /// The tokens of `"name":`, alone and with the byte before it.
+  struct Lead {
+    Cost alone;
+    Cost after_comma;
+    Cost after_brace;
+  };
+  struct ObjectCosts {
+    LiteralCosts names;
+    std::vector<Lead> leads;
+    Cost all_required = 0;
+  };
+
+  void measure_lexemes(const TokenTrie& trie);
+  void measure_keys(RuleId id, const TokenTrie& trie);
+  Cost update_array(RuleId id);
+  Cost update_object(RuleId id);
+  std::uint32_t first_required(const ObjectState& object) const;
+  Cost more_keys(const ObjectState& object, std::uint32_t at_least,
+                 std::vector<std::string>* names) const;
+
+  const grammar::Grammar& grammar_;
+  std::vector<Cost> nodes_;
+  std::vector<LiteralCosts> literals_;
+  std::vector<PatternCosts> patterns_;
+  std::vector<std::vector<Cost>> array_states_;
+  std::vector<ObjectCosts> objects_;
+  Cost empty_object_;
+};
+
+}  // namespace maskwright::fsm

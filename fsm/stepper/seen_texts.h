@@ -1,0 +1,58 @@
+// Persistent sets of byte strings, such as the keys that an object already has.
+//
+// Each is a ternary search tree. Inserting copies one path and leaves the old set intact, so going
+// back is only a truncation. Following a byte takes time logarithmic in the bytes that can come
+// next, however many strings there are.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace maskwright::fsm {
+
+/// A set, or what is left of its strings after a prefix.
+using SeenId = std::uint32_t;
+inline constexpr SeenId kNoneSeen = ~0U;
+
+/// The strings hold no zero byte.
+class SeenTexts {
+ public:
+  SeenId after(SeenId set, std::uint8_t byte) const {
+    const SeenId node = find(set, byte);
+    return node == kNoneSeen ? kNoneSeen : nodes_[node].equal;
+  }
+  bool has_empty(SeenId set) const { return find(set, 0) != kNoneSeen; }
+
+  bool contains(SeenId set, std::string_view text) const {
+    for (std::size_t i = 0; i < text.size() && set != kNoneSeen; ++i) set = after(set, text[i]);
+    return has_empty(set);
+  }
+
+  SeenId with(SeenId set, std::string_view text);
+  std::vector<std::string> list(SeenId set) const;
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
+  /// Forgets the sets made since size() returned this.
+  void truncate(std::uint32_t size) { nodes_.erase(nodes_.begin() + size, nodes_.end()); }
+
+ private:
+  struct Node {
+    std::uint8_t byte;
+    SeenId less = kNoneSeen;
+    SeenId equal = kNoneSeen;
+    SeenId greater = kNoneSeen;
+  };
+
+  SeenId find(SeenId set, std::uint8_t byte) const {
+    while (set != kNoneSeen && nodes_[set].byte != byte) {
+      set = byte < nodes_[set].byte ? nodes_[set].less : nodes_[set].greater;
+    }
+    return set;
+  }
+
+  std::vector<Node> nodes_;
+};
+
+}  // namespace maskwright::fsm

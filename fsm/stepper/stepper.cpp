@@ -1,0 +1,184 @@
+// The stepper's moves between lexemes: brackets, commas and colons.
+#include "fsm/stepper/stepper.h"
+
+#include <algorithm>
+
+#include "grammar/interner.h"
+
+namespace maskwright::fsm {
+
+using grammar::ArrayRule;
+
+Stepper::Stepper(const grammar::Grammar& grammar, const Costs* costs)
+    : grammar_(grammar), costs_(costs) {}
+
+Position Stepper::start() {
+  Position at;
+  branches_.push_back({.child = grammar::Grammar::kRoot});
+  push_frame(at, {}, size_of(branches_) - 1, Phase::kValue);
+  if (!grammar_.is_json) begin_word(at);
+  return at;
+}
+
+bool Stepper::step(Position& at, std::string_view bytes) {
+  return std::ranges::all_of(bytes,
+                             [&](char byte) { return step(at, static_cast<std::uint8_t>(byte)); });
+}
+
+bool Stepper::step(Position& at, std::uint8_t byte) {
+  if (!at.is_in_lexeme()) return step_between(at, byte);
+  if (at.phase == Phase::kInWord) {
+    const bool ends_word = grammar_.is_json && (byte == ',' || byte == '}' || byte == ']' ||
+                                                whitespace::is_space(byte));
+    if (ends_word) return end_lexeme(at) && step_between(at, byte);
+  } else if (byte == '"' && at.reader.pending() == 0) {
+    return at.phase == Phase::kInKey ? end_key(at) : end_lexeme(at);
+  }
+  return step_lexeme(at, byte);
+}
+
+bool Stepper::is_complete(const Position& at) const {
+  if (at.phase != Phase::kInWord) return at.phase == Phase::kDone;
+  return frame(at).kind == Frame::Kind::kRoot &&
+         std::ranges::any_of(threads(at),
+                             [&](const Thread& thread) { return ends_here(at, thread); });
+}
+
+bool Stepper::step_between(Position& at, std::uint8_t byte) {
+  if (whitespace::is_space(byte)) {
+    at.whitespace = whitespace::next(at.whitespace, byte);
+    return at.whitespace != whitespace::kRefused && at.phase != Phase::kDone;
+  }
+  at.whitespace = whitespace::kStart;
+  switch (at.phase) {
+    case Phase::kValue: return begin_value(at, byte);
+    case Phase::kFirstItem:
+      return byte == ']' ? close(at, Frame::Kind::kArray) : next_item(at) && begin_value(at, byte);
+    case Phase::kFirstKey:
+      return byte == '}' ? close(at, Frame::Kind::kObject) : byte == '"' && begin_key(at);
+    case Phase::kKey: return byte == '"' && begin_key(at);
+    case Phase::kColon: at.phase = Phase::kValue; return byte == ':';
+    case Phase::kAfterValue:
+      if (byte == ',') return frame(at).kind == Frame::Kind::kArray ? next_item(at) : next_key(at);
+      return (byte == ']' || byte == '}') &&
+             close(at, byte == ']' ? Frame::Kind::kArray : Frame::Kind::kObject);
+    default: return false;
+  }
+}
+
+bool Stepper::begin_value(Position& at, std::uint8_t byte) {
+  switch (byte) {
+    case '"': return begin_lexeme(at, &grammar::Node::strings, Phase::kInString);
+    case '[': return open(at, Frame::Kind::kArray);
+    case '{': return open(at, Frame::Kind::kObject);
+    default: return begin_word(at) && step_lexeme(at, byte);
+  }
+}
+
+bool Stepper::begin_word(Position& at) {
+  if (at.phase == Phase::kFirstItem && !next_item(at)) return false;
+  return at.phase == Phase::kValue && begin_lexeme(at, &grammar::Node::words, Phase::kInWord);
+}
+
+bool Stepper::open(Position& at, Frame::Kind kind) {
+  const bool is_array = kind == Frame::Kind::kArray;
+  const std::uint32_t first = size_of(branches_);
+  for_each_awaited(at, [&](const grammar::Node& node, std::uint32_t owner) {
+    const std::vector<RuleId>& rules = is_array ? node.arrays : node.objects;
+    const Cost outside = costs_ != nullptr && !rules.empty() ? cost_after_value(at, owner) : 0;
+    for (const RuleId rule : rules) {
+      Branch& added =
+          branches_.emplace_back(Branch{.rule = rule, .owner = owner, .outside = outside});
+      if (is_array) continue;
+      added.progress = ObjectProgress::start(grammar_.objects[rule]);
+      if (costs_ != nullptr) added.owed = costs_->all_required(rule);
+    }
+  });
+  return push_frame(at, {kind, at.frame}, first, is_array ? Phase::kFirstItem : Phase::kFirstKey);
+}
+
+bool Stepper::next_item(Position& at) {
+  Frame array = frame(at);
+  const std::uint32_t first = size_of(branches_);
+  for (std::uint32_t i = 0; i < array.branches.size; ++i) {
+    Branch moved = branch(at, i);
+    const ArrayRule& rule = grammar_.arrays[moved.rule];
+    if (array.count >= rule.count.max) continue;
+    for (const ArrayRule::Edge& edge : rule.states[moved.progress.place].edges) {
+      moved.child = edge.item;
+      moved.progress.place = edge.next;
+      branches_.push_back(moved);
+    }
+  }
+  ++array.count;
+  return push_frame(at, array, first, Phase::kValue);
+}
+
+bool Stepper::next_key(Position& at) {
+  const Frame object = frame(at);
+  const auto can_go_on = [&](const Branch& candidate) {
+    return candidate.progress.can_go_on(grammar_.objects[candidate.rule], object.count);
+  };
+  at.phase = Phase::kKey;
+  if (std::ranges::all_of(branches(object), can_go_on)) return true;
+  const std::uint32_t first = size_of(branches_);
+  for (std::uint32_t i = 0; i < object.branches.size; ++i) {
+    if (const Branch kept = branch(at, i); can_go_on(kept)) branches_.push_back(kept);
+  }
+  return push_frame(at, object, first, Phase::kKey);
+}
+
+bool Stepper::can_close(const Frame& frame, const Branch& branch) const {
+  if (frame.kind == Frame::Kind::kObject)
+    return branch.progress.can_close(grammar_.objects[branch.rule], frame.count);
+  const ArrayRule& rule = grammar_.arrays[branch.rule];
+  return rule.states[branch.progress.place].is_accepting && frame.count >= rule.count.min;
+}
+
+bool Stepper::close(Position& at, Frame::Kind kind) {
+  const Frame& container = frame(at);
+  if (container.kind != kind) return false;
+  matched_.clear();
+  for (const Branch& candidate : branches(container)) {
+    if (can_close(container, candidate)) matched_.push_back(candidate.owner);
+  }
+  return end_value(at, container.outer);
+}
+
+/// Returns to `frame`, with the branches that waited for what is in `matched_`.
+bool Stepper::end_value(Position& at, std::uint32_t frame) {
+  if (matched_.empty()) return false;
+  const Frame container = frames_[frame];
+  at = {.frame = frame,
+        .phase = container.kind == Frame::Kind::kRoot ? Phase::kDone : Phase::kAfterValue,
+        .whitespace = whitespace::kStart};
+  if (branches(container).front().child == branches(container).back().child) return true;
+  grammar::sort_unique(matched_);
+  const std::uint32_t first = size_of(branches_);
+  for (const std::uint32_t owner : matched_) {
+    const NodeId child = branch(at, owner).child;
+    for (std::uint32_t i = owner; i < container.branches.size && branch(at, i).child == child;
+         ++i) {
+      branches_.push_back(Branch(branch(at, i)));
+    }
+  }
+  return push_frame(at, container, first, at.phase);
+}
+
+/// Makes `frame` current, with the branches appended from `first_branch` on. False if there are
+/// none.
+bool Stepper::push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase) {
+  if (first_branch == branches_.size()) return false;
+  if (first_branch + 1 < branches_.size()) {
+    const auto first = branches_.begin() + first_branch;
+    if (!std::is_sorted(first, branches_.end())) std::sort(first, branches_.end());
+    branches_.erase(std::unique(first, branches_.end()), branches_.end());
+  }
+  frame.branches = {first_branch, size_of(branches_) - first_branch};
+  at.frame = size_of(frames_);
+  at.phase = phase;
+  frames_.push_back(frame);
+  return true;
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,253 @@
+// Runs a grammar over bytes. This is what defines correctness: every mask must equal the result of
+// trying each token here.
+//
+// JSON's brackets show where the stack moves, so the run is deterministic. Each open container has
+// a frame that lists the alternatives it can still be (branches), and the lexeme being read has a
+// list of its own (threads). When a value ends, the branches that were waiting for another die.
+//
+// Invariant: a byte is accepted only if the text can still be completed.
+//
+// Frames and lists are immutable and live in arenas, so a Position is a small value. A step appends
+// to the arenas, and going back is restoring a Position and a Mark. A step costs time linear in the
+// live alternatives, and none for the depth or length of the text.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fsm/stepper/costs.h"
+#include "fsm/stepper/object_progress.h"
+#include "fsm/stepper/pattern_cursor.h"
+#include "fsm/stepper/seen_texts.h"
+#include "fsm/stepper/whitespace.h"
+#include "grammar/grammar.h"
+
+namespace maskwright::fsm {
+
+/// A run of elements in an arena.
+struct Slice {
+  std::uint32_t first = 0;
+  std::uint32_t size = 0;
+
+  bool operator==(const Slice&) const = default;
+};
+
+/// One alternative of an open container. It has already moved past the value being read.
+struct Branch {
+  NodeId child = 0;  ///< That value's node. A frame's branches are sorted by it.
+  RuleId rule = 0;
+  /// In the frame outside, the first of the branches that wait for this container's node.
+  std::uint32_t owner = 0;
+  ObjectProgress progress;  ///< An array keeps its state in `place`.
+  Cost owed = 0;            ///< See ObjectState.
+  Cost outside = 0;         ///< From after this container to the end of the document.
+
+  auto operator<=>(const Branch&) const = default;
+};
+
+struct Frame {
+  enum class Kind : std::uint8_t { kRoot, kArray, kObject };
+
+  Kind kind = Kind::kRoot;
+  std::uint32_t outer = 0;
+  Slice branches;
+  std::uint32_t count = 0;  ///< Of items or keys begun.
+  SeenId keys = kNoneSeen;
+  std::uint32_t longest_key = 0;
+};
+
+/// One alternative of the lexeme being read.
+struct Thread {
+  enum class Kind : std::uint8_t { kLiterals, kPattern, kMembers, kRegion };
+
+  Kind kind;
+  std::uint32_t owner;  ///< As for a Branch. For a key, the one branch that it belongs to.
+  RuleId rule;          ///< A literal set or a pattern. Unused for kMembers.
+  std::uint32_t region = 0;
+  grammar::LiteralRange range;  ///< Of the literals, or of the object's names.
+  DfaState state = grammar::Dfa::kStart;
+
+  bool has_pattern() const { return kind == Kind::kPattern || kind == Kind::kRegion; }
+  bool operator==(const Thread&) const = default;
+};
+
+enum class Phase : std::uint8_t {
+  kValue,
+  kFirstItem,
+  kFirstKey,
+  kKey,
+  kColon,
+  kAfterValue,
+  kDone,
+  kInKey,
+  kInString,
+  kInWord,
+};
+
+struct Position {
+  std::uint32_t frame = 0;
+  Phase phase = Phase::kValue;
+  WhitespaceState whitespace = whitespace::kFull;  ///< None may precede the root.
+
+  // Of the lexeme being read:
+  Slice threads;
+  std::uint32_t bytes = 0;
+  std::uint32_t chars = 0;
+  SeenId seen = kNoneSeen;  ///< The earlier keys that start like this one.
+  grammar::CharReader reader;
+
+  bool is_in_lexeme() const { return phase >= Phase::kInKey; }
+  PatternCursor cursor(const Thread& thread) const { return {thread.state, chars, reader}; }
+};
+
+class Stepper {
+ public:
+  struct Mark {
+    std::uint32_t frames, branches, threads, seen, key_bytes;
+  };
+
+  /// Both must outlive this. Without `costs`, nothing may be asked about costs.
+  Stepper(const grammar::Grammar& grammar, const Costs* costs);
+
+  Position start();
+  /// `at` must be the newest position, or have been made so by restore(). After a refusal it is of
+  /// no further use.
+  bool step(Position& at, std::uint8_t byte);
+  bool step(Position& at, std::string_view bytes);
+  bool is_complete(const Position& at) const;
+
+  Mark mark() const {
+    return {size_of(frames_), size_of(branches_), size_of(threads_), seen_.size(),
+            size_of(key_bytes_)};
+  }
+  void restore(const Mark& mark) {
+    frames_.erase(frames_.begin() + mark.frames, frames_.end());
+    branches_.erase(branches_.begin() + mark.branches, branches_.end());
+    threads_.erase(threads_.begin() + mark.threads, threads_.end());
+    key_bytes_.erase(key_bytes_.begin() + mark.key_bytes, key_bytes_.end());
+    seen_.truncate(mark.seen);
+  }
+
+  // Moves that read no byte, for masks.
+
+  /// Enters a bare word, if one can start here.
+  bool begin_word(Position& at);
+  /// Leaves a string value or a bare word, if it can end here.
+  bool end_lexeme(Position& at);
+  /// Leaves it as if only this thread had matched.
+  void end_lexeme_as(Position& at, const Thread& thread);
+
+  // What masks need to know.
+
+  const grammar::Grammar& grammar() const { return grammar_; }
+  const Costs* costs() const { return costs_; }
+  const Frame& frame(const Position& at) const { return frames_[at.frame]; }
+  Thread thread(const Position& at, std::uint32_t index) const {
+    return threads_[at.threads.first + index];
+  }
+  const Branch& branch(const Position& at, std::uint32_t index) const {
+    return branches_[frame(at).branches.first + index];
+  }
+  const ObjectRule& object_rule(const Position& at, const Thread& key) const {
+    return grammar_.objects[branch(at, key.owner).rule];
+  }
+  /// Calls visit(member, progress after it) for the members that a key can still be, until it
+  /// returns true.
+  template <class Visit>
+  bool any_member(const Position& at, const Thread& key, Visit visit) const {
+    return branch(at, key.owner)
+        .progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
+                             visit);
+  }
+  /// What is left of the keys that a region's key must avoid, or that its cost counts on.
+  std::vector<std::string> notable_key_endings(const Position& at, const Thread& key) const;
+
+  // stepper_costs.cpp
+
+  /// The tokens to the end of the document.
+  Cost cost(const Position& at) const { return cost_down_to(at, -1); }
+  bool is_within(const Position& at, Cost limit) const { return cost_down_to(at, limit) <= limit; }
+  /// From after the value that `owner` waits for.
+  Cost cost_after_value(const Position& at, std::uint32_t owner) const;
+  /// From after the colon that follows a key.
+  Cost cost_after_member(const Position& at, const Thread& key, std::uint32_t member,
+                         const ObjectProgress& next) const;
+  /// From the closing quote, for a pattern's or a region's text that is not notable.
+  Cost cost_after_text(const Position& at, const Thread& thread) const;
+  /// Whether the keys that a region's key must avoid add less than `slack` to any cost.
+  bool can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const;
+
+ private:
+  template <class T>
+  static std::uint32_t size_of(const std::vector<T>& arena) {
+    return static_cast<std::uint32_t>(arena.size());
+  }
+  std::span<const Branch> branches(const Frame& frame) const {
+    return {branches_.data() + frame.branches.first, frame.branches.size};
+  }
+  std::span<const Thread> threads(const Position& at) const {
+    return {threads_.data() + at.threads.first, at.threads.size};
+  }
+  UsedKeys used_keys(const Position& at) const { return {&seen_, frame(at).keys, {}}; }
+  std::string_view key_text(const Position& at) const {
+    return {key_bytes_.data() + key_bytes_.size() - at.bytes, at.bytes};
+  }
+
+  // stepper.cpp: containers.
+  bool step_between(Position& at, std::uint8_t byte);
+  bool begin_value(Position& at, std::uint8_t byte);
+  bool open(Position& at, Frame::Kind kind);
+  bool next_item(Position& at);
+  bool next_key(Position& at);
+  bool close(Position& at, Frame::Kind kind);
+  bool can_close(const Frame& frame, const Branch& branch) const;
+  bool end_value(Position& at, std::uint32_t frame);
+  bool push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase);
+  template <class Visit>
+  void for_each_awaited(const Position& at, Visit visit);
+
+  // stepper_lexemes.cpp
+  bool begin_lexeme(Position& at, grammar::Lexemes grammar::Node::* kind, Phase phase);
+  bool begin_key(Position& at);
+  bool enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase);
+  bool step_lexeme(Position& at, std::uint8_t byte);
+  bool advance(Thread& thread, const Position& at, std::uint8_t byte) const;
+  bool is_live_key(const Position& at, const Thread& key) const;
+  bool ends_here(const Position& at, const Thread& thread) const;
+  bool end_key(Position& at);
+  bool is_taken(const Position& at, const Thread& key, std::string_view text) const;
+
+  // stepper_costs.cpp
+  /// The cost, or any smaller one found on the way that is at most `enough`.
+  Cost cost_down_to(const Position& at, Cost enough) const;
+  Cost cost_between(const Position& at, const Branch& branch) const;
+  Cost cost_of_rest(const Frame& frame, const Branch& branch) const;
+  Cost cost_of(const Position& at, const Thread& thread, Cost enough) const;
+  Cost cost_of_region(const Position& at, const Thread& key) const;
+  ObjectState object_state(const Frame& frame, const Branch& branch) const;
+  ObjectState after_region(const Position& at, const Thread& key) const;
+
+  const grammar::Grammar& grammar_;
+  const Costs* costs_;
+  std::vector<Frame> frames_;
+  std::vector<Branch> branches_;
+  std::vector<Thread> threads_;
+  SeenTexts seen_;
+  std::vector<char> key_bytes_;
+  std::vector<std::uint32_t> matched_;  // The owners of the alternatives that a value matched.
+};
+
+/// Calls visit(node, owner) once for each node that the frame waits for.
+template <class Visit>
+void Stepper::for_each_awaited(const Position& at, Visit visit) {
+  const Slice waiting = frame(at).branches;
+  for (std::uint32_t owner = 0; owner < waiting.size; ++owner) {
+    const NodeId child = branches_[waiting.first + owner].child;
+    if (owner == 0 || child != branches_[waiting.first + owner - 1].child)
+      visit(grammar_.nodes[child], owner);
+  }
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,180 @@
+// The stepper's moves inside strings, keys and bare words.
+#include <algorithm>
+
+#include "fsm/stepper/completions.h"
+#include "fsm/stepper/stepper.h"
+
+namespace maskwright::fsm {
+
+using grammar::CharReader;
+using grammar::kNone;
+using grammar::Spelling;
+
+bool Stepper::begin_lexeme(Position& at, grammar::Lexemes grammar::Node::* kind, Phase phase) {
+  const std::uint32_t first = size_of(threads_);
+  for_each_awaited(at, [&](const grammar::Node& node, std::uint32_t owner) {
+    const grammar::Lexemes& lexemes = node.*kind;
+    if (lexemes.literals != kNone) {
+      threads_.push_back({Thread::Kind::kLiterals, owner, lexemes.literals, 0,
+                          grammar_.literals[lexemes.literals].all()});
+    }
+    for (const RuleId rule : lexemes.patterns)
+      threads_.push_back({Thread::Kind::kPattern, owner, rule});
+  });
+  return enter_lexeme(at, first, phase);
+}
+
+bool Stepper::begin_key(Position& at) {
+  const Frame& object = frame(at);
+  at.bytes = at.chars = 0;
+  at.seen = object.keys;
+  const std::uint32_t first = size_of(threads_);
+  for (std::uint32_t owner = 0; owner < object.branches.size; ++owner) {
+    const Branch& candidate = branch(at, owner);
+    const ObjectRule& rule = grammar_.objects[candidate.rule];
+    Thread key{Thread::Kind::kMembers, owner, 0, 0, rule.names.all()};
+    if (is_live_key(at, key)) threads_.push_back(key);
+    for (key.kind = Thread::Kind::kRegion; key.region < rule.regions.size(); ++key.region) {
+      key.rule = rule.regions[key.region].keys;
+      if (candidate.progress.after_region(rule, key.region, object.count) && is_live_key(at, key))
+        threads_.push_back(key);
+    }
+  }
+  return enter_lexeme(at, first, Phase::kInKey);
+}
+
+bool Stepper::enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase) {
+  at.phase = phase;
+  at.threads = {first_thread, size_of(threads_) - first_thread};
+  at.bytes = at.chars = 0;
+  return at.threads.size > 0;
+}
+
+bool Stepper::step_lexeme(Position& at, std::uint8_t byte) {
+  // A thread that wants the canonical spelling checks for it.
+  const CharReader::Result result =
+      at.reader.feed(byte, at.phase == Phase::kInWord ? Spelling::kBare : Spelling::kAnyEscape);
+  if (result == CharReader::Result::kRefused) return false;
+  if (result == CharReader::Result::kComplete) ++at.chars;
+  ++at.bytes;
+  if (at.phase == Phase::kInKey) {
+    key_bytes_.push_back(static_cast<char>(byte));
+    at.seen = seen_.after(at.seen, byte);
+  }
+
+  const std::uint32_t first = size_of(threads_);
+  bool has_changed = false;
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    Thread moved = thread(at, i);
+    const bool is_live = advance(moved, at, byte);
+    has_changed = has_changed || !is_live || moved != thread(at, i);
+    if (is_live) threads_.push_back(moved);
+  }
+  if (has_changed) {
+    at.threads = {first, size_of(threads_) - first};
+  } else {
+    threads_.erase(threads_.begin() + first, threads_.end());  // A long string takes no memory.
+  }
+  return at.threads.size > 0;
+}
+
+/// `at` has already counted the byte.
+bool Stepper::advance(Thread& thread, const Position& at, std::uint8_t byte) const {
+  if (thread.kind == Thread::Kind::kLiterals) {
+    thread.range = grammar_.literals[thread.rule].narrow(thread.range, at.bytes - 1, byte);
+    return !thread.range.is_empty();
+  }
+  if (thread.has_pattern()) {
+    const grammar::PatternRule& rule = grammar_.patterns[thread.rule];
+    if (at.reader.pending() == 0)
+      thread.state = after_char(*rule.set.dfa, rule.spelling, thread.state, at.reader);
+    if (!at.cursor(thread).can_end(rule)) return false;
+    if (thread.kind == Thread::Kind::kPattern) return true;
+  }
+  if (!thread.range.is_empty())
+    thread.range = object_rule(at, thread).names.narrow(thread.range, at.bytes - 1, byte);
+  return is_live_key(at, thread);
+}
+
+bool Stepper::is_live_key(const Position& at, const Thread& key) const {
+  if (key.kind == Thread::Kind::kMembers) {
+    return !key.range.is_empty() &&
+           any_member(at, key, [](std::uint32_t, const ObjectProgress&) { return true; });
+  }
+  const grammar::PatternRule& rule = grammar_.patterns[key.rule];
+  if (rule.is_endless || (key.range.is_empty() && at.seen == kNoneSeen)) return true;
+  const auto taken = [&](std::string_view text) { return is_taken(at, key, text); };
+  return Completions(rule, nullptr, at.cursor(key), key_text(at)).next(taken).has_value();
+}
+
+bool Stepper::is_taken(const Position& at, const Thread& key, std::string_view text) const {
+  return used_keys(at).contains(text) || object_rule(at, key).names.contains(text);
+}
+
+bool Stepper::ends_here(const Position& at, const Thread& thread) const {
+  if (at.reader.pending() > 0) return false;
+  if (thread.has_pattern()) return grammar_.patterns[thread.rule].ends_here(thread.state, at.chars);
+  return grammar_.literals[thread.rule].ends_at(thread.range, at.bytes);
+}
+
+bool Stepper::end_lexeme(Position& at) {
+  matched_.clear();
+  for (const Thread& candidate : threads(at)) {
+    if (ends_here(at, candidate)) matched_.push_back(candidate.owner);
+  }
+  return end_value(at, at.frame);
+}
+
+void Stepper::end_lexeme_as(Position& at, const Thread& thread) {
+  matched_.assign(1, thread.owner);
+  end_value(at, at.frame);
+}
+
+bool Stepper::end_key(Position& at) {
+  Frame object = frame(at);
+  const std::uint32_t first = size_of(branches_);
+  bool must_remember = false;  // An ordered member cannot come again anyway.
+  for (const Thread& key : threads(at)) {
+    Branch moved = branch(at, key.owner);
+    const ObjectRule& rule = grammar_.objects[moved.rule];
+    const bool is_named = rule.names.ends_at(key.range, at.bytes);
+    std::optional<ObjectProgress> next;
+    if (key.kind == Thread::Kind::kRegion) {
+      if (is_named || seen_.has_empty(at.seen) || !ends_here(at, key)) continue;
+      next = moved.progress.after_region(rule, key.region, object.count);
+      moved.child = rule.regions[key.region].value;
+      must_remember = true;
+    } else if (const std::uint32_t member = is_named ? rule.member_of_name[key.range.first] : kNone;
+               member != kNone) {
+      next = moved.progress.after_member(rule, member, object.count, used_keys(at));
+      moved.child = rule.members[member].value;
+      if (costs_ != nullptr && rule.members[member].required)
+        moved.owed -= costs_->member(moved.rule, member);
+      must_remember = must_remember || member >= rule.ordered;
+    }
+    if (!next) continue;
+    moved.progress = *next;
+    branches_.push_back(moved);
+  }
+  if (must_remember && first < branches_.size()) {
+    object.keys = seen_.with(object.keys, key_text(at));
+    object.longest_key = std::max(object.longest_key, at.bytes);
+  }
+  ++object.count;
+  at.whitespace = whitespace::kStart;
+  return push_frame(at, object, first, Phase::kColon);
+}
+
+std::vector<std::string> Stepper::notable_key_endings(const Position& at, const Thread& key) const {
+  std::vector<std::string> endings = seen_.list(at.seen);
+  const grammar::LiteralSet& names = object_rule(at, key).names;
+  for (std::uint32_t name = key.range.first; name < key.range.end; ++name)
+    endings.emplace_back(names[name].substr(at.bytes));
+  if (costs_ == nullptr) return endings;
+  for (const std::string& planned : costs_->planned_keys(after_region(at, key))) {
+    if (planned.starts_with(key_text(at))) endings.push_back(planned.substr(at.bytes));
+  }
+  return endings;
+}
+
+}  // namespace maskwright::fsm
