@@ -13,7 +13,8 @@ maskwright_library(model
           jinja/expression_parser.cpp jinja/filters.cpp jinja/from_json.cpp jinja/functions.cpp
           jinja/lexer.cpp jinja/operators.cpp jinja/parser.cpp jinja/print.cpp jinja/renderer.cpp
           jinja/text.cpp jinja/value.cpp
-          runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
+          runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
           source/http.cpp source/hub.cpp source/progress_bar.cpp source/resolve.cpp
   PUBLIC maskwright::engine
-  PRIVATE maskwright::gguf CURL::libcurl ICU::uc llama nlohmann_json::nlohmann_json)
+  PRIVATE maskwright::gguf CURL::libcurl ICU::uc llama nlohmann_json::nlohmann_json
+          ${CMAKE_DL_LIBS})

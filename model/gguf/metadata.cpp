@@ -57,4 +57,8 @@ std::optional<std::uint32_t> GgufMetadata::count(const char* key) const {
   return index >= 0 ? std::optional(gguf_get_val_u32(gguf_.get(), index)) : std::nullopt;
 }
 
+bool GgufMetadata::has_tensor(const char* name) const {
+  return gguf_find_tensor(gguf_.get(), name) >= 0;
+}
+
 }  // namespace maskwright::model

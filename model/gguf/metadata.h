@@ -22,6 +22,7 @@ class GgufMetadata {
   std::string_view text(const char* key) const;                   ///< Empty if absent.
   std::span<const std::int32_t> integers(const char* key) const;  ///< Empty if absent.
   std::optional<std::uint32_t> count(const char* key) const;
+  bool has_tensor(const char* name) const;
 
  private:
   std::unique_ptr<gguf_context, void (*)(gguf_context*)> gguf_;

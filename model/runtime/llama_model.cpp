@@ -12,6 +12,7 @@
 #include "model/chat_template.h"
 #include "model/gguf/keys.h"
 #include "model/gguf/metadata.h"
+#include "model/runtime/cpu_tuning.h"
 #include "model/runtime/logit_tap.h"
 #include "model/runtime/tokenizer.h"
 #include "model/system.h"
@@ -40,6 +41,7 @@ void start_llama() {
   static std::once_flag once;
   std::call_once(once, [] {
     llama_log_set(on_log, nullptr);
+    stop_threads_from_spinning();
     llama_backend_init();
   });
   first_logged_error.clear();
@@ -103,6 +105,20 @@ void check_options(const ModelOptions& options) {
   check(options.threads, GGML_MAX_N_THREADS, "threads");
 }
 
+llama_context_ptr make_context(llama_model* model, const llama_context_params& params,
+                               bool try_8_bit_cache) {
+  if (try_8_bit_cache) {
+    llama_context_params compact = params;
+    compact.type_k = compact.type_v = GGML_TYPE_Q8_0;
+    // This fails if the model's heads are not whole blocks.
+    if (llama_context_ptr context{llama_init_from_model(model, compact)}) return context;
+    first_logged_error.clear();
+  }
+  if (llama_context_ptr context{llama_init_from_model(model, params)}) return context;
+  throw Error(ErrorCode::kIo, "a context of " + std::to_string(params.n_ctx) +
+                                  " tokens failed: " + take_logged_error());
+}
+
 class LlamaModel final : public ChatModel {
  public:
   LlamaModel(const ModelFile& file, const GgufMetadata& metadata, const ModelOptions& options,
@@ -129,11 +145,7 @@ class LlamaModel final : public ChatModel {
       params.cb_eval = LogitTap::on_tensor;
       params.cb_eval_user_data = &tap_;
     }
-    context_.reset(llama_init_from_model(model_.get(), params));
-    if (!context_) {
-      throw Error(ErrorCode::kIo, "a context of " + std::to_string(capacity_.cache_tokens) +
-                                      " tokens failed: " + take_logged_error());
-    }
+    context_ = make_context(model_.get(), params, prefers_8_bit_cache(model_.get(), metadata));
   }
 
   std::string name() const override { return name_; }
