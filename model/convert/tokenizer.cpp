@@ -1,6 +1,5 @@
 #include "model/convert/tokenizer.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -52,6 +51,7 @@ std::string pre_tokenizer_name(const Json& tokenizer) {
   if (signature == words + R"(\p{N}{1,3})" + others) {
     return tokenizer["model"]["ignore_merges"].flag() ? "llama-bpe" : "dbrx";
   }
+  if (signature.starts_with("\\p{N}{1,3};[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+;")) return "deepseek-v3";
   refuse(tokenizer["pre_tokenizer"]);
 }
 
@@ -93,7 +93,9 @@ class TokenizerConverter {
     }
     add_special_tokens();
     add_end_tokens();
-    add_chat_template();
+    if (const std::string source = chat_template(); !source.empty()) {
+      writer_.set_string(kChatTemplateKey, source);
+    }
     writer_.set_strings(kTokensKey, tokens_);
     writer_.set_integers(kTokenTypesKey, types_);
     writer_.set_integers(kStripsLeftKey, strips_left_);
@@ -230,22 +232,21 @@ class TokenizerConverter {
     writer_.set_integers(kEndTokensKey, ids);
   }
 
-  void add_chat_template() {
-    if (std::filesystem::exists(folder_ / "chat_template.jinja")) {
-      writer_.set_string(kChatTemplateKey, read_text_file(folder_ / "chat_template.jinja"));
-      return;
+  /// Empty if the model has none.
+  std::string chat_template() const {
+    if (const auto file = folder_ / "chat_template.jinja"; std::filesystem::exists(file)) {
+      std::string source = read_text_file(file);
+      if (source.empty() || source.find('\0') != std::string::npos) {
+        throw Error(ErrorCode::kInvalid, file.string() + " is empty or is not text");
+      }
+      return source;
     }
     const Json source = config_["chat_template"];
-    if (!source.is_list()) {
-      if (source) writer_.set_string(kChatTemplateKey, source.text());
-      return;
+    if (!source.is_list()) return source ? source.text() : "";
+    for (const Json& entry : source.items()) {
+      if (entry["name"].equals("default")) return entry["template"].text();
     }
-    const std::vector<Json> named = source.items();
-    const auto chosen = std::find_if(named.begin(), named.end(), [](const Json& entry) {
-      return entry["name"].equals("default");
-    });
-    if (chosen == named.end()) source.reject(ErrorCode::kInvalid, "has none named 'default'");
-    writer_.set_string(kChatTemplateKey, (*chosen)["template"].text());
+    source.reject(ErrorCode::kInvalid, "has none named 'default'");
   }
 
   std::filesystem::path folder_;

@@ -14,7 +14,6 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr std::size_t kNone = std::string_view::npos;
-constexpr std::string_view kSpace = " \t\n\v\f";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -57,7 +56,12 @@ class Lexer {
     return rest().starts_with(text) && !take(text.size()).empty();
   }
 
-  void skip_space() { take(rest().find_first_not_of(kSpace)); }
+  void skip_space() {
+    while (!rest().empty() && is_space(character_at(rest(), 0).code)) {
+      take(character_at(rest(), 0).size);
+    }
+  }
+
   void emit(Kind kind, std::string_view text) {
     tokens_.push_back({kind, std::string(text), line_});
   }
@@ -73,7 +77,7 @@ class Lexer {
       size = rest().find('{', size + 1);
     }
     std::string_view text = take(size);
-    const std::size_t content_end = text.find_last_not_of(kSpace) + 1;
+    const std::size_t content_end = strip({text, Origin::kTemplate}, Ends::kRight).size();
     const std::size_t last_line = text.rfind('\n') + 1;
     const bool before_block = peek(1) == '%' || peek(1) == '#';
     const bool indents_tag = content_end <= last_line && (last_line > 0 || starts_line);

@@ -234,7 +234,7 @@ std::unique_ptr<ChatModel> open_llama_model(const ModelFile& file, const ModelOp
   try {
     return std::make_unique<LlamaModel>(file, metadata, options, edit_point);
   } catch (const Error& error) {
-    throw Error(error.code(), "cannot load " + file.path.string() + ": " + error.what());
+    throw Error(error.code(), "cannot load " + file.name + ": " + error.what());
   }
 }
 

@@ -5,8 +5,10 @@ MASKWRIGHT_TOKENIZERS a folder of tokenizer folders, in which tokenizer.json may
 """
 
 import gzip
+import inspect
 import os
 import shutil
+import textwrap
 from pathlib import Path
 
 import jinja2
@@ -19,6 +21,8 @@ import transformers
 import folders
 from conversations import PLAIN, VARIABLES
 from probe import probe, render, run, user
+
+transformers.logging.disable_progress_bar()
 
 STEPS = 24
 LLAMA3_ROPE = {
@@ -62,19 +66,22 @@ def prompt_of(tokenizer, messages):
     )
 
 
-@torch.no_grad()
-def greedy(model, prompt, ends=()):
+def greedy(model, prompt, ends):
     """The tokens that transformers picks, and the logits that it picks each from."""
-    tokens, rows, past = [], [], None
-    while len(tokens) < STEPS and not (tokens and tokens[-1] in ends):
-        output = model(torch.tensor([tokens[-1:] or prompt]), past_key_values=past)
-        past = output.past_key_values
-        rows.append(output.logits[0, -1].numpy())
-        tokens.append(int(rows[-1].argmax()))
-    return tokens, np.array(rows)
+    output = model.generate(
+        torch.tensor([prompt]),
+        attention_mask=torch.ones(1, len(prompt)),
+        do_sample=False,
+        repetition_penalty=1.0,
+        max_new_tokens=STEPS,
+        eos_token_id=ends,
+        output_logits=True,
+        return_dict_in_generate=True,
+    )
+    return output.sequences[0, len(prompt) :].tolist(), torch.cat(output.logits).numpy()
 
 
-def compare(folder, conversations, scratch, ends=()):
+def compare(folder, conversations, scratch, ends=None):
     """Feeds both sides transformers' greedy tokens, so that one near tie spoils one step only."""
     model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     prompts = run(folder, *({"messages": messages} for messages in conversations))
@@ -148,7 +155,9 @@ def test_real_templates(tmp_path, source):
     if not tokenizer.chat_template:
         pytest.skip("no chat template")
     for case in VARIABLES:
-        variables = {"add_generation_prompt": True} | case
+        # transformers drops a message's null fields before it renders.
+        messages = [{k: v for k, v in m.items() if v is not None} for m in case["messages"]]
+        variables = {"add_generation_prompt": True} | case | {"messages": messages}
         options = {key: value for key, value in variables.items() if key != "messages"}
         try:
             expected = tokenizer.apply_chat_template(case["messages"], tokenize=False, **options)
@@ -167,7 +176,7 @@ def test_real_prompt_tokens(tmp_path, source):
     if not tokenizer.chat_template:
         tokenizer.chat_template = "{% for m in messages %}[{{ m.content }}]{{ eos_token }}{% endfor %}"
         (folder / "chat_template.jinja").write_text(tokenizer.chat_template)
-    conversations = [*PLAIN, [user(Path(__file__).read_text())]]
+    conversations = [*PLAIN, [user(inspect.getsource(textwrap))]]
     replies = run(folder, *({"messages": messages} for messages in conversations))
     for messages, reply in zip(conversations, replies, strict=True):
         expected = prompt_of(tokenizer, messages)

@@ -167,6 +167,7 @@ def test_bad_settings_are_named(folder, file, changes, message):
         ("model.safetensors", lambda data: data.replace(b"[0, ", b"[4, "), "does not fit"),
         ("model.safetensors", None, "only safetensors are read"),
         ("config.json", lambda data: data[:-2] + b",}", "config.json is not valid JSON.* line"),
+        ("config.json", lambda data: b"[]", "does not hold a JSON object"),
         ("config.json", None, "has no config.json"),
         ("tokenizer.json", None, "cannot read .*tokenizer.json"),
     ],

@@ -143,7 +143,7 @@ def test_whitespace_control_in_random_templates():
 
     def piece():
         if rng.random() < 0.6:
-            return rng.choice([" ", "\t", "\n", "\r\n", "a", " b "])
+            return rng.choice([" ", "\t", "\n", "\r\n", "\u00a0", "a", " b "])
         left, right = rng.choice(["", "", "-", "+"]), rng.choice(["", "", "-", "+"])
         output = "{{" + left + " 1 " + right.strip("+") + "}}"
         return rng.choice([f"{{%{left} set x = 1 {right}%}}", f"{{#{left} c {right}#}}", output])
