@@ -51,14 +51,12 @@ class ExpressionParser {
 
   Expression comparison() {
     Expression result = sum();
-    if (!sees_comparison()) return result;
-    const bool negated = tokens_.accept("not");
-    const std::string& symbol = tokens_.take().text;
-    result = node(Kind::kOperator, symbol, std::move(result), sum());
-    if (sees_comparison()) {
-      tokens_.fail(ErrorCode::kUnsupported, "chained comparisons are not supported");
+    if (sees_comparison()) result = node(Kind::kComparison, "", std::move(result));
+    while (sees_comparison()) {
+      const std::string prefix = tokens_.accept("not") ? "not " : "";
+      result.symbols.push_back(prefix + tokens_.take().text);
+      add(result, sum());
     }
-    if (negated) result = node(Kind::kNot, "", std::move(result));
     return result;
   }
 

@@ -1,5 +1,7 @@
 // Filters and tests.
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -139,6 +141,25 @@ Value indent(const Value& subject, const Arguments& arguments) {
   return Value(std::move(text));
 }
 
+/// The filters int and float. What is not a number gives the default.
+Value to_number(const Value& subject, const Arguments& arguments, bool whole) {
+  if (whole && subject.is_whole()) return Value(subject.integer());
+  double number = 0;
+  if (subject.is_number()) {
+    number = subject.number();
+  } else {
+    const std::string text(strip(to_text(subject), Ends::kBoth).bytes());
+    const char* end = text.data() + text.size();
+    const bool parsed = std::from_chars(text.data(), end, number).ptr == end;
+    const Value fallback = arguments.get(0, "default");
+    if (!parsed && fallback.is_given()) return fallback;
+    if (!parsed) number = 0;
+  }
+  if (!whole) return Value(number);
+  if (!(std::abs(number) < 0x1p53)) throw Error(ErrorCode::kLimit, "a number is too large for int");
+  return Value(static_cast<std::int64_t>(number));
+}
+
 Value end_item(const Value& subject, std::int64_t index) {
   return item(subject.is(Type::kList) ? subject : Value(iterate(subject)), Value(index));
 }
@@ -160,6 +181,7 @@ Value apply_filter(std::string_view name, const Value& subject, const Arguments&
   if (name == "items") {
     return subject.is(Type::kUndefined) ? Value(List()) : apply_method(name, subject, {});
   }
+  if (name == "int" || name == "float") return to_number(subject, arguments, name == "int");
   if (name == "tojson") return tojson(subject, arguments);
   if (name == "list") return Value(iterate(subject));
   if (name == "first") return end_item(subject, 0);

@@ -119,6 +119,7 @@ Value apply_operator(std::string_view symbol, const Value& left, const Value& ri
   if (symbol == ">") return Value(std::is_gt(order(left, right)));
   if (symbol == ">=") return Value(std::is_gteq(order(left, right)));
   if (symbol == "in") return Value(contains(right, left));
+  if (symbol == "not in") return Value(!contains(right, left));
   if (symbol == "~" || (symbol == "+" && both(Type::kText, left, right))) {
     return concatenate(left, right);
   }

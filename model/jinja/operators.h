@@ -7,7 +7,7 @@
 
 namespace maskwright::model::jinja {
 
-/// Applies one of + - * / // % ~ == != < <= > >= in.
+/// Applies one of + - * / // % ~ == != < <= > >=, "in" and "not in".
 Value apply_operator(std::string_view symbol, const Value& left, const Value& right);
 
 /// subject[key], which is also subject.key. Undefined if there is no such item.

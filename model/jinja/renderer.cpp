@@ -201,6 +201,7 @@ class Renderer {
       case Kind::kVariable: return look_up(expression.name, scope);
       case Kind::kNot: return Value(!operand(0).is_true());
       case Kind::kConditional: return operand(operand(1).is_true() ? 0 : 2);
+      case Kind::kComparison: return Value(compare(expression, scope));
       case Kind::kAnd:
       case Kind::kOr: {
         const Value left = operand(0);
@@ -211,6 +212,16 @@ class Renderer {
     List operands;
     for (std::size_t i = 0; i < expression.operands.size(); ++i) operands.push_back(operand(i));
     return apply(expression, std::move(operands));
+  }
+
+  bool compare(const Expression& chain, const Scope& scope) {
+    Value left = walked(evaluate(chain.operands[0], scope));
+    for (std::size_t i = 0; i < chain.symbols.size(); ++i) {
+      Value right = walked(evaluate(chain.operands[i + 1], scope));
+      if (!apply_operator(chain.symbols[i], left, right).is_true()) return false;
+      left = std::move(right);
+    }
+    return true;
   }
 
   /// Finishes an expression that needs all of its operands.

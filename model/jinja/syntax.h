@@ -23,6 +23,7 @@ struct Expression {
     kOr,           ///< operands[0] or operands[1]
     kConditional,  ///< operands[0] if operands[1] else operands[2]
     kOperator,     ///< operands[0] name operands[1]
+    kComparison,   ///< operands[0] symbols[0] operands[1] symbols[1] operands[2] ...
     kCall,         ///< operands[0](operands[1]...)
     kMethod,       ///< operands[0].name(operands[1]...)
     kFilter,       ///< operands[0] | name(operands[1]...)
@@ -35,6 +36,7 @@ struct Expression {
   std::vector<Expression> operands;
   /// The names of the last operands, which are keyword arguments.
   std::vector<std::string> keywords;
+  std::vector<std::string> symbols;
   std::size_t height = 1;
 };
 

@@ -9,6 +9,7 @@
 #include <llama.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -65,6 +66,29 @@ std::string to_nfc(std::string_view bytes) {
     throw Error(ErrorCode::kIo, std::string("cannot normalise text: ") + u_errorName(status));
   }
   return normal;
+}
+
+/// For some BPE vocabularies llama.cpp finds words with std::regex, which recurses once for each
+/// character and overflows the stack on a long run of one kind. This gives the size of the text up
+/// to where such a run has to be cut. No real word is that long.
+std::size_t safe_prefix(std::string_view bytes) {
+  constexpr std::size_t kMaxRun = 2048;
+  std::size_t offset = 0;
+  std::uint32_t run_kind = 0;
+  for (std::size_t run = 0; offset < bytes.size() && run < kMaxRun; ++run) {
+    const jinja::Character character = jinja::character_at(bytes, offset);
+    const std::uint32_t category = U_GET_GC_MASK(character.code);
+    const std::uint32_t kind = ((category & U_GC_L_MASK) != 0 ? 1 : 0) +
+                               ((category & U_GC_N_MASK) != 0 ? 2 : 0) +
+                               (u_isUWhiteSpace(character.code) != 0 ? 4 : 0);
+    // A combining mark continues any run.
+    if (kind != run_kind && (category & U_GC_M_MASK) == 0) {
+      run_kind = kind;
+      run = 0;
+    }
+    offset += character.size;
+  }
+  return offset;
 }
 
 std::vector<TokenId> tokenize(const llama_vocab* vocab, std::string_view text) try {
@@ -198,15 +222,23 @@ const TokenId* Tokenizer::control_token_at(const jinja::Text& prompt, std::size_
 }
 
 void Tokenizer::encode_text(std::string_view bytes, std::vector<TokenId>& tokens) const {
-  for (const TokenId token : tokenize(vocab_, normalizes_ ? to_nfc(bytes) : std::string(bytes))) {
-    if (!tokens_.at(token).is_control) {
-      tokens.push_back(token);
-      continue;
-    }
-    // llama.cpp finds user-defined tokens in any text, and merges can arrive at a control token.
-    for (const unsigned char byte : spelling(token)) {
-      if (byte_tokens_[byte] >= 0) tokens.push_back(byte_tokens_[byte]);
-    }
+  const std::string text = normalizes_ ? to_nfc(bytes) : std::string(bytes);
+  const bool is_bpe = llama_vocab_type(vocab_) == LLAMA_VOCAB_TYPE_BPE;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t size = is_bpe ? safe_prefix(rest) : rest.size();
+    for (const TokenId token : tokenize(vocab_, rest.substr(0, size))) append_as_text(token, tokens);
+    rest.remove_prefix(size);
+  }
+}
+
+/// llama.cpp finds user-defined tokens in any text, and merges can arrive at a control token.
+void Tokenizer::append_as_text(TokenId token, std::vector<TokenId>& tokens) const {
+  if (!tokens_.at(token).is_control) {
+    tokens.push_back(token);
+    return;
+  }
+  for (const unsigned char byte : spelling(token)) {
+    if (byte_tokens_[byte] >= 0) tokens.push_back(byte_tokens_[byte]);
   }
 }
 

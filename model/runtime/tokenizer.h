@@ -41,6 +41,7 @@ class Tokenizer {
   void find_end_tokens(const GgufMetadata& metadata);
   const TokenId* control_token_at(const jinja::Text& prompt, std::size_t offset) const;
   void encode_text(std::string_view bytes, std::vector<TokenId>& tokens) const;
+  void append_as_text(TokenId token, std::vector<TokenId>& tokens) const;
 
   const llama_vocab* vocab_;
   bool normalizes_;

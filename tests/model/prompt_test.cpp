@@ -122,8 +122,16 @@ TEST(Prompt, AModelWithoutATemplateGetsAPlainOne) {
 }
 
 TEST(Prompt, AnyValidTextSurvives) {
-  const std::string text = std::string("a\0b\uFFFD\x7F", 7) + std::string(100'000, 'x');
-  EXPECT_EQ(spelled("{{ messages[0].content }}", {{"user", text}}), text);
+  // llama.cpp splits this vocabulary's words with std::regex, which long runs would overflow.
+  const ScratchModel file([](GgufWriter& writer) {
+    writer.set_string("tokenizer.ggml.pre", "deepseek-v3");
+    writer.set_string(model::kChatTemplateKey, "{{ messages[0].content }}");
+  });
+  std::string text("a\0b\uFFFD\x7F", 7);
+  for (const char* unit : {"x", " ", "\n", "!€", "日", "e\u0301"}) {
+    for (int i = 0; i < 50'000; ++i) text += unit;
+  }
+  EXPECT_TRUE(spelled(*file.load(), {{"user", text}}) == text);
 }
 
 TEST(Prompt, BadMessagesAreRejected) {

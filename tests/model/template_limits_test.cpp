@@ -83,7 +83,6 @@ TEST(TemplateLimits, WhatIsOutsideTheSubsetIsNamed) {
               throws_error(ErrorCode::kUnsupported, "line 2: the tag 'include'"));
   EXPECT_THAT(rendering("{{ 1 | wordwrap }}"), throws_error(ErrorCode::kUnsupported, "'wordwrap'"));
   EXPECT_THAT(rendering("{{ 'a'.zfill(2) }}"), throws_error(ErrorCode::kUnsupported, "'zfill'"));
-  EXPECT_THAT(rendering("{{ 1 < 2 < 3 }}"), throws_error(ErrorCode::kUnsupported, "chained"));
 }
 
 }  // namespace

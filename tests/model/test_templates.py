@@ -29,6 +29,8 @@ EXPRESSIONS = r"""
 '\n\t\\\'\"\x41\u00e9\U0001F600\101\0\q', "it's"
 1 < 2, 2 <= 2.0, 'a' > 'B', 1 == true, [1, 2] == [1, 2], {'a': 1, 'b': 2} == {'b': 2, 'a': 1}
 none == missing, missing == missing, '1' != 1, not 1 == 2, not not xs
+1 < n <= 7, 1 < n < 7, 2 < 1 < missing.fails, 1 in xs == xs
+' 12 ' | int, '-1.9' | int, 2.9 | int, true | int, '1x' | int, none | int(5), '1e2' | float
 1 in xs, 5 not in xs, 'ö' in s, 'a' in d, 1 in missing, '' in ''
 0 or '' or 'x', 1 and 2, [] and missing.fails, 1 or missing.fails, {} or 0.0 or none
 'a' if n > 5 else 'b', 'a' if false else 'b' if false else 'c', ('a' if false) ~ ''
