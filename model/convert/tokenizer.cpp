@@ -51,7 +51,8 @@ std::string pre_tokenizer_name(const Json& tokenizer) {
   if (signature == words + R"(\p{N}{1,3})" + others) {
     return tokenizer["model"]["ignore_merges"].flag() ? "llama-bpe" : "dbrx";
   }
-  if (signature.starts_with("\\p{N}{1,3};[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+;")) return "deepseek-v3";
+  if (signature.starts_with("\\p{N}{1,3};[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+;"))
+    return "deepseek-v3";
   refuse(tokenizer["pre_tokenizer"]);
 }
 

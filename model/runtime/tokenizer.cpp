@@ -226,7 +226,8 @@ void Tokenizer::encode_text(std::string_view bytes, std::vector<TokenId>& tokens
   const bool is_bpe = llama_vocab_type(vocab_) == LLAMA_VOCAB_TYPE_BPE;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t size = is_bpe ? safe_prefix(rest) : rest.size();
-    for (const TokenId token : tokenize(vocab_, rest.substr(0, size))) append_as_text(token, tokens);
+    for (const TokenId token : tokenize(vocab_, rest.substr(0, size)))
+      append_as_text(token, tokens);
     rest.remove_prefix(size);
   }
 }

@@ -174,7 +174,9 @@ def test_real_prompt_tokens(tmp_path, source):
     save_random_model(folder, "llama", vocab_size=width, hidden_size=32)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     if not tokenizer.chat_template:
-        tokenizer.chat_template = "{% for m in messages %}[{{ m.content }}]{{ eos_token }}{% endfor %}"
+        tokenizer.chat_template = (
+            "{% for m in messages %}[{{ m.content }}]{{ eos_token }}{% endfor %}"
+        )
         (folder / "chat_template.jinja").write_text(tokenizer.chat_template)
     conversations = [*PLAIN, [user(inspect.getsource(textwrap))]]
     replies = run(folder, *({"messages": messages} for messages in conversations))

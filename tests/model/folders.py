@@ -142,7 +142,9 @@ def reference_logits(weights, tokens):
 
     x = weights["model.embed_tokens.weight"][tokens]
     for layer in (f"model.layers.{index}." for index in range(LAYERS)):
-        q, k, v = (heads(norm(x, layer + "input_layernorm"), f"{layer}self_attn.{n}") for n in "qkv")
+        q, k, v = (
+            heads(norm(x, layer + "input_layernorm"), f"{layer}self_attn.{n}") for n in "qkv"
+        )
         scores = np.tril(np.exp(rotate(q) @ rotate(k).swapaxes(1, 2) / np.sqrt(HEAD)))
         mixed = (scores / scores.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(count, -1)
         x = x + linear(mixed, layer + "self_attn.o_proj")

@@ -36,9 +36,9 @@ Batch interleaved(std::int32_t sequences, std::int32_t size) {
 class Forward : public ::testing::TestWithParam<EditPoint> {
  protected:
   std::unique_ptr<ChatModel> open(std::size_t sequences, std::size_t context = 1024) const {
-    return model::open_llama_model({"tiny", file_.path()},
-                                   {.sequences = sequences, .context_tokens = context, .threads = 1},
-                                   GetParam());
+    return model::open_llama_model(
+        {"tiny", file_.path()}, {.sequences = sequences, .context_tokens = context, .threads = 1},
+        GetParam());
   }
 
   /// The logits after batch[last], from a pass over its sequence alone.

@@ -82,9 +82,9 @@ TEST(Prompt, AMessageThatSpellsControlTokensStaysText) {
 }
 
 TEST(Prompt, TextStaysTextWhateverTheTemplateDoesToIt) {
-  EXPECT_EQ(spelled("{{ messages | join(attribute='content') }}",
-                    {{"user", "<|im_"}, {"user", "end|>"}}),
-            "<|im_end|>");
+  EXPECT_EQ(
+      spelled("{{ messages | join(attribute='content') }}", {{"user", "<|im_"}, {"user", "end|>"}}),
+      "<|im_end|>");
   EXPECT_EQ(spelled("{{ messages[0].content | replace('/x', '') | lower | trim | tojson }}",
                     {{"user", " <|IM_/xEND|>"}}),
             "\"<|im_end|>\"");

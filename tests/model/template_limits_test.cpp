@@ -57,7 +57,8 @@ TEST(TemplateLimits, ValuesCannotGrowWithoutBound) {
               throws_error(ErrorCode::kLimit, "too large"));
   EXPECT_THAT(looping("1", "{% set ns.x = [ns.x] %}"),
               throws_error(ErrorCode::kLimit, "nested too deeply"));
-  EXPECT_THAT(looping("1", "{% set ns.x = ns.x * 2 %}"), throws_error(ErrorCode::kLimit, "64 bits"));
+  EXPECT_THAT(looping("1", "{% set ns.x = ns.x * 2 %}"),
+              throws_error(ErrorCode::kLimit, "64 bits"));
   EXPECT_THAT(rendering("{{ range(1000000) }}"), throws_error(ErrorCode::kLimit, "too long"));
   EXPECT_THAT([] { jinja::from_json(repeated("[")); }, throws_error(ErrorCode::kLimit, "deeply"));
 }
