@@ -13,7 +13,7 @@ endif()
 
 find_package(Threads REQUIRED)            # Threads::Threads
 find_package(nlohmann_json 3.11 REQUIRED) # nlohmann_json::nlohmann_json
-find_package(ICU REQUIRED COMPONENTS uc)  # ICU::uc, for generating tables at build time only
+find_package(ICU REQUIRED COMPONENTS uc)  # ICU::uc, for model/ and for generating tables
 
 if(MASKWRIGHT_SERVER)
   find_package(llama REQUIRED) # llama

@@ -2,10 +2,6 @@ maskwright_library(gguf
   SOURCES gguf/metadata.cpp gguf/writer.cpp system.cpp
   PRIVATE maskwright::grammar ICU::uc llama)
 
-if(NOT TARGET maskwright::engine)
-  return()
-endif()
-
 maskwright_library(model
   SOURCES chat_model.cpp chat_template.cpp
           convert/convert.cpp convert/json.cpp convert/network.cpp convert/safetensors.cpp

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -181,13 +182,14 @@ Value slice(const Value& subject, const Value& start, const Value& stop, const V
 }
 
 void sort_by_key(Dict& entries, bool ignore_case) {
-  const auto key = [&](const auto& entry) {
+  const auto less = [](const Value& a, const Value& b) { return std::is_lt(order(a, b)); };
+  std::multimap<Value, Dict::value_type, decltype(less)> sorted(less);
+  for (const auto& entry : entries) {
     const bool fold = ignore_case && entry.first.is(Type::kText);
-    return fold ? Value(change_case(entry.first.text(), Case::kLower)) : entry.first;
-  };
-  std::stable_sort(entries.begin(), entries.end(), [&](const auto& left, const auto& right) {
-    return std::is_lt(order(key(left), key(right)));
-  });
+    sorted.emplace(fold ? Value(change_case(entry.first.text(), Case::kLower)) : entry.first, entry);
+  }
+  entries.clear();
+  for (const auto& [key, entry] : sorted) entries.push_back(entry);
 }
 
 }  // namespace maskwright::model::jinja

@@ -71,7 +71,7 @@ Character character_at(std::string_view bytes, std::size_t offset) {
   const std::size_t available = bytes.size() - offset;
   std::size_t size = 0;
   UChar32 code = 0;
-  U8_NEXT_OR_FFFD(start, size, available, code);
+  U8_NEXT_OR_FFFD(start, size, available, code);  // NOLINT(bugprone-inc-dec-in-conditions)
   return {static_cast<char32_t>(code), size};
 }
 

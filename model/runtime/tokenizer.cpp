@@ -146,7 +146,7 @@ Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata)
     }
   }
   for (std::vector<TokenId>& ids : control_tokens_) {
-    std::ranges::stable_sort(ids, std::greater(), [&](TokenId id) { return spelling(id).size(); });
+    std::ranges::sort(ids, std::greater(), [&](TokenId id) { return spelling(id).size(); });
   }
   find_end_tokens(metadata);
 }
