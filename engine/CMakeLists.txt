@@ -1,4 +1,7 @@
 maskwright_library(engine
   SOURCES compiler.cpp constraint.cpp constraint_cache.cpp matcher.cpp
+          generation/batch.cpp generation/decoder.cpp generation/generator.cpp generation/guide.cpp
+          generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
+          generation/stop_scanner.cpp generation/utf8_assembler.cpp
   PUBLIC maskwright::fsm
-  PRIVATE Threads::Threads)
+  PRIVATE maskwright::kernels Threads::Threads)

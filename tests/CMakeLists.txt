@@ -1,7 +1,7 @@
 # The target `tests` builds every program that a folder below declares.
 add_custom_target(tests)
 
-foreach(folder IN LISTS folders)
+foreach(folder IN LISTS folders ITEMS engine/generation)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
     get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

@@ -1,0 +1,58 @@
+#include "engine/generation/scheduler.h"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+namespace maskwright::generation {
+namespace {
+
+std::size_t longest_sequence(const ModelCapacity& capacity) {
+  if (capacity.sequences == 0 || capacity.batch_tokens == 0) {
+    throw Error(ErrorCode::kInvalid, "the model has no capacity for a sequence");
+  }
+  return std::min(capacity.sequence_tokens, capacity.cache_tokens);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Model& model)
+    : model_tokens_(model),
+      context_(longest_sequence(model.capacity())),
+      batch_(model),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::shared_ptr<Mailbox> Scheduler::submit(GenerationRequest request) {
+  auto mailbox = std::make_shared<Mailbox>();
+  Job job{Decoder(model_tokens_, context_, std::move(request)), mailbox};
+  const std::lock_guard lock(mutex_);
+  waiting_.push_back(std::move(job));
+  submitted_.notify_one();
+  return mailbox;
+}
+
+void Scheduler::run(const std::stop_token& stop) {
+  while (admit(stop)) {
+    batch_.step();
+  }
+  const auto error = std::make_exception_ptr(Error(ErrorCode::kIo, "the generator was stopped"));
+  batch_.fail_all(error);
+  const std::lock_guard lock(mutex_);
+  for (const Job& job : waiting_) {
+    job.mailbox->fail(error);
+  }
+}
+
+bool Scheduler::admit(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  submitted_.wait(lock, stop, [&] { return !batch_.empty() || !waiting_.empty(); });
+  waiting_.remove_if([](const Job& job) { return job.mailbox->cancelled(); });
+  // Strictly in order, or small requests could keep a large one waiting for ever.
+  while (!waiting_.empty() && batch_.has_room_for(waiting_.front())) {
+    batch_.admit(std::move(waiting_.front()));
+    waiting_.pop_front();
+  }
+  return !stop.stop_requested();
+}
+
+}  // namespace maskwright::generation

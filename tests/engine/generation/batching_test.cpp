@@ -1,0 +1,163 @@
+// Many requests on one model. ScriptedModel itself checks positions and every capacity.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "tests/engine/generation/rig.h"
+
+namespace maskwright::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr std::size_t kEndless = 1'000'000'000;
+
+std::size_t widest_pass(const ScriptedModel& model) {
+  std::size_t widest = 0;
+  for (const ScriptedModel::Pass& pass : model.passes()) {
+    std::set<SequenceId> sequences;
+    for (const BatchToken& entry : pass) {
+      sequences.insert(entry.sequence);
+    }
+    widest = std::max(widest, sequences.size());
+  }
+  return widest;
+}
+
+std::vector<GenerationRequest> seeded_requests(std::size_t count) {
+  std::vector<GenerationRequest> requests;
+  for (std::size_t i = 0; i < count; ++i) {
+    requests.push_back(Rig::free(10 + i % 7, std::string(1 + i * 5 % 23, 'p')));
+    requests.back().sampling = {.top_k = 40 * (i % 2), .top_p = 0.9F, .seed = i};
+  }
+  return requests;
+}
+
+TEST(Batching, ASeededRequestGivesTheSameAloneAndInAnyCrowd) {
+  const std::vector<GenerationRequest> requests = seeded_requests(24);
+  Rig alone(babbles());
+  for (const ModelCapacity capacity :
+       {ModelCapacity{8, 64, 64, 512}, ModelCapacity{8, 3, 64, 512}, ModelCapacity{3, 7, 64, 90}}) {
+    Rig crowd(babbles(), capacity);
+    std::vector<Generation> generations = crowd.start_together(requests);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      EXPECT_EQ(generations[i].result().text, alone.run(requests[i]).text) << i;
+    }
+    EXPECT_GT(widest_pass(crowd.model), 1);
+    crowd.model.wait_until_empty();
+  }
+}
+
+TEST(Batching, OtherSeedsAndUnseededRequestsDiffer) {
+  Rig rig(babbles());
+  std::set<std::string> texts;
+  for (const std::optional<std::uint64_t> seed : {std::optional<std::uint64_t>(1), {2}, {}, {}}) {
+    GenerationRequest request = Rig::free(60);
+    request.sampling = {.logit_bias = {{token(kEnd), -100.0F}, {token(kHalt), -100.0F}},
+                        .seed = seed};
+    texts.insert(rig.run(request).text);
+  }
+  EXPECT_EQ(texts.size(), 4);
+}
+
+TEST(Batching, ALongPromptIsReadInChunksWhileOthersKeepDecoding) {
+  Rig rig(prefers({"x"}), {2, 8, 200, 400});
+  auto generations = rig.start_together({Rig::free(50), Rig::free(1, std::string(99, 'p'))});
+  EXPECT_EQ(generations[1].result().text, "x");
+  EXPECT_EQ(generations[0].result().tokens, 50);
+  const auto passes = rig.model.passes();
+  EXPECT_EQ(passes.size(), 50);
+  EXPECT_GE(std::ranges::count(passes, 8, &ScriptedModel::Pass::size), 13);
+}
+
+TEST(Batching, RequestsWaitUntilTheCacheCanHoldThemAtTheirLongest) {
+  Rig rig(prefers({"x"}), {4, 32, 100, 100});
+  for (Generation& generation : rig.start_together(std::vector(5, Rig::free(40)))) {
+    EXPECT_EQ(generation.result().tokens, 40);
+  }
+  EXPECT_EQ(widest_pass(rig.model), 2);
+}
+
+TEST(Batching, AFreeOutputStopsAtTheEndOfTheContext) {
+  Rig rig(prefers({"x"}), {1, 8, 100, 10});
+  const Output output = rig.run(Rig::free(1000));
+  EXPECT_EQ(output.text, "xxxxxxx");
+  EXPECT_EQ(output.finish->reason, FinishReason::kLength);
+}
+
+TEST(Cancelling, FreesTheSlotOfARunningRequestAndSkipsAWaitingOne) {
+  Rig rig(prefers({"x"}), {1, 8, kEndless, kEndless});
+  std::optional running = rig.generator.start(Rig::free(kEndless / 2));
+  running->next();
+  Generation replaced = rig.generator.start(Rig::free(kEndless / 2, "?"));
+  replaced = rig.generator.start(Rig::free(2));
+  EXPECT_EQ(replaced.next(std::chrono::milliseconds(1)).tokens, 0);
+  EXPECT_FALSE(replaced.result(std::chrono::milliseconds(1)));
+  running.reset();
+  EXPECT_EQ(replaced.result().text, "xx");
+  for (const ScriptedModel::Pass& pass : rig.model.passes()) {
+    ASSERT_NE(pass.front().token, token("?"));
+  }
+}
+
+TEST(Cancelling, StoppingTheGeneratorFailsWhatIsLeft) {
+  ScriptedModel model(prefers({"x"}), {1, 8, kEndless, kEndless});
+  std::optional<Generator> generator(std::in_place, model);
+  Generation running = generator->start(Rig::free(kEndless / 2));
+  Generation waiting = generator->start(Rig::free(1));
+  running.next();
+  generator.reset();
+  EXPECT_EQ(error_of([&] { running.result(); }).code(), ErrorCode::kIo);
+  EXPECT_EQ(error_of([&] { waiting.result(); }).code(), ErrorCode::kIo);
+  model.wait_until_empty();
+}
+
+TEST(Failures, ARequestThatBreaksTheModelFailsAloneAndOthersAreUnchanged) {
+  const Script script = [](const Context& context, std::span<float> logits) {
+    if (context.prompt.front() == token("!") && context.output.size() == 3) {
+      throw Error(ErrorCode::kIo, "the device failed");
+    }
+    babbles()(context, logits);
+  };
+  std::vector<GenerationRequest> requests = seeded_requests(4);
+  requests[1].prompt = prompt_of("!");
+  Rig alone(script);
+  Rig crowd(script);
+  std::vector<Generation> generations = crowd.start_together(requests);
+  EXPECT_STREQ(error_of([&] { generations[1].result(); }).what(), "the device failed");
+  for (const std::size_t i : {0, 2, 3}) {
+    EXPECT_EQ(generations[i].result().text, alone.run(requests[i]).text) << i;
+  }
+  crowd.model.wait_until_empty();
+}
+
+TEST(Failures, ABadRequestIsRefusedByNameBeforeItIsQueued) {
+  using Damage = std::function<void(GenerationRequest&)>;
+  const std::vector<std::pair<std::string, Damage>> cases = {
+      {"prompt is empty", [](auto& request) { request.prompt.clear(); }},
+      {"prompt holds token -1", [](auto& request) { request.prompt[0] = -1; }},
+      {"no room for a reply", [](auto& request) { request.prompt.resize(2048); }},
+      {"max_tokens", [](auto& request) { request.max_tokens = 0; }},
+      {"stop_token_ids holds", [](auto& request) { request.stop_token_ids = {9999}; }},
+      {"at most", [](auto& request) { request.stop.resize(9999, "x"); }},
+      {"logit_bias holds", [](auto& request) { request.sampling.logit_bias[9999] = 1; }},
+      {"logit_bias must", [](auto& request) { request.sampling.logit_bias[1] = std::nanf(""); }},
+      {"temperature", [](auto& request) { request.sampling.temperature = -1; }},
+      {"top_p", [](auto& request) { request.sampling.top_p = 1.5F; }},
+  };
+  Rig rig(babbles());
+  for (const auto& [message, damage] : cases) {
+    GenerationRequest request = Rig::free(5);
+    damage(request);
+    EXPECT_THAT(error_of([&] { rig.generator.start(request); }).what(), HasSubstr(message));
+  }
+  EXPECT_TRUE(rig.model.passes().empty());
+}
+
+}  // namespace
+}  // namespace maskwright::testing

@@ -1,0 +1,172 @@
+#include "tests/engine/generation/scripted_model.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+#include <utility>
+
+namespace maskwright::testing {
+namespace {
+
+constexpr std::size_t kPaddingTokens = 5;
+constexpr std::size_t kRowGap = 3;
+constexpr float kFarAbove = 40.0F;
+
+const std::vector<std::string>& spellings() {
+  static const std::vector<std::string> kAll = [] {
+    std::vector<std::string> all;
+    for (int byte = 0; byte < 256; ++byte) {
+      all.emplace_back(1, static_cast<char>(byte));
+    }
+    all.insert(all.end(), {"hello", " world", "ab", "c d", "{\"", "\":", "\"}", "true", "false",
+                           "  ", "00", "1,", "€", "x\xE2", "\x82\xAC", "\xF0\x9F", "\x98\x80!"});
+    for (const std::string_view control : {kTurn, kEnd, kHalt, kAside}) {
+      all.emplace_back(control);
+    }
+    all.resize(all.size() + kPaddingTokens);
+    return all;
+  }();
+  return kAll;
+}
+
+}  // namespace
+
+TokenId token(std::string_view spelling) {
+  const auto found = std::ranges::find(spellings(), spelling);
+  if (found == spellings().end()) {
+    throw std::logic_error("no token is spelled " + std::string(spelling));
+  }
+  return static_cast<TokenId>(found - spellings().begin());
+}
+
+TokenId first_padding() { return token(""); }
+
+std::vector<TokenId> prompt_of(std::string_view text) {
+  std::vector<TokenId> tokens;
+  for (const char byte : text) {
+    tokens.push_back(static_cast<unsigned char>(byte));
+  }
+  tokens.push_back(token(kTurn));
+  return tokens;
+}
+
+Script prefers(std::vector<std::string_view> spellings) {
+  return [spellings = std::move(spellings)](const Context&, std::span<float> logits) {
+    for (std::size_t rank = 0; rank < spellings.size(); ++rank) {
+      logits[token(spellings[rank])] = kFarAbove * static_cast<float>(spellings.size() - rank);
+    }
+  };
+}
+
+Script says(std::vector<std::string_view> spellings) {
+  return [spellings = std::move(spellings)](const Context& context, std::span<float> logits) {
+    const std::size_t step = context.output.size();
+    logits[token(step < spellings.size() ? spellings[step] : kEnd)] = kFarAbove;
+  };
+}
+
+Script babbles() {
+  return [](const Context& context, std::span<float> logits) {
+    std::vector<TokenId> history(context.prompt.begin(), context.prompt.end());
+    history.insert(history.end(), context.output.begin(), context.output.end());
+    std::seed_seq seed(history.begin(), history.end());
+    std::minstd_rand random(seed);
+    std::ranges::generate(logits, [&] { return static_cast<float>(random() % 4000) / 1000.0F; });
+  };
+}
+
+ScriptedModel::ScriptedModel(Script script, ModelCapacity capacity)
+    : script_(std::move(script)), capacity_(capacity) {}
+
+const Vocabulary& ScriptedModel::vocabulary() const {
+  static const Vocabulary kVocabulary = [] {
+    std::vector<std::string> texts(spellings().begin(), spellings().begin() + token(kTurn));
+    texts.resize(spellings().size());
+    return Vocabulary(texts, {token(kEnd), token(kHalt)});
+  }();
+  return kVocabulary;
+}
+
+std::string_view ScriptedModel::spelling(TokenId token) const { return spellings().at(token); }
+
+void ScriptedModel::forward(std::span<const BatchToken> batch, const LogitEditor& edit) {
+  std::unique_lock lock(mutex_);
+  passes_.emplace_back(batch.begin(), batch.end());
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return !paused_; });
+  EXPECT_FALSE(batch.empty());
+  EXPECT_LE(batch.size(), capacity_.batch_tokens);
+
+  const std::size_t stride = spellings().size() + kRowGap;
+  const auto rows =
+      static_cast<std::size_t>(std::ranges::count_if(batch, &BatchToken::wants_logits));
+  logits_.assign(rows * stride, 0.0F);
+  std::size_t next_row = 0;
+  for (const BatchToken& entry : batch) {
+    remember(entry);
+    if (entry.wants_logits) {
+      const std::vector<TokenId>& history = cache_[entry.sequence];
+      const auto output = std::ranges::find(history, token(kTurn)) + 1;
+      script_({{history.begin(), output}, {output, history.end()}}, row(next_row++));
+    }
+  }
+  // Two rows at a time, as a model that splits its batch would show them.
+  for (std::size_t first = 0; first < rows && !ignores_editor; first += 2) {
+    edit({row(first).data(), first, std::min<std::size_t>(2, rows - first), stride});
+  }
+}
+
+void ScriptedModel::remember(const BatchToken& entry) {
+  std::vector<TokenId>& history = cache_[entry.sequence];
+  EXPECT_LT(static_cast<std::size_t>(entry.sequence), capacity_.sequences);
+  EXPECT_EQ(static_cast<std::size_t>(entry.position), history.size());
+  history.push_back(entry.token);
+  EXPECT_LE(history.size(), capacity_.sequence_tokens);
+  std::size_t cached = 0;
+  for (const auto& [sequence, tokens] : cache_) {
+    cached += tokens.size();
+  }
+  EXPECT_LE(cached, capacity_.cache_tokens);
+}
+
+std::span<float> ScriptedModel::row(std::size_t index) {
+  return std::span(logits_).subspan(index * (spellings().size() + kRowGap), spellings().size());
+}
+
+std::span<const float> ScriptedModel::logits(std::size_t row) { return this->row(row); }
+
+void ScriptedModel::release(SequenceId sequence) {
+  const std::lock_guard lock(mutex_);
+  cache_.erase(sequence);
+  changed_.notify_all();
+}
+
+void ScriptedModel::pause() {
+  const std::lock_guard lock(mutex_);
+  paused_ = true;
+}
+
+void ScriptedModel::resume() {
+  const std::lock_guard lock(mutex_);
+  paused_ = false;
+  changed_.notify_all();
+}
+
+std::vector<ScriptedModel::Pass> ScriptedModel::passes() const {
+  const std::lock_guard lock(mutex_);
+  return passes_;
+}
+
+void ScriptedModel::wait_for_passes(std::size_t count) const {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return passes_.size() >= count; });
+}
+
+void ScriptedModel::wait_until_empty() const {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return cache_.empty(); });
+}
+
+}  // namespace maskwright::testing
