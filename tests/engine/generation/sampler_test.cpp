@@ -21,6 +21,7 @@ std::vector<double> frequencies(const std::vector<double>& probabilities, Sampli
   std::vector<double> shares(probabilities.size());
   for (int draw = 0; draw < draws; ++draw) {
     std::vector<Candidate> candidates;
+    candidates.reserve(probabilities.size());
     for (const double probability : probabilities) {
       candidates.push_back(
           {static_cast<TokenId>(candidates.size()), static_cast<float>(std::log(probability))});

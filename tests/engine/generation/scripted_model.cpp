@@ -16,9 +16,9 @@ constexpr float kFarAbove = 40.0F;
 
 const std::vector<std::string>& spellings() {
   static const std::vector<std::string> kAll = [] {
-    std::vector<std::string> all;
-    for (int byte = 0; byte < 256; ++byte) {
-      all.emplace_back(1, static_cast<char>(byte));
+    std::vector<std::string> all(256);
+    for (std::size_t byte = 0; byte < all.size(); ++byte) {
+      all[byte] = static_cast<char>(byte);
     }
     all.insert(all.end(), {"hello", " world", "ab", "c d", "{\"", "\":", "\"}", "true", "false",
                            "  ", "00", "1,", "€", "x\xE2", "\x82\xAC", "\xF0\x9F", "\x98\x80!"});

@@ -1,0 +1,25 @@
+#include "server/api_error.h"
+
+namespace maskwright::server {
+
+ApiError::ApiError(ErrorCode code, const std::string& param, const std::string& message)
+    : Error(code, message),
+      problem_{Status::kBadRequest, message, std::string(to_string(code)), param} {}
+
+Problem diagnose(const std::exception_ptr& exception) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const ApiError& error) {
+    return error.problem();
+  } catch (const ConstraintError& error) {
+    return {Status::kBadRequest, error.what(), std::string(to_string(error.code())),
+            error.code() == ErrorCode::kBudget ? "max_tokens" : "response_format", error.pointer()};
+  } catch (const Error& error) {
+    return {error.code() == ErrorCode::kIo ? Status::kServerError : Status::kBadRequest,
+            error.what(), std::string(to_string(error.code()))};
+  } catch (const std::exception& error) {
+    return {Status::kServerError, error.what()};
+  }
+}
+
+}  // namespace maskwright::server

@@ -1,0 +1,54 @@
+// Typed access to a request's JSON, with errors that name the field.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "grammar/json/document.h"
+#include "maskwright/error.h"
+
+namespace maskwright::server {
+
+/// A view of a value that may be absent. Null counts as absent. A read of an absent field, or of
+/// one with another type, throws ApiError.
+class Field {
+ public:
+  using Kind = grammar::Json::Kind;
+
+  explicit Field(const grammar::Json& root) : value_(&root) {}
+
+  explicit operator bool() const { return value_ != nullptr && value_->kind != Kind::kNull; }
+  bool is(Kind kind) const { return value_ != nullptr && value_->kind == kind; }
+  bool is_boolean() const { return is(Kind::kTrue) || is(Kind::kFalse); }
+  std::string_view key() const { return value_->key; }
+
+  /// Of two members with one name, the last.
+  Field operator[](std::string_view name) const;
+  std::vector<Field> members() const;
+  std::vector<Field> items() const;
+
+  bool boolean() const;
+  std::string string() const;
+  float number(float min, float max = std::numeric_limits<float>::max()) const;
+  std::int64_t integer(std::int64_t min,
+                       std::int64_t max = std::numeric_limits<std::int64_t>::max()) const;
+  std::string json() const;
+
+  /// Throws "<the field's path> <complaint>".
+  [[noreturn]] void fail(const std::string& complaint, ErrorCode code = ErrorCode::kInvalid) const;
+
+ private:
+  Field(const grammar::Json* value, std::string path) : value_(value), path_(std::move(path)) {}
+
+  const grammar::Json& expect(Kind kind, const std::string& description) const;
+  std::string path_of(std::string_view name) const;
+
+  const grammar::Json* value_;
+  std::string path_;
+};
+
+}  // namespace maskwright::server

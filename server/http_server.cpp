@@ -1,0 +1,286 @@
+#include "server/http_server.h"
+
+#include <httplib.h>
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <exception>
+#include <future>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "server/api_error.h"
+#include "server/chat_reply.h"
+
+namespace maskwright::server {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+using Routing = httplib::Server::HandlerResponse;
+
+constexpr const char* kJson = "application/json";
+
+/// How often a request that has nothing to send checks that its client is still there.
+constexpr std::chrono::milliseconds kPatience(50);
+
+/// Takes a time that depends only on the length of `guess`.
+bool equals_secret(std::string_view guess, std::string_view secret) {
+  volatile std::size_t difference = guess.size() ^ secret.size();
+  for (std::size_t i = 0; i < guess.size(); ++i) {
+    difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
+std::string bearer_token(const Request& request) {
+  const std::string scheme = "bearer ";
+  const std::string header = request.get_header_value("Authorization");
+  const bool is_bearer = strncasecmp(header.c_str(), scheme.c_str(), scheme.size()) == 0;
+  return is_bearer ? header.substr(scheme.size()) : "";
+}
+
+void send(const Problem& problem, Response& response) {
+  response.status = static_cast<int>(problem.status);
+  response.set_content(error_body(problem), kJson);
+}
+
+/// For the errors that httplib raises itself, which have only a status.
+Problem explain(const Request& request, Status status) {
+  if (status == Status::kNotFound) {
+    return {status, "there is no route " + request.method + " " + request.path, "unknown_url"};
+  }
+  if (status == Status::kTooLarge) {
+    return {status,
+            "the request body is larger than " +
+                std::to_string(ServerOptions::kMaxBodyBytes >> 20U) + " MiB",
+            "limit"};
+  }
+  return {status, httplib::status_message(static_cast<int>(status))};
+}
+
+/// Read by hand, because httplib would take the body of a plain `curl -d` for a short form.
+std::string read_body(const Request& request, const httplib::ContentReader& reader,
+                      const Response& response) {
+  std::string body;
+  const auto append = [&](const char* data, std::size_t size) {
+    body.append(data, size);
+    return true;
+  };
+  if (request.is_multipart_form_data() || !reader(append)) {
+    if (response.status == static_cast<int>(Status::kTooLarge)) {
+      throw ApiError(explain(request, Status::kTooLarge));
+    }
+    throw Error(ErrorCode::kInvalid, "the request body must be one complete JSON object");
+  }
+  return body;
+}
+
+}  // namespace
+
+class HttpServer::Impl {
+ public:
+  explicit Impl(ServerOptions options) : options_(std::move(options)) {
+    if (options_.api_key && options_.api_key->empty()) {
+      throw Error(ErrorCode::kInvalid, "the API key is empty");
+    }
+    configure();
+    add_routes();
+    bind();
+    listener_ = std::async(std::launch::async, [this] { http_.listen_after_bind(); });
+    http_.wait_until_ready();
+  }
+
+  int port() const { return options_.port; }
+
+  std::string url() const {
+    const bool ipv6 = options_.host.find(':') != std::string::npos;
+    return "http://" + (ipv6 ? "[" + options_.host + "]" : options_.host) + ":" +
+           std::to_string(options_.port);
+  }
+
+  void serve(std::unique_ptr<ChatModel> model) {
+    name_ = options_.served_model_name.value_or(model->name());
+    service_ = std::make_unique<ChatService>(std::move(model));
+    ready_ = true;
+  }
+
+  void wait() { listener_.wait(); }
+
+  void stop() {
+    ready_ = false;
+    http_.stop();
+    wait();
+  }
+
+ private:
+  void configure() {
+    // A fixed pool: httplib's growing one stalls under a burst of streams.
+    http_.new_task_queue = [threads = options_.connections] {
+      return std::make_unique<httplib::ThreadPool>(threads).release();
+    };
+    // Not httplib's SO_REUSEPORT, with which a second server would silently share the port.
+    http_.set_socket_options([](socket_t socket) {
+      const int on = 1;
+      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+    });
+    http_.set_tcp_nodelay(true);
+    http_.set_payload_max_length(ServerOptions::kMaxBodyBytes);
+    http_.set_exception_handler(
+        [](const Request&, Response& response, const std::exception_ptr& error) {
+          send(diagnose(error), response);
+        });
+    http_.set_error_handler([](const Request& request, Response& response) {
+      if (response.body.empty()) {
+        send(explain(request, static_cast<Status>(response.status)), response);
+      }
+    });
+    http_.set_pre_routing_handler(
+        [this](const Request& request, Response& response) { return guard(request, response); });
+  }
+
+  void add_routes() {
+    http_.Get("/health", [](const Request&, Response& response) {
+      response.set_content(R"({"status":"ok"})", kJson);
+    });
+    http_.Get("/v1/models", [this](const Request&, Response& response) {
+      response.set_content(model_list_body(name_, started_), kJson);
+    });
+    http_.Get("/v1/models/(.+)", [this](const Request& request, Response& response) {
+      check_model(request.matches[1]);
+      response.set_content(model_body(name_, started_), kJson);
+    });
+    http_.Post("/v1/chat/completions", [this](const Request& request, Response& response,
+                                              const httplib::ContentReader& reader) {
+      complete(read_chat_request(read_body(request, reader, response), options_.defaults), request,
+               response);
+    });
+  }
+
+  void bind() {
+    errno = 0;
+    const int port = options_.port == 0 ? http_.bind_to_any_port(options_.host)
+                     : http_.bind_to_port(options_.host, options_.port) ? options_.port
+                                                                        : -1;
+    if (port >= 0) {
+      options_.port = port;
+      return;
+    }
+    const int cause = errno;
+    std::string reason = "this machine has no such address";
+    if (cause == EADDRINUSE) {
+      reason = "the port is in use; stop the program that holds it, or choose another with --port";
+    } else if (cause == EACCES) {
+      reason = "permission denied";
+    }
+    throw Error(ErrorCode::kIo, "cannot listen on " + url() + ": " + reason);
+  }
+
+  Routing guard(const Request& request, Response& response) const {
+    if (options_.api_key && request.path != "/health" &&
+        !equals_secret(bearer_token(request), *options_.api_key)) {
+      response.set_header("WWW-Authenticate", "Bearer");
+      send({Status::kUnauthorized,
+            "the API key is missing or wrong; send it as \"Authorization: Bearer KEY\"",
+            "invalid_api_key"},
+           response);
+      return Routing::Handled;
+    }
+    if (!ready_) {
+      send({Status::kUnavailable, "the model is still loading", "model_not_ready"}, response);
+      return Routing::Handled;
+    }
+    return Routing::Unhandled;
+  }
+
+  void check_model(const std::string& name) const {
+    if (name != name_) {
+      throw ApiError({Status::kNotFound,
+                      "the model \"" + name + "\" is not served here; \"" + name_ + "\" is",
+                      "model_not_found", "model"});
+    }
+  }
+
+  void check_running() const {
+    if (!ready_) {
+      throw ApiError({Status::kUnavailable, "the server is shutting down"});
+    }
+  }
+
+  void complete(CompletionRequest completion, const Request& request, Response& response) {
+    if (options_.served_model_name && completion.model) {
+      check_model(*completion.model);
+    }
+    const bool logprobs = completion.chat.generation.top_logprobs.has_value();
+    Chat chat = service_->start(std::move(completion.chat));
+    ChatReply reply(service_->model(), {name_, chat.prompt_tokens, std::move(chat.narrowings),
+                                        logprobs, completion.include_usage});
+    if (completion.stream) {
+      response.set_header("Cache-Control", "no-cache");
+      response.set_chunked_content_provider(
+          "text/event-stream",
+          [this, generation = std::make_shared<Generation>(std::move(chat.generation)),
+           reply = std::move(reply)](std::size_t, httplib::DataSink& sink) mutable {
+            return stream(*generation, reply, sink);
+          });
+      return;
+    }
+    while (!request.is_connection_closed()) {
+      check_running();
+      if (const std::optional<Output> output = chat.generation.result(kPatience)) {
+        response.set_content(reply.whole(*output), kJson);
+        return;
+      }
+    }
+    throw Error(ErrorCode::kInvalid, "the client closed its side of the connection");
+  }
+
+  /// Returns false if the client has gone.
+  bool stream(Generation& generation, ChatReply& reply, httplib::DataSink& sink) const {
+    std::string events = reply.opening_event();
+    const auto flush = [&] {
+      return events.empty() ? sink.is_writable() : sink.write(events.data(), events.size());
+    };
+    try {
+      for (Output piece; !piece.finish; events = reply.events(piece)) {
+        if (!flush()) {
+          return false;
+        }
+        check_running();
+        piece = generation.next(kPatience);
+      }
+    } catch (const std::exception&) {
+      events = error_events(diagnose(std::current_exception()));
+    }
+    const bool sent = flush();
+    sink.done();
+    return sent;
+  }
+
+  ServerOptions options_;
+  std::int64_t started_ = unix_time();
+
+  // Handlers read these two only after they have seen `ready_`.
+  std::string name_;
+  std::unique_ptr<ChatService> service_;
+  std::atomic<bool> ready_ = false;
+
+  httplib::Server http_;
+  std::future<void> listener_;
+};
+
+HttpServer::HttpServer(ServerOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
+
+HttpServer::~HttpServer() { impl_->stop(); }
+
+int HttpServer::port() const { return impl_->port(); }
+
+std::string HttpServer::url() const { return impl_->url(); }
+
+void HttpServer::serve(std::unique_ptr<ChatModel> model) { impl_->serve(std::move(model)); }
+
+void HttpServer::wait() { impl_->wait(); }
+
+}  // namespace maskwright::server

@@ -1,0 +1,53 @@
+// The OpenAI protocol over HTTP.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "server/chat_request.h"
+#include "server/chat_service.h"
+
+namespace maskwright::server {
+
+struct ServerOptions {
+  static constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20U;
+
+  std::string host = "127.0.0.1";
+  int port = 8000;  ///< Zero takes any free port.
+  std::optional<std::string> api_key;
+  /// If set, requests must name it. Otherwise any name reaches the model.
+  std::optional<std::string> served_model_name;
+  RequestDefaults defaults;
+  std::size_t connections = 256;  ///< How many are served at once. More wait their turn.
+};
+
+class HttpServer {
+ public:
+  /// Starts listening, so that a bad address is known before a model is loaded. Throws Error.
+  explicit HttpServer(ServerOptions options);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  HttpServer(HttpServer&&) = delete;
+  HttpServer& operator=(HttpServer&&) = delete;
+
+  /// Stops listening, and ends the requests in progress with an error.
+  ~HttpServer();
+
+  int port() const;
+  std::string url() const;
+
+  /// Call once. Until then every route answers 503.
+  void serve(std::unique_ptr<ChatModel> model);
+
+  /// Blocks for as long as the server can accept connections.
+  void wait();
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace maskwright::server

@@ -1,0 +1,14 @@
+// Tells the model what form its reply must take. A mask alone cannot convey what a field means.
+#pragma once
+
+#include <vector>
+
+#include "maskwright/chat_model.h"
+#include "server/format.h"
+
+namespace maskwright::server {
+
+/// A schema in `format` must be one that compiles.
+void add_instructions(const Format& format, std::vector<ChatMessage>& messages);
+
+}  // namespace maskwright::server

@@ -1,0 +1,182 @@
+#include "server/chat_request.h"
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "server/api_error.h"
+
+namespace maskwright::server {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pair;
+
+std::string body_with(const std::string& fields) {
+  return R"({"messages": [{"role": "user", "content": "hi"}])" +
+         (fields.empty() ? "" : "," + fields) + "}";
+}
+
+CompletionRequest read(const std::string& fields, const RequestDefaults& defaults = {}) {
+  return read_chat_request(body_with(fields), defaults);
+}
+
+Problem problem_with(const std::string& body) {
+  try {
+    read_chat_request(body, {});
+  } catch (const Error&) {
+    return diagnose(std::current_exception());
+  }
+  ADD_FAILURE() << "accepted " << body.substr(0, 200);
+  return {};
+}
+
+std::string schema_field(const std::string& schema) {
+  return R"("response_format": {"type": "json_schema", "json_schema": {"name": "x", "schema": )" +
+         schema + "}}";
+}
+
+TEST(ChatRequest, PassesOnASchemaWithItsKeyOrderAndTheSpellingOfItsNumbers) {
+  const std::string schema =
+      R"({"z":{"maximum":0.1000000000000000000000001,"minimum":-123456789012345678901234567890},)"
+      R"("a":[1E+2,1.0,9007199254740993,1e-400,true,null,"\"\u0000é"],"":{},"m":[]})";
+  EXPECT_EQ(std::get<JsonSchema>(read(schema_field(schema)).chat.format).text, schema);
+}
+
+TEST(ChatRequest, ReadsEveryResponseFormat) {
+  const auto format = [](const std::string& json) {
+    return read(R"("response_format": )" + json).chat.format;
+  };
+  EXPECT_TRUE(std::holds_alternative<FreeText>(format("null")));
+  EXPECT_TRUE(std::holds_alternative<FreeText>(format(R"({"type": "text"})")));
+  EXPECT_TRUE(std::holds_alternative<AnyJsonObject>(format(R"({"type": "json_object"})")));
+  EXPECT_EQ(std::get<JsonSchema>(format(R"({"type": "json_object", "schema": false})")).text,
+            "false");
+  EXPECT_EQ(std::get<JsonSchema>(format(R"({"type": "json_schema", "json_schema":
+                                            {"description": "why", "schema": {}}})"))
+                .purpose,
+            "why");
+}
+
+TEST(ChatRequest, ReadsSamplingAndStops) {
+  const GenerationRequest request =
+      read(R"("max_tokens": 5, "max_completion_tokens": 40.0, "temperature": 0.5, "top_p": 0.25,
+              "top_k": 3, "seed": 9007199254740993, "logit_bias": {"7": -100}, "stop": "x",
+              "stop_token_ids": [1, 2], "logprobs": true, "top_logprobs": 4)")
+          .chat.generation;
+  EXPECT_EQ(request.max_tokens, 40);
+  EXPECT_EQ(request.sampling.temperature, 0.5F);
+  EXPECT_EQ(request.sampling.top_p, 0.25F);
+  EXPECT_EQ(request.sampling.top_k, 3);
+  EXPECT_EQ(request.sampling.seed, 9007199254740993U);
+  EXPECT_THAT(request.sampling.logit_bias, ElementsAre(Pair(7, -100.0F)));
+  EXPECT_THAT(request.stop, ElementsAre("x"));
+  EXPECT_THAT(request.stop_token_ids, ElementsAre(1, 2));
+  EXPECT_EQ(request.top_logprobs, 4);
+
+  const Sampling off = read(R"("top_k": -1, "seed": -1)").chat.generation.sampling;
+  EXPECT_EQ(off.top_k, 0);
+  EXPECT_FALSE(off.seed);
+}
+
+TEST(ChatRequest, FieldsOverrideTheServersDefaults) {
+  const RequestDefaults defaults{7, OnLimit::kTruncate, false};
+  const ChatRequest plain = read(R"("max_tokens": null)", defaults).chat;
+  EXPECT_EQ(plain.generation.max_tokens, 7);
+  EXPECT_EQ(plain.generation.on_limit, OnLimit::kTruncate);
+  EXPECT_FALSE(plain.show_schema);
+  const ChatRequest own = read(R"("on_limit": "close", "show_schema": true)", defaults).chat;
+  EXPECT_EQ(own.generation.on_limit, OnLimit::kClose);
+  EXPECT_TRUE(own.show_schema);
+}
+
+TEST(ChatRequest, ReadsTextPartsAndTheDeveloperRole) {
+  const auto messages = read_chat_request(R"({"messages": [
+      {"role": "developer", "content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]},
+      {"role": "assistant", "content": null, "tool_calls": []}]})",
+                                          {})
+                            .chat.messages;
+  ASSERT_EQ(messages.size(), 2);
+  EXPECT_EQ(messages[0].role, "system");
+  EXPECT_EQ(messages[0].content, "a\nb");
+  EXPECT_EQ(messages[1].content, "");
+}
+
+TEST(ChatRequest, RefusesWhatWouldChangeTheOutputButIsNotImplemented) {
+  for (const std::string field :
+       {R"("guided_json": {})", R"("guided_regex": "a")", R"("guided_choice": ["a"])",
+        R"("structured_outputs": {"json": {}})", R"("grammar": "root ::= \"a\"")",
+        R"("json_schema": {})", R"("responseFormat": {})", R"("format": "json")",
+        R"("tools": [{"type": "function"}])", R"("tool_choice": "required")", R"("n": 2)",
+        R"("presence_penalty": 0.5)", R"("repetition_penalty": 10)", R"("min_p": 0.05)",
+        R"("ignore_eos": true)", R"("allowed_token_ids": [])"}) {
+    const Problem problem = problem_with(body_with(field));
+    EXPECT_EQ(problem.code, "unsupported") << field;
+    EXPECT_EQ(problem.param, field.substr(1, field.find('"', 1) - 1));
+  }
+}
+
+TEST(ChatRequest, TakesNeutralValuesAndHarmlessFields) {
+  EXPECT_NO_THROW(read(R"("n": 1, "presence_penalty": 0.0, "frequency_penalty": 0, "tools": [],
+                          "repetition_penalty": 1.0, "tool_choice": "auto", "guided_json": null,
+                          "user": "u", "metadata": {"a": "b"}, "store": false, "top_logprobs": 0)"));
+}
+
+TEST(ChatRequest, NamesTheFieldAtFault) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {R"("messages": [])", "messages"},
+      {R"("messages": "hi")", "messages"},
+      {R"("messages": [7])", "messages[0]"},
+      {R"("messages": [{"role": "user"}])", "messages[0].content"},
+      {R"("messages": [{"role": "king", "content": ""}])", "messages[0].role"},
+      {R"("messages": [{"role": "tool", "content": ""}])", "messages[0].role"},
+      {R"("messages": [{"role": "assistant", "tool_calls": [{}]}])", "messages[0].tool_calls"},
+      {R"("messages": [{"role": "user", "content": [{"type": "image_url"}]}])",
+       "messages[0].content[0].type"},
+      {R"("max_tokens": 0)", "max_tokens"},
+      {R"("max_tokens": 1.5)", "max_tokens"},
+      {R"("max_tokens": 1e30)", "max_tokens"},
+      {R"("temperature": "hot")", "temperature"},
+      {R"("temperature": 1e300)", "temperature"},
+      {R"("top_p": 1.1)", "top_p"},
+      {R"("logit_bias": {"x": 1})", "logit_bias.x"},
+      {R"("logit_bias": {"1": 101})", "logit_bias.1"},
+      {R"("stop": [1])", "stop[0]"},
+      {R"("stop_token_ids": [4294967296])", "stop_token_ids[0]"},
+      {R"("top_logprobs": 3)", "top_logprobs"},
+      {R"("on_limit": "panic")", "on_limit"},
+      {R"("stream": 1)", "stream"},
+      {R"("response_format": "json")", "response_format"},
+      {R"("response_format": {"type": "object"})", "response_format.type"},
+      {R"("response_format": {"type": "text", "schema": {}})", "response_format.schema"},
+      {R"("response_format": {"type": "json_schema"})", "response_format.json_schema"},
+      {R"("response_format": {"type": "json_schema", "json_schema": {"name": "x"}})",
+       "response_format.json_schema.schema"},
+      {R"("response_format": {"type": "json_schema", "json_schema": {"type": "object"}})",
+       "response_format.json_schema.type"},
+      {schema_field(R"("{}")"), "response_format.json_schema.schema"},
+  };
+  for (const auto& [field, param] : cases) {
+    const Problem problem = problem_with(body_with(field));
+    EXPECT_EQ(problem.status, Status::kBadRequest) << field;
+    EXPECT_EQ(problem.param, param);
+    EXPECT_THAT(problem.message, HasSubstr(param));
+  }
+}
+
+TEST(ChatRequest, RefusesBodiesThatAreNotAJsonObject) {
+  for (const std::string& body : {std::string(), std::string("{"), std::string("[]"),
+                                  body_with("") + "x", body_with("\"user\": \"\xFF\"")}) {
+    EXPECT_EQ(problem_with(body).code, "invalid") << body;
+  }
+  EXPECT_THAT(problem_with("{\n\"a\": ,}").message, HasSubstr("line 2, column 6"));
+}
+
+TEST(ChatRequest, RefusesAVeryDeepBodyWithoutCrashing) {
+  const std::string deep = std::string(500'000, '[') + std::string(500'000, ']');
+  EXPECT_THAT(problem_with(body_with(schema_field(deep))).message, HasSubstr("nesting"));
+}
+
+}  // namespace
+}  // namespace maskwright::server
