@@ -1,0 +1,38 @@
+// The subcommands, apart from their flags. Each throws Error.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "maskwright/chat_model.h"
+#include "maskwright/generator.h"
+#include "server/http_server.h"
+
+namespace maskwright::cli {
+
+struct ServeOptions {
+  ModelOptions model;
+  server::ServerOptions server;
+};
+
+void serve(const ServeOptions& options);
+
+struct GenerateOptions {
+  ModelOptions model{.sequences = 1};
+
+  // Exactly one of these three.
+  std::optional<std::filesystem::path> schema;
+  std::optional<std::string> regex;
+  std::vector<std::string> choices;
+
+  std::optional<std::string> system;
+  std::string prompt;  ///< "-" stands for standard input.
+  bool show_schema = true;
+  GenerationRequest generation{.sampling = {.temperature = 0.0F}};
+};
+
+void generate(const GenerateOptions& options);
+
+}  // namespace maskwright::cli

@@ -1,0 +1,70 @@
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <system_error>
+#include <utility>
+
+#include "cli/commands.h"
+#include "server/chat_service.h"
+
+namespace maskwright::cli {
+namespace {
+
+std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file || std::filesystem::is_directory(path)) {
+    throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " +
+                                    std::generic_category().message(file ? EISDIR : errno));
+  }
+  return read_all(file);
+}
+
+server::Format read_format(const GenerateOptions& options) {
+  if (options.schema) {
+    return server::JsonSchema{read_file(*options.schema)};
+  }
+  if (options.regex) {
+    return server::Regex{*options.regex};
+  }
+  return server::Choice{options.choices};
+}
+
+server::ChatRequest read_request(const GenerateOptions& options) {
+  server::ChatRequest request{.format = read_format(options),
+                              .show_schema = options.show_schema,
+                              .generation = options.generation};
+  if (options.system) {
+    request.messages.push_back({"system", *options.system});
+  }
+  request.messages.push_back({"user", options.prompt == "-" ? read_all(std::cin) : options.prompt});
+  return request;
+}
+
+}  // namespace
+
+void generate(const GenerateOptions& options) {
+  server::ChatRequest request = read_request(options);  // Fails sooner than a model loads.
+  server::ChatService service(load_model(options.model));
+  server::Chat chat = service.start(std::move(request));
+  for (const Narrowing& narrowing : chat.narrowings) {
+    std::cerr << "maskwright: narrowed at \"" << narrowing.pointer << "\": " << narrowing.reason
+              << '\n';
+  }
+
+  Output piece;
+  while (!piece.finish && std::cout) {
+    piece = chat.generation.next();
+    std::cout << piece.text << (piece.finish ? "\n" : "") << std::flush;
+  }
+  if (!piece.finish || !std::cout) {
+    throw Error(ErrorCode::kIo, "cannot write to standard output");
+  }
+  if (piece.finish->budget_steered) {
+    std::cerr << "maskwright: the token budget steered this output; --max-tokens raises it\n";
+  }
+}
+
+}  // namespace maskwright::cli

@@ -1,0 +1,158 @@
+// The command line. This is the only file that sees CLI11.
+#include <CLI/CLI.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/commands.h"
+
+namespace maskwright::cli {
+namespace {
+
+constexpr int kBadUsageOrInput = 2;
+
+CLI::Validator at_least(std::int32_t min) {
+  return CLI::Range(min, std::numeric_limits<std::int32_t>::max()).description("");
+}
+
+void add_model_flags(CLI::App& command, ModelOptions& model) {
+  command.add_option("--model", model.source, "A GGUF file, a Hugging Face folder or a hub name");
+  command
+      .add_option("--context", model.context_tokens, "Tokens that all requests may hold together")
+      ->check(at_least(1));
+  command.add_option("--threads", model.threads, "CPU threads; the default is every core")
+      ->check(at_least(1));
+}
+
+void add_serve(CLI::App& app, ServeOptions& options) {
+  CLI::App& command = *app.add_subcommand("serve", "Serve a model over the OpenAI protocol");
+  server::ServerOptions& server = options.server;
+  add_model_flags(command, options.model);
+  command.add_option("--host", server.host, "The address to listen on")->capture_default_str();
+  command.add_option("--port", server.port, "The port to listen on; 0 takes any free one")
+      ->check(CLI::Range(0, int{std::numeric_limits<std::uint16_t>::max()}).description(""))
+      ->capture_default_str();
+  // By hand: CLI11 reads "" as no value, and an unset shell variable must not open the server.
+  command
+      .add_option_function<std::string>(
+          "--api-key", [&server](const std::string& key) { server.api_key = key; },
+          "Require this bearer token on every route but /health")
+      ->envname("MASKWRIGHT_API_KEY");
+  command.add_option("--served-model-name", server.served_model_name,
+                     "The model's name in the API; requests for another are refused");
+  command.add_option("--parallel", options.model.sequences, "Requests that decode at once")
+      ->check(at_least(1))
+      ->capture_default_str();
+  command.add_option("--max-tokens", server.defaults.max_tokens, "The default for max_tokens")
+      ->check(at_least(1))
+      ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--on-limit",
+          [&server](const std::string& name) {
+            server.defaults.on_limit = name == "close" ? OnLimit::kClose : OnLimit::kTruncate;
+          },
+          "The default for on_limit: close a document in time, or cut it off")
+      ->check(CLI::IsMember({"close", "truncate"}))
+      ->default_str("close");
+  command.add_flag_callback(
+      "--no-show-schema", [&server] { server.defaults.show_schema = false; },
+      "Leave schemas out of prompts, unless a request sets show_schema");
+  command.callback([&options] { serve(options); });
+}
+
+void add_constraint_flags(CLI::App& command, GenerateOptions& options) {
+  CLI::Option_group& group = *command.add_option_group("Constraint");
+  group.require_option(1);
+  group.add_option("--schema", options.schema, "A JSON Schema file")->type_name("FILE");
+  group.add_option_function<std::string>(
+      "--regex", [&options](const std::string& pattern) { options.regex = pattern; },
+      "A regex that the whole output matches");
+  group.add_option("--choice", options.choices, "The possible outputs");
+}
+
+void add_generate(CLI::App& app, GenerateOptions& options) {
+  CLI::App& command = *app.add_subcommand("generate", "Answer one prompt under a constraint");
+  Sampling& sampling = options.generation.sampling;
+  const CLI::Option* prompt =
+      command.add_option("PROMPT", options.prompt, "The user's message; - reads standard input");
+  add_model_flags(command, options.model);
+  add_constraint_flags(command, options);
+  command.add_option("--system", options.system, "A system message");
+  command.add_option("--max-tokens", options.generation.max_tokens, "The token budget")
+      ->check(at_least(1))
+      ->capture_default_str();
+  command.add_option("--temperature", sampling.temperature, "0 always takes the best token")
+      ->capture_default_str();
+  command.add_option("--top-k", sampling.top_k, "Sample from this many tokens")->check(at_least(0));
+  command.add_option("--top-p", sampling.top_p, "Sample from this much probability");
+  command.add_option("--seed", sampling.seed, "Makes sampling repeatable");
+  command.add_flag_callback(
+      "--no-show-schema", [&options] { options.show_schema = false; },
+      "Leave the constraint out of the prompt");
+  command.callback([&options, prompt] {
+    if (prompt->empty()) {
+      if (options.choices.size() < 2) {
+        throw CLI::RequiredError("PROMPT");
+      }
+      // --choice has taken every word up to the next flag.
+      options.prompt = options.choices.back();
+      options.choices.pop_back();
+    }
+    generate(options);
+  });
+}
+
+/// CLI11 reads "[a,b]" as a list of two, unless every character is doubled.
+std::string escape_list_syntax(std::string_view argument) {
+  if (!argument.starts_with('[') || !argument.ends_with(']')) {
+    return std::string(argument);
+  }
+  std::string doubled;
+  for (const char character : argument) {
+    doubled.append(2, character);
+  }
+  return doubled;
+}
+
+int run(std::span<char*> arguments) {
+  CLI::App app("Constrained decoding: a model's output always fits its schema.", "maskwright");
+  app.set_version_flag("--version", "maskwright " MASKWRIGHT_VERSION);
+  app.require_subcommand(1);
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    const bool has_command = !failed->get_subcommands().empty();
+    return "maskwright: " + std::string(error.what()) + "\n" +
+           (has_command ? "Run with --help for the flags.\n" : failed->help());
+  });
+  ServeOptions serve_options;
+  GenerateOptions generate_options;
+  add_serve(app, serve_options);
+  add_generate(app, generate_options);
+
+  std::vector<std::string> last_to_first;
+  for (std::size_t i = arguments.size(); i > 1; --i) {
+    last_to_first.push_back(escape_list_syntax(arguments[i - 1]));
+  }
+  try {
+    app.parse(last_to_first);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsageOrInput;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace maskwright::cli
+
+int main(int argc, char** argv) try {
+  return maskwright::cli::run({argv, static_cast<std::size_t>(argc)});
+} catch (const std::exception& error) {
+  std::cerr << "maskwright: " << error.what() << '\n';
+  return maskwright::cli::kBadUsageOrInput;
+}
