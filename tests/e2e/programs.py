@@ -1,0 +1,74 @@
+"""Runs the built programs."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import urllib.error
+import urllib.request
+from dataclasses import dataclass
+from pathlib import Path
+
+import openai
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MASKWRIGHT_BUILD_DIR", ROOT / "build"))
+
+# The tiny model's tokens, from tests/model/tiny_model.h.
+END_TOKENS = (500, 502, 503)
+NEVER_END = dict.fromkeys(map(str, END_TOKENS), -100)
+
+
+def run(*command, **options):
+    return subprocess.run(
+        [str(word) for word in command], capture_output=True, encoding="utf-8", **options
+    )
+
+
+def maskwright(*arguments, **options):
+    return run(BUILD / "maskwright", *arguments, **options)
+
+
+def schema_format(schema):
+    return {"type": "json_schema", "json_schema": {"name": "test", "schema": schema}}
+
+
+@dataclass
+class Server:
+    url: str
+
+    def client(self, api_key="unused"):
+        return openai.OpenAI(base_url=f"{self.url}/v1", api_key=api_key, max_retries=0)
+
+    def chat(self, prompt="Hello", **fields):
+        """Fields that the client does not know go in `extra_body`."""
+        fields.setdefault("model", "any")
+        fields.setdefault("messages", [{"role": "user", "content": prompt}])
+        return self.client().chat.completions.create(**fields)
+
+    def fetch(self, path, body=None, headers=None):
+        """Returns the status and the JSON body. Like `curl -d`, it labels a body as a form."""
+        request = urllib.request.Request(self.url + path, body, headers or {})
+        try:
+            response = urllib.request.urlopen(request)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.load(response)
+
+
+@contextlib.contextmanager
+def serving(*flags):
+    command = [BUILD / "maskwright", "serve", "--port", "0", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            log = ""
+            while not (ready := re.search(r"serving .* at (http://\S+)/v1\n", log)):
+                line = process.stderr.readline()
+                assert line, f"the server stopped: {log}"
+                log += line
+            yield Server(ready[1])
+            assert process.poll() is None, f"the server died: {process.stderr.read()}"
+        finally:
+            process.terminate()
