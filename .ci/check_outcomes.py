@@ -13,6 +13,8 @@ FATAL = ("invalid_accepted", "invalid", "dead_end", "over_budget", "crash", "tim
 def main() -> None:
     least_share = float(sys.argv[1])
     lines = sys.stdin.read().splitlines()
+    if not lines:
+        sys.exit("the run printed nothing")
     print(*lines, sep="\n")
     counts = json.loads(lines[-1])
 

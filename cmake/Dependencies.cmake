@@ -29,5 +29,10 @@ endif()
 
 if(MASKWRIGHT_TESTS)
   find_package(GTest CONFIG REQUIRED) # GTest::gmock_main
-  find_package(re2 CONFIG REQUIRED)   # re2::re2
+  find_package(re2 CONFIG QUIET)      # re2::re2
+  if(NOT re2_FOUND)                   # Debian's has no CMake package.
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+    add_library(re2::re2 ALIAS PkgConfig::RE2)
+  endif()
 endif()

@@ -43,7 +43,7 @@ function(maskwright_program name)
   maskwright_defaults(${name})
   target_link_libraries(${name} PRIVATE ${arg_LINK})
   # Libraries from conda need the libstdc++ beside them, which is newer than the compiler's.
-  foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
+  foreach(prefix IN LISTS CMAKE_PREFIX_PATH llama_ROOT)
     if(EXISTS "${prefix}/lib/libstdc++.so")
       target_link_directories(${name} PRIVATE "${prefix}/lib")
     endif()
