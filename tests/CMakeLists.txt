@@ -1,6 +1,7 @@
 # The target `tests` builds every program that a folder below declares.
 add_custom_target(tests)
 
+file(GLOB_RECURSE present CONFIGURE_DEPENDS CMakeLists.txt)
 foreach(folder IN LISTS folders ITEMS engine/generation)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
