@@ -1,0 +1,212 @@
+// Fast masks equal the reference mask, are never empty, and close within the budget. Probe does the
+// checking, and these tests choose where.
+#include <zlib.h>
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+#include "fsm/vocabulary/tokenizer_file.h"
+#include "maskwright/error.h"
+#include "tests/fsm/probe.h"
+#include "tests/fsm/scratch_folder.h"
+#include "tests/fsm/vocabularies.h"
+#include "tests/grammar/random_schema.h"
+
+namespace maskwright::test {
+namespace {
+
+Tables tables_of(Tokens tokens) {
+  return std::make_shared<const fsm::TokenTables>(std::move(tokens), std::vector{kEndToken});
+}
+
+/// From a folder with a tokenizer.json, which may be gzipped.
+Tokens real_tokens(const std::filesystem::path& folder) {
+  std::filesystem::path file = folder / "tokenizer.json";
+  if (!std::filesystem::exists(file)) file += ".gz";
+  gzFile stream = gzopen(file.c_str(), "rb");
+  std::string text;
+  std::array<char, 4096> block{};
+  for (int size = 0; (size = gzread(stream, block.data(), block.size())) > 0;)
+    text.append(block.data(), size);
+  gzclose(stream);
+  const ScratchFolder unpacked;
+  unpacked.write("tokenizer.json", text);
+  return fsm::read_tokenizer(unpacked.path() / "tokenizer.json").texts;
+}
+
+/// Nothing if the constraint is refused, as random ones may be.
+template <class MakeGrammar>
+std::optional<Subject> try_compile(const Tables& tables, MakeGrammar make_grammar) {
+  try {
+    return Subject(tables, make_grammar());
+  } catch (const ConstraintError& error) {
+    EXPECT_NE(error.code(), ErrorCode::kInvalid) << error.what();
+    return std::nullopt;
+  }
+}
+
+std::optional<Subject> try_compile(const Tables& tables, const RandomSchema& schema) {
+  return try_compile(tables, [&] {
+    return grammar::grammar_from_schema(schema.text, schema.options, tables->alphabet);
+  });
+}
+
+void explore(const Subject& subject) {
+  constexpr std::size_t kMostOutputs = 1500;
+  EXPECT_TRUE(Probe(subject, std::nullopt).explore(kMostOutputs));
+  for (const std::size_t spare : {0, 1, 3})
+    EXPECT_TRUE(Probe(subject, subject.min_tokens() + spare).explore(kMostOutputs));
+}
+
+void walk(const Subject& subject, Random& random, int steps) {
+  ASSERT_TRUE(Probe(subject, std::nullopt).walk(random, steps));
+  for (const std::size_t spare : {0, 1, 3, 8, 20})
+    ASSERT_TRUE(Probe(subject, subject.min_tokens() + spare).walk(random, steps));
+}
+
+void explore_schemas(const Tokens& tokens, std::initializer_list<const char*> schemas) {
+  const Tables tables = tables_of(tokens);
+  for (const char* schema : schemas) {
+    SCOPED_TRACE(schema);
+    for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kAny}) {
+      if (order == KeyOrder::kAny && std::string_view(schema).find("object") == std::string::npos)
+        continue;
+      explore({tables, grammar::grammar_from_schema(schema, {order}, tables->alphabet)});
+    }
+  }
+}
+
+void walk_schemas(const std::vector<Tables>& vocabularies, Scale scale, std::size_t count,
+                  int steps) {
+  std::vector<Random> cases = random_cases(count);
+  std::size_t compiled = 0;
+  for (Random& random : cases) {
+    const RandomSchema schema = random_schema(random, scale);
+    const std::size_t vocabulary = random.below(vocabularies.size());
+    SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ", vocabulary " << vocabulary
+                                    << ": " << schema.describe());
+    if (const std::optional<Subject> subject = try_compile(vocabularies[vocabulary], schema)) {
+      walk(*subject, random, steps);
+      ++compiled;
+    }
+  }
+  EXPECT_GT(compiled, cases.size() / 2);
+}
+
+void walk_regexes(const Tables& tables, std::size_t count, int steps) {
+  std::vector<Random> cases = random_cases(count);
+  std::size_t compiled = 0;
+  for (Random& random : cases) {
+    const std::string pattern = wordy_pattern(random);
+    SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ": " << pattern);
+    const auto make = [&] { return grammar::grammar_from_regex(pattern, tables->alphabet); };
+    if (const std::optional<Subject> subject = try_compile(tables, make)) {
+      walk(*subject, random, steps);
+      ++compiled;
+    }
+  }
+  EXPECT_GT(compiled, cases.size() / 2);
+}
+
+TEST(EveryShortOutput, OfObjects) {
+  explore_schemas(
+      tiny_tokens(R"({}":,ab1)", {R"({")", R"(":1)", R"(,")", R"(":1,")", R"(a":1,"a)", R"(1})",
+                                  "ab", R"({"a":1,"b":1})", R"("":1,"":1)", "a", R"(":{")", "}}"}),
+      {
+          R"({"type":"object","additionalProperties":{"const":1}})",
+          R"({"type":"object","additionalProperties":{"const":1},"minProperties":3})",
+          R"({"type":"object","propertyNames":{"maxLength":1},"additionalProperties":{"const":1}})",
+          R"({"type":"object","properties":{"a":{"const":1},"ab":false,"b":{"$ref":"#"}},
+              "required":["a"],"maxProperties":2})",
+          R"({"type":"object","patternProperties":{"^a":{"const":1},"b$":{"type":"integer"}},
+              "additionalProperties":false,"minProperties":1})",
+          R"({"type":"object","additionalProperties":{"const":1},
+              "oneOf":[{"required":["a"]},{"required":["b","ab"]}]})",
+          R"({"type":"object","not":{"additionalProperties":{"type":"string"}},"maxProperties":2})",
+      });
+}
+
+TEST(EveryShortOutput, OfArraysAndNumbers) {
+  explore_schemas(
+      tiny_tokens("[],-.e015", {"[[", "]]", "],[", "1,", ",1", "10", ".5]", "[1,1]", "e-", "1"}),
+      {
+          R"({"type":"number","exclusiveMinimum":-1,"maximum":10.5})",
+          R"({"type":"integer","multipleOf":15,"minimum":100})",
+          R"({"enum":[1,10,100,1.5,[1],[1,10]]})",
+          R"({"type":"array","items":{"$ref":"#"},"maxItems":2})",
+          R"({"type":"array","items":{"enum":[1,10]},"minItems":3,"maxItems":4})",
+          R"({"type":"array","items":{"enum":[0,1,[]]},"contains":{"const":1},"maxContains":1})",
+          R"({"anyOf":[{"const":[1,5,5,5]},{"type":"array","items":{"const":1},"minItems":2}]})",
+      });
+}
+
+TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
+  explore_schemas(tiny_tokens("\"\\naé", {"\"\"", "\"a", "a\"", "\\\"", "\\n", "é", "a\xC3",
+                                          "\xA9\"", "\xA9\xC3", "n\\", "\"é\"", "\xC3\"", "aaa"}),
+                  {
+                      R"({"type":"string"})",
+                      R"({"type":"string","minLength":2,"maxLength":3})",
+                      R"({"type":"string","pattern":"^(aé)+\\n?$","minLength":3,"maxLength":6})",
+                      R"({"enum":["","a\"","é\n","\\","aé"]})",
+                      R"({"type":"string","not":{"enum":["","a","é"]},"maxLength":2})",
+                  });
+  explore_schemas(
+      tiny_tokens("\"\\u0123456789abcdefABCDEF", {"\"\\u", "\"\\ud83d", "\\ude0", "00\"", "\\u00"}),
+      {R"({"type":"string","maxLength":1})", R"({"const":"\u0001"})"});
+}
+
+TEST(EveryShortOutput, OfWhitespace) {
+  explore_schemas(tiny_tokens("[]{}\":,1 \n", {"       ", "\n\n", ", ", " ]", "1 ", " 1",
+                                               "\": ", "[\n ", "\n" + std::string(99, ' '), " \""}),
+                  {R"({"const":[1,1]})", R"({"const":{" ":1}})", R"({"type":"integer"})"});
+}
+
+TEST(EveryShortOutput, OfRegexesAndChoices) {
+  const Tables tables =
+      tables_of(tiny_tokens("ab\"\n é", {"ab", "ab", "ba", "a\"", "\xA9 ", "b\xC3", "abab", "c"}));
+  for (const char* pattern : {"", "(ab)*", "a{2,4}é?", "[^a]+b", ".\"\\s.", "(?!ab)\\w{3}"}) {
+    SCOPED_TRACE(pattern);
+    explore({tables, grammar::grammar_from_regex(pattern, tables->alphabet)});
+  }
+  const Tokens choices = {"", "a", "abab", "ab\"", "bé ", "\n", "unspellable"};
+  explore({tables, grammar::grammar_from_choices(choices, tables->alphabet)});
+}
+
+TEST(RandomWalks, OverFragmentsOfDocuments) {
+  Random random(1);
+  walk_schemas({tables_of(fragment_tokens(random, 40)), tables_of(fragment_tokens(random, 300))},
+               Scale::kSmall, 300, 30);
+}
+
+TEST(RandomWalks, WhereSingleBytesAreMissing) {
+  Random random(2);
+  std::vector<Tables> vocabularies;
+  for (const char* missing : {",", ":", "\"", "]", "{", "}\\", "0", "-.e", "1u", "a\xA9", " n"})
+    vocabularies.push_back(tables_of(fragment_tokens(random, 80, missing)));
+  walk_schemas(vocabularies, Scale::kSmall, 400, 20);
+}
+
+TEST(RandomWalks, OverWords) {
+  Random random(3);
+  const std::vector<Tables> vocabularies = {
+      tables_of(wordy_tokens(random, 1500)),
+      tables_of(wordy_tokens(random, 1000, "\x04\xF1\xF2\xC0\xC3q7"))};
+  walk_schemas(vocabularies, Scale::kWordy, 80, 16);
+  for (const Tables& tables : vocabularies) walk_regexes(tables, 40, 10);
+}
+
+TEST(RandomWalks, OverRealTokenizers) {
+  const char* folder = std::getenv("MASKWRIGHT_TOKENIZERS");
+  if (folder == nullptr) GTEST_SKIP() << "MASKWRIGHT_TOKENIZERS names no folder of tokenizers";
+  ASSERT_FALSE(std::filesystem::is_empty(folder));
+  for (const std::filesystem::path& model : std::filesystem::directory_iterator(folder)) {
+    SCOPED_TRACE(model.string());
+    const Tables tables = tables_of(real_tokens(model));
+    walk_schemas({tables}, Scale::kWordy, 6, 6);
+    walk_regexes(tables, 2, 3);
+  }
+}
+
+}  // namespace
+}  // namespace maskwright::test
