@@ -10,6 +10,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Metaschemas.cmake)
 
 # Each folder uses only those before it.
 set(folders grammar kernels fsm engine)

@@ -1,6 +1,7 @@
 maskwright_program(write_unicode_tables SOURCES regex/write_unicode_tables.cpp LINK ICU::uc)
 add_custom_command(OUTPUT unicode_tables.inc COMMAND write_unicode_tables unicode_tables.inc
                    DEPENDS write_unicode_tables VERBATIM)
+maskwright_embed_metaschemas(metaschemas.inc)
 
 maskwright_library(grammar
   SOURCES
@@ -12,7 +13,8 @@ maskwright_library(grammar
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp unicode_tables.inc
-    schema/formats.cpp schema/graph_builder.cpp schema/reader.cpp schema/resources.cpp schema/uri.cpp
+    schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
+    schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
     text/text_set.cpp
   PRIVATE nlohmann_json::nlohmann_json)

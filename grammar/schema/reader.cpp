@@ -69,6 +69,7 @@ class SchemaReader {
         json_(json),
         scope_(scope),
         dialect_(context.resources.resource_of(json).dialect),
+        vocabularies_(context.resources.resource_of(json).vocabularies),
         schema_{&json} {}
 
   Schema read() && {
@@ -77,6 +78,7 @@ class SchemaReader {
       if (only != nullptr && only != &keyword) continue;
       const auto known = keywords().find(keyword.key);
       if (known == keywords().end() || is_before(dialect_, known->second.since)) continue;
+      if (!vocabularies_.have(keyword.key)) continue;
       try {
         (this->*known->second.read)(keyword);
       } catch (const ConstraintError& error) {
@@ -224,7 +226,8 @@ class SchemaReader {
   }
 
   void format(const Json& keyword) {
-    const Format* known = context_.options.assert_formats ? find_format(keyword.text) : nullptr;
+    const bool is_asserted = context_.options.assert_formats || vocabularies_.format_assertion;
+    const Format* known = is_asserted ? find_format(keyword.text) : nullptr;
     if (known != nullptr) direct(keyword, Strings{known->strings, known->narrowing});
   }
 
@@ -254,7 +257,7 @@ class SchemaReader {
 
   void contains(const Json& keyword) {
     CountRange count{1, kUnbounded};
-    if (!is_before(dialect_, Dialect::kDraft2019)) {
+    if (!is_before(dialect_, Dialect::kDraft2019) && vocabularies_.validation) {
       if (const Json* least = json_.find("minContains")) count.min = count_range(*least).min;
       if (const Json* most = json_.find("maxContains")) count.max = count_range(*most).max;
     }
@@ -418,6 +421,7 @@ class SchemaReader {
   const Json& json_;
   const DynamicScope& scope_;
   Dialect dialect_;
+  Vocabularies vocabularies_;
   Schema schema_;
   Properties properties_;
   const Json* properties_source_ = nullptr;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 #include <utility>
 
+#include "grammar/schema/metaschemas.h"
 #include "grammar/schema/uri.h"
 
 namespace maskwright::grammar {
@@ -40,6 +42,13 @@ constexpr auto kDialectNames = std::to_array<std::pair<std::string_view, Dialect
     {"json-schema.org/draft/2020-12/", Dialect::kDraft2020},
 });
 
+std::optional<Dialect> draft_named(std::string_view metaschema) {
+  for (const auto& [uri, dialect] : kDialectNames) {
+    if (metaschema.find(uri) != std::string_view::npos) return dialect;
+  }
+  return std::nullopt;
+}
+
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -73,35 +82,70 @@ Resources::Resources(std::string_view schema, const SchemaOptions& options) : op
   load(schema, "", options.default_dialect);
 }
 
-const Resource& Resources::load(std::string_view text, const std::string& uri, Dialect dialect) {
+const Json& Resources::parse(std::string_view text, const std::string& uri) {
+  for (const Document& document : documents_) {
+    if (document.uri == uri) return document.json.root();
+  }
   try {
     documents_.push_back({JsonDocument(text), uri});
   } catch (const ConstraintError& error) {
     throw ConstraintError(error.code(), uri.empty() ? "" : uri + "#", error.reason());
   }
-  const Json& root = documents_.back().json.root();
-  Resource& resource = add_resource(root, uri, dialect_of(root, dialect));
+  return documents_.back().json.root();
+}
+
+const Resource& Resources::load(std::string_view text, const std::string& uri, Dialect dialect) {
+  const Json& root = parse(text, uri);
+  Resource& resource = add_resource(root, uri, dialect, {});
   index(root, resource);
   return resource;
 }
 
-Resource& Resources::add_resource(const Json& root, const std::string& uri, Dialect dialect) {
-  Resource& resource = resources_.emplace_back(Resource{&root, uri, dialect});
+/// `dialect` and `vocabularies` hold unless the resource has a `$schema`.
+Resource& Resources::add_resource(const Json& root, const std::string& uri, Dialect dialect,
+                                  Vocabularies vocabularies) {
+  Resource& resource = resources_.emplace_back(Resource{&root, uri, dialect, vocabularies});
   by_root_[&root] = &resource;
   by_uri_.try_emplace(uri, &resource);
+  follow_metaschema(resource);
   return resource;
 }
 
-Dialect Resources::dialect_of(const Json& schema, Dialect inherited) const {
-  const Json* name = schema.find("$schema");
-  if (name == nullptr) return inherited;
-  for (const auto& [uri, dialect] : kDialectNames) {
-    if (name->text.find(uri) != std::string_view::npos) return dialect;
+/// Follows `$schema` through custom metaschemas to a draft. Only the first sets the vocabularies.
+void Resources::follow_metaschema(Resource& resource) {
+  const Json* name = resource.root->find("$schema");
+  if (name != nullptr) resource.vocabularies = {};
+  const Json* vocabularies = nullptr;
+  // A longer chain is a cycle.
+  for (std::size_t hops = 0; name != nullptr && hops <= options_.resources.size(); ++hops) {
+    if (const std::optional<Dialect> draft = draft_named(name->text)) {
+      resource.dialect = *draft;
+      break;
+    }
+    if (name->text.find("json-schema.org/draft-0") != std::string_view::npos) {
+      fail(ErrorCode::kUnsupported, *name, "the drafts supported are 4, 6, 7, 2019-09 and 2020-12");
+    }
+    const std::string uri(split_fragment(name->text).first);
+    const std::string* text = given(uri);
+    if (text == nullptr) break;
+    const Json& metaschema = parse(*text, uri);
+    if (hops == 0) vocabularies = metaschema.find("$vocabulary");
+    name = metaschema.find("$schema");
   }
-  if (name->text.find("json-schema.org/draft-0") != std::string_view::npos) {
-    fail(ErrorCode::kUnsupported, *name, "the drafts supported are 4, 6, 7, 2019-09 and 2020-12");
+  if (vocabularies != nullptr && !is_before(resource.dialect, Dialect::kDraft2019)) {
+    resource.vocabularies = vocabularies_of(*vocabularies);
   }
-  return inherited;
+}
+
+Vocabularies Resources::vocabularies_of(const Json& list) const {
+  if (!list.is_object()) fail(ErrorCode::kInvalid, list, "expected an object");
+  Vocabularies vocabularies = Vocabularies::only_core();
+  for (const Json& required : list) {
+    if (!vocabularies.add(required.key) && required.is_true()) {
+      fail(ErrorCode::kUnsupported, required, "the metaschema requires an unknown vocabulary");
+    }
+  }
+  return vocabularies;
 }
 
 void Resources::index(const Json& document_root, Resource& resource) {
@@ -144,7 +188,7 @@ Resource& Resources::identify(const Json& schema, Resource& parent) {
       parent.uri = uri;
       by_uri_.try_emplace(uri, &parent);
     } else if (uri != parent.uri) {
-      own = &add_resource(schema, uri, dialect_of(schema, parent.dialect));
+      own = &add_resource(schema, uri, parent.dialect, parent.vocabularies);
     }
     if (!anchor.empty()) own->anchors.try_emplace(percent_decoded(anchor), &schema);
   }
@@ -170,11 +214,15 @@ const Resource& Resources::resource_of(const Json& value) const {
 
 const Resource* Resources::find(const std::string& uri, Dialect dialect) {
   if (const auto known = by_uri_.find(uri); known != by_uri_.end()) return known->second;
-  for (const std::string& key : {uri, uri + "#"}) {
-    const auto given = options_.resources.find(key);
-    if (given != options_.resources.end()) return &load(given->second, uri, dialect);
-  }
+  if (const std::string* text = given(uri)) return &load(*text, uri, dialect);
+  if (const auto metaschema = find_metaschema(uri)) return &load(*metaschema, uri, dialect);
   return nullptr;
+}
+
+const std::string* Resources::given(const std::string& uri) const {
+  auto entry = options_.resources.find(uri);
+  if (entry == options_.resources.end()) entry = options_.resources.find(uri + "#");
+  return entry == options_.resources.end() ? nullptr : &entry->second;
 }
 
 const Json& Resources::resolve(const Json& reference) {

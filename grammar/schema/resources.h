@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "grammar/json/document.h"
+#include "grammar/schema/vocabularies.h"
 #include "maskwright/error.h"
 #include "maskwright/schema_options.h"
 
@@ -19,6 +20,7 @@ struct Resource {
   const Json* root = nullptr;
   std::string uri;
   Dialect dialect = Dialect::kDraft2020;
+  Vocabularies vocabularies;
   std::map<std::string, const Json*, std::less<>> anchors;
   /// The name is empty for a `$recursiveAnchor`.
   std::map<std::string_view, const Json*> dynamic_anchors;
@@ -53,9 +55,13 @@ class Resources {
   const Resource& load(std::string_view text, const std::string& uri, Dialect dialect);
   const Resource* find(const std::string& uri, Dialect dialect);
   void index(const Json& document_root, Resource& resource);
-  Resource& add_resource(const Json& root, const std::string& uri, Dialect dialect);
+  Resource& add_resource(const Json& root, const std::string& uri, Dialect dialect,
+                         Vocabularies vocabularies);
   Resource& identify(const Json& schema, Resource& parent);
-  Dialect dialect_of(const Json& schema, Dialect inherited) const;
+  void follow_metaschema(Resource& resource);
+  Vocabularies vocabularies_of(const Json& list) const;
+  const std::string* given(const std::string& uri) const;
+  const Json& parse(std::string_view text, const std::string& uri);
   const Json* follow(const Json& from, std::string_view pointer);
   const Json* child(const Json& parent, const std::string& key);
 
