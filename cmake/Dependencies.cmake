@@ -29,8 +29,12 @@ endif()
 
 if(MASKWRIGHT_TESTS)
   find_package(GTest CONFIG REQUIRED) # GTest::gmock_main
-  find_package(re2 CONFIG QUIET)      # re2::re2
-  if(NOT re2_FOUND)                   # Debian's has no CMake package.
+endif()
+
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS) # For engine/conformance.
+  find_package(ZLIB REQUIRED)    # ZLIB::ZLIB
+  find_package(re2 CONFIG QUIET) # re2::re2
+  if(NOT re2_FOUND)              # Debian's has no CMake package.
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
     add_library(re2::re2 ALIAS PkgConfig::RE2)

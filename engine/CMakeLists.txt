@@ -5,3 +5,8 @@ maskwright_library(engine
           generation/stop_scanner.cpp generation/utf8_assembler.cpp
   PUBLIC maskwright::fsm
   PRIVATE maskwright::kernels Threads::Threads)
+
+# Apart from the library, which then needs neither RE2 nor zlib.
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS)
+  add_subdirectory(conformance)
+endif()

@@ -30,6 +30,8 @@ use_conda() {
   [[ ${MASKWRIGHT_LLAMA:-} ]] || libraries=('llama.cpp=9222=cpu*' "${libraries[@]}")
   prefix=$(conda_environment libraries "${libraries[@]}")
   options+=("-DCMAKE_PREFIX_PATH=$prefix")
+  prefix=$(conda_environment zlib zlib)
+  options+=("-DZLIB_ROOT=$prefix")
 }
 
 use_system() {

@@ -1,0 +1,300 @@
+#include "engine/conformance/corpus.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "engine/conformance/files.h"
+#include "engine/conformance/json_text.h"
+#include "engine/conformance/option_names.h"
+#include "maskwright/error.h"
+
+namespace maskwright::conformance {
+namespace {
+
+namespace fs = std::filesystem;
+using grammar::Json;
+using grammar::JsonDocument;
+
+/// In lower case, and whatever comes before a final ".gz".
+std::string extension(const fs::path& path) {
+  std::string name = path.filename().string();
+  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return (name.ends_with(".gz") ? fs::path(name).stem() : fs::path(name)).extension().string();
+}
+
+bool has_lines_extension(const fs::path& path) {
+  return extension(path) == ".jsonl" || extension(path) == ".ndjson";
+}
+
+/// A folder that cannot be listed is kept as if it were a file, so that reading it fails aloud.
+std::vector<fs::path> files_under(const fs::path& root) {
+  std::vector<fs::path> files;
+  for (std::vector<fs::path> open{root}; !open.empty();) {
+    const fs::path folder = std::move(open.back());
+    open.pop_back();
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+      std::error_code broken;
+      const fs::path& path = entry.path();
+      if (path.filename().string().starts_with('.') || entry.is_other(broken)) continue;
+      if (entry.is_directory(broken)) {
+        if (!entry.is_symlink(broken)) open.push_back(path);
+      } else if (extension(path) == ".json" || has_lines_extension(path)) {
+        files.push_back(path);
+      }
+    }
+    if (error) files.push_back(folder);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Returns `value`, which must be of this kind.
+const Json& as(Json::Kind kind, const Json& value) {
+  if (value.kind == kind) return value;
+  const char* wanted = kind == Json::Kind::kArray    ? "an array"
+                       : kind == Json::Kind::kObject ? "an object"
+                                                     : "a string";
+  throw Error(ErrorCode::kInvalid, "expected " + std::string(wanted) + " at #" + value.pointer());
+}
+
+std::string_view string(const Json& value) { return as(Json::Kind::kString, value).text; }
+
+bool boolean(const Json& value) {
+  if (value.is_boolean()) return value.is_true();
+  throw Error(ErrorCode::kInvalid, "expected true or false at #" + value.pointer());
+}
+
+/// A schema may be embedded as JSON or as a string of JSON.
+std::string schema_text(const Json& schema) {
+  return schema.is_string() ? std::string(schema.text) : json_text(schema);
+}
+
+/// Whether `json` wraps a constraint, as opposed to being a schema.
+bool is_case(const Json& json) {
+  const auto has = [&](std::string_view key) { return json.find(key) != nullptr; };
+  if (has("tests") || has("accept") || has("reject")) return true;
+  constexpr std::array kSignsOfASchema = {"$schema", "$ref",  "type",  "properties",
+                                          "allOf",   "anyOf", "oneOf", "enum"};
+  return (has("schema") || has("regex")) && std::ranges::none_of(kSignsOfASchema, has);
+}
+
+void read_option(const Json& option, SchemaOptions& options) {
+  if (option.key == "key_order") {
+    options.key_order = key_order_named(string(option));
+  } else if (option.key == "default_dialect") {
+    options.default_dialect = dialect_named(string(option));
+  } else if (option.key == "assert_formats") {
+    options.assert_formats = boolean(option);
+  } else if (option.key == "resources") {
+    for (const Json& resource : as(Json::Kind::kObject, option)) {
+      options.resources[std::string(resource.key)] = schema_text(resource);
+    }
+  } else {
+    throw Error(ErrorCode::kInvalid, "there is no option '" + std::string(option.key) + "'");
+  }
+}
+
+Instance read_test(const Json& test) {
+  const Json* data = test.find("data");
+  const Json* label = test.find("valid");
+  if (data == nullptr || label == nullptr) {
+    throw Error(ErrorCode::kInvalid, "expected 'data' and 'valid' at #" + test.pointer());
+  }
+  // The label is about a value, and the masks need allow only one spelling of a valid one.
+  const bool is_valid = boolean(*label);
+  return {json_text(*data, is_valid ? Integers::kPlain : Integers::kAsWritten), is_valid};
+}
+
+void read_case(const Json& json, Case& out) {
+  for (const Json& member : json) {
+    const bool is_name = member.key == "id" || member.key == "name" ||
+                         (member.key == "description" && out.name.empty());
+    if (is_name) out.name = member.text;
+  }
+  if (const Json* schema = json.find("schema")) {
+    out.source = schema_text(*schema);
+  } else if (const Json* regex = json.find("regex")) {
+    out.source = string(*regex);
+    out.is_regex = true;
+  } else {
+    throw Error(ErrorCode::kInvalid, "expected 'schema' or 'regex' at #" + json.pointer());
+  }
+  for (const Json& member : json) {
+    if (member.kind == Json::Kind::kNull) continue;
+    if (member.key == "options") {
+      for (const Json& option : as(Json::Kind::kObject, member)) read_option(option, out.options);
+    } else if (member.key == "tests") {
+      for (const Json& test : as(Json::Kind::kArray, member))
+        out.instances.push_back(read_test(test));
+    } else if (member.key == "accept" || member.key == "reject") {
+      for (const Json& text : as(Json::Kind::kArray, member)) {
+        out.instances.push_back({std::string(string(text)), member.key == "accept"});
+      }
+    }
+  }
+}
+
+void read_case_or_schema(const Json& json, Case& out) {
+  if (is_case(json)) {
+    read_case(json, out);
+  } else if (json.is_object() || json.is_boolean()) {
+    out.source = json_text(json);
+  } else {
+    throw Error(ErrorCode::kInvalid, "expected a schema or a test case at #" + json.pointer());
+  }
+}
+
+bool starts_with_a_line_of_json(std::string_view text) {
+  try {
+    return JsonDocument(text.substr(0, text.find('\n'))).root().is_object();
+  } catch (const ConstraintError&) {
+    return false;
+  }
+}
+
+class CorpusReader {
+ public:
+  CorpusReader(const SchemaOptions& options, const Selection& selection)
+      : options_(options), selection_(selection) {}
+
+  void read(const fs::path& file) {
+    file_ = file;
+    const FileContent content = try_to_read(file);
+    std::string converted;
+    const std::string_view text = grammar::as_utf8(content.text, converted);
+    if (content.error.empty()) {
+      has_lines_extension(file) ? static_cast<void>(read_lines(text)) : read_document(text);
+      return;
+    }
+    // The lines before the damage are still good.
+    const bool has_lines = has_lines_extension(file);
+    const std::size_t lines = has_lines ? read_lines(text.substr(0, text.rfind('\n') + 1)) : 0;
+    add(lines + 1, [&](Case& out) { out.error = "cannot read the file: " + content.error; });
+  }
+
+  std::vector<Case> finish() && {
+    if (found_ > 0) return std::move(cases_);
+    throw Error(ErrorCode::kInvalid, selection_.number
+                                         ? "there is no case " + std::to_string(*selection_.number)
+                                         : "found no schemas in .json, .jsonl or .ndjson files");
+  }
+
+ private:
+  /// Returns the number of lines.
+  std::size_t read_lines(std::string_view text) {
+    std::size_t number = 0;
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      text.remove_prefix(line.size());
+      if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+      ++number;
+      if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
+      add(number, [&](Case& out) { read_case_or_schema(JsonDocument(line).root(), out); });
+    }
+    return number;
+  }
+
+  void read_document(std::string_view text) {
+    std::optional<JsonDocument> document;
+    try {
+      document.emplace(text);
+    } catch (const ConstraintError& error) {
+      if (starts_with_a_line_of_json(text)) {
+        read_lines(text);
+      } else {
+        add(1, [&](Case& out) { out.error = error.reason(); });
+      }
+      return;
+    }
+    const Json& root = document->root();
+    if (!root.is_array()) {
+      add(1, [&](Case& out) { read_case_or_schema(root, out); });
+      return;
+    }
+    for (const Json& item : root) {
+      add(item.index + 1, [&](Case& out) {
+        if (item.find("tests") != nullptr) follow_suite_conventions(out.options);
+        read_case_or_schema(item, out);
+      });
+    }
+  }
+
+  /// The official suite says by a file's place, tests/DRAFT/..., how to read it.
+  void follow_suite_conventions(SchemaOptions& options) {
+    static const std::map<fs::path, Dialect> drafts = {{"draft4", Dialect::kDraft4},
+                                                       {"draft6", Dialect::kDraft6},
+                                                       {"draft7", Dialect::kDraft7},
+                                                       {"draft2019-09", Dialect::kDraft2019},
+                                                       {"draft2020-12", Dialect::kDraft2020}};
+    const fs::path folder = fs::weakly_canonical(fs::absolute(file_)).parent_path();
+    const bool is_about_formats = folder.filename() == "format";
+    fs::path draft = is_about_formats ? folder.parent_path() : folder;
+    if (draft.filename() == "optional") draft = draft.parent_path();
+    if (!drafts.contains(draft.filename())) return;
+    options.default_dialect = drafts.at(draft.filename());
+    options.assert_formats = is_about_formats;
+    options.key_order = KeyOrder::kAny;
+    const auto& resources = remotes(draft.parent_path().parent_path() / "remotes");
+    options.resources.insert(resources.begin(), resources.end());
+  }
+
+  /// The files that the suite expects to be served, by the names that its schemas use for them.
+  const std::map<std::string, std::string>& remotes(const fs::path& folder) {
+    const auto [entry, is_new] = remotes_.try_emplace(folder);
+    if (is_new && fs::is_directory(folder)) {
+      for (const fs::path& file : files_under(folder)) {
+        const std::string uri = "http://localhost:1234/" + file.lexically_relative(folder).string();
+        entry->second[uri] = try_to_read(file).text;
+      }
+    }
+    return entry->second;
+  }
+
+  template <class Fill>
+  void add(std::size_t number, Fill fill) {
+    if (selection_.number && number != *selection_.number) return;
+    if (found_++ % selection_.shards + 1 != selection_.shard) return;
+    Case& added = cases_.emplace_back(Case{.file = file_, .number = number, .options = options_});
+    try {
+      fill(added);
+    } catch (const std::runtime_error& error) {
+      added.error = error.what();
+    }
+  }
+
+  const SchemaOptions& options_;
+  const Selection& selection_;
+  fs::path file_;
+  std::map<fs::path, std::map<std::string, std::string>> remotes_;
+  std::size_t found_ = 0;
+  std::vector<Case> cases_;
+};
+
+}  // namespace
+
+std::vector<fs::path> list_files(std::span<const fs::path> paths) {
+  std::vector<fs::path> files;
+  std::set<fs::path> listed;
+  for (const fs::path& path : paths) {
+    std::error_code error;
+    const bool is_folder = path != "-" && fs::is_directory(path, error);
+    if (error) throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " + error.message());
+    for (const fs::path& file : is_folder ? files_under(path) : std::vector{path}) {
+      if (listed.insert(file.lexically_normal()).second) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+std::vector<Case> read_cases(std::span<const fs::path> files, const SchemaOptions& options,
+                             const Selection& selection) {
+  CorpusReader reader(options, selection);
+  for (const fs::path& file : files) reader.read(file);
+  return std::move(reader).finish();
+}
+
+}  // namespace maskwright::conformance

@@ -1,0 +1,41 @@
+#include "engine/conformance/option_names.h"
+
+#include <initializer_list>
+#include <string>
+#include <utility>
+
+#include "maskwright/error.h"
+
+namespace maskwright::conformance {
+namespace {
+
+template <class Value>
+Value named(std::string_view name, std::string_view what,
+            std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [known, value] : choices) {
+    if (known == name) return value;
+    names.append(names.empty() ? "" : ", ").append(known);
+  }
+  throw Error(ErrorCode::kInvalid, "the " + std::string(what) + " must be one of " + names +
+                                       ", not '" + std::string(name) + "'");
+}
+
+}  // namespace
+
+KeyOrder key_order_named(std::string_view name) {
+  return named<KeyOrder>(name, "key order",
+                         {{"schema", KeyOrder::kSchema}, {"any", KeyOrder::kAny}});
+}
+
+Dialect dialect_named(std::string_view name) {
+  return named<Dialect>(name, "dialect",
+                        {{"draft4", Dialect::kDraft4},
+                         {"draft6", Dialect::kDraft6},
+                         {"draft7", Dialect::kDraft7},
+                         {"2019-09", Dialect::kDraft2019},
+                         {"2020-12", Dialect::kDraft2020},
+                         {"openapi-3.0", Dialect::kOpenApi30}});
+}
+
+}  // namespace maskwright::conformance

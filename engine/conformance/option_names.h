@@ -1,0 +1,14 @@
+// SchemaOptions by the names that flags and corpus files give them.
+#pragma once
+
+#include <string_view>
+
+#include "maskwright/schema_options.h"
+
+namespace maskwright::conformance {
+
+// Each throws Error (kInvalid), which lists the names.
+KeyOrder key_order_named(std::string_view name);
+Dialect dialect_named(std::string_view name);
+
+}  // namespace maskwright::conformance

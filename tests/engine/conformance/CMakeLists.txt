@@ -1,0 +1,3 @@
+maskwright_test(conformance
+  SOURCES suite_test.cpp validator_test.cpp
+  LINK maskwright::conformance)
