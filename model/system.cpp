@@ -25,8 +25,7 @@ std::string environment_variable(const char* name) {
 }
 
 std::filesystem::path user_cache_folder() {
-  if (std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty())
-    return cache;
+  if (std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty()) return cache;
   const std::filesystem::path home = environment_variable("HOME");
   if (home.empty()) throw Error(ErrorCode::kIo, "set HOME or XDG_CACHE_HOME, to cache models in");
   return home / ".cache";

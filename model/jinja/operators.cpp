@@ -186,7 +186,8 @@ void sort_by_key(Dict& entries, bool ignore_case) {
   std::multimap<Value, Dict::value_type, decltype(less)> sorted(less);
   for (const auto& entry : entries) {
     const bool fold = ignore_case && entry.first.is(Type::kText);
-    sorted.emplace(fold ? Value(change_case(entry.first.text(), Case::kLower)) : entry.first, entry);
+    sorted.emplace(fold ? Value(change_case(entry.first.text(), Case::kLower)) : entry.first,
+                   entry);
   }
   entries.clear();
   for (const auto& [key, entry] : sorted) entries.push_back(entry);

@@ -1,12 +1,12 @@
 // Shows logits to an editor while they are still in llama.cpp's compute graph.
 #pragma once
 
+#include <ggml.h>
+
 #include <cstddef>
 #include <exception>
 
 #include "maskwright/model.h"
-
-struct ggml_tensor;
 
 namespace maskwright::model {
 
