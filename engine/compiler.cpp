@@ -31,9 +31,12 @@ Compiler::Compiler(const Vocabulary& vocabulary, std::size_t cache_bytes)
     : impl_(std::make_shared<Impl>(vocabulary.tables_, cache_bytes)) {}
 
 Constraint Compiler::json_schema(std::string_view schema, const SchemaOptions& options) const {
-  std::string key{'s', static_cast<char>(options.key_order),
+  std::string key{'s',
+                  static_cast<char>(options.key_order),
                   static_cast<char>(options.assert_formats),
-                  static_cast<char>(options.default_dialect)};
+                  static_cast<char>(options.default_dialect),
+                  static_cast<char>(options.whitespace),
+                  static_cast<char>(options.indent)};
   add_part(key, schema);
   for (const auto& [uri, text] : options.resources) {
     add_part(key, uri);

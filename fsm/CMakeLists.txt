@@ -4,7 +4,8 @@ maskwright_library(fsm
     masks/masker.cpp masks/masker_patterns.cpp masks/pattern_masks.cpp masks/reach.cpp
     masks/recipe.cpp
     stepper/completions.cpp stepper/costs.cpp stepper/pattern_costs.cpp stepper/seen_texts.cpp
-    stepper/stepper.cpp stepper/stepper_costs.cpp stepper/stepper_lexemes.cpp
+    stepper/stepper.cpp stepper/stepper_costs.cpp stepper/stepper_indent.cpp
+    stepper/stepper_lexemes.cpp stepper/stepper_unique.cpp
     vocabulary/json_tokens.cpp vocabulary/text_tokens.cpp vocabulary/token_tables.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp vocabulary/vocabulary.cpp
   PUBLIC maskwright::grammar)

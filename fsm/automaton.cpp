@@ -20,7 +20,7 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
   TokenSet mask(tables.mask_words());
   for (Cost cost = stepper.cost(at); cost > 0;) {
     recipe.clear();
-    Masker(automaton, stepper, cost - 1, recipe).add_tokens_at(at);
+    Masker(automaton, stepper, --cost, recipe).add_tokens_at(at);
     recipe.expand(mask);
     std::vector<std::pair<std::ptrdiff_t, TokenId>> longest_first;
     for_each_token(mask, [&](TokenId token) {
@@ -35,7 +35,7 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
     for (const auto& [length, token] : std::span(longest_first.begin(), compared)) {
       Position next = at;
       stepper.step(next, tables.usable[token]);
-      if (const Cost after = stepper.cost(next); after < cost)
+      if (const Cost after = stepper.cost(next); after < cost && stepper.is_settled(next))
         std::tie(cost, best) = std::pair(after, token);
       stepper.restore(mark);
     }

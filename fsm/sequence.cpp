@@ -66,10 +66,9 @@ bool Sequence::accept(TokenId token) {
   const Step step{token, at_, stepper_.mark()};
   const std::string_view text = tables().usable[token];
   const bool follows_witness = std::ranges::count(next_of_witness(), token) > 0;
-  const bool is_allowed =
-      text.empty() ? tables().is_end(token) && can_finish()
-                   : !is_finished() && stepper_.step(at_, text) &&
-                         (!budget_ || follows_witness || stepper_.is_within(at_, *limit()));
+  const bool is_allowed = text.empty() ? tables().is_end(token) && can_finish()
+                                       : !is_finished() && stepper_.step(at_, text) &&
+                                             (follows_witness || stepper_.is_viable(at_, limit()));
   if (!is_allowed) {
     at_ = step.before;
     stepper_.restore(step.mark);
@@ -100,7 +99,9 @@ std::string Sequence::forced_bytes() {
     for (int byte = 0; byte < 256 && ways.size() < 2; ++byte) {
       const std::string text(1, static_cast<char>(byte));
       Position next = at;
-      if (tables().alphabet.can_write(text) && stepper_.step(next, text)) ways += text;
+      if (tables().alphabet.can_write(text) && stepper_.step(next, text) &&
+          stepper_.is_viable(next, std::nullopt))
+        ways += text;
       stepper_.restore(mark);
     }
     if (ways.size() != 1) break;

@@ -16,6 +16,6 @@ maskwright_library(grammar
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
     schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
-    text/text_set.cpp
+    text/text_list.cpp text/text_set.cpp unique_items.cpp
   PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -23,6 +23,7 @@ class Alphabet {
 
   explicit Alphabet(const std::bitset<256>& bytes = std::bitset<256>().set());
 
+  const std::bitset<256>& bytes() const { return bytes_; }
   bool can_write(std::string_view bytes) const;
   /// The strings of `dfa` that can be written. It is `dfa` itself if that is all of them.
   DfaPtr restrict(const DfaPtr& dfa, Spelling spelling, WorkMeter& work) const;

@@ -27,10 +27,15 @@ std::size_t Grammar::memory_bytes() const {
 
 Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet) {
   WorkMeter work;
-  const TextSet texts = compile_regex(pattern, Anchoring::kWhole, work);
+  const auto [texts, narrowing] = compile_regex_narrowing(pattern, Anchoring::kWhole, work);
+  if (!narrowing.empty() && texts.is_empty(work)) {
+    throw ConstraintError(ErrorCode::kUnsupported, "",
+                          "nothing is left of the regex, since " + std::string(narrowing));
+  }
   if (texts.is_empty(work))
     throw ConstraintError(ErrorCode::kUnsatisfiable, "", "the regex matches nothing");
-  Grammar grammar{.is_json = false};
+  Grammar grammar{.is_json = false, .bytes = alphabet.bytes()};
+  if (!narrowing.empty()) grammar.narrowings.push_back({"", std::string(narrowing)});
   const RuleId rule = LexemeBuilder(grammar, alphabet, work).pattern(texts, Spelling::kBare);
   if (rule == kNone) throw ConstraintError(ErrorCode::kUnsupported, "", std::string(kCannotSpell));
   grammar.nodes.push_back({.words = {.patterns = {rule}}});
@@ -39,7 +44,7 @@ Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet) {
 
 Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet) {
   if (choices.empty()) throw ConstraintError(ErrorCode::kUnsatisfiable, "", "there are no choices");
-  Grammar grammar{.is_json = false};
+  Grammar grammar{.is_json = false, .bytes = alphabet.bytes()};
   std::vector<std::string> writable;
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const auto pointer = [&] { return "/" + std::to_string(i); };

@@ -5,8 +5,8 @@
 // mentions. So a text that still follows some alternative can always be completed.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,6 +57,8 @@ struct ArrayRule {
   struct Edge {
     NodeId item;
     std::uint32_t next;
+    /// Where this item is required and must be unique: some such item is no longer than this.
+    std::uint32_t distinct_bytes = 0;
   };
   struct State {
     std::vector<Edge> edges;
@@ -67,6 +69,9 @@ struct ArrayRule {
   /// Bounds that the states do not enforce. They are set only where the states are a chain that
   /// ends in a loop, and the minimum only if it is longer than the chain.
   CountRange count;
+  /// Beneath such an array each value has one spelling, but that a whole number may end in ".0".
+  bool is_unique = false;
+  bool has_tally = false;  ///< Otherwise the states are a chain.
 };
 
 struct ObjectRule {
@@ -121,6 +126,9 @@ struct Grammar {
   static constexpr NodeId kRoot = 0;
 
   bool is_json = true;
+  Whitespace whitespace = Whitespace::kFlexible;
+  std::uint32_t indent = 0;
+  std::bitset<256> bytes;  ///< Those that the output may hold.
   std::vector<Node> nodes;
   std::vector<LiteralSet> literals;
   std::vector<PatternRule> patterns;

@@ -9,11 +9,25 @@
 #include "grammar/lowering/array_automaton.h"
 #include "grammar/lowering/lowering.h"
 #include "grammar/schema/reader.h"
+#include "grammar/unique_items.h"
 
 namespace maskwright::grammar {
 namespace {
 
 constexpr int kLargestOrder = 308;  // Anything below 10^308 fits a double.
+
+/// What a node is made from.
+struct NodeKey {
+  ConjunctionId conjunction;
+  bool is_compared;  // It lies beneath an array of unique items.
+};
+
+/// Beside uniqueItems, only the plain case of `contains` is sure to find its item.
+bool is_one_match(const ArrayShape& array) {
+  return array.tallies.size() == 1 && array.tallies[0].from == 0 &&
+         array.tallies[0].count == CountRange{1, kUnbounded} && array.prefix.empty() &&
+         array.count.min <= 1;
+}
 
 class SchemaGrammarBuilder {
  public:
@@ -25,20 +39,29 @@ class SchemaGrammarBuilder {
         graph_(read_schemas(resources_, options, work_)) {}
 
   Grammar build() && {
+    choose_whitespace();
     node_for(lowering_.root());
-    while (grammar_.nodes.size() < conjunctions_.size()) {
-      current_ = conjunctions_[grammar_.nodes.size()];
-      try {
-        grammar_.nodes.push_back(node(lowering_.shape(current_)));
-      } catch (const ConstraintError& error) {
-        if (!error.pointer().empty()) throw;
-        resources_.fail(error.code(), lowering_.source(current_), error.reason());
+    NodeId culprit = kNone;
+    try {
+      while (grammar_.nodes.size() < keys_.size()) {
+        current_ = keys_[grammar_.nodes.size()];
+        grammar_.nodes.push_back(node(lowering_.shape(current_.conjunction)));
       }
+      const auto on_narrowed = [&](NodeId id) {
+        report({&lowering_.source(keys_[id].conjunction),
+                "an array might run out of distinct items before its minimum"});
+      };
+      current_ = keys_[Grammar::kRoot];
+      do {
+        culprit = prune(grammar_);
+      } while (culprit == kNone && secure_unique_items(grammar_, on_narrowed, work_));
+    } catch (const ConstraintError& error) {
+      if (!error.pointer().empty()) throw;
+      resources_.fail(error.code(), lowering_.source(current_.conjunction), error.reason());
     }
-    const NodeId culprit = prune(grammar_);
     if (culprit == kNone) return std::move(grammar_);
     if (grammar_.narrowings.empty()) {
-      resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(conjunctions_[culprit]),
+      resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(keys_[culprit].conjunction),
                       "no value satisfies the schema");
     }
     const Narrowing& first = grammar_.narrowings[0];
@@ -47,13 +70,24 @@ class SchemaGrammarBuilder {
   }
 
  private:
-  NodeId node_for(ConjunctionId id) {
-    if (id >= nodes_.size()) nodes_.resize(id + 1, kNone);
-    if (nodes_[id] == kNone) {
-      nodes_[id] = static_cast<NodeId>(conjunctions_.size());
-      conjunctions_.push_back(id);
+  void choose_whitespace() {
+    grammar_.bytes = alphabet_.bytes();
+    grammar_.whitespace = options_.whitespace;
+    grammar_.indent = options_.indent;
+    if (options_.whitespace == Whitespace::kIndent && !alphabet_.can_write(" \n")) {
+      throw ConstraintError(ErrorCode::kUnsupported, "", "the vocabulary cannot write an indent");
     }
-    return nodes_[id];
+  }
+
+  NodeId node_for(ConjunctionId id, bool is_unique_item = false) {
+    const NodeKey key{id, current_.is_compared || is_unique_item};
+    const std::size_t slot = 2 * std::size_t{id} + (key.is_compared ? 1 : 0);
+    if (slot >= nodes_.size()) nodes_.resize(2 * slot + 1, kNone);
+    if (nodes_[slot] == kNone) {
+      nodes_[slot] = static_cast<NodeId>(keys_.size());
+      keys_.push_back(key);
+    }
+    return nodes_[slot];
   }
 
   Node node(const Shape& shape) {
@@ -76,7 +110,9 @@ class SchemaGrammarBuilder {
       texts.push_back(spell(text, Spelling::kCanonical));
     Lexemes result{literals(std::move(texts))};
     for (const TextSet& set : shape.string_sets) {
-      add_pattern(set, set.dfa == any_text() ? alphabet_.free_spelling() : Spelling::kCanonical,
+      add_pattern(set,
+                  set.dfa == any_text() && !current_.is_compared ? alphabet_.free_spelling()
+                                                                 : Spelling::kCanonical,
                   result);
     }
     return result;
@@ -97,7 +133,9 @@ class SchemaGrammarBuilder {
   void add_number(const NumberValue& number, std::vector<std::string>& texts) {
     if (number.value.order() > kLargestOrder) return report("a number is too large for a double");
     texts.push_back(number.value.to_string());
-    if (!number.written.empty()) texts.emplace_back(number.written);
+    if (number.written.empty() || (current_.is_compared && number.written != texts.back() + ".0"))
+      return;
+    texts.emplace_back(number.written);
   }
 
   void add_numbers(const NumberSet& set, Lexemes& words, std::vector<std::string>& texts) {
@@ -115,16 +153,24 @@ class SchemaGrammarBuilder {
       return;
     }
     if (known->second.is_partial) report("the numbers in range do not fit a double");
-    if (!known->second.texts.is_empty(work_))
-      add_pattern(known->second.texts, Spelling::kBare, words);
+    TextSet spellings = known->second.texts;
+    if (current_.is_compared)
+      spellings.dfa = intersection(spellings.dfa, plainest_numbers(), work_);
+    if (!spellings.is_empty(work_)) add_pattern(spellings, Spelling::kBare, words);
   }
 
   void add_array(ArrayShape array, Node& node) {
     if (array.count.max > 1 && !can_write(",")) array.count.max = 1;
+    if (array.is_unique && array.count.max > 1 && !array.tallies.empty() && !is_one_match(array)) {
+      report(
+          "with both uniqueItems and these counts of matching items, an array has at most one "
+          "item");
+      array.count.max = 1;
+    }
     if (array.count.is_empty()) return;
     ArrayRule rule = array_automaton(array, lowering_, work_);
     for (ArrayRule::State& state : rule.states) {
-      for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item);
+      for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item, rule.is_unique);
     }
     node.arrays.push_back(static_cast<RuleId>(grammar_.arrays.size()));
     grammar_.arrays.push_back(std::move(rule));
@@ -176,16 +222,20 @@ class SchemaGrammarBuilder {
                   ObjectRule& rule) {
     const RuleId keys = lexemes_.pattern(region.keys, Spelling::kCanonical);
     if (required) ++rule.required;
-    if (keys == kNone || (required && !grammar_.patterns[keys].set.is_infinite())) {
-      report(kCannotSpell);
-      if (required) rule.count.max = 0;
-      return;
+    std::uint32_t capacity = 0;
+    if (keys == kNone) report(kCannotSpell);
+    if (keys != kNone) {
+      const TextSet& writable = grammar_.patterns[keys].set;
+      capacity = writable.count(ObjectRule::kPlenty, work_);
+      for (const ObjectShape::Member& member : object.members) {
+        if (capacity < ObjectRule::kPlenty && writable.contains(lowering_.name(member.name)))
+          --capacity;
+      }
     }
-    const TextSet& writable = grammar_.patterns[keys].set;
-    std::uint32_t capacity = writable.count(ObjectRule::kPlenty, work_);
-    for (const ObjectShape::Member& member : object.members) {
-      if (capacity < ObjectRule::kPlenty && writable.contains(lowering_.name(member.name)))
-        --capacity;
+    // With no more keys than the region has names, other keys cannot use it up.
+    if (required && capacity < std::min(rule.count.max, ObjectRule::kPlenty)) {
+      report("the number of properties is capped, so that a required kind of key cannot run out");
+      rule.count.max = capacity;
     }
     if (capacity > 0) rule.regions.push_back({keys, node_for(region.value), capacity, required});
   }
@@ -208,7 +258,9 @@ class SchemaGrammarBuilder {
     return false;
   }
 
-  void report(std::string_view reason) { report({&lowering_.source(current_), reason}); }
+  void report(std::string_view reason) {
+    report({&lowering_.source(current_.conjunction), reason});
+  }
   void report(const Loss& loss) {
     if (!reported_.insert(loss).second) return;
     grammar_.narrowings.push_back({resources_.pointer(*loss.source), std::string(loss.reason)});
@@ -223,9 +275,9 @@ class SchemaGrammarBuilder {
   Grammar grammar_;
   LexemeBuilder lexemes_{grammar_, alphabet_, work_};
 
-  std::vector<NodeId> nodes_;                // By conjunction.
-  std::vector<ConjunctionId> conjunctions_;  // By node.
-  ConjunctionId current_ = kAnything;
+  std::vector<NodeId> nodes_;  // By key.
+  std::vector<NodeKey> keys_;  // By node.
+  NodeKey current_{kAnything, false};
   std::vector<std::pair<NumberSet, NumberTexts>> number_texts_;
   std::set<Loss> reported_;
 };

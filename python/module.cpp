@@ -150,7 +150,8 @@ Value option(std::string_view name, std::string_view given,
 
 Constraint compile_schema(const Compiler& compiler, std::string_view schema,
                           std::string_view key_order, bool assert_formats, std::string_view dialect,
-                          std::map<std::string, std::string> resources) {
+                          std::map<std::string, std::string> resources, std::string_view whitespace,
+                          std::uint8_t indent) {
   return compiler.json_schema(
       schema,
       {.key_order = option<KeyOrder>("key_order", key_order,
@@ -163,7 +164,12 @@ Constraint compile_schema(const Compiler& compiler, std::string_view schema,
                                            {"2019-09", Dialect::kDraft2019},
                                            {"2020-12", Dialect::kDraft2020},
                                            {"openapi-3.0", Dialect::kOpenApi30}}),
-       .resources = std::move(resources)});
+       .resources = std::move(resources),
+       .whitespace = option<Whitespace>("whitespace", whitespace,
+                                        {{"flexible", Whitespace::kFlexible},
+                                         {"compact", Whitespace::kCompact},
+                                         {"indent", Whitespace::kIndent}}),
+       .indent = indent});
 }
 
 void bind_compiler(nb::module_& module) {
@@ -171,7 +177,7 @@ void bind_compiler(nb::module_& module) {
   nb::class_<Compiler>(module, "Compiler")
       .def(nb::init<const Vocabulary&, std::size_t>(), "vocabulary"_a, "cache_bytes"_a)
       .def("json_schema", &compile_schema, "schema"_a, "key_order"_a, "assert_formats"_a,
-           "default_dialect"_a, "resources"_a, ReleaseGil())
+           "default_dialect"_a, "resources"_a, "whitespace"_a, "indent"_a, ReleaseGil())
       .def("regex", &Compiler::regex, "pattern"_a, ReleaseGil())
       .def(
           "choice",

@@ -16,11 +16,39 @@ void Masker::add_tokens_at(const Position& at) {
     add_in_key(at);
   }
   stepper_.restore(mark);
+  if (stepper_.grammar().whitespace != Whitespace::kFlexible && at.reader.pending() == 0)
+    fix_whitespace(at);
+}
+
+/// Skeletons stand for every spacing, so where only one will do, spaced tokens are stepped as they
+/// are.
+void Masker::fix_whitespace(const Position& at) {
+  const bool is_in_quotes = at.phase == Phase::kInKey || at.phase == Phase::kInString;
+  const TokenTrie& spaced =
+      is_in_quotes ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
+  recipe_.deny(spaced.tokens());
+  if (stepper_.grammar().whitespace == Whitespace::kIndent) walk(spaced, spaced.root(), at);
+}
+
+/// Threads are blind to earlier items. They can be wrong only about tokens that lie along one.
+void Masker::avoid_repeats(const Position& at) {
+  if (at.watches.size == 0) return;
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread thread = stepper_.thread(at, i);
+    if (stepper_.can_ignore_other_items(at, thread,
+                                        thread.has_pattern() ? slack_after(at, thread) : 0))
+      continue;
+    for (const std::string& ending : stepper_.repeated_endings(at)) correct_along(at, ending);
+    return;
+  }
 }
 
 void Masker::add_between(const Position& at) {
   if (at.phase == Phase::kDone) return;
-  const TokenTrie& between = tables_.json.between[at.whitespace];
+  const TokenTrie& between =
+      tables_.json
+          .between[stepper_.grammar().whitespace == Whitespace::kFlexible ? at.whitespace
+                                                                          : whitespace::kStart];
   visit(between, between.root(), at);
   Position word = at;
   if (stepper_.begin_word(word)) add_threads(word);
@@ -43,8 +71,12 @@ void Masker::add_threads(const Position& at) {
       continue;
     }
     const Reach& reach = add_inside(at, thread);
-    if (at.phase == Phase::kInString) add_closers(at, thread, reach);
+    if (at.phase == Phase::kInString && at.watches.size == 0) add_closers(at, thread, reach);
   }
+  avoid_repeats(at);
+  // What may follow a watched string depends on its text, so closers cannot be grouped by suffix.
+  if (at.phase == Phase::kInString && at.watches.size > 0)
+    walk(tables_.json.value_closers, tables_.json.value_closers.root(), at);
 }
 
 // A region's Reach is blind to the keys that must be avoided. It can be wrong only about tokens
@@ -66,6 +98,7 @@ void Masker::add_in_key(const Position& at) {
         correct_along(at, ending);
     }
   }
+  avoid_repeats(at);
   if (has_region) walk(tables_.json.key_closers, tables_.json.key_closers.root(), at);
 }
 
@@ -167,6 +200,7 @@ bool Masker::takes_any_text(const Position& at, std::uint32_t chars) const {
     const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
     if (!rule.is_any_text || chars > rule.set.length.max) continue;
     const Cost slack = slack_after(at, thread);
+    if (!stepper_.can_ignore_other_items(at, thread, slack)) continue;
     if (thread.kind == Thread::Kind::kRegion
             ? stepper_.can_ignore_other_keys(at, thread, slack)
             : !limit_ || stepper_.costs()->pattern(thread.rule).from(at.cursor(thread)) <= slack) {

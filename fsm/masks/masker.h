@@ -38,7 +38,7 @@ class Masker {
     is_near_limit_ = is_near_limit_ || !fits;
     return fits;
   }
-  bool fits(const Position& at) { return !limit_ || note_fit(stepper_.is_within(at, *limit_)); }
+  bool fits(const Position& at) { return note_fit(stepper_.is_viable(at, limit_)); }
   /// What the rest of a pattern's or a region's text may cost.
   Cost slack_after(const Position& at, const Thread& thread) const {
     return limit_ ? *limit_ - stepper_.cost_after_text(at, thread) : kUnaffordable;
@@ -47,6 +47,8 @@ class Masker {
   void add_in_word(const Position& at);
   void add_threads(const Position& at);
   void add_in_key(const Position& at);
+  void avoid_repeats(const Position& at);
+  void fix_whitespace(const Position& at);
   void add_literals(const Position& at, const Thread& thread);
   void add_members(const Position& at, const Thread& key, bool with_closers);
   template <class IsAffordable>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fsm/stepper/completions.h"
+#include "fsm/stepper/whitespace.h"
 #include "grammar/fixpoint.h"
 
 namespace maskwright::fsm {
@@ -61,6 +62,7 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
       array_states_(grammar.arrays.size()),
       objects_(grammar.objects.size()),
       empty_object_(tokens_of("{}", trie)) {
+  measure_layout(trie);
   measure_lexemes(trie);
   for (const grammar::Node& node : grammar.nodes) {
     for (const RuleId id : node.objects) measure_keys(id, trie);
@@ -74,6 +76,21 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
       nodes_[id] = std::min(nodes_[id], update_object(rule));
     return nodes_[id] < before;
   });
+}
+
+void Costs::measure_layout(const TokenTrie& trie) {
+  for (const PatternCosts& pattern : patterns_)
+    per_distinct_byte_ = std::max(per_distinct_byte_, pattern.dearest_char());
+  if (grammar_.whitespace != Whitespace::kIndent) return;
+  spaces_ = tokens_from_each_byte(std::string(whitespace::kMostIndent, ' '), trie);
+  line_break_ = 1 + Cost{std::ranges::max(spaces_)};
+  // The search for a unique item goes byte by byte.
+  const auto seeks_items = [](const ArrayRule& rule) {
+    return rule.is_unique && (rule.count.min > 1 || rule.states.size() > 1);
+  };
+  if (std::ranges::none_of(grammar_.arrays, seeks_items)) return;
+  line_break_ = 1 + whitespace::kMostIndent;
+  per_distinct_byte_ += line_break_;
 }
 
 void Costs::measure_lexemes(const TokenTrie& trie) {
@@ -104,9 +121,9 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
   for (const ObjectRule::Member& member : rule.members) {
     std::string piece = std::string(",\"").append(rule.names[member.name]).append("\":");
     const std::vector<std::uint32_t> tokens = tokens_from_each_byte(piece, trie);
-    Lead lead{tokens[1], tokens[1] + 1, tokens[1] + 1};
+    Lead lead{tokens[1], 1 + line_break_ + tokens[1], 1 + line_break_ + tokens[1]};
     // A piece can take in the byte before it only where it is known which key comes first.
-    if (member.required && rule.count.min <= rule.required) {
+    if (member.required && rule.count.min <= rule.required && line_break_ == 0) {
       piece[0] = '{';
       lead = {tokens[1], tokens[0], tokens_of(piece, trie)};
     }
@@ -114,14 +131,21 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
   }
 }
 
+/// With the comma before it.
+Cost Costs::item(const ArrayRule::Edge& edge) const {
+  return 1 + line_break_ +
+         std::min(std::max(nodes_[edge.item], per_distinct_byte_ * edge.distinct_bytes),
+                  kUnaffordable);
+}
+
 Cost Costs::update_array(RuleId id) {
   const ArrayRule& rule = grammar_.arrays[id];
   std::vector<Cost>& costs = array_states_[id];
   costs.assign(rule.states.size(), kUnaffordable);
   for (std::size_t state = costs.size(); state-- > 0;) {
-    if (rule.states[state].is_accepting) costs[state] = 1;
+    if (rule.states[state].is_accepting) costs[state] = line_break_ + 1;
     for (const ArrayRule::Edge& edge : rule.states[state].edges) {
-      costs[state] = std::min(costs[state], 1 + nodes_[edge.item] + costs[edge.next]);
+      costs[state] = std::min(costs[state], item(edge) + costs[edge.next]);
     }
   }
   return 1 + array_inside(id);
@@ -131,14 +155,15 @@ Cost Costs::array_rest(RuleId id, std::uint32_t state, std::uint32_t count) cons
   const ArrayRule& rule = grammar_.arrays[id];
   if (count >= rule.count.min) return array_states_[id][state];
   const Cost looped = rule.count.min - std::max<Cost>(count, std::ssize(rule.states) - 1);
-  return std::min(
-      array_states_[id][state] + looped * (1 + nodes_[rule.states.back().edges[0].item]),
-      kUnaffordable);
+  return std::min(array_states_[id][state] + looped * item(rule.states.back().edges[0]),
+                  kUnaffordable);
 }
 
 Cost Costs::array_inside(RuleId id) const {
+  const ArrayRule& rule = grammar_.arrays[id];
+  if (rule.states[0].is_accepting && rule.count.min == 0) return 1;
   const Cost rest = array_rest(id, 0, 0);
-  return rest == 1 || rest == kUnaffordable ? rest : rest - 1;  // The first item has no comma.
+  return rest == kUnaffordable ? rest : rest - 1;  // The first item has no comma.
 }
 
 Cost Costs::update_object(RuleId id) {
@@ -189,7 +214,7 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
     while (costs.size() < wanted) {
       std::optional<Completions::Completion> key = keys.next(is_taken);
       if (!key) break;
-      costs.push_back(kAroundKey + key->cost + nodes_[region.value]);
+      costs.push_back(kAroundKey + line_break_ + key->cost + member_value(region.value));
       if (names != nullptr) names->push_back(key->text);
       if (region.required) planned.push_back(std::move(key->text));
     }

@@ -55,6 +55,11 @@ class Costs {
 
   /// A whole value.
   Cost node(NodeId id) const { return nodes_[id]; }
+  /// From after a colon.
+  Cost member_value(NodeId id) const { return std::min<Cost>(line_break_, 1) + nodes_[id]; }
+  /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
+  Cost line_break() const { return line_break_; }
+  Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
   const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
   const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
 
@@ -68,12 +73,13 @@ class Costs {
   /// The comma, the key and the value.
   Cost member(RuleId id, std::uint32_t member) const {
     return objects_[id].leads[member].after_comma +
-           nodes_[grammar_.objects[id].members[member].value];
+           member_value(grammar_.objects[id].members[member].value);
   }
   Cost all_required(RuleId id) const { return objects_[id].all_required; }
   /// From after a value to after the `}`.
   Cost object_rest(const ObjectState& object) const {
-    return object.owed + 1 + (needs_more_keys(object) ? more_keys(object, 0, nullptr) : 0);
+    return object.owed + line_break_ + 1 +
+           (needs_more_keys(object) ? more_keys(object, 0, nullptr) : 0);
   }
   /// From before a key to after the `}`.
   Cost object_from_key(const ObjectState& object) const;
@@ -102,6 +108,8 @@ class Costs {
 
   void measure_lexemes(const TokenTrie& trie);
   void measure_keys(RuleId id, const TokenTrie& trie);
+  void measure_layout(const TokenTrie& trie);
+  Cost item(const grammar::ArrayRule::Edge& edge) const;
   Cost update_array(RuleId id);
   Cost update_object(RuleId id);
   std::uint32_t first_required(const ObjectState& object) const;
@@ -115,6 +123,9 @@ class Costs {
   std::vector<std::vector<Cost>> array_states_;
   std::vector<ObjectCosts> objects_;
   Cost empty_object_;
+  std::vector<std::uint32_t> spaces_;
+  Cost line_break_ = 0;
+  Cost per_distinct_byte_ = 1;  // No cost is more than this for each byte of some way to finish.
 };
 
 }  // namespace maskwright::fsm

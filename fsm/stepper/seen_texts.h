@@ -25,10 +25,11 @@ class SeenTexts {
   }
   bool has_empty(SeenId set) const { return find(set, 0) != kNoneSeen; }
 
-  bool contains(SeenId set, std::string_view text) const {
+  SeenId after(SeenId set, std::string_view text) const {
     for (std::size_t i = 0; i < text.size() && set != kNoneSeen; ++i) set = after(set, text[i]);
-    return has_empty(set);
+    return set;
   }
+  bool contains(SeenId set, std::string_view text) const { return has_empty(after(set, text)); }
 
   SeenId with(SeenId set, std::string_view text);
   std::vector<std::string> list(SeenId set) const;

@@ -14,6 +14,7 @@ Stepper::Stepper(const grammar::Grammar& grammar, const Costs* costs)
 
 Position Stepper::start() {
   Position at;
+  if (grammar_.whitespace == Whitespace::kIndent) at.whitespace = whitespace::kStart;
   branches_.push_back({.child = grammar::Grammar::kRoot});
   push_frame(at, {}, size_of(branches_) - 1, Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
@@ -45,23 +46,27 @@ bool Stepper::is_complete(const Position& at) const {
 }
 
 bool Stepper::step_between(Position& at, std::uint8_t byte) {
+  if (grammar_.whitespace == Whitespace::kIndent) return step_indented(at, byte);
   if (whitespace::is_space(byte)) {
     at.whitespace = whitespace::next(at.whitespace, byte);
-    return at.whitespace != whitespace::kRefused && at.phase != Phase::kDone;
+    return at.whitespace != whitespace::kRefused && at.phase != Phase::kDone &&
+           grammar_.whitespace == Whitespace::kFlexible;
   }
   at.whitespace = whitespace::kStart;
+  return step_punctuation(at, byte);
+}
+
+bool Stepper::step_punctuation(Position& at, std::uint8_t byte) {
   switch (at.phase) {
     case Phase::kValue: return begin_value(at, byte);
     case Phase::kFirstItem:
-      return byte == ']' ? close(at, Frame::Kind::kArray) : next_item(at) && begin_value(at, byte);
-    case Phase::kFirstKey:
-      return byte == '}' ? close(at, Frame::Kind::kObject) : byte == '"' && begin_key(at);
+      return byte == ']' ? close(at, byte) : next_item(at) && begin_value(at, byte);
+    case Phase::kFirstKey: return byte == '}' ? close(at, byte) : byte == '"' && begin_key(at);
     case Phase::kKey: return byte == '"' && begin_key(at);
     case Phase::kColon: at.phase = Phase::kValue; return byte == ':';
     case Phase::kAfterValue:
       if (byte == ',') return frame(at).kind == Frame::Kind::kArray ? next_item(at) : next_key(at);
-      return (byte == ']' || byte == '}') &&
-             close(at, byte == ']' ? Frame::Kind::kArray : Frame::Kind::kObject);
+      return (byte == ']' || byte == '}') && close(at, byte);
     default: return false;
   }
 }
@@ -71,12 +76,15 @@ bool Stepper::begin_value(Position& at, std::uint8_t byte) {
     case '"': return begin_lexeme(at, &grammar::Node::strings, Phase::kInString);
     case '[': return open(at, Frame::Kind::kArray);
     case '{': return open(at, Frame::Kind::kObject);
-    default: return begin_word(at) && step_lexeme(at, byte);
+    default:
+      return begin_lexeme(at, &grammar::Node::words, Phase::kInWord) && step_lexeme(at, byte);
   }
 }
 
 bool Stepper::begin_word(Position& at) {
-  if (at.phase == Phase::kFirstItem && !next_item(at)) return false;
+  const bool is_indented = grammar_.whitespace == Whitespace::kIndent;
+  if (is_indented ? at.whitespace < gap_size(at) : at.phase == Phase::kFirstItem && !next_item(at))
+    return false;
   return at.phase == Phase::kValue && begin_lexeme(at, &grammar::Node::words, Phase::kInWord);
 }
 
@@ -94,7 +102,10 @@ bool Stepper::open(Position& at, Frame::Kind kind) {
       if (costs_ != nullptr) added.owed = costs_->all_required(rule);
     }
   });
-  return push_frame(at, {kind, at.frame}, first, is_array ? Phase::kFirstItem : Phase::kFirstKey);
+  const Frame opened{.kind = kind, .outer = at.frame, .depth = frame(at).depth + 1};
+  if (!push_frame(at, opened, first, is_array ? Phase::kFirstItem : Phase::kFirstKey)) return false;
+  watch_container(at);
+  return true;
 }
 
 bool Stepper::next_item(Position& at) {
@@ -111,21 +122,17 @@ bool Stepper::next_item(Position& at) {
     }
   }
   ++array.count;
-  return push_frame(at, array, first, Phase::kValue);
+  if (at.watches.size > 0) array.path = path_into(array, {});
+  if (!push_frame(at, array, first, Phase::kValue)) return false;
+  if (at.watches.size > 0) watch_next_item(at);
+  return true;
 }
 
 bool Stepper::next_key(Position& at) {
-  const Frame object = frame(at);
-  const auto can_go_on = [&](const Branch& candidate) {
-    return candidate.progress.can_go_on(grammar_.objects[candidate.rule], object.count);
-  };
   at.phase = Phase::kKey;
-  if (std::ranges::all_of(branches(object), can_go_on)) return true;
-  const std::uint32_t first = size_of(branches_);
-  for (std::uint32_t i = 0; i < object.branches.size; ++i) {
-    if (const Branch kept = branch(at, i); can_go_on(kept)) branches_.push_back(kept);
-  }
-  return push_frame(at, object, first, Phase::kKey);
+  return keep_branches(at, [&, count = frame(at).count](const Branch& branch) {
+    return branch.progress.can_go_on(grammar_.objects[branch.rule], count);
+  });
 }
 
 bool Stepper::can_close(const Frame& frame, const Branch& branch) const {
@@ -135,9 +142,9 @@ bool Stepper::can_close(const Frame& frame, const Branch& branch) const {
   return rule.states[branch.progress.place].is_accepting && frame.count >= rule.count.min;
 }
 
-bool Stepper::close(Position& at, Frame::Kind kind) {
+bool Stepper::close(Position& at, std::uint8_t bracket) {
   const Frame& container = frame(at);
-  if (container.kind != kind) return false;
+  if (container.kind != (bracket == ']' ? Frame::Kind::kArray : Frame::Kind::kObject)) return false;
   matched_.clear();
   for (const Branch& candidate : branches(container)) {
     if (can_close(container, candidate)) matched_.push_back(candidate.owner);
@@ -151,18 +158,21 @@ bool Stepper::end_value(Position& at, std::uint32_t frame) {
   const Frame container = frames_[frame];
   at = {.frame = frame,
         .phase = container.kind == Frame::Kind::kRoot ? Phase::kDone : Phase::kAfterValue,
-        .whitespace = whitespace::kStart};
-  if (branches(container).front().child == branches(container).back().child) return true;
-  grammar::sort_unique(matched_);
-  const std::uint32_t first = size_of(branches_);
-  for (const std::uint32_t owner : matched_) {
-    const NodeId child = branch(at, owner).child;
-    for (std::uint32_t i = owner; i < container.branches.size && branch(at, i).child == child;
-         ++i) {
-      branches_.push_back(Branch(branch(at, i)));
+        .whitespace = whitespace::kStart,
+        .watches = at.watches};
+  if (branches(container).front().child != branches(container).back().child) {
+    grammar::sort_unique(matched_);
+    const std::uint32_t first = size_of(branches_);
+    for (const std::uint32_t owner : matched_) {
+      const NodeId child = branch(at, owner).child;
+      for (std::uint32_t i = owner; i < container.branches.size && branch(at, i).child == child;
+           ++i) {
+        branches_.push_back(Branch(branch(at, i)));
+      }
     }
+    push_frame(at, container, first, at.phase);
   }
-  return push_frame(at, container, first, at.phase);
+  return at.watches.size == 0 || watch_value_end(at);
 }
 
 /// Makes `frame` current, with the branches appended from `first_branch` on. False if there are

@@ -5,7 +5,8 @@
 // a frame that lists the alternatives it can still be (branches), and the lexeme being read has a
 // list of its own (threads). When a value ends, the branches that were waiting for another die.
 //
-// Invariant: a byte is accepted only if the text can still be completed.
+// Invariant: a byte is accepted only if the text can still be completed. Inside an item that may
+// yet repeat an earlier one, is_viable() has the last word on that.
 //
 // Frames and lists are immutable and live in arenas, so a Position is a small value. A step appends
 // to the arenas, and going back is restoring a Position and a Mark. A step costs time linear in the
@@ -56,6 +57,20 @@ struct Frame {
   std::uint32_t count = 0;  ///< Of items or keys begun.
   SeenId keys = kNoneSeen;
   std::uint32_t longest_key = 0;
+  std::uint32_t depth = 0;
+  std::uint64_t path =
+      0;  ///< A hash of the way to the value being read, while anything is watched.
+};
+
+/// An open array of unique items. See stepper_unique.cpp.
+struct Watch {
+  std::uint32_t depth = 0;
+  SeenId facts = kNoneSeen;
+  SeenId cursor = kNoneSeen;  ///< The facts that start like the lexeme being read.
+  std::uint32_t longest = 0;  ///< Of the facts' texts.
+  std::uint64_t path = 0;     ///< Of the item being read, like the rest.
+  std::uint64_t hash = 0;
+  bool is_new = true;
 };
 
 /// One alternative of the lexeme being read.
@@ -80,6 +95,7 @@ enum class Phase : std::uint8_t {
   kKey,
   kColon,
   kAfterValue,
+  kClosing,  ///< Under a fixed indent, on the line of a closing bracket.
   kDone,
   kInKey,
   kInString,
@@ -90,6 +106,8 @@ struct Position {
   std::uint32_t frame = 0;
   Phase phase = Phase::kValue;
   WhitespaceState whitespace = whitespace::kFull;  ///< None may precede the root.
+
+  Slice watches;  ///< The outermost first.
 
   // Of the lexeme being read:
   Slice threads;
@@ -105,7 +123,7 @@ struct Position {
 class Stepper {
  public:
   struct Mark {
-    std::uint32_t frames, branches, threads, seen, key_bytes;
+    std::uint32_t frames, branches, threads, watches, seen, text;
   };
 
   /// Both must outlive this. Without `costs`, nothing may be asked about costs.
@@ -117,16 +135,22 @@ class Stepper {
   bool step(Position& at, std::uint8_t byte);
   bool step(Position& at, std::string_view bytes);
   bool is_complete(const Position& at) const;
+  /// Whether the text can be completed from here, within `limit` tokens if there is one.
+  bool is_viable(const Position& at, std::optional<Cost> limit) {
+    return (!limit || is_within(at, *limit)) &&
+           (at.watches.size == 0 || is_settled(at) || can_settle(at, limit));
+  }
 
   Mark mark() const {
-    return {size_of(frames_), size_of(branches_), size_of(threads_), seen_.size(),
-            size_of(key_bytes_)};
+    return {size_of(frames_),  size_of(branches_), size_of(threads_),
+            size_of(watches_), seen_.size(),       size_of(text_)};
   }
   void restore(const Mark& mark) {
     frames_.erase(frames_.begin() + mark.frames, frames_.end());
     branches_.erase(branches_.begin() + mark.branches, branches_.end());
     threads_.erase(threads_.begin() + mark.threads, threads_.end());
-    key_bytes_.erase(key_bytes_.begin() + mark.key_bytes, key_bytes_.end());
+    watches_.erase(watches_.begin() + mark.watches, watches_.end());
+    text_.erase(text_.begin() + mark.text, text_.end());
     seen_.truncate(mark.seen);
   }
 
@@ -164,6 +188,15 @@ class Stepper {
   /// What is left of the keys that a region's key must avoid, or that its cost counts on.
   std::vector<std::string> notable_key_endings(const Position& at, const Thread& key) const;
 
+  // stepper_unique.cpp
+
+  /// Whether every item being read is known to differ from those before it.
+  bool is_settled(const Position& at) const;
+  /// The ways in which the lexeme can go on and leave that open.
+  std::vector<std::string> repeated_endings(const Position& at) const;
+  /// Whether avoiding those adds less than `slack` to any cost of the thread's text.
+  bool can_ignore_other_items(const Position& at, const Thread& thread, Cost slack) const;
+
   // stepper_costs.cpp
 
   /// The tokens to the end of the document.
@@ -191,22 +224,48 @@ class Stepper {
     return {threads_.data() + at.threads.first, at.threads.size};
   }
   UsedKeys used_keys(const Position& at) const { return {&seen_, frame(at).keys, {}}; }
-  std::string_view key_text(const Position& at) const {
-    return {key_bytes_.data() + key_bytes_.size() - at.bytes, at.bytes};
+  std::span<const Watch> watches(const Position& at) const {
+    return {watches_.data() + at.watches.first, at.watches.size};
+  }
+  /// Kept for keys, and for whatever is watched.
+  std::string_view lexeme_text(const Position& at) const {
+    return {text_.data() + text_.size() - at.bytes, at.bytes};
   }
 
   // stepper.cpp: containers.
   bool step_between(Position& at, std::uint8_t byte);
+  bool step_punctuation(Position& at, std::uint8_t byte);
   bool begin_value(Position& at, std::uint8_t byte);
   bool open(Position& at, Frame::Kind kind);
   bool next_item(Position& at);
   bool next_key(Position& at);
-  bool close(Position& at, Frame::Kind kind);
+  bool close(Position& at, std::uint8_t bracket);
   bool can_close(const Frame& frame, const Branch& branch) const;
   bool end_value(Position& at, std::uint32_t frame);
   bool push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase);
   template <class Visit>
   void for_each_awaited(const Position& at, Visit visit);
+  template <class Keep>
+  bool keep_branches(Position& at, Keep keep);
+
+  // stepper_indent.cpp
+  bool step_indented(Position& at, std::uint8_t byte);
+  std::uint32_t gap_size(const Position& at) const;
+
+  // stepper_unique.cpp
+  void watch_container(Position& at);
+  void watch_next_item(Position& at);
+  void watch_lexeme(Position& at);
+  void watch_byte(Position& at, std::uint8_t byte);
+  void watch_lexeme_end(Position& at);
+  bool watch_value_end(Position& at);
+  void add_fact(Position& at, char kind, std::uint64_t path, std::string_view text);
+  std::span<Watch> edit_watches(Position& at);
+  std::uint64_t path_of(const Position& at) const;
+  std::uint64_t path_into(const Frame& container, std::string_view key) const;
+  bool has_unique_branch(const Frame& array) const;
+  std::string bytes_to_try(const Position& at) const;
+  bool can_settle(const Position& from, std::optional<Cost> limit);
 
   // stepper_lexemes.cpp
   bool begin_lexeme(Position& at, grammar::Lexemes grammar::Node::* kind, Phase phase);
@@ -215,6 +274,7 @@ class Stepper {
   bool step_lexeme(Position& at, std::uint8_t byte);
   bool advance(Thread& thread, const Position& at, std::uint8_t byte) const;
   bool is_live_key(const Position& at, const Thread& key) const;
+  bool has_free_byte(const Position& at, const Thread& key) const;
   bool ends_here(const Position& at, const Thread& thread) const;
   bool end_key(Position& at);
   bool is_taken(const Position& at, const Thread& key, std::string_view text) const;
@@ -226,6 +286,7 @@ class Stepper {
   Cost cost_of_rest(const Frame& frame, const Branch& branch) const;
   Cost cost_of(const Position& at, const Thread& thread, Cost enough) const;
   Cost cost_of_region(const Position& at, const Thread& key) const;
+  static bool can_outgrow(const grammar::PatternRule& rule, std::size_t longest, Cost slack);
   ObjectState object_state(const Frame& frame, const Branch& branch) const;
   ObjectState after_region(const Position& at, const Thread& key) const;
 
@@ -235,9 +296,22 @@ class Stepper {
   std::vector<Branch> branches_;
   std::vector<Thread> threads_;
   SeenTexts seen_;
-  std::vector<char> key_bytes_;
+  std::vector<Watch> watches_;
+  std::vector<char> text_;
   std::vector<std::uint32_t> matched_;  // The owners of the alternatives that a value matched.
 };
+
+/// Drops the frame's other branches. False if none is left.
+template <class Keep>
+bool Stepper::keep_branches(Position& at, Keep keep) {
+  const Frame container = frame(at);
+  if (std::ranges::all_of(branches(container), keep)) return true;
+  const std::uint32_t first = size_of(branches_);
+  for (std::uint32_t i = 0; i < container.branches.size; ++i) {
+    if (const Branch kept = branch(at, i); keep(kept)) branches_.push_back(kept);
+  }
+  return push_frame(at, container, first, at.phase);
+}
 
 /// Calls visit(node, owner) once for each node that the frame waits for.
 template <class Visit>

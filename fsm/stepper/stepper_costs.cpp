@@ -42,15 +42,22 @@ Cost Stepper::cost_of_rest(const Frame& frame, const Branch& branch) const {
 
 Cost Stepper::cost_between(const Position& at, const Branch& branch) const {
   const Frame& container = frame(at);
+  Cost gap = 0;
+  if (grammar_.whitespace == Whitespace::kIndent && at.whitespace < gap_size(at)) {
+    gap = at.whitespace == 0 ? 1 + costs_->spaces(gap_size(at) - 1)
+                             : costs_->spaces(gap_size(at) - at.whitespace);
+  }
   switch (at.phase) {
     case Phase::kFirstItem: return costs_->array_inside(branch.rule);
     case Phase::kFirstKey:
       return can_close(container, branch)
                  ? 1
-                 : costs_->object_from_key(object_state(container, branch));
-    case Phase::kKey: return costs_->object_from_key(object_state(container, branch));
-    case Phase::kColon: return 1 + costs_->node(branch.child) + cost_of_rest(container, branch);
-    case Phase::kValue: return costs_->node(branch.child) + cost_of_rest(container, branch);
+                 : costs_->line_break() + costs_->object_from_key(object_state(container, branch));
+    case Phase::kKey: return gap + costs_->object_from_key(object_state(container, branch));
+    case Phase::kColon:
+      return 1 + costs_->member_value(branch.child) + cost_of_rest(container, branch);
+    case Phase::kValue: return gap + costs_->node(branch.child) + cost_of_rest(container, branch);
+    case Phase::kClosing: return gap + 1;
     default: return cost_of_rest(container, branch);
   }
 }
@@ -75,7 +82,7 @@ Cost Stepper::cost_after_member(const Position& at, const Thread& key, std::uint
                           owner.owed - (chosen.required ? costs_->member(owner.rule, member) : 0),
                           frame(at).count + 1,
                           {&seen_, frame(at).keys, rule.names[chosen.name]}};
-  return costs_->node(chosen.value) + costs_->object_rest(after) + owner.outside;
+  return costs_->member_value(chosen.value) + costs_->object_rest(after) + owner.outside;
 }
 
 ObjectState Stepper::after_region(const Position& at, const Thread& key) const {
@@ -88,7 +95,7 @@ Cost Stepper::cost_after_text(const Position& at, const Thread& thread) const {
   if (thread.kind == Thread::Kind::kPattern) {
     return (at.phase == Phase::kInString ? 1 : 0) + cost_after_value(at, thread.owner);
   }
-  return kAfterKey + costs_->node(object_rule(at, thread).regions[thread.region].value) +
+  return kAfterKey + costs_->member_value(object_rule(at, thread).regions[thread.region].value) +
          costs_->object_rest(after_region(at, thread)) + branch(at, thread.owner).outside;
 }
 
@@ -123,30 +130,35 @@ Cost Stepper::cost_of_region(const Position& at, const Thread& key) const {
   ObjectState after = after_region(at, key);
   if (key.range.is_empty() && at.seen == kNoneSeen) {
     const auto is_ahead = [&](const std::string& planned) {
-      return planned.starts_with(key_text(at));
+      return planned.starts_with(lexeme_text(at));
     };
     if (std::ranges::none_of(costs_->planned_keys(after), is_ahead))
       return pattern.from(at.cursor(key)) + cost_after_text(at, key);
   }
   const auto taken = [&](std::string_view text) { return is_taken(at, key, text); };
   const Completions::Completion best =
-      *Completions(grammar_.patterns[key.rule], &pattern, at.cursor(key), key_text(at)).next(taken);
+      *Completions(grammar_.patterns[key.rule], &pattern, at.cursor(key), lexeme_text(at))
+           .next(taken);
   after.used.pending = best.text;
-  return best.cost + kAfterKey + costs_->node(object_rule(at, key).regions[key.region].value) +
+  return best.cost + kAfterKey +
+         costs_->member_value(object_rule(at, key).regions[key.region].value) +
          costs_->object_rest(after) + branch(at, key.owner).outside;
 }
 
-// An endless pattern has a completion that is longer than every other key and less than one cycle
-// longer than it needs to be. The best completion is no longer than that one.
-bool Stepper::can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const {
-  const grammar::PatternRule& rule = grammar_.patterns[key.rule];
-  if (!rule.is_endless || slack == kUnaffordable) return rule.is_endless;
+// An endless pattern has a completion that is longer than every text to avoid, and less than a few
+// cycles longer than that takes. The best completion is no longer than that one.
+bool Stepper::can_outgrow(const grammar::PatternRule& rule, std::size_t longest, Cost slack) {
   constexpr Cost kLongestSpelling = 6;
-  const Cost longest = std::max<Cost>(frame(at).longest_key,
-                                      static_cast<Cost>(object_rule(at, key).names.longest()));
-  const Cost detour =
-      kLongestSpelling * (longest + rule.set.length.min + 3 * Cost{rule.set.dfa->size()});
-  return slack >= detour && !costs_->needs_more_keys(after_region(at, key));
+  return rule.is_endless &&
+         slack >= kLongestSpelling * (static_cast<Cost>(longest) + rule.set.length.min +
+                                      3 * Cost{rule.set.dfa->size()});
+}
+
+bool Stepper::can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const {
+  const std::size_t longest =
+      std::max<std::size_t>(frame(at).longest_key, object_rule(at, key).names.longest());
+  return can_outgrow(grammar_.patterns[key.rule], longest, slack) &&
+         (slack == kUnaffordable || !costs_->needs_more_keys(after_region(at, key)));
 }
 
 }  // namespace maskwright::fsm

@@ -47,6 +47,7 @@ bool Stepper::enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase
   at.phase = phase;
   at.threads = {first_thread, size_of(threads_) - first_thread};
   at.bytes = at.chars = 0;
+  if (at.watches.size > 0) watch_lexeme(at);
   return at.threads.size > 0;
 }
 
@@ -57,10 +58,9 @@ bool Stepper::step_lexeme(Position& at, std::uint8_t byte) {
   if (result == CharReader::Result::kRefused) return false;
   if (result == CharReader::Result::kComplete) ++at.chars;
   ++at.bytes;
-  if (at.phase == Phase::kInKey) {
-    key_bytes_.push_back(static_cast<char>(byte));
-    at.seen = seen_.after(at.seen, byte);
-  }
+  if (at.phase == Phase::kInKey || at.watches.size > 0) text_.push_back(static_cast<char>(byte));
+  if (at.phase == Phase::kInKey) at.seen = seen_.after(at.seen, byte);
+  if (at.watches.size > 0) watch_byte(at, byte);
 
   const std::uint32_t first = size_of(threads_);
   bool has_changed = false;
@@ -102,9 +102,23 @@ bool Stepper::is_live_key(const Position& at, const Thread& key) const {
            any_member(at, key, [](std::uint32_t, const ObjectProgress&) { return true; });
   }
   const grammar::PatternRule& rule = grammar_.patterns[key.rule];
-  if (rule.is_endless || (key.range.is_empty() && at.seen == kNoneSeen)) return true;
+  if (rule.is_endless || (key.range.is_empty() && at.seen == kNoneSeen) || has_free_byte(at, key))
+    return true;
   const auto taken = [&](std::string_view text) { return is_taken(at, key, text); };
-  return Completions(rule, nullptr, at.cursor(key), key_text(at)).next(taken).has_value();
+  return Completions(rule, nullptr, at.cursor(key), lexeme_text(at)).next(taken).has_value();
+}
+
+/// A quick way to see that a key can differ from all others: by its very next character.
+bool Stepper::has_free_byte(const Position& at, const Thread& key) const {
+  const grammar::PatternRule& rule = grammar_.patterns[key.rule];
+  for (std::uint8_t byte = '~'; byte > '"' && at.reader.pending() == 0; --byte) {
+    if (byte != '\\' && rule.can_end(rule.set.dfa->next(key.state, byte), at.chars + 1) &&
+        seen_.after(at.seen, byte) == kNoneSeen &&
+        object_rule(at, key).names.narrow(key.range, at.bytes, byte).is_empty()) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool Stepper::is_taken(const Position& at, const Thread& key, std::string_view text) const {
@@ -122,6 +136,7 @@ bool Stepper::end_lexeme(Position& at) {
   for (const Thread& candidate : threads(at)) {
     if (ends_here(at, candidate)) matched_.push_back(candidate.owner);
   }
+  if (at.watches.size > 0 && !matched_.empty()) watch_lexeme_end(at);
   return end_value(at, at.frame);
 }
 
@@ -157,8 +172,12 @@ bool Stepper::end_key(Position& at) {
     branches_.push_back(moved);
   }
   if (must_remember && first < branches_.size()) {
-    object.keys = seen_.with(object.keys, key_text(at));
+    object.keys = seen_.with(object.keys, lexeme_text(at));
     object.longest_key = std::max(object.longest_key, at.bytes);
+  }
+  if (at.watches.size > 0) {
+    watch_lexeme_end(at);
+    object.path = path_into(object, lexeme_text(at));
   }
   ++object.count;
   at.whitespace = whitespace::kStart;
@@ -172,7 +191,7 @@ std::vector<std::string> Stepper::notable_key_endings(const Position& at, const 
     endings.emplace_back(names[name].substr(at.bytes));
   if (costs_ == nullptr) return endings;
   for (const std::string& planned : costs_->planned_keys(after_region(at, key))) {
-    if (planned.starts_with(key_text(at))) endings.push_back(planned.substr(at.bytes));
+    if (planned.starts_with(lexeme_text(at))) endings.push_back(planned.substr(at.bytes));
   }
   return endings;
 }

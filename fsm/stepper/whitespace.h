@@ -21,8 +21,9 @@ inline constexpr WhitespaceState kFirstReturn = 9;
 inline constexpr WhitespaceState kFirstNewline = 10;
 inline constexpr WhitespaceState kSecondReturn = 11;
 inline constexpr WhitespaceState kSecondNewline = 12;
+inline constexpr WhitespaceState kMostIndent = 100;
 /// No more may follow.
-inline constexpr WhitespaceState kFull = kSecondNewline + 100;
+inline constexpr WhitespaceState kFull = kSecondNewline + kMostIndent;
 inline constexpr WhitespaceState kRefused = 255;
 
 inline bool is_space(std::uint8_t byte) {

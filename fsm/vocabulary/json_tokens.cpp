@@ -83,6 +83,15 @@ std::optional<std::string> skeleton(std::string_view text) {
   return key;
 }
 
+/// For text that has a skeleton.
+bool has_space_outside_strings(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (whitespace::is_space(text[at])) return true;
+    if (text[at] == '"') at += scan_string(text.substr(at + 1))->content.bytes + 1U;
+  }
+  return false;
+}
+
 TokenTrie sorted_trie(Entries& entries) {
   std::ranges::sort(entries);
   return TokenTrie(entries);
@@ -103,6 +112,8 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   Entries key_ends;
   Entries value_ends;
   Entries suffixes;
+  Entries spaced_outside;
+  Entries spaced_inside;
   for (TokenId token = 0; token < std::ssize(tokens); ++token) {
     const std::string_view text = tokens[token];
     const std::size_t delimiter = text.find_first_of(kDelimiters);
@@ -110,12 +121,15 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
     if (std::optional<std::string> key = skeleton(text.substr(indent_of(token).size()))) {
       starts.push_back({keep(*std::move(key)), token});
       if (delimiter > 0) word_ends.push_back(starts.back());
+      if (has_space_outside_strings(text)) spaced_outside.push_back({text, token});
     }
     const std::optional<StringScan> scan =
         text.find('"') == std::string_view::npos ? std::nullopt : scan_string(text);
     if (!scan || !scan->closes) continue;
     const std::optional<std::string> suffix = skeleton(text.substr(scan->content.bytes + 1U));
     if (!suffix) continue;
+    if (has_space_outside_strings(text.substr(scan->content.bytes + 1U)))
+      spaced_inside.push_back({text, token});
     const TokenTrie::Entry closer{
         keep(std::string(text.substr(0, scan->content.bytes + 1U)) + *suffix), token};
     if (suffix->empty() || *suffix == " " || suffix->starts_with(':')) key_ends.push_back(closer);
@@ -127,6 +141,8 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   word_closers = sorted_trie(word_ends);
   key_closers = sorted_trie(key_ends);
   value_closers = sorted_trie(value_ends);
+  spaced_from_outside = sorted_trie(spaced_outside);
+  spaced_from_inside = sorted_trie(spaced_inside);
   after_value = sorted_trie(suffixes);
   for (const TokenId token : after_value.tokens()) {
     contents.push_back(scan_string(tokens[token])->content);

@@ -38,6 +38,10 @@ struct JsonTokens {
   /// Tokens that go on with a key, or with a string value, and close it.
   TokenTrie key_closers;
   TokenTrie value_closers;
+  /// The tokens with whitespace outside strings, by their own bytes, for where whitespace is not
+  /// flexible: those that start outside a string, and those that start inside one.
+  TokenTrie spaced_from_outside;
+  TokenTrie spaced_from_inside;
   /// The value closers again, by what follows their quote.
   TokenTrie after_value;
   /// For each of after_value.tokens().

@@ -85,7 +85,10 @@ ArrayRule counting(const ArrayShape& array, Lowering& lowering, WorkMeter& work)
 }  // namespace
 
 ArrayRule array_automaton(const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
-  return array.tallies.empty() ? chain(array) : counting(array, lowering, work);
+  ArrayRule rule = array.tallies.empty() ? chain(array) : counting(array, lowering, work);
+  rule.is_unique = array.is_unique && array.count.max > 1;
+  rule.has_tally = !array.tallies.empty();
+  return rule;
 }
 
 }  // namespace maskwright::grammar

@@ -67,6 +67,19 @@ Shape Lowering::violating(Shape shape, const ItemCount& count) {
   return result;
 }
 
+void Lowering::require(Shape& shape, const UniqueItems& /*unique*/, Role /*role*/) {
+  for (ArrayShape& array : shape.arrays) array.is_unique = true;
+}
+
+Shape Lowering::violating(const Shape& shape, const UniqueItems& /*unique*/) {
+  const auto may_repeat = [&](const ArrayShape& array) {
+    return !array.is_unique && array.count.max > 1 && !is_surely_empty(array.item(1));
+  };
+  if (std::ranges::none_of(shape.arrays, may_repeat)) return {};
+  return {.losses = {
+              {source_, "arrays are not generated with a repeated item just to fail uniqueItems"}}};
+}
+
 void Lowering::require(Shape& shape, const Contains& contains, Role /*role*/) {
   for (ArrayShape& array : shape.arrays)
     add_tally(array, {0, {contains.schema, Role::kHolds}, contains.count});

@@ -93,9 +93,11 @@ class Lowering {
   // arrays.cpp
   void require(Shape& shape, const assertion::Items& items, Role role);
   void require(Shape& shape, const assertion::ItemCount& count, Role role);
+  static void require(Shape& shape, const assertion::UniqueItems& unique, Role role);
   void require(Shape& shape, const assertion::Contains& contains, Role role);
   Shape violating(Shape shape, const assertion::Items& items);
   Shape violating(Shape shape, const assertion::ItemCount& count);
+  Shape violating(const Shape& shape, const assertion::UniqueItems& unique);
   Shape violating(Shape shape, const assertion::Contains& contains);
   void require_from(ArrayShape& array, std::size_t from, Literal literal);
   void add_tally(ArrayShape& array, ArrayShape::Tally tally);
@@ -111,7 +113,10 @@ class Lowering {
   Shape violating(Shape shape, const assertion::PropertyCount& count);
   Shape violating(Shape shape, const assertion::PropertyNames& names);
   ObjectShape::Member& member(ObjectShape& object, NameId name);
-  void split_regions(ObjectShape& object, const assertion::Properties& properties, Role role);
+  bool name_each(ObjectShape& object, const TextSet& keys);
+  void split_regions(ObjectShape& object,
+                     std::span<const assertion::Properties::Patterned> patterns,
+                     Literal additional);
   Shape needing(const Shape& shape, const ObjectShape::Need& need);
   void settle_needs(Shape& shape);
   void settle_last_need(ObjectShape object, Shape& settled);
@@ -149,6 +154,8 @@ class Lowering {
   std::map<std::pair<TextSet, TextSet>, std::vector<TextSet>> differences_;
   std::map<const assertion::Values*, TextSet> listed_strings_;
   std::map<std::vector<SchemaId>, SchemaId> unions_;
+  std::map<TextSet, std::optional<std::vector<NameId>>> few_names_;
+  std::deque<std::string> listed_names_;
 
   const Json* source_ = nullptr;     // The keyword being applied.
   std::vector<SchemaId> applying_;   // The schemas being applied, outermost first.

@@ -17,6 +17,8 @@ using Region = ObjectShape::Region;
 
 /// Each has a bit in a matcher's register.
 constexpr std::size_t kMostRequiredRegions = 8;
+/// A set of no more keys than this is written out, since members are the faster to match.
+constexpr std::uint32_t kFewKeys = 300;
 
 std::vector<NameId> sorted_names(const Properties& properties) {
   std::vector<NameId> names;
@@ -40,6 +42,21 @@ Member& Lowering::member(ObjectShape& object, NameId name) {
                                 {name, region == object.regions.end() ? kNothing : region->value});
 }
 
+/// Makes a member of every key, unless there are many.
+bool Lowering::name_each(ObjectShape& object, const TextSet& keys) {
+  if (keys.is_infinite()) return false;
+  const auto [entry, is_new] = few_names_.try_emplace(keys);
+  if (is_new && keys.count(kFewKeys + 1, work_) <= kFewKeys) {
+    entry->second.emplace();
+    for (std::string& key : keys.list(kFewKeys, Spelling::kBare, work_)) {
+      entry->second->push_back(graph_.name_id(listed_names_.emplace_back(std::move(key))));
+    }
+  }
+  if (!entry->second) return false;
+  for (const NameId name : *entry->second) member(object, name);
+  return true;
+}
+
 void Lowering::require(Shape& shape, const Properties& properties, Role role) {
   const Literal additional{properties.additional.value_or(kTrueSchema), role};
   const bool concerns_others = !properties.patterned.empty() || additional.schema != kTrueSchema;
@@ -55,6 +72,10 @@ void Lowering::require(Shape& shape, const Properties& properties, Role role) {
       }
     }
     if (!concerns_others) continue;
+    std::vector<Properties::Patterned> broad;
+    for (const Properties::Patterned& patterned : properties.patterned) {
+      if (!name_each(object, patterned.names)) broad.push_back(patterned);
+    }
     work_.spend(object.members.size() * (1 + 10 * properties.patterned.size()));
     for (Member& known : object.members) {
       bool is_additional = !std::ranges::binary_search(names, known.name);
@@ -65,18 +86,19 @@ void Lowering::require(Shape& shape, const Properties& properties, Role role) {
       }
       if (is_additional) known.value = with(known.value, additional);
     }
-    split_regions(object, properties, role);
+    split_regions(object, broad, additional);
   }
 }
 
-void Lowering::split_regions(ObjectShape& object, const Properties& properties, Role role) {
+void Lowering::split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
+                             Literal additional) {
   std::vector<Region> unmatched = std::exchange(object.regions, {});
   std::vector<Region>& matched = object.regions;
-  for (const Properties::Patterned& patterned : properties.patterned) {
+  for (const Properties::Patterned& patterned : patterns) {
     std::vector<Region> newly_matched;
     for (std::vector<Region>* regions : {&matched, &unmatched}) {
       for (const Region& region : std::exchange(*regions, {})) {
-        const ConjunctionId value = with(region.value, {patterned.schema, role});
+        const ConjunctionId value = with(region.value, {patterned.schema, additional.role});
         const std::optional<TextSet> inside = common(region.keys, patterned.names);
         if (!inside || (regions == &matched && value == region.value)) {
           regions->push_back(region);
@@ -90,8 +112,7 @@ void Lowering::split_regions(ObjectShape& object, const Properties& properties, 
     matched.insert(matched.end(), newly_matched.begin(), newly_matched.end());
   }
   for (const Region& region : unmatched) {
-    const ConjunctionId value =
-        with(region.value, {properties.additional.value_or(kTrueSchema), role});
+    const ConjunctionId value = with(region.value, additional);
     if (value != kNothing) object.regions.push_back({region.keys, value});
   }
 }
@@ -203,6 +224,17 @@ Shape Lowering::violating(Shape shape, const PropertyNames& names) {
 }
 
 void Lowering::settle_needs(Shape& shape) {
+  for (ObjectShape& object : shape.objects) {
+    for (std::size_t i = object.regions.size(); i-- > 0;) {
+      if (name_each(object, object.regions[i].keys))
+        object.regions.erase(object.regions.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    for (const Need& need : object.needs) {
+      for (const Region& region : object.regions) {
+        if (const auto keys = common(region.keys, need.keys)) name_each(object, *keys);
+      }
+    }
+  }
   const auto has_needs = [](const ObjectShape& object) { return !object.needs.empty(); };
   while (std::ranges::any_of(shape.objects, has_needs)) {
     const std::size_t allowance = shape.objects.size();
@@ -236,21 +268,26 @@ void Lowering::settle_last_need(ObjectShape object, Shape& settled) {
   }
   for (const Member& candidate : candidates) member(option(), candidate.name) = candidate;
 
-  const auto within = [&](const Region& region) -> std::optional<Region> {
+  // Nothing where no unnamed key is in both.
+  const auto with_room = [&](const Region& region) -> std::optional<Region> {
     const std::optional<TextSet> keys = common(region.keys, need.keys);
     const ConjunctionId value = conjunctions_.both(region.value, need.value);
     if (!keys || is_surely_empty(value)) return std::nullopt;
-    if (keys->is_infinite()) return Region{*keys, value};
-    settled.lose(
-        {source_, "a key from a finite set of names is not generated just to fail a schema"});
-    return std::nullopt;
+    const auto is_member = [&](const Member& known) {
+      return keys->contains(graph_.names[known.name]);
+    };
+    if (!keys->is_infinite() &&
+        keys->count(kUnbounded, work_) == std::ranges::count_if(object.members, is_member)) {
+      return std::nullopt;
+    }
+    return Region{*keys, value};
   };
   for (std::size_t i = 0; i < object.required_regions.size(); ++i) {
-    if (const auto shared = within(object.required_regions[i]))
+    if (const auto shared = with_room(object.required_regions[i]))
       option().required_regions[i] = *shared;
   }
   for (const Region& region : object.regions) {
-    const std::optional<Region> own = within(region);
+    const std::optional<Region> own = with_room(region);
     if (own && object.required_regions.size() == kMostRequiredRegions) {
       settled.lose({source_, "too many keys would be required just to fail other schemas"});
     } else if (own) {

@@ -29,6 +29,7 @@ struct ArrayShape {
   ConjunctionId rest = kAnything;
   CountRange count;
   std::vector<Tally> tallies;
+  bool is_unique = false;
   Evaluations evaluations;
 
   ConjunctionId item(std::size_t index) const {
@@ -67,7 +68,7 @@ struct ObjectShape {
   /// Disjoint, and for keys that are not members. A key in no region is forbidden.
   std::vector<Region> regions{{TextSet{}, kAnything}};
   std::vector<Need> needs;
-  /// Settled needs. Each lies within a region, is infinite, and takes a key of its own.
+  /// Settled needs. Each lies within a region, and takes a key of its own.
   std::vector<Region> required_regions;
   CountRange count;
   std::uint32_t declared = 0;  ///< The number of ranks given out.

@@ -48,4 +48,7 @@ NumberTexts number_texts(const NumberSet& set, WorkMeter& work);
 const TextSet& any_number();
 const TextSet& any_integer();
 
+/// One spelling for each number, but that a whole number may also end in ".0".
+const DfaPtr& plainest_numbers();
+
 }  // namespace maskwright::grammar

@@ -328,6 +328,14 @@ const TextSet& any_integer() {
   return texts;
 }
 
+const DfaPtr& plainest_numbers() {
+  static const DfaPtr dfa = [] {
+    WorkMeter work;
+    return compile_regex(R"((?!-0(?:\.0)?$)-?\d+(?:\.0|\.\d*[1-9])?)", Anchoring::kWhole, work).dfa;
+  }();
+  return dfa;
+}
+
 NumberTexts number_texts(const NumberSet& set, WorkMeter& work) {
   if (set == NumberSet{.is_integer = set.is_integer})
     return {set.is_integer ? any_integer() : any_number()};

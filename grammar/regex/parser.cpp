@@ -91,6 +91,7 @@ class Parser {
     if (quantifier()) fail("there is nothing to repeat");
     if (take(U"\\b")) return word_boundary(true);
     if (take(U"\\B")) return word_boundary(false);
+    if (take_back_reference()) return unknown_text();
     switch (const char32_t c = next()) {
       case '^': return add({Kind::kStart});
       case '$': return add({Kind::kEnd});
@@ -114,9 +115,29 @@ class Parser {
       fail("flags and other '(?' groups are not supported", ErrorCode::kUnsupported);
     }
     const bool negated = pattern_[at_ - 1] == '!';
+    is_negated_ = is_negated_ != negated;
     const std::uint32_t inside = choice(depth);
+    is_negated_ = is_negated_ != negated;
     if (!take(U")")) fail("a ')' is missing");
     return look ? add({.kind = *look, .children = {inside}, .negated = negated}) : inside;
+  }
+
+  bool take_back_reference() {
+    if (take(U"\\k<")) return !until('>').empty();
+    const std::u32string_view escape = pattern_.substr(at_, 2);
+    if (escape.size() < 2 || escape[0] != '\\' || !is_digit(escape[1]) || escape[1] == '0')
+      return false;
+    ++at_;
+    number();
+    return true;
+  }
+
+  /// No automaton can match a back-reference. Whichever narrows the pattern stands in for it: no
+  /// text, or beneath a negative lookaround any text.
+  std::uint32_t unknown_text() {
+    syntax_.is_narrowed = true;
+    return is_negated_ ? add({.kind = Kind::kRepeat, .children = {add(CharSet::all())}})
+                       : add(CharSet());
   }
 
   std::uint32_t word_boundary(bool is_boundary) {
@@ -181,9 +202,7 @@ class Parser {
     if (c == 'c' && is_letter(peek())) return next() % 32;
     if (c == 'x') return hex(2);
     if (c == 'u') return unicode_escape();
-    if (is_digit(c) || c == 'k') {
-      fail("back-references and octal escapes are not supported", ErrorCode::kUnsupported);
-    }
+    if (is_digit(c)) fail("octal escapes are not supported", ErrorCode::kUnsupported);
     // Other dialects give these a meaning, as with \A or \h, so a literal would mislead.
     if (is_letter(c))
       fail(std::string("'\\") + static_cast<char>(c) + "' is not an ECMA-262 escape");
@@ -266,6 +285,7 @@ class Parser {
 
   std::u32string_view pattern_;
   std::size_t at_ = 0;
+  bool is_negated_ = false;
   RegexSyntax syntax_;
   std::map<CharSet, std::uint32_t> node_of_set_;
 };

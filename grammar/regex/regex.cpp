@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "maskwright/error.h"
+
 namespace maskwright::grammar {
 namespace {
 
@@ -48,11 +50,20 @@ bool accepts_everything(const Dfa& dfa) {
 
 }  // namespace
 
-TextSet compile_regex(std::string_view pattern, Anchoring anchoring, WorkMeter& work) {
+CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchoring,
+                                      WorkMeter& work) {
   RegexSyntax syntax = parse_regex(pattern);
   const CountRange length = take_length_bounds(syntax, anchoring);
   const DfaPtr dfa = determinize(build_nfa(syntax, anchoring), work);
-  return {accepts_everything(*dfa) ? any_text() : dfa, length};
+  return {{accepts_everything(*dfa) ? any_text() : dfa, length},
+          syntax.is_narrowed ? "matches that need a back-reference are not generated" : ""};
+}
+
+TextSet compile_regex(std::string_view pattern, Anchoring anchoring, WorkMeter& work) {
+  const CompiledRegex regex = compile_regex_narrowing(pattern, anchoring, work);
+  if (regex.narrowing.empty()) return regex.texts;
+  throw ConstraintError(ErrorCode::kUnsupported, "",
+                        "regex: a back-reference is not supported here");
 }
 
 }  // namespace maskwright::grammar

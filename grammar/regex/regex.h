@@ -8,7 +8,17 @@
 
 namespace maskwright::grammar {
 
+struct CompiledRegex {
+  TextSet texts;
+  /// Why `texts` is only a part of what the regex matches. Empty where it is the whole.
+  std::string_view narrowing;
+};
+
 /// Throws ConstraintError, without a pointer.
+CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchoring,
+                                      WorkMeter& work);
+
+/// Refuses a regex that would be narrowed.
 TextSet compile_regex(std::string_view pattern, Anchoring anchoring, WorkMeter& work);
 
 }  // namespace maskwright::grammar

@@ -33,6 +33,7 @@ struct RegexSyntax {
   std::vector<RegexNode> nodes;
   std::vector<CharSet> sets;  ///< All different.
   std::uint32_t root = 0;
+  bool is_narrowed = false;  ///< It leaves out the matches that need a back-reference.
 };
 
 /// Reads a pattern over code points, as the `u` flag does, but with the lenient punctuation that

@@ -1,7 +1,5 @@
 #include "grammar/schema/graph_builder.h"
 
-#include "grammar/regex/regex.h"
-
 namespace maskwright::grammar {
 
 GraphBuilder::GraphBuilder(Resources& resources, WorkMeter& work)
@@ -35,9 +33,9 @@ SchemaId GraphBuilder::enqueue(const Json& json, const DynamicScope* scope) {
   return unread_.back().id;
 }
 
-TextSet GraphBuilder::pattern(std::string_view text) {
+CompiledRegex GraphBuilder::pattern(std::string_view text) {
   if (const auto known = patterns_.find(text); known != patterns_.end()) return known->second;
-  return patterns_[text] = compile_regex(text, Anchoring::kAnywhere, work_);
+  return patterns_[text] = compile_regex_narrowing(text, Anchoring::kAnywhere, work_);
 }
 
 std::optional<GraphBuilder::Unread> GraphBuilder::next_unread() {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "grammar/interner.h"
+#include "grammar/regex/regex.h"
 #include "grammar/schema/resources.h"
 #include "grammar/schema/schema.h"
 
@@ -34,7 +34,7 @@ class GraphBuilder {
   SchemaId add(Schema schema) { return graph_.add(std::move(schema)); }
   NameId name(std::string_view text) { return graph_.name_id(text); }
   /// Throws ConstraintError, without a pointer.
-  TextSet pattern(std::string_view text);
+  CompiledRegex pattern(std::string_view text);
 
   std::optional<Unread> next_unread();
   void define(SchemaId id, Schema schema) { graph_.schemas[id] = std::move(schema); }
@@ -51,7 +51,7 @@ class GraphBuilder {
   std::vector<Unread> unread_;
   std::size_t read_ = 0;
   std::map<DynamicScope, SchemaIds> scopes_;
-  std::unordered_map<std::string_view, TextSet> patterns_;
+  std::unordered_map<std::string_view, CompiledRegex> patterns_;
 };
 
 }  // namespace maskwright::grammar

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "grammar/interner.h"
 #include "grammar/schema/formats.h"
 #include "grammar/schema/graph_builder.h"
 
@@ -221,8 +222,9 @@ class SchemaReader {
 
   void pattern(const Json& keyword) {
     expect(keyword.is_string(), keyword, "a string");
-    if (auto set = compile(keyword.text, keyword, types::kString))
-      direct(keyword, Strings{*std::move(set)});
+    if (const auto regex = compile(keyword.text, keyword, types::kString)) {
+      direct(keyword, Strings{regex->texts, regex->narrowing});
+    }
   }
 
   void format(const Json& keyword) {
@@ -249,10 +251,7 @@ class SchemaReader {
 
   void unique_items(const Json& keyword) {
     expect(keyword.is_boolean(), keyword, "true or false");
-    if (keyword.is_true()) {
-      direct(keyword,
-             Refusal{types::kArray, ErrorCode::kUnsupported, "uniqueItems is not supported"});
-    }
+    if (keyword.is_true()) direct(keyword, UniqueItems{});
   }
 
   void contains(const Json& keyword) {
@@ -277,8 +276,13 @@ class SchemaReader {
 
   void pattern_properties(const Json& keyword) {
     for (const Json& member : map(keyword)) {
-      if (auto names = compile(member.key, member, types::kObject)) {
-        properties_.patterned.push_back({*std::move(names), schema(member)});
+      const auto regex = compile(member.key, member, types::kObject);
+      if (regex && !regex->narrowing.empty()) {
+        // A key that is left out of the pattern would escape its schema.
+        direct(member, Refusal{types::kObject, ErrorCode::kUnsupported,
+                               "a back-reference is not supported in a key's pattern"});
+      } else if (regex) {
+        properties_.patterned.push_back({regex->texts, schema(member)});
       }
     }
     if (properties_source_ == nullptr) properties_source_ = &keyword;
@@ -382,7 +386,7 @@ class SchemaReader {
   }
 
   /// A pattern that cannot be compiled becomes a refusal of the type that it is about.
-  std::optional<TextSet> compile(std::string_view regex, const Json& source, TypeSet about) {
+  std::optional<CompiledRegex> compile(std::string_view regex, const Json& source, TypeSet about) {
     try {
       return context_.builder.pattern(regex);
     } catch (const ConstraintError& error) {

@@ -64,6 +64,7 @@ struct Items {
 struct ItemCount {
   CountRange count;
 };
+struct UniqueItems {};
 struct Contains {
   SchemaId schema;
   CountRange count;
@@ -141,10 +142,10 @@ struct Unevaluated {
 struct Assertion {
   const Json* source;
   std::variant<assertion::Types, assertion::Values, assertion::Numbers, assertion::Strings,
-               assertion::Items, assertion::ItemCount, assertion::Contains, assertion::Properties,
-               assertion::Required, assertion::PropertyCount, assertion::PropertyNames,
-               assertion::Refusal, assertion::AllOf, assertion::AnyOf, assertion::OneOf,
-               assertion::Not, assertion::Conditional, assertion::Unevaluated>
+               assertion::Items, assertion::ItemCount, assertion::UniqueItems, assertion::Contains,
+               assertion::Properties, assertion::Required, assertion::PropertyCount,
+               assertion::PropertyNames, assertion::Refusal, assertion::AllOf, assertion::AnyOf,
+               assertion::OneOf, assertion::Not, assertion::Conditional, assertion::Unevaluated>
       body;
 };
 

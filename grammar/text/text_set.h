@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "grammar/text/dfa.h"
+#include "grammar/text/spelling.h"
 
 namespace maskwright::grammar {
 
@@ -36,6 +38,10 @@ struct TextSet {
   bool is_infinite() const;
   /// The number of strings, counted no further than `cap`.
   std::uint32_t count(std::uint32_t cap, WorkMeter& work) const;
+
+  /// The shortest strings, as UTF-8. Among those of one length, it starts with the ones that are
+  /// short in `spelling`.
+  std::vector<std::string> list(std::size_t most, Spelling spelling, WorkMeter& work) const;
 
   auto operator<=>(const TextSet&) const = default;
 };

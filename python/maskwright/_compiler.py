@@ -29,16 +29,21 @@ class Compiler:
         assert_formats: bool = True,
         default_dialect: Dialect = "2020-12",
         resources: Mapping[str, Schema] | None = None,
+        whitespace: Literal["flexible", "compact", "indent"] = "flexible",
+        indent: int = 2,
     ) -> _core.Constraint:
         """The output is a JSON document that is valid under `schema`.
 
         A schema is JSON text, a dict, a bool, or a type that pydantic can describe.
         `default_dialect` applies where there is no `$schema`. `resources` holds schemas by URI,
-        for a `$ref` that leaves the schema; nothing is ever downloaded.
+        for a `$ref` that leaves the schema; nothing is ever downloaded. `whitespace="indent"`
+        lays the document out as `json.dumps` does with that `indent`.
         """
+        if not 0 <= indent <= 255:
+            raise ConstraintError("indent must be from 0 to 255")
         texts = {uri: _json_text(value) for uri, value in resources.items()} if resources else {}
         return self._compiler.json_schema(
-            _json_text(schema), key_order, assert_formats, default_dialect, texts
+            _json_text(schema), key_order, assert_formats, default_dialect, texts, whitespace, indent
         )
 
     def regex(self, pattern: str) -> _core.Constraint:

@@ -12,6 +12,12 @@ enum class KeyOrder : std::uint8_t {
   kAny,
 };
 
+enum class Whitespace : std::uint8_t {
+  kFlexible,  ///< Compact, spaced or pretty-printed, as the model likes.
+  kCompact,   ///< None.
+  kIndent,    ///< One item to a line, indented by SchemaOptions::indent spaces for each level.
+};
+
 enum class Dialect : std::uint8_t { kDraft4, kDraft6, kDraft7, kDraft2019, kDraft2020, kOpenApi30 };
 
 struct SchemaOptions {
@@ -21,6 +27,8 @@ struct SchemaOptions {
   Dialect default_dialect = Dialect::kDraft2020;
   /// JSON text by URI, for a $ref that leaves the schema. Nothing is ever downloaded.
   std::map<std::string, std::string> resources;
+  Whitespace whitespace = Whitespace::kFlexible;
+  std::uint8_t indent = 2;
 };
 
 /// A place where some valid values cannot be generated.
