@@ -43,12 +43,22 @@ server::ChatRequest read_request(const GenerateOptions& options) {
   return request;
 }
 
+server::Chat start(server::ChatService& service, server::ChatRequest request,
+                   const GenerateOptions& options) {
+  try {
+    return service.start(std::move(request));
+  } catch (const ConstraintError& error) {
+    throw Error(error.code(),
+                (options.schema ? options.schema->string() + ": " : "") + error.what());
+  }
+}
+
 }  // namespace
 
 void generate(const GenerateOptions& options) {
   server::ChatRequest request = read_request(options);  // Fails sooner than a model loads.
   server::ChatService service(load_model(options.model));
-  server::Chat chat = service.start(std::move(request));
+  server::Chat chat = start(service, std::move(request), options);
   for (const Narrowing& narrowing : chat.narrowings) {
     std::cerr << "maskwright: narrowed at \"" << narrowing.pointer << "\": " << narrowing.reason
               << '\n';

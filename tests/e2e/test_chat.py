@@ -154,3 +154,13 @@ def test_a_shown_schema_counts_in_usage(server):
 
     hidden = prompt_tokens(response_format=schema_format(FLAG), extra_body={"show_schema": False})
     assert prompt_tokens(response_format=schema_format(FLAG)) > hidden == prompt_tokens()
+
+
+def test_narrowings_are_reported_only_when_there_are_some(server):
+    fields = {"response_format": schema_format({"items": {"format": "regex"}}), "max_tokens": 9}
+    (narrowing,) = server.chat(**fields).narrowings
+    assert narrowing["pointer"].startswith("/items")
+    assert narrowing["reason"]
+    first, *_ = server.chat(**fields, stream=True)
+    assert first.narrowings == [narrowing]
+    assert "narrowings" not in server.chat(response_format=schema_format(FLAG)).to_dict()

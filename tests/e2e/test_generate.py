@@ -1,6 +1,7 @@
 """`maskwright generate`."""
 
 import json
+import os
 import re
 
 import jsonschema
@@ -31,6 +32,12 @@ def test_a_schema_gives_a_valid_document_and_a_word_about_the_budget(generate):
     assert result.returncode == 0
     jsonschema.validate(json.loads(result.stdout), SCHEMA)
     assert "--max-tokens" in result.stderr
+
+
+def test_narrowings_go_to_standard_error(generate, tmp_path):
+    (tmp_path / "narrow.json").write_text('{"items": {"format": "regex"}}')
+    result = generate("--schema", "narrow.json", "--max-tokens", 9, "Hello", check=True)
+    assert 'narrowed at "/items' in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
@@ -80,6 +87,7 @@ def test_a_dash_reads_the_prompt_from_standard_input(generate):
         (["--regex", "a", "--schema", "schema.json", "Hello"], "--schema"),
         (["--schema", "missing.json", "Hello"], "cannot read missing.json: No such file"),
         (["--schema", ".", "Hello"], "Is a directory"),
+        (["--schema", os.devnull, "Hello"], f"{os.devnull}: not JSON"),
         (["--regex", "(", "Hello"], "maskwright: "),
         (["--regex", "a{50}", "--max-tokens", 2, "Hello"], "needs at least"),
         (["--regex", "a", "--max-tokens", -1, "Hello"], "--max-tokens"),
