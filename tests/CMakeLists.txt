@@ -2,7 +2,7 @@
 add_custom_target(tests)
 
 file(GLOB_RECURSE present CONFIGURE_DEPENDS CMakeLists.txt)
-foreach(folder IN LISTS folders ITEMS engine/conformance engine/generation)
+foreach(folder IN LISTS folders ITEMS engine/conformance engine/constraints engine/generation)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
     get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

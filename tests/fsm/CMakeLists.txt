@@ -1,7 +1,6 @@
 maskwright_library(test_vocabularies SOURCES vocabularies.cpp PUBLIC maskwright::random_schemas)
 target_compile_options(maskwright_test_vocabularies PRIVATE -O0)
 
-find_package(ZLIB REQUIRED)
 maskwright_test(fsm
-  SOURCES mask_test.cpp probe.cpp
+  SOURCES mask_test.cpp probe.cpp vocabulary_test.cpp
   LINK maskwright::fsm maskwright::test_vocabularies ZLIB::ZLIB)
