@@ -43,7 +43,13 @@ class Compiler:
             raise ConstraintError("indent must be from 0 to 255")
         texts = {uri: _json_text(value) for uri, value in resources.items()} if resources else {}
         return self._compiler.json_schema(
-            _json_text(schema), key_order, assert_formats, default_dialect, texts, whitespace, indent
+            _json_text(schema),
+            key_order,
+            assert_formats,
+            default_dialect,
+            texts,
+            whitespace,
+            indent,
         )
 
     def regex(self, pattern: str) -> _core.Constraint:
