@@ -5,17 +5,17 @@
 #include <exception>
 #include <iostream>
 #include <limits>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/offline.h"
 
 namespace maskwright::cli {
 namespace {
-
-constexpr int kBadUsageOrInput = 2;
 
 CLI::Validator at_least(std::int32_t min) {
   return CLI::Range(min, std::numeric_limits<std::int32_t>::max()).description("");
@@ -109,6 +109,91 @@ void add_generate(CLI::App& app, GenerateOptions& options) {
   });
 }
 
+void add_schema_flags(CLI::App& command, SchemaFlags& flags) {
+  command.add_option("--key-order", flags.key_order, "schema or any")->capture_default_str();
+  command
+      .add_option("--dialect", flags.dialect,
+                  "Without $schema: draft4, draft6, draft7, 2019-09, 2020-12 or openapi-3.0")
+      ->capture_default_str();
+  command.add_flag_callback(
+      "--no-assert-formats", [&flags] { flags.assert_formats = false; },
+      "Treat every format as an annotation");
+  command.add_option("--resource", flags.resources, "A schema that a $ref names; may be repeated")
+      ->type_name("[URI=]FILE")
+      ->allow_extra_args(false);
+  command.add_option("--whitespace", flags.whitespace, "flexible, compact or indent")
+      ->capture_default_str();
+  command
+      .add_option("--indent", flags.indent, "Spaces for each level; implies --whitespace indent")
+      ->check(CLI::Range(0, int{std::numeric_limits<std::uint8_t>::max()}).description(""));
+}
+
+void add_check(CLI::App& app, CheckOptions& options, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("check", "Say whether schemas are enforced exactly, narrowed or refused");
+  command.add_option("SCHEMA", options.paths, "Schema files or folders; - reads standard input")
+      ->required();
+  command.add_flag("--json", options.json, "Print JSON");
+  command.add_flag("--strict", options.strict, "Also fail on a narrowing or a warning");
+  add_schema_flags(command, options.schema);
+  command.callback([&options, &status] { status = check(options); });
+}
+
+/// The flags given to `command` that can change the outcome of a case.
+void add_deciding_flags(const CLI::App& command, std::vector<std::string>& flags) {
+  const std::set<std::string> others = {"PATH", "--case", "--shard", "--jobs", "--report"};
+  for (const CLI::Option* option : command.get_options()) {
+    if (others.contains(option->get_name())) continue;
+    for (const std::string& value : option->results()) {
+      flags.push_back(option->get_name());
+      if (option->get_expected_max() > 0) flags.push_back(value);
+    }
+  }
+}
+
+void add_conform(CLI::App& app, ConformOptions& options, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("conform", "Test the masks on schemas, their instances and samples");
+  command
+      .add_option("PATH", options.paths,
+                  "Schemas, JSON Lines, MaskBench or official suite files, or folders of them")
+      ->required();
+  add_model_flags(command, options.model);
+  command
+      .add_option("--tokenizer", options.tokenizer,
+                  "A tokenizer.json or its folder; the default is a token for each byte")
+      ->excludes("--model");
+  command.add_option("--samples", options.samples.count, "Documents to sample from each schema")
+      ->check(at_least(0))
+      ->capture_default_str();
+  command
+      .add_option("--spare-tokens", options.samples.spare_tokens,
+                  "The most that a sample's budget exceeds the least possible")
+      ->check(at_least(0))
+      ->capture_default_str();
+  command.add_option("--seed", options.samples.seed, "Picks the samples")->capture_default_str();
+  command.add_option("--shard", options.shard, "Run every nth case, from the ith")
+      ->type_name("i/n");
+  command.add_option("--case", options.only_case, "Run only this line or item of each file")
+      ->check(at_least(1));
+  command.add_option("--jobs", options.jobs, "Worker processes; the default is one for each core")
+      ->check(at_least(1));
+  command.add_option("--timeout", options.timeout_seconds, "Seconds that one case may take")
+      ->check(CLI::Range(0.001, 1e9).description(""))
+      ->capture_default_str();
+  command
+      .add_option("--report", options.reports,
+                  "Write JSON, or JUnit for .xml, or a page for .html; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  add_schema_flags(command, options.schema);
+  command.callback([&command, &options, &status] {
+    options.uses_model = command.count("--model") > 0;
+    add_deciding_flags(command, options.flags);
+    status = conform(options);
+  });
+}
+
 /// CLI11 reads "[a,b]" as a list of two, unless every character is doubled.
 std::string escape_list_syntax(std::string_view argument) {
   if (!argument.starts_with('[') || !argument.ends_with(']')) {
@@ -132,8 +217,13 @@ int run(std::span<char*> arguments) {
   });
   ServeOptions serve_options;
   GenerateOptions generate_options;
+  CheckOptions check_options;
+  ConformOptions conform_options{.program = arguments.empty() ? "maskwright" : arguments[0]};
+  int status = 0;
   add_serve(app, serve_options);
   add_generate(app, generate_options);
+  add_check(app, check_options, status);
+  add_conform(app, conform_options, status);
 
   std::vector<std::string> last_to_first;
   for (std::size_t i = arguments.size(); i > 1; --i) {
@@ -144,7 +234,7 @@ int run(std::span<char*> arguments) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsageOrInput;
   }
-  return 0;
+  return status;
 }
 
 }  // namespace

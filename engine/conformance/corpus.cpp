@@ -98,7 +98,7 @@ void read_option(const Json& option, SchemaOptions& options) {
   }
 }
 
-Instance read_test(const Json& test) {
+Instance read_test(const Json& test, const SchemaOptions& options) {
   const Json* data = test.find("data");
   const Json* label = test.find("valid");
   if (data == nullptr || label == nullptr) {
@@ -106,7 +106,7 @@ Instance read_test(const Json& test) {
   }
   // The label is about a value, and the masks need allow only one spelling of a valid one.
   const bool is_valid = boolean(*label);
-  return {json_text(*data, is_valid ? Integers::kPlain : Integers::kAsWritten), is_valid};
+  return {json_text(*data, {options.whitespace, options.indent, is_valid}), is_valid};
 }
 
 void read_case(const Json& json, Case& out) {
@@ -129,7 +129,7 @@ void read_case(const Json& json, Case& out) {
       for (const Json& option : as(Json::Kind::kObject, member)) read_option(option, out.options);
     } else if (member.key == "tests") {
       for (const Json& test : as(Json::Kind::kArray, member))
-        out.instances.push_back(read_test(test));
+        out.instances.push_back(read_test(test, out.options));
     } else if (member.key == "accept" || member.key == "reject") {
       for (const Json& text : as(Json::Kind::kArray, member)) {
         out.instances.push_back({std::string(string(text)), member.key == "accept"});
@@ -166,14 +166,16 @@ class CorpusReader {
     const FileContent content = try_to_read(file);
     std::string converted;
     const std::string_view text = grammar::as_utf8(content.text, converted);
-    if (content.error.empty()) {
-      has_lines_extension(file) ? static_cast<void>(read_lines(text)) : read_document(text);
-      return;
-    }
-    // The lines before the damage are still good.
     const bool has_lines = has_lines_extension(file);
-    const std::size_t lines = has_lines ? read_lines(text.substr(0, text.rfind('\n') + 1)) : 0;
-    add(lines + 1, [&](Case& out) { out.error = "cannot read the file: " + content.error; });
+    if (!content.error.empty()) {
+      // The lines before the damage are still good.
+      const std::size_t lines = has_lines ? read_lines(text.substr(0, text.rfind('\n') + 1)) : 0;
+      add(lines + 1, [&](Case& out) { out.error = "cannot read the file: " + content.error; });
+    } else if (has_lines) {
+      read_lines(text);
+    } else {
+      read_document(text);
+    }
   }
 
   std::vector<Case> finish() && {

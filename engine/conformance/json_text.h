@@ -1,21 +1,24 @@
 // Writes parsed JSON back as text, with its keys in order and its numbers exact.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
 #include "grammar/json/document.h"
+#include "maskwright/schema_options.h"
 
 namespace maskwright::conformance {
 
-enum class Integers : std::uint8_t {
-  kAsWritten,
-  kPlain,  ///< 1.0 and 1e2 become 1 and 100.
+struct JsonStyle {
+  /// kFlexible is one line, with a space after each comma and colon.
+  Whitespace whitespace = Whitespace::kFlexible;
+  std::size_t indent = 0;
+  /// Writes 1.0 and 1e2 as 1 and 100.
+  bool plain_integers = false;
 };
 
-/// On one line, with a space after each comma and colon.
-std::string json_text(const grammar::Json& value, Integers integers = Integers::kAsWritten);
+std::string json_text(const grammar::Json& value, const JsonStyle& style = {});
 
 /// Escapes only what JSON requires. Bytes that are not UTF-8 stay as they are.
 std::string json_string(std::string_view text);

@@ -28,6 +28,13 @@ KeyOrder key_order_named(std::string_view name) {
                          {{"schema", KeyOrder::kSchema}, {"any", KeyOrder::kAny}});
 }
 
+Whitespace whitespace_named(std::string_view name) {
+  return named<Whitespace>(name, "whitespace",
+                           {{"flexible", Whitespace::kFlexible},
+                            {"compact", Whitespace::kCompact},
+                            {"indent", Whitespace::kIndent}});
+}
+
 Dialect dialect_named(std::string_view name) {
   return named<Dialect>(name, "dialect",
                         {{"draft4", Dialect::kDraft4},

@@ -10,5 +10,6 @@ namespace maskwright::conformance {
 // Each throws Error (kInvalid), which lists the names.
 KeyOrder key_order_named(std::string_view name);
 Dialect dialect_named(std::string_view name);
+Whitespace whitespace_named(std::string_view name);
 
 }  // namespace maskwright::conformance

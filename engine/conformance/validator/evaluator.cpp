@@ -56,7 +56,6 @@ class Evaluation {
     return std::move(result_);
   }
 
- private:
   struct Keyword {
     std::string_view name;
     int since;
@@ -111,6 +110,7 @@ class Evaluation {
     return table;
   }
 
+ private:
   void apply_keywords() {
     const Json* only = resource_.draft < 2019 ? schema_.find("$ref") : nullptr;
     for (const Keyword& known : keywords()) {
@@ -402,6 +402,15 @@ class Evaluation {
 };
 
 }  // namespace
+
+const std::map<std::string_view, int>& first_drafts() {
+  static const auto drafts = [] {
+    std::map<std::string_view, int> all;
+    for (const auto& keyword : Evaluation::keywords()) all[keyword.name] = keyword.since;
+    return all;
+  }();
+  return drafts;
+}
 
 Finding evaluate(Registry& registry, Patterns& patterns, bool assert_formats, const Json& value) {
   Walk walk{registry, patterns, assert_formats};

@@ -1,6 +1,7 @@
 // Applies a schema to a value, keyword by keyword.
 #pragma once
 
+#include <map>
 #include <string_view>
 
 #include "engine/conformance/validator.h"
@@ -16,6 +17,9 @@ struct Finding {
   const Json* value = nullptr;
   std::string_view doubt;
 };
+
+/// The keywords that evaluate() applies, each with the draft that brought it.
+const std::map<std::string_view, int>& first_drafts();
 
 Finding evaluate(Registry& registry, Patterns& patterns, bool assert_formats, const Json& value);
 

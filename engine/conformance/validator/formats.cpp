@@ -292,32 +292,39 @@ bool is_relative_json_pointer(Text text) {
   return is_canonical_number(take_digits(text)) && (text == U"#" || is_json_pointer(text));
 }
 
+const std::map<std::string_view, bool (*)(Text)> kChecks = {
+    {"date", is_date},
+    {"time", is_time},
+    {"date-time", is_date_time},
+    {"duration", is_duration},
+    {"email", is_email},
+    {"idn-email", is_email},
+    {"hostname", is_hostname},
+    {"idn-hostname", is_hostname},
+    {"ipv4", is_ipv4},
+    {"ipv6", is_ipv6},
+    {"uri", is_uri<false, false>},
+    {"uri-reference", is_uri<false, true>},
+    {"iri", is_uri<true, false>},
+    {"iri-reference", is_uri<true, true>},
+    {"uri-template", is_uri_template},
+    {"uuid", is_uuid},
+    {"json-pointer", is_json_pointer},
+    {"relative-json-pointer", is_relative_json_pointer},
+};
+
 }  // namespace
 
+std::vector<std::string_view> format_names() {
+  std::vector<std::string_view> names{"regex"};
+  for (const auto& entry : kChecks) names.push_back(entry.first);
+  return names;
+}
+
 Verdict check_format(std::string_view format, std::string_view text) {
-  static const std::map<std::string_view, bool (*)(Text)> checks = {
-      {"date", is_date},
-      {"time", is_time},
-      {"date-time", is_date_time},
-      {"duration", is_duration},
-      {"email", is_email},
-      {"idn-email", is_email},
-      {"hostname", is_hostname},
-      {"idn-hostname", is_hostname},
-      {"ipv4", is_ipv4},
-      {"ipv6", is_ipv6},
-      {"uri", is_uri<false, false>},
-      {"uri-reference", is_uri<false, true>},
-      {"iri", is_uri<true, false>},
-      {"iri-reference", is_uri<true, true>},
-      {"uri-template", is_uri_template},
-      {"uuid", is_uuid},
-      {"json-pointer", is_json_pointer},
-      {"relative-json-pointer", is_relative_json_pointer},
-  };
   if (format == "regex") return check_pattern_syntax(text);
-  const auto check = checks.find(format);
-  if (check == checks.end()) return Verdict::kValid;
+  const auto check = kChecks.find(format);
+  if (check == kChecks.end()) return Verdict::kValid;
   const std::u32string points = code_points(text);
   if (format.starts_with("idn-") && points.size() != text.size()) return Verdict::kCannotJudge;
   if (!check->second(points)) return Verdict::kInvalid;

@@ -1,0 +1,141 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <sstream>
+
+#include "cli/offline.h"
+#include "engine/conformance/files.h"
+#include "engine/conformance/report/html.h"
+#include "engine/conformance/report/json.h"
+#include "engine/conformance/report/junit.h"
+#include "engine/conformance/report/text.h"
+#include "engine/conformance/run.h"
+#include "server/instructions.h"
+
+namespace maskwright::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using conformance::Case;
+using conformance::Report;
+
+/// On standard error: a bar on a terminal, and a line for each tenth of a long run in a log.
+class CaseProgress {
+ public:
+  CaseProgress(const char* label, std::size_t total) : label_(label), total_(total) {}
+
+  void operator()(const conformance::Result& result) {
+    constexpr std::size_t kWidth = 30;
+    ++done_;
+    if (is_failure(result.outcome)) ++failed_;
+    const std::string counts = std::to_string(done_) + "/" + std::to_string(total_) + ", " +
+                               std::to_string(failed_) + " failed";
+    if (on_terminal_) {
+      std::string bar(done_ * kWidth / total_, '#');
+      bar.resize(kWidth, '.');
+      std::cerr << "\r\x1B[K" + (done_ < total_ ? label_ + " [" + bar + "] " + counts : "");
+    } else if (done_ * 10 / total_ != (done_ - 1) * 10 / total_ && stopwatch_.seconds() > 1) {
+      std::cerr << "maskwright: " + label_ + " " + counts + "\n";
+    }
+  }
+
+ private:
+  std::string label_;
+  std::size_t total_;
+  std::size_t done_ = 0;
+  std::size_t failed_ = 0;
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  conformance::Stopwatch stopwatch_;
+};
+
+conformance::Selection selection(const ConformOptions& options) {
+  std::istringstream text(options.shard);
+  int shard = 0;
+  int shards = 0;
+  char slash = 0;
+  text >> shard >> slash >> shards;
+  if (text.fail() || !text.eof() || slash != '/' || shard < 1 || shard > shards) {
+    throw Error(ErrorCode::kInvalid, "--shard takes i/n, with i from 1 to n, not " + options.shard);
+  }
+  return {static_cast<std::size_t>(shard), static_cast<std::size_t>(shards), options.only_case};
+}
+
+/// An earlier run's report is no input, and an input must not be lost under a report.
+std::vector<fs::path> input_files(const ConformOptions& options) {
+  std::vector<fs::path> files = conformance::list_files(options.paths);
+  for (const fs::path& report : options.reports) {
+    const auto is_report = [&](const fs::path& path) {
+      std::error_code ignored;
+      return fs::equivalent(path, report, ignored);
+    };
+    const bool is_input = std::ranges::any_of(files, is_report);
+    if (is_input && !conformance::is_json_report(conformance::read_file(report))) {
+      throw Error(ErrorCode::kInvalid, "--report would overwrite the input " + report.string());
+    }
+    std::erase_if(files, is_report);
+    conformance::check_writable(report);
+  }
+  return files;
+}
+
+/// Shows the model the constraint as the server would, if there is room.
+std::vector<TokenId> prompt(const ChatModel& model, const Case& tested, std::size_t room) {
+  const std::vector<ChatMessage> plain{{"user", "Make up a realistic example."}};
+  std::vector<ChatMessage> instructed = plain;
+  server::add_instructions(tested.is_regex ? server::Format(server::Regex{tested.source})
+                                           : server::Format(server::JsonSchema{tested.source}),
+                           instructed);
+  const std::vector<TokenId> tokens = model.prompt(instructed);
+  return tokens.size() <= room ? tokens : model.prompt(plain);
+}
+
+std::vector<conformance::Result> run(std::span<const Case> cases, const ConformOptions& options) {
+  const conformance::WorkerOptions workers{options.jobs,
+                                           std::chrono::duration<double>(options.timeout_seconds)};
+  if (!options.uses_model) {
+    const Vocabulary vocabulary =
+        options.tokenizer ? Vocabulary::load(*options.tokenizer) : conformance::byte_vocabulary();
+    return run_trials(cases, vocabulary, options.samples, workers,
+                      CaseProgress("checking", cases.size()));
+  }
+  const std::unique_ptr<ChatModel> model = load_model(options.model);
+  std::vector<conformance::Result> results = run_trials(
+      cases, model->vocabulary(), {.count = 0}, workers, CaseProgress("replaying", cases.size()));
+  sample_model(
+      cases, results, *model,
+      [&](const Case& tested, std::size_t room) { return prompt(*model, tested, room); },
+      options.samples, CaseProgress("sampling", cases.size()));
+  return results;
+}
+
+std::string render(const Report& report, const fs::path& extension) {
+  if (extension == ".html" || extension == ".htm") return to_html(report);
+  return extension == ".xml" ? to_junit(report) : to_json(report);
+}
+
+}  // namespace
+
+int conform(const ConformOptions& options) {
+  const conformance::Stopwatch stopwatch;
+  const conformance::Selection selected = selection(options);
+  const SchemaOptions schema_options = options.schema.options();
+  Report report{.cases = read_cases(input_files(options), schema_options, selected),
+                .program = options.program,
+                .flags = options.flags};
+  report.results = run(report.cases, options);
+  report.seconds = stopwatch.seconds();
+
+  // The files come first, since a closed pipe would end the process.
+  for (const fs::path& path : options.reports) {
+    conformance::write_file(path, render(report, path.extension()));
+  }
+  std::cout << to_text(report) << std::flush;
+  if (!std::cout) throw Error(ErrorCode::kIo, "cannot write to standard output");
+  const bool read_nothing =
+      std::ranges::all_of(report.cases, [](const Case& tested) { return !tested.error.empty(); });
+  if (failures(report).empty()) return 0;
+  return read_nothing ? kBadUsageOrInput : kCheckFailed;
+}
+
+}  // namespace maskwright::cli

@@ -1,0 +1,61 @@
+// The subcommands that examine schemas. Each returns the exit status, or throws Error.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/conformance/trial.h"
+#include "maskwright/chat_model.h"
+#include "maskwright/schema_options.h"
+
+namespace maskwright::cli {
+
+inline constexpr int kCheckFailed = 1;
+inline constexpr int kBadUsageOrInput = 2;
+
+/// SchemaOptions as they were typed.
+struct SchemaFlags {
+  std::string key_order = "schema";
+  std::string dialect = "2020-12";
+  bool assert_formats = true;
+  std::vector<std::string> resources;  ///< Each is FILE or URI=FILE.
+  std::string whitespace = "flexible";
+  std::optional<int> indent;
+
+  /// Reads the resources' files.
+  SchemaOptions options() const;
+};
+
+struct CheckOptions {
+  std::vector<std::filesystem::path> paths;
+  SchemaFlags schema;
+  bool json = false;
+  bool strict = false;
+};
+
+int check(const CheckOptions& options);
+
+struct ConformOptions {
+  std::vector<std::filesystem::path> paths;
+  SchemaFlags schema;
+  std::optional<std::filesystem::path> tokenizer;
+  bool uses_model = false;
+  ModelOptions model;
+  conformance::SampleOptions samples;
+  std::string shard = "1/1";
+  std::optional<std::size_t> only_case;
+  std::size_t jobs = 0;
+  double timeout_seconds = 60;
+  std::vector<std::filesystem::path> reports;
+
+  // For the commands that reproduce failures.
+  std::string program;
+  std::vector<std::string> flags;
+};
+
+int conform(const ConformOptions& options);
+
+}  // namespace maskwright::cli

@@ -1,0 +1,44 @@
+// What the compiler makes of one schema.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/conformance/typos.h"
+#include "maskwright/error.h"
+
+namespace maskwright::conformance {
+
+struct Check {
+  enum class Status : std::uint8_t {
+    kExact,
+    kNarrowed,
+    kRefused,
+    kUnreadable,  ///< The file cannot be read, or is not JSON.
+  };
+
+  struct Refusal {
+    ErrorCode code;
+    std::string pointer;
+    std::string reason;
+  };
+
+  std::string file;
+  Status status = Status::kExact;
+  std::optional<Refusal> refusal;
+  std::vector<Narrowing> narrowings;
+  std::vector<Warning> warnings;
+  /// Absent if the schema is refused, or if that document is past a limit, which a warning says.
+  std::optional<std::string> shortest;
+};
+
+std::string_view to_string(Check::Status status);
+
+Check check_schema(std::string_view schema, const SchemaOptions& options);
+Check check_file(const std::filesystem::path& path, const SchemaOptions& options);
+
+}  // namespace maskwright::conformance

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "engine/conformance/report/report.h"
+
+namespace maskwright::conformance {
+
+/// One page that runs no script and loads nothing.
+std::string to_html(const Report& report);
+
+}  // namespace maskwright::conformance

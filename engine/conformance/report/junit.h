@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "engine/conformance/report/report.h"
+
+namespace maskwright::conformance {
+
+/// JUnit XML, with a test suite for each file.
+std::string to_junit(const Report& report);
+
+}  // namespace maskwright::conformance

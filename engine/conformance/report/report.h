@@ -1,0 +1,55 @@
+// A finished run, and the figures that every form of its report shows.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/conformance/corpus.h"
+#include "engine/conformance/result.h"
+
+namespace maskwright::conformance {
+
+struct Report {
+  std::vector<Case> cases;
+  std::vector<Result> results;  ///< One for each case.
+  std::string program;          ///< As it was called.
+  /// The flags that bear on a case's outcome.
+  std::vector<std::string> flags;
+  double seconds = 0;
+
+  /// A shell command that runs this case alone.
+  std::string command(const Case& tested) const;
+};
+
+struct Cause {
+  std::string kind;  ///< An outcome's name, or "narrowed".
+  std::string reason;
+  std::size_t cases = 0;
+};
+
+struct Summary {
+  explicit Summary(const Report& report);
+
+  std::array<std::size_t, kOutcomes.size()> outcomes{};
+  std::size_t failed = 0;
+  std::size_t narrowed = 0;
+  std::size_t instances = 0;
+  std::size_t samples = 0;
+  std::vector<Cause> causes;  ///< Of all that is not an exact pass, commonest first.
+  Timings first_masks;
+  Timings masks;
+};
+
+/// The places of the cases that failed, worst first.
+std::vector<std::size_t> failures(const Report& report);
+
+/// "FILE:NUMBER", and the case's name if it has one.
+std::string title(const Case& tested);
+
+/// The result's reason, with its pointer if it has one.
+std::string explanation(const Result& result);
+
+}  // namespace maskwright::conformance

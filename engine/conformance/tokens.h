@@ -1,0 +1,36 @@
+// From text to tokens and from masks to tokens, without a model.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "maskwright/vocabulary.h"
+
+namespace maskwright::conformance {
+
+/// Token b is the byte b, and token 256 ends the output.
+Vocabulary byte_vocabulary();
+
+inline bool allows(std::span<const MaskWord> mask, TokenId token) {
+  return (mask[token / 32] >> (token % 32) & 1U) != 0;
+}
+
+/// Always takes the longest token that fits. That is not always a model's own spelling, but masks
+/// must allow every spelling alike.
+class GreedyTokenizer {
+ public:
+  explicit GreedyTokenizer(const Vocabulary& vocabulary);
+
+  /// Nothing, if the vocabulary lacks a byte that the text needs.
+  std::optional<std::vector<TokenId>> encode(std::string_view text) const;
+
+ private:
+  Vocabulary vocabulary_;  ///< Owns the keys below.
+  std::unordered_map<std::string_view, TokenId> tokens_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace maskwright::conformance
