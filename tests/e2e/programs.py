@@ -18,6 +18,7 @@ BUILD = Path(os.environ.get("MASKWRIGHT_BUILD_DIR", ROOT / "build"))
 # The tiny model's tokens, from tests/model/tiny_model.h.
 END_TOKENS = (500, 502, 503)
 NEVER_END = dict.fromkeys(map(str, END_TOKENS), -100)
+ENDLESS_STRING = {str(ord('"')): 50, str(ord("a")): 100}
 
 
 def run(*command, **options):

@@ -8,7 +8,7 @@ import jsonschema
 import openai
 import pytest
 
-from programs import END_TOKENS, NEVER_END, schema_format
+from programs import END_TOKENS, ENDLESS_STRING, NEVER_END, schema_format
 
 FLAG = {
     "type": "object",
@@ -99,7 +99,7 @@ def test_joined_deltas_equal_the_unstreamed_reply(server, response_format):
 def test_the_budget_closes_a_document_and_says_so(server):
     fields = {
         "response_format": schema_format({"type": "string"}),
-        "logit_bias": {str(ord("a")): 100},
+        "logit_bias": ENDLESS_STRING,
         "max_tokens": 12,
     }
     closed = server.chat(**fields).choices[0]

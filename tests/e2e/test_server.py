@@ -6,7 +6,7 @@ import re
 import openai
 import pytest
 
-from programs import NEVER_END, maskwright, schema_format, serving
+from programs import ENDLESS_STRING, NEVER_END, maskwright, schema_format, serving
 
 CHAT = "/v1/chat/completions"
 
@@ -38,7 +38,7 @@ def test_it_lists_its_model(server):
     [
         ({"type": "integer", "minimum": 5, "maximum": 4}, "unsatisfiable", ""),
         ({"properties": {"a": {"pattern": "("}}}, "invalid", "/properties/a/pattern"),
-        ({"items": {"pattern": r"(a)\1"}}, "unsupported", "/items/pattern"),
+        ({"type": "string", "pattern": r"(a)\1"}, "unsupported", "/pattern"),
     ],
 )
 def test_a_bad_schema_is_a_400_before_any_streaming(server, schema, code, pointer, stream):
@@ -128,7 +128,7 @@ def test_flags_set_the_name_and_the_defaults(tiny_model, server):
 def test_a_document_closes_at_the_end_of_the_context(tiny_model):
     with serving("--model", tiny_model, "--context", "256") as server:
         completion = server.chat(
-            response_format=schema_format({"type": "string"}), logit_bias={str(ord("a")): 100}
+            response_format=schema_format({"type": "string"}), logit_bias=ENDLESS_STRING
         )
     assert "aaaa" in json.loads(completion.choices[0].message.content)
     assert completion.usage.total_tokens == 256

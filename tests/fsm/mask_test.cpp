@@ -65,14 +65,17 @@ void walk(const Subject& subject, Random& random, int steps) {
     ASSERT_TRUE(Probe(subject, subject.min_tokens() + spare).walk(random, steps));
 }
 
-void explore_schemas(const Tokens& tokens, std::initializer_list<const char*> schemas) {
+void explore_schemas(const Tokens& tokens, std::initializer_list<const char*> schemas,
+                     Whitespace whitespace = Whitespace::kFlexible) {
   const Tables tables = tables_of(tokens);
   for (const char* schema : schemas) {
     SCOPED_TRACE(schema);
     for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kAny}) {
       if (order == KeyOrder::kAny && std::string_view(schema).find("object") == std::string::npos)
         continue;
-      explore({tables, grammar::grammar_from_schema(schema, {order}, tables->alphabet)});
+      explore(
+          {tables, grammar::grammar_from_schema(
+                       schema, {.key_order = order, .whitespace = whitespace}, tables->alphabet)});
     }
   }
 }
@@ -141,6 +144,26 @@ TEST(EveryShortOutput, OfArraysAndNumbers) {
       });
 }
 
+TEST(EveryShortOutput, OfUniqueItems) {
+  explore_schemas(
+      tiny_tokens("[],01", {"1,1", "1,0", "],[", "[1]", "[[", "]]", ",1]", "[],[]"}),
+      {
+          R"({"type":"array","uniqueItems":true,"items":{"enum":[0,1,10]},"minItems":2})",
+          R"({"type":"array","uniqueItems":true,"items":{"type":"integer","maximum":11}})",
+          R"({"type":"array","uniqueItems":true,"items":{"$ref":"#"}})",
+          R"({"type":"array","uniqueItems":true,
+              "items":{"type":"array","uniqueItems":true,"items":{"enum":[0,1]}}})",
+      });
+  explore_schemas(
+      tiny_tokens(R"([]{}":,ab1)",
+                  {R"([{"a":1)", R"(,"b":1})", R"(},{")", R"(b":1,"a":1)", R"(a",")"}),
+      {
+          R"({"type":"array","uniqueItems":true,"items":{"type":"string","maxLength":1}})",
+          R"({"type":"array","uniqueItems":true,"items":{"type":"object","minProperties":1,
+              "properties":{"a":{"const":1},"b":{"const":1}},"additionalProperties":false}})",
+      });
+}
+
 TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
   explore_schemas(tiny_tokens("\"\\naé", {"\"\"", "\"a", "a\"", "\\\"", "\\n", "é", "a\xC3",
                                           "\xA9\"", "\xA9\xC3", "n\\", "\"é\"", "\xC3\"", "aaa"}),
@@ -157,9 +180,16 @@ TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
 }
 
 TEST(EveryShortOutput, OfWhitespace) {
-  explore_schemas(tiny_tokens("[]{}\":,1 \n", {"       ", "\n\n", ", ", " ]", "1 ", " 1",
-                                               "\": ", "[\n ", "\n" + std::string(99, ' '), " \""}),
-                  {R"({"const":[1,1]})", R"({"const":{" ":1}})", R"({"type":"integer"})"});
+  const Tokens tokens =
+      tiny_tokens("[]{}\":,1 \n", {"       ", "\n\n", ", ", " ]", "1 ", " 1", "\": ", "[\n ",
+                                   ",\n  ", "1\n]", "  ", "\n" + std::string(99, ' '), " \""});
+  for (const Whitespace whitespace :
+       {Whitespace::kFlexible, Whitespace::kCompact, Whitespace::kIndent}) {
+    explore_schemas(tokens,
+                    {R"({"const":[1,[1],[]]})", R"({"const":{" ":1}})", R"({"type":"integer"})",
+                     R"({"type":"array"})"},
+                    whitespace);
+  }
 }
 
 TEST(EveryShortOutput, OfRegexesAndChoices) {
@@ -177,6 +207,13 @@ TEST(RandomWalks, OverFragmentsOfDocuments) {
   Random random(1);
   walk_schemas({tables_of(fragment_tokens(random, 40)), tables_of(fragment_tokens(random, 300))},
                Scale::kSmall, 300, 30);
+}
+
+TEST(RandomWalks, OfUniqueItems) {
+  Random random(4);
+  walk_schemas({tables_of(fragment_tokens(random, 40)), tables_of(fragment_tokens(random, 200)),
+                tables_of(fragment_tokens(random, 40, "0.\\"))},
+               Scale::kUnique, 150, 30);
 }
 
 TEST(RandomWalks, WhereSingleBytesAreMissing) {

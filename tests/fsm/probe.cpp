@@ -159,18 +159,19 @@ std::vector<TokenId> Probe::allowed() const {
   return tokens;
 }
 
-/// A uniform choice would stay in the first string, and never come near an earlier key.
+/// A uniform choice would stay in the first string, and never come near an earlier key or item.
 TokenId Probe::choose(Random& random) const {
   const std::vector<TokenId> all = allowed();
   const std::string past = text();
-  const std::size_t taste = random.below(5);
+  const std::string tail = past.substr(past.size() - std::min<std::size_t>(past.size(), 1));
+  const std::size_t taste = random.below(7);
   std::vector<TokenId> liked;
   std::ranges::copy_if(all, std::back_inserter(liked), [&](TokenId token) {
     const std::string& bytes = tables_.texts[token];
     if (taste == 0) return bytes.size() == 1 && bytes[0] > ' ';
     if (taste == 1) return bytes.find_first_of("\",[{") != std::string::npos;
     if (taste == 2) return bytes.find_first_not_of("abc\",:1") == std::string::npos;
-    return taste == 3 && past.find(bytes) != std::string::npos;
+    return taste < 6 && past.find(tail + bytes) != std::string::npos;
   });
   return random.pick(liked.empty() ? all : liked);
 }

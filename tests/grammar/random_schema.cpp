@@ -59,7 +59,9 @@ class SchemaMaker {
       : random_(random), scale_(scale), dialect_(dialect), definitions_(random.between(-2, 2)) {}
 
   std::string root() {
-    const auto theme = static_cast<Theme>(std::min(random_.below(5), std::size_t{3}));
+    const auto theme = scale_ == Scale::kUnique
+                           ? Theme::kArray
+                           : static_cast<Theme>(std::min(random_.below(5), std::size_t{3}));
     std::string text = object_schema({theme, random_.between(1, 3), 0});
     if (definitions_ <= 0) return text;
     text.back() = ',';
@@ -120,12 +122,24 @@ class SchemaMaker {
         {random_.one_in(8) ? any_theme() : place.theme, place.depth - 1, place.first_target});
   }
   /// For an item or a property.
-  std::string child(Place place) { return schema({any_theme(), place.depth - 1, -1}); }
+  std::string child(Place place) {
+    if (scale_ != Scale::kUnique) return schema({any_theme(), place.depth - 1, -1});
+    if (place.depth > 1 && random_.one_in(2))
+      return schema({random_.one_in(2) ? Theme::kArray : Theme::kObject, place.depth - 1, -1});
+    if (random_.one_in(4)) return schema({any_theme(), place.depth - 1, -1});
+    return random_.pick({R"({"type":"boolean"})", R"({"enum":[1]})", R"({"enum":[1,10,1.0,"a"]})",
+                         R"({"enum":["","a","ab"]})", R"({"enum":[[],{},[1],{"a":1,"b":"a"}]})",
+                         R"({"type":"integer","minimum":-1,"maximum":1})", R"({"type":"number"})",
+                         R"({"type":"number","minimum":0,"maximum":1,"multipleOf":0.5})",
+                         R"({"type":"string","pattern":"^[aé]?$"})", R"({"type":"string"})",
+                         R"({"type":"string","maxLength":1})"});
+  }
   std::string child_or_false(Place place) { return random_.one_in(2) ? "false" : child(place); }
 
   std::string object_schema(Place place) {
     Keywords keywords;
     if (!random_.one_in(3)) add_type(keywords, place.theme);
+    if (scale_ == Scale::kUnique && place.depth > 0) add_for_uniqueness(keywords, place);
     for (int i = random_.between(1, place.depth > 0 ? 4 : 1); i > 0; --i) {
       if (place.depth > 0 && random_.one_in(4)) {
         add_logic(keywords, place);
@@ -144,6 +158,19 @@ class SchemaMaker {
     std::string text;
     for (const auto& [name, value] : keywords) text += join({",", json_string(name), ":", value});
     return "{" + text.substr(1) + "}";
+  }
+
+  void add_for_uniqueness(Keywords& keywords, Place place) {
+    if (random_.one_in(6)) return;
+    if (place.theme == Theme::kArray) {
+      add_type(keywords, place.theme);
+      add(keywords, "uniqueItems", random_.pick({"true", "true", "true", "false"}));
+      if (!random_.one_in(5)) add(keywords, "items", child(place));
+    } else if (place.theme == Theme::kObject) {
+      add_type(keywords, place.theme);
+      add(keywords, "properties", map(2, [&] { return key(); }, [&] { return child(place); }));
+      add(keywords, "additionalProperties", child_or_false(place));
+    }
   }
 
   void add_type(Keywords& keywords, Theme theme) {
@@ -285,15 +312,43 @@ std::string json_string(const std::string& text) {
   return '"' + grammar::spell(text, grammar::Spelling::kCanonical) + '"';
 }
 
+std::string laid_out(const std::string& document, const SchemaOptions& options) {
+  if (options.whitespace == Whitespace::kFlexible) return document;
+  const bool is_indented = options.whitespace == Whitespace::kIndent;
+  std::string text;
+  std::size_t depth = 0;
+  for (std::size_t i = 0; i < document.size(); ++i) {
+    const char c = document[i];
+    if (c == ' ' || c == '\n' || c == '\t' || c == '\r') continue;
+    const bool has_opened = text.ends_with('[') || text.ends_with('{');
+    const bool closes = c == ']' || c == '}';
+    if (closes) --depth;
+    if (is_indented && (has_opened != closes || text.ends_with(',')))
+      text += '\n' + std::string(depth * options.indent, ' ');
+    if (is_indented && text.ends_with(':')) text += ' ';
+    if (c == '[' || c == '{') ++depth;
+    const std::size_t start = i;
+    if (c == '"') {
+      for (++i; document.at(i) != '"';) i += document[i] == '\\' ? 2 : 1;
+    }
+    text.append(document, start, i + 1 - start);
+  }
+  return text;
+}
+
 std::string RandomSchema::describe() const {
   return text + " in dialect " + std::to_string(static_cast<int>(options.default_dialect)) +
-         (options.key_order == KeyOrder::kAny ? ", any order" : ", schema order");
+         (options.key_order == KeyOrder::kAny ? ", any order" : ", schema order") +
+         ", whitespace " + std::to_string(static_cast<int>(options.whitespace)) + ", indent " +
+         std::to_string(options.indent);
 }
 
 RandomSchema random_schema(Random& random, Scale scale) {
   SchemaOptions options;
   options.key_order = random.one_in(2) ? KeyOrder::kAny : KeyOrder::kSchema;
   if (random.one_in(4)) options.default_dialect = static_cast<Dialect>(random.below(4));
+  if (random.one_in(2)) options.whitespace = static_cast<Whitespace>(random.below(3));
+  options.indent = static_cast<std::uint8_t>(random.below(5));
   return {SchemaMaker(random, scale, options.default_dialect).root(), options};
 }
 

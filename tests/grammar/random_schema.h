@@ -14,8 +14,9 @@
 namespace maskwright::test {
 
 enum class Scale : std::uint8_t {
-  kSmall,  ///< Small documents are enough to tell what the schema means.
-  kWordy,  ///< Also formats, broad character classes, long bounds and long names.
+  kSmall,   ///< Small documents are enough to tell what the schema means.
+  kUnique,  ///< As kSmall, with uniqueItems on most arrays, over items that have few values.
+  kWordy,   ///< Also formats, broad character classes, long bounds and long names.
 };
 
 struct RandomSchema {
@@ -34,6 +35,9 @@ std::string random_document(Random& random, int depth);
 
 /// A pattern of the kind that real schemas have, as regex text.
 std::string wordy_pattern(Random& random);
+
+/// `document` with the whitespace that `options` fix, if they do, in place of its own.
+std::string laid_out(const std::string& document, const SchemaOptions& options);
 
 /// `text` as a JSON string.
 std::string json_string(const std::string& text);

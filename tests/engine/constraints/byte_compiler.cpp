@@ -64,14 +64,18 @@ std::string random_output(const Constraint& constraint, const Vocabulary& vocabu
   Matcher matcher = constraint.matcher(budget);
   // Outputs of few different bytes repeat themselves, and repeats are what many keywords are about.
   const std::string liked = random.pick({"\"[]{},:ab01", "\"[{,:a1.0e", "\"]},:abc-.59", ""});
+  const bool is_repetitive = random.one_in(2);
   std::string output;
   for (std::size_t used = 0; used < budget && !matcher.finished(); ++used) {
     const std::vector<TokenId> all = allowed_tokens(matcher, vocabulary);
     if (all.empty()) break;
+    const std::string tail = output.substr(output.size() - std::min<std::size_t>(output.size(), 1));
+    const bool echoes = is_repetitive && !random.one_in(4);
     std::vector<TokenId> tokens = all;
     std::erase_if(tokens, [&](TokenId token) {
-      return vocabulary.bytes(token).find_first_not_of(liked) != std::string::npos ||
-             token == kEndToken;
+      const std::string bytes(vocabulary.bytes(token));
+      return bytes.empty() || (echoes ? output.find(tail + bytes) == std::string::npos
+                                      : bytes.find_first_not_of(liked) != std::string::npos);
     });
     const TokenId token = random.pick(tokens.empty() || random.one_in(8) ? all : tokens);
     EXPECT_TRUE(matcher.accept(token)) << output;

@@ -93,6 +93,27 @@ TEST(Matcher, FitsABudgetThatOnlyLongTokensMeet) {
   EXPECT_EQ(constraint.matcher(3).validate(Ids{7, 8, kEndToken}), 3);
 }
 
+TEST(Matcher, KeepsToALayout) {
+  const std::string compact = R"({"a":[1,[],{}],"b":" "})";
+  const std::string indented = "{\n \"a\": [\n  1,\n  [],\n  {}\n ],\n \"b\": \" \"\n}";
+  expect_language("{}", {compact}, {indented, "[1, 2]"}, {.whitespace = Whitespace::kCompact});
+  expect_language("{}", {indented}, {compact, "[\n]", "[\n  1\n]"},
+                  {.whitespace = Whitespace::kIndent, .indent = 1});
+  expect_language("{}", {"[\n  1\n]"}, {indented}, {.whitespace = Whitespace::kIndent});
+}
+
+TEST(Matcher, ComparesUniqueItemsByValue) {
+  expect_language(R"({"uniqueItems":true})",
+                  {R"([1,"1",[1],{"1":1},true,10,1.5])", R"([[1,2],[2,1],[[1],2],[[1,2]]])",
+                   R"([{"a":1,"b":2},{"a":2,"b":1},{"a":{"b":2}}])", "[[1,1]]", "[[],{},[[]]]"},
+                  {"[1,1.0]", "[0,-0]", "[0.0,-0.0]", "[10,1e1]", "[1.5,1.50]", "[[1], [ 1.0 ]]",
+                   "[0.1,0.10000000000000000001]", R"(["a","\u0061"])", R"(["/","\/"])",
+                   R"([{"a":1,"b":[]},{"b":[],"a":1}])", "[null,1,null]"},
+                  {.key_order = KeyOrder::kAny});
+  expect_language(R"({"uniqueItems":true,"items":{"enum":[1e1,10.00,0.50,0.5,-0,0]}})",
+                  {"[10,0.5,0]"}, {"[1e1,10]", "[10.00,10]", "[0.50,0.5]", "[-0,0]"});
+}
+
 TEST(Matcher, BoundsWhitespace) {
   expect_language("{}", {"[1, 2]", "{\n  \"a\": [\r\n\t1 ]\n}"},
                   {" 1", "1 ", "[]\n", "[" + std::string(500, ' ') + "]",

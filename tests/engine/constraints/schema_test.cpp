@@ -107,19 +107,19 @@ struct Outcome {
   bool is_exact = false;                 // Or said to be unsatisfiable.
 };
 
-testing::AssertionResult agrees(const Outcome& outcome, KeyOrder order, const Documents& documents,
-                                const std::vector<bool>& validities) {
+testing::AssertionResult agrees(const Outcome& outcome, const SchemaOptions& options,
+                                const Documents& documents, const std::vector<bool>& validities) {
   std::optional<Matcher> matcher;
   if (outcome.constraint) matcher = outcome.constraint->matcher();
   const auto is_accepted = [&](const std::string& text) {
-    std::vector<TokenId> tokens = tokens_of(text);
+    std::vector<TokenId> tokens = tokens_of(laid_out(text, options));
     tokens.push_back(kEndToken);
     return matcher && matcher->validate(tokens) == tokens.size();
   };
   for (std::size_t i = 0; i < documents.size(); ++i) {
     const Document& document = documents[i];
     const auto accepted = std::ranges::count_if(document, is_accepted);
-    const auto needed = order == KeyOrder::kAny ? std::ssize(document) : 1;
+    const auto needed = options.key_order == KeyOrder::kAny ? std::ssize(document) : 1;
     if (!validities[i] && accepted > 0)
       return testing::AssertionFailure() << "it accepts the invalid " << document[0];
     if (validities[i] && outcome.is_exact && accepted < needed)
@@ -140,6 +140,7 @@ void expect_valid_outputs(const Vocabulary& vocabulary, Scale scale, std::size_t
     Validator validator(schema.text, schema.options);
     for (const std::size_t spare : {0, 2, 6, 12, 25, 50}) {
       const std::string output = random_output(*outcome.constraint, vocabulary, random, spare);
+      EXPECT_EQ(output, laid_out(output, schema.options));
       const conformance::Judgement judgement = validator.judge(output);
       EXPECT_NE(judgement.verdict, Verdict::kInvalid) << output << ": " << judgement.reason;
       if (judgement.verdict != Verdict::kValid) break;
@@ -149,14 +150,15 @@ void expect_valid_outputs(const Vocabulary& vocabulary, Scale scale, std::size_t
   EXPECT_GT(valid, 3 * cases.size());
 }
 
-TEST(RandomSchemas, AgreeWithTheValidatorOnEverySmallDocument) {
+/// Narrowing or refusing every schema would agree too, so `least_exact` percent must be neither.
+void expect_agreement(Scale scale, std::size_t count, std::size_t least_exact) {
   const Documents documents = small_documents();
   const Compiler compiler(byte_vocabulary(), 0);
-  std::vector<Random> cases = random_cases(600);
+  std::vector<Random> cases = random_cases(count);
   std::size_t exact = 0;
   std::size_t unsatisfiable = 0;
   for (Random& random : cases) {
-    RandomSchema schema = random_schema(random, Scale::kSmall);
+    RandomSchema schema = random_schema(random, scale);
     Validator validator(schema.text, schema.options);
     std::vector<bool> validities;
     for (const Document& document : documents) {
@@ -168,16 +170,24 @@ TEST(RandomSchemas, AgreeWithTheValidatorOnEverySmallDocument) {
       schema.options.key_order = order;
       SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ": " << schema.describe());
       const Outcome outcome(compiler, schema);
-      EXPECT_TRUE(agrees(outcome, order, documents, validities));
+      EXPECT_TRUE(agrees(outcome, schema.options, documents, validities));
       if (outcome.is_exact) ++(outcome.constraint ? exact : unsatisfiable);
     }
   }
-  // Narrowing or refusing everything would pass the checks above.
-  EXPECT_GT(exact + unsatisfiable, 2 * cases.size() * 85 / 100);
+  EXPECT_GT(exact + unsatisfiable, 2 * cases.size() * least_exact / 100);
   EXPECT_GT(unsatisfiable, 0);
 }
 
+TEST(RandomSchemas, AgreeWithTheValidatorOnEverySmallDocument) {
+  expect_agreement(Scale::kSmall, 500, 85);
+}
+
+TEST(RandomSchemas, AgreeWithTheValidatorOnUniqueItems) {
+  expect_agreement(Scale::kUnique, 150, 60);
+}
+
 TEST(RandomSchemas, GiveValidOutputsByteByByte) {
+  expect_valid_outputs(byte_vocabulary(), Scale::kUnique, 200);
   expect_valid_outputs(byte_vocabulary(), Scale::kSmall, 300);
 }
 
