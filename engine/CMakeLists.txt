@@ -1,5 +1,6 @@
 maskwright_library(engine
-  SOURCES compiler.cpp constraint.cpp constraint_cache.cpp matcher.cpp
+  SOURCES batch_filler.cpp compiler.cpp constraint.cpp constraint_cache.cpp matcher.cpp
+          worker_pool.cpp
           generation/batch.cpp generation/decoder.cpp generation/generator.cpp generation/guide.cpp
           generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
           generation/stop_scanner.cpp generation/utf8_assembler.cpp
@@ -7,6 +8,6 @@ maskwright_library(engine
   PRIVATE maskwright::kernels Threads::Threads)
 
 # Apart from the library, which then needs neither RE2 nor zlib.
-if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS)
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH)
   add_subdirectory(conformance)
 endif()
