@@ -31,7 +31,11 @@ if(MASKWRIGHT_TESTS)
   find_package(GTest CONFIG REQUIRED) # GTest::gmock_main
 endif()
 
-if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS) # For engine/conformance.
+if(MASKWRIGHT_BENCH)
+  find_package(benchmark 1.7 CONFIG REQUIRED) # benchmark::benchmark
+endif()
+
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # For engine/conformance.
   find_package(ZLIB REQUIRED)    # ZLIB::ZLIB
   find_package(re2 CONFIG QUIET) # re2::re2
   if(NOT re2_FOUND)              # Debian's has no CMake package.

@@ -32,6 +32,8 @@ use_conda() {
   options+=("-DCMAKE_PREFIX_PATH=$prefix")
   prefix=$(conda_environment zlib zlib)
   options+=("-DZLIB_ROOT=$prefix")
+  prefix=$(conda_environment benchmark benchmark=1.9)
+  options+=("-Dbenchmark_ROOT=$prefix")
 }
 
 use_system() {
@@ -45,7 +47,7 @@ use_system() {
   have ninja || missing+=(ninja-build)
   have pkg-config || missing+=(pkg-config)
   for package in nlohmann-json3-dev libicu-dev libcurl4-openssl-dev libcli11-dev libre2-dev libgmock-dev \
-    zlib1g-dev python3-dev python3-venv; do
+    libbenchmark-dev zlib1g-dev python3-dev python3-venv; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
@@ -59,7 +61,8 @@ test_environment() { python_environment python "$root/tests/requirements.txt"; }
 
 # configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
 configure() {
-  local options=(-G Ninja -DMASKWRIGHT_TESTS=ON) record=$build/options-v1.txt venv extra wanted
+  local options=(-G Ninja -DMASKWRIGHT_TESTS=ON -DMASKWRIGHT_BENCH=ON)
+  local record=$build/options-v1.txt venv extra wanted
   if [[ ${MASKWRIGHT_LLAMA:-} ]]; then
     compgen -G "$MASKWRIGHT_LLAMA/lib*/cmake/llama/llama-config.cmake" >/dev/null ||
       die "MASKWRIGHT_LLAMA must be a prefix that \`cmake --install\` put llama.cpp in, not $MASKWRIGHT_LLAMA"
