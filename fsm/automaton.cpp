@@ -17,10 +17,11 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
   Position at = stepper.start();
   std::vector<TokenId> witness;
   Recipe recipe;
+  SuffixMemo memo;
   TokenSet mask(tables.mask_words());
   for (Cost cost = stepper.cost(at); cost > 0;) {
     recipe.clear();
-    Masker(automaton, stepper, --cost, recipe).add_tokens_at(at);
+    Masker(automaton, stepper, --cost, recipe, memo).add_tokens_at(at);
     recipe.expand(mask);
     std::vector<std::pair<std::ptrdiff_t, TokenId>> longest_first;
     for_each_token(mask, [&](TokenId token) {
@@ -58,10 +59,11 @@ Automaton::Automaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar
     PatternMasks*& masks = by_automaton[{rule.set.dfa.get(), rule.spelling}];
     if (masks == nullptr) masks = tables_->shared_masks(rule.set.dfa, rule.spelling);
     if (masks == nullptr) {
-      masks = own_masks_
-                  .emplace_back(std::make_unique<PatternMasks>(*tables_, rule.set.dfa,
-                                                               rule.spelling, allowance_))
-                  .get();
+      masks =
+          own_masks_
+              .emplace_back(std::make_unique<PatternMasks>(*tables_, rule.set.dfa, rule.spelling,
+                                                           allowance_, PatternMasks::kListedIfOwn))
+              .get();
     }
     masks_.push_back(masks);
   }

@@ -35,7 +35,7 @@ std::span<const TokenId> Sequence::next_of_witness() const {
 
 void Sequence::fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit) {
   recipe_.clear();
-  Masker masker(*automaton_, stepper_, limit, recipe_);
+  Masker masker(*automaton_, stepper_, limit, recipe_, memo_);
   if (!is_finished()) masker.add_tokens_at(at_);
   has_slack_ = !masker.is_near_limit();
   recipe_.allow(next_of_witness());
@@ -84,6 +84,7 @@ void Sequence::rollback(std::size_t count) {
   if (count == 0) return;
   const auto first_undone = history_.end() - static_cast<std::ptrdiff_t>(count);
   has_slack_ = false;
+  memo_.clear();
   at_ = first_undone->before;
   stepper_.restore(first_undone->mark);
   history_.erase(first_undone, history_.end());

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "fsm/automaton.h"
-#include "fsm/masks/recipe.h"
+#include "fsm/masks/masker.h"
 #include "fsm/stepper/stepper.h"
 
 namespace maskwright::fsm {
@@ -61,6 +61,7 @@ class Sequence {
   std::size_t witness_followed_ = 0;
   bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.
   Recipe recipe_;
+  SuffixMemo memo_;
 };
 
 }  // namespace maskwright::fsm

@@ -154,9 +154,11 @@ class SchemaGrammarBuilder {
     }
     if (known->second.is_partial) report("the numbers in range do not fit a double");
     TextSet spellings = known->second.texts;
+    if (spellings.is_empty(work_)) return;
     if (current_.is_compared)
       spellings.dfa = intersection(spellings.dfa, plainest_numbers(), work_);
-    if (!spellings.is_empty(work_)) add_pattern(spellings, Spelling::kBare, words);
+    if (spellings.is_empty(work_)) return report("the numbers in range are too long to compare");
+    add_pattern(spellings, Spelling::kBare, words);
   }
 
   void add_array(ArrayShape array, Node& node) {

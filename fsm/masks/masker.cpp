@@ -7,7 +7,7 @@ void Masker::add_tokens_at(const Position& at) {
   if (!at.is_in_lexeme()) {
     add_between(at);
   } else if (at.reader.pending() > 0) {
-    walk(tables_.trie, tables_.trie.root(), at);  // Few tokens can finish a character.
+    finish_character(tables_.trie.root(), at);
   } else if (at.phase == Phase::kInWord) {
     add_in_word(at);
   } else if (at.phase == Phase::kInString) {
@@ -23,9 +23,8 @@ void Masker::add_tokens_at(const Position& at) {
 /// Skeletons stand for every spacing, so where only one will do, spaced tokens are stepped as they
 /// are.
 void Masker::fix_whitespace(const Position& at) {
-  const bool is_in_quotes = at.phase == Phase::kInKey || at.phase == Phase::kInString;
   const TokenTrie& spaced =
-      is_in_quotes ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
+      at.is_in_quotes() ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
   recipe_.deny(spaced.tokens());
   if (stepper_.grammar().whitespace == Whitespace::kIndent) walk(spaced, spaced.root(), at);
 }
@@ -83,23 +82,43 @@ void Masker::add_threads(const Position& at) {
 // that lie along one of those, so they are stepped, and overrule it.
 void Masker::add_in_key(const Position& at) {
   bool has_region = false;
+  bool is_roomy = at.watches.size == 0;  // No region cares which key it is, but to be new.
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread key = stepper_.thread(at, i);
     if (key.kind != Thread::Kind::kRegion) continue;
     has_region = true;
-    add_inside(at, key);
+    is_roomy = is_roomy && stepper_.can_ignore_other_keys(at, key, slack_after(at, key));
   }
-  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+  bool covers_members = false;
+  for (std::uint32_t i = 0; i < at.threads.size && has_region; ++i) {
     const Thread key = stepper_.thread(at, i);
-    if (key.kind == Thread::Kind::kMembers) {
-      add_members(at, key, !has_region);
-    } else if (!stepper_.can_ignore_other_keys(at, key, slack_after(at, key))) {
-      for (const std::string& ending : stepper_.notable_key_endings(at, key))
-        correct_along(at, ending);
-    }
+    if (key.kind != Thread::Kind::kRegion) continue;
+    const Reach& reach = add_inside(at, key);
+    if (is_roomy) add_closers(at, key, reach);
+    covers_members =
+        covers_members || (is_roomy && stepper_.grammar().patterns[key.rule].is_any_text);
+  }
+  for (std::uint32_t i = 0; i < at.threads.size && !covers_members; ++i) {
+    const Thread key = stepper_.thread(at, i);
+    if (key.kind == Thread::Kind::kMembers) add_members(at, key, !has_region);
+  }
+  for (std::uint32_t i = 0; i < at.threads.size && !is_roomy; ++i) {
+    const Thread key = stepper_.thread(at, i);
+    if (key.kind == Thread::Kind::kMembers ||
+        stepper_.can_ignore_other_keys(at, key, slack_after(at, key)))
+      continue;
+    for (const std::string& ending : stepper_.notable_key_endings(at, key))
+      correct_along(at, ending);
   }
   avoid_repeats(at);
-  if (has_region) walk(tables_.json.key_closers, tables_.json.key_closers.root(), at);
+  if (!has_region) return;
+  const JsonTokens& json = tables_.json;
+  if (is_roomy) {
+    correct_named(json.key_closers, json.key_closers.root(), at);
+  } else {
+    walk(json.key_closers, json.key_closers.root(), at);
+  }
+  walk(json.member_closers, json.member_closers.root(), at);
 }
 
 void Masker::add_literals(const Position& at, const Thread& thread) {
@@ -124,7 +143,10 @@ void Masker::add_members(const Position& at, const Thread& key, bool with_closer
     add_along(ending, [&](std::size_t bytes) {
       return stepper_.costs()->names(rule_id).from(name, at.bytes + bytes) <= slack;
     });
-    if (with_closers) add_closing(tables_.json.key_closers, at, ending);
+    if (with_closers) {
+      add_closing(tables_.json.key_closers, at, ending);
+      add_closing(tables_.json.member_closers, at, ending);
+    }
     return false;
   });
 }
@@ -164,50 +186,6 @@ void Masker::correct_along(const Position& at, std::string_view text) {
     }
   });
   stepper_.restore(mark);
-}
-
-/// `at` is after the node's key. A position that costs too much may still lead to one that fits.
-void Masker::visit(const TokenTrie& trie, const Node& node, const Position& at) {
-  const std::span<const TokenId> tokens = trie.own_tokens(node);
-  if (!tokens.empty() && fits(at)) recipe_.allow(tokens);
-  walk(trie, node, at);
-}
-
-void Masker::walk(const TokenTrie& trie, const Node& node, const Position& at) {
-  if (node.children == 0) return;
-  const Stepper::Mark mark = stepper_.mark();
-  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
-    if (byte == JsonTokens::kPlainText && &trie != &tables_.trie) {
-      if (takes_any_text(at, child.height)) {
-        recipe_.allow(trie.subtree_tokens(child));
-      } else {
-        walk(trie, child, at);
-      }
-      return;
-    }
-    Position next = at;
-    if (stepper_.step(next, byte)) visit(trie, child, next);
-    stepper_.restore(mark);
-  });
-}
-
-/// Whether a string that has just opened allows all plain text of up to `chars` characters. Such
-/// text never raises the cost of a value, and that of a key only by a bounded detour.
-bool Masker::takes_any_text(const Position& at, std::uint32_t chars) const {
-  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
-    const Thread thread = stepper_.thread(at, i);
-    if (!thread.has_pattern()) continue;
-    const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
-    if (!rule.is_any_text || chars > rule.set.length.max) continue;
-    const Cost slack = slack_after(at, thread);
-    if (!stepper_.can_ignore_other_items(at, thread, slack)) continue;
-    if (thread.kind == Thread::Kind::kRegion
-            ? stepper_.can_ignore_other_keys(at, thread, slack)
-            : !limit_ || stepper_.costs()->pattern(thread.rule).from(at.cursor(thread)) <= slack) {
-      return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace maskwright::fsm

@@ -4,6 +4,8 @@
 // for and that plus the rule's overshoot. Both the length bound and the budget thus sort tokens by
 // n alone into surely in, surely out, and a narrow band between that is checked token by token.
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "fsm/masks/masker.h"
 
@@ -51,10 +53,10 @@ LengthBands length_bands(const PatternRule& rule, std::uint32_t count, const Pat
   return bands;
 }
 
-Recipe::Base with_lengths(const TokenSet& tokens, const TokenLengths& lengths, CountRange band,
-                          std::uint32_t longest) {
-  return {&tokens,
-          band.max < longest ? &lengths.at_most(band.max) : nullptr,
+Recipe::Base with_lengths(const Reach::Part& part, const TokenLengths& lengths, CountRange band) {
+  const std::uint32_t longest = std::min(band.max, part.longest);
+  return {part.tokens.get(),
+          longest < lengths.longest() ? &lengths.at_most(longest) : nullptr,
           {band.min > 1 ? &lengths.at_most(band.min - 1) : nullptr}};
 }
 
@@ -63,7 +65,7 @@ Recipe::Base with_lengths(const TokenSet& tokens, const TokenLengths& lengths, C
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
   const Reach& reach = recipe_.hold(automaton_.masks(thread.rule).reach(thread.state));
-  const TokenLengths& lengths = tables_.text.lengths(rule.spelling);
+  const TokenLengths& lengths = tables_.text(rule.spelling).lengths();
   const PatternCosts* costs = limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr;
   const Cost slack = slack_after(at, thread);
   const LengthBands bands = length_bands(rule, at.chars, costs, slack);
@@ -78,63 +80,75 @@ const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   };
   const bool has_doubts =
       bands.doubts_unfinished || (bands.sure & present) != (bands.possible & present);
-  if (reach.dense) {
-    Recipe::Base sure = with_lengths(*reach.dense, lengths, bands.sure, reach.longest);
+  for (const Reach::Part& part : reach.parts) {
+    Recipe::Base sure = with_lengths(
+        part, lengths,
+        bands.sure.max < reach.longest ? bands.sure : CountRange{bands.sure.min, kUnbounded});
     if (bands.doubts_unfinished) sure.without[1] = &lengths.unfinished();
     if (!bands.sure.is_empty()) recipe_.add(sure);
-    if (!has_doubts) return reach;
-    const Recipe::Base possible =
-        with_lengths(*reach.dense, lengths, bands.possible, reach.longest);
-    for (std::size_t i = 0; i < reach.dense->size(); ++i) {
+    if (!has_doubts) continue;
+    const Recipe::Base possible = with_lengths(part, lengths, bands.possible);
+    for (std::size_t i = 0; i < part.tokens->size(); ++i) {
       for_each_token(possible.word(i) & (bands.sure.is_empty() ? ~0U : ~sure.word(i)), i, check);
     }
-  } else if (!has_doubts && (bands.sure & present) == present) {
-    recipe_.allow(reach.sparse);
-  } else {
-    std::ranges::for_each(reach.sparse, check);
   }
+  const auto add_list = [&](std::span<const TokenId> tokens) {
+    if (!has_doubts && (bands.sure & present) == present) return recipe_.allow(tokens);
+    for (const TokenId token : tokens) {
+      if (bands.sure.contains(lengths.of(token)) &&
+          !(bands.doubts_unfinished && contains(lengths.unfinished(), token))) {
+        recipe_.add(token);
+      } else if (bands.possible.contains(lengths.of(token))) {
+        check(token);
+      }
+    }
+  };
+  std::ranges::for_each(reach.runs, add_list);
+  add_list(reach.loose);
   return reach;
 }
 
 // What follows the quote does not depend on the string's text, so each suffix is stepped once for
 // all the tokens that have it.
-void Masker::add_closers(const Position& at, const Thread& thread, const Reach& reach) {
-  if (reach.closer_count == 0) return;
-  const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+std::span<const Slice> Masker::suffixes(const Position& at, const Thread& thread) {
+  const bool is_known = memo_.frame == at.frame && memo_.phase == at.phase &&
+                        memo_.owner == thread.owner && memo_.region == thread.region &&
+                        limit_.value_or(kUnaffordable) >= memo_.least_limit;
+  if (is_known) return memo_.suffixes;
+  memo_.suffixes.clear();
+  const bool was_near_limit = std::exchange(is_near_limit_, false);
+  highest_cost_ = 0;
   const Stepper::Mark mark = stepper_.mark();
   Position closed = at;
-  stepper_.end_lexeme_as(closed, thread);
-  const std::uint32_t room =
-      rule.set.length.max == kUnbounded ? kUnbounded : rule.set.length.max - at.chars;
-  walk_suffixes(tables_.json.after_value.root(), closed, reach, {rule.owed(at.chars), room});
+  stepper_.end_text_as(closed, thread);
+  visit(tables_.json.after_quote, tables_.json.after_quote.root(), closed);
   stepper_.restore(mark);
+
+  // A walk that had no limit says nothing about costs, and one that met it is no use without it.
+  memo_.least_limit = limit_ ? highest_cost_ : kUnaffordable;
+  memo_.frame = is_near_limit_ ? grammar::kNone : at.frame;
+  std::tie(memo_.phase, memo_.owner, memo_.region) =
+      std::tie(at.phase, thread.owner, thread.region);
+  is_near_limit_ = is_near_limit_ || was_near_limit;
+  return memo_.suffixes;
 }
 
-void Masker::walk_suffixes(const Node& node, const Position& at, const Reach& reach,
-                           CountRange chars) {
-  const TokenTrie& trie = tables_.json.after_value;
-  const auto add_range = [&](std::uint32_t first, std::uint32_t end) {
-    if (reach.closer_count == reach.closers.size() && chars.min == 0 &&
-        chars.max >= tables_.json.longest_content) {
-      recipe_.allow(trie.tokens().subspan(first, end - first));
-      return;
+void Masker::add_closers(const Position& at, const Thread& thread, const Reach& reach) {
+  if (reach.closer_count == 0) return;
+  const JsonTokens& json = tables_.json;
+  const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+  const CountRange chars{rule.owed(at.chars), rule.set.length.max == kUnbounded
+                                                  ? kUnbounded
+                                                  : rule.set.length.max - at.chars};
+  const bool takes_all = reach.closer_count == reach.closers.size() && chars.min == 0 &&
+                         chars.max >= json.longest_content;
+  for (const auto [first, size] : suffixes(at, thread)) {
+    if (takes_all) recipe_.allow(json.after_quote.tokens().subspan(first, size));
+    for (std::uint32_t i = first; i < first + size && !takes_all; ++i) {
+      if (reach.closers[i] && chars.contains(json.contents[i].chars))
+        recipe_.add(json.after_quote.tokens()[i]);
     }
-    for (std::uint32_t i = first; i < end; ++i) {
-      if (reach.closers[i] && chars.contains(tables_.json.contents[i].chars))
-        recipe_.add(trie.tokens()[i]);
-    }
-  };
-  if (node.own_end > node.first_token && fits(at)) add_range(node.first_token, node.own_end);
-  const Stepper::Mark mark = stepper_.mark();
-  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
-    Position next = at;
-    if (byte == JsonTokens::kPlainText && takes_any_text(at, child.height)) {
-      add_range(child.first_token, child.subtree_end);
-    } else if (byte == JsonTokens::kPlainText || stepper_.step(next, byte)) {
-      walk_suffixes(child, next, reach, chars);
-    }
-    stepper_.restore(mark);
-  });
+  }
 }
 
 }  // namespace maskwright::fsm

@@ -1,6 +1,5 @@
 #include "fsm/masks/pattern_masks.h"
 
-#include <numeric>
 #include <utility>
 
 namespace maskwright::fsm {
@@ -20,31 +19,38 @@ std::uint64_t hash_of(const TokenSet& set) {
 }  // namespace
 
 PatternMasks::PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa,
-                           grammar::Spelling spelling, MaskAllowance& allowance)
+                           grammar::Spelling spelling, MaskAllowance& allowance,
+                           std::size_t most_listed)
     : tables_(tables),
       dfa_(std::move(dfa)),
       spelling_(spelling),
       allowance_(allowance),
+      most_listed_(most_listed),
       known_(dfa_->size()) {}
 
 std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state) {
   auto reach = std::make_unique<Reach>(find_reach(tables_, *dfa_, spelling_, state));
-  const std::uint64_t hash = reach->dense ? hash_of(*reach->dense) : 0;
+  const bool is_flat = reach->listed() > most_listed_;
+  if (is_flat) reach->flatten(tables_, spelling_);
+  const std::uint64_t hash = is_flat ? hash_of(*reach->parts[0].tokens) : 0;
 
   const std::scoped_lock lock(mutex_);
   if (const Reach* known = known_[state].load(std::memory_order_acquire)) return unowned(known);
-  std::size_t bytes =
-      sizeof(Reach) + sizeof(TokenId) * reach->sparse.size() + reach->closers.size() / 8;
-  if (reach->dense) {
-    const auto twin = dense_by_hash_.find(hash);
-    if (twin != dense_by_hash_.end() && *twin->second == *reach->dense) {
-      reach->dense = twin->second;
-    } else {
-      bytes += sizeof(MaskWord) * reach->dense->size();
-    }
+  if (const auto twin = flat_by_hash_.find(hash);
+      is_flat && twin != flat_by_hash_.end() && *twin->second == *reach->parts[0].tokens) {
+    reach->parts[0].tokens = twin->second;
+  }
+  std::size_t bytes = sizeof(Reach) + sizeof(TokenId) * reach->loose.capacity() +
+                      sizeof(std::span<const TokenId>) * reach->runs.capacity() +
+                      reach->closers.size() / 8;
+  // A set is charged to its first user, who keeps it alive even if the vocabulary drops it.
+  for (const Reach::Part& part : reach->parts) {
+    if (part.tokens.use_count() <= (is_flat ? 1 : 2))
+      bytes += sizeof(MaskWord) * part.tokens->size();
   }
   if (!allowance_.try_take(bytes)) return reach;
-  if (reach->dense) dense_by_hash_.try_emplace(hash, reach->dense);
+  if (is_flat) flat_by_hash_.try_emplace(hash, reach->parts[0].tokens);
+
   known_[state].store(reach.get(), std::memory_order_release);
   return unowned(kept_.emplace_back(std::move(reach)).get());
 }

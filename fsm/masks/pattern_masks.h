@@ -1,33 +1,18 @@
-// For each state of a pattern's automaton, the tokens that the text can go on with. They are worked
-// out on first use, and know nothing of lengths or budgets, so every matcher can share them.
+// The Reach of each state of a pattern's automaton, worked out on first use.
+
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <deque>
+
 #include <memory>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
 
-#include "fsm/vocabulary/token_set.h"
-#include "grammar/text/dfa.h"
-#include "grammar/text/spelling.h"
+#include "fsm/masks/reach.h"
 
 namespace maskwright::fsm {
-
-class TokenTables;
-
-struct Reach {
-  /// The tokens that stay inside the text: `dense` if there are many, and otherwise `sparse`.
-  std::shared_ptr<const TokenSet> dense;
-  std::vector<TokenId> sparse;
-  std::uint32_t longest = 0;  ///< No token among them starts more characters.
-
-  /// For each of JsonTokens::contents, whether the text can end after it.
-  std::vector<bool> closers;
-  std::size_t closer_count = 0;
-};
 
 /// The bytes that some caches may still take together.
 class MaskAllowance {
@@ -49,8 +34,14 @@ class MaskAllowance {
 /// Safe on any thread. Finding a state that is known takes no lock.
 class PatternMasks {
  public:
+  /// Listing this many tokens takes about as long as copying a mask.
+  static constexpr std::size_t kListedIfShared = 256;
+  /// A mask of its own takes fresh memory, which one constraint may never earn back.
+  static constexpr std::size_t kListedIfOwn = 2048;
+
+  /// A Reach that lists more than `most_listed` tokens is flattened.
   PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa, grammar::Spelling spelling,
-               MaskAllowance& allowance);
+               MaskAllowance& allowance, std::size_t most_listed);
 
   bool serves(const grammar::DfaPtr& dfa, grammar::Spelling spelling) const {
     return dfa == dfa_ && spelling == spelling_;
@@ -72,16 +63,13 @@ class PatternMasks {
   grammar::DfaPtr dfa_;
   grammar::Spelling spelling_;
   MaskAllowance& allowance_;
+  std::size_t most_listed_;
   std::vector<std::atomic<const Reach*>> known_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<const Reach>> kept_;
   /// Many states allow the same tokens.
-  std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> dense_by_hash_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> flat_by_hash_;
 };
-
-/// Works out what PatternMasks caches.
-Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
-                 grammar::DfaState state);
 
 }  // namespace maskwright::fsm

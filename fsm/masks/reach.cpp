@@ -1,251 +1,212 @@
-// Finds the tokens that keep a pattern's automaton alive from one state.
+// Finds a Reach by walking the token trie against the automaton, with two short cuts.
 //
-// First characters are grouped by the state that they lead to. Where that state is narrow, walking
-// the token trie visits few nodes. Where it is broad, the walk would visit most of the vocabulary,
-// so set algebra settles most tokens instead:
+// A cover. After some first symbols, some later ones may be safe for n characters: no string of
+// them that short is fatal. The tokens that hold nothing else are a set that the vocabulary caches.
+// Any other live token must leave those symbols by an exit, or be longer, and the walk skips every
+// subtree that has neither kind.
 //
-// - Some set of symbols is safe for n more characters: no string of them that short is fatal.
-//   Tokens that go on with only those, and are short enough, are in.
-// - Tokens that hold a symbol which no later state reads, or are longer than any ending, are out.
-// - The few that are left, and the irregular ones, are run through the automaton one by one.
+// A run. Where all the symbols beneath a node are safe for its height, it takes the whole subtree.
 //
-// Which symbols are chosen affects only the time taken.
-#include <algorithm>
-#include <utility>
+// Which symbols are chosen affects only the time taken. That is a few microseconds for digits, a
+// literal or a class of letters, and a millisecond for a class that splits a heavy symbol.
+#include "fsm/masks/reach.h"
 
-#include "fsm/masks/pattern_masks.h"
+#include <algorithm>
+
+#include "fsm/masks/symbol_graph.h"
 #include "fsm/stepper/pattern_cursor.h"
 #include "fsm/vocabulary/token_tables.h"
-#include "grammar/interner.h"
 
 namespace maskwright::fsm {
 namespace {
 
-using grammar::CharClass;
 using grammar::kUnbounded;
 using grammar::Spelling;
+using Node = TokenTrie::Node;
 
-/// Listing this many tokens takes about as long as copying a mask.
-constexpr std::size_t kMostSparse = 256;
-constexpr std::size_t kMostStatesSearched = 64;
-/// Few tokens are longer, so a safe set is not worth shrinking to look further.
-constexpr std::uint32_t kFarEnough = 20;
-constexpr std::uint32_t kBroadWeight = 1U << 15U;
+/// Fewer tokens are walked sooner than a set is merged into a mask.
+constexpr std::size_t kWorthACover = 400;
+constexpr std::size_t kWorthARun = 32;
 
-/// Classes that are safe together or not at all, and the symbols that are wholly within them.
-struct SymbolGroup {
-  std::vector<CharClass> classes;
-  SymbolSet symbols;
-  std::uint32_t weight = 0;
+struct Cover {
+  SymbolSet firsts;
+  Outlook later;
 };
+
+/// A character that is cut short can become a safe one, or an exit, if one of its kind can.
+SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
+  return set | ((set & wide) != 0 ? symbols::kOpenWide : 0) |
+         ((set & symbols::kEscaped) != 0 ? symbols::kOpenEscape : 0);
+}
 
 class ReachFinder {
  public:
   ReachFinder(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state)
       : tables_(tables),
+        text_(tables.text(spelling)),
         dfa_(dfa),
+        graph_(dfa),
         spelling_(spelling),
-        state_(state),
-        lengths_(tables.text.lengths(spelling)) {
-    group_symbols();
-  }
+        state_(state) {}
 
   Reach find() && {
-    const SymbolSet settled = settle_broad_starts();
-    tables_.trie.for_each_child(
-        tables_.trie.root(), [&](std::uint8_t byte, const TokenTrie::Node& child) {
-          const Symbol symbol = byte >= 0x80 ? kWideSymbol : symbol_of(byte);
-          if (!settled.contains(symbol)) walk(child, {state_}, byte);
-        });
-    if (spelling_ != Spelling::kBare) find_closers();
-    if (dense_.empty() && reach_.sparse.size() <= kMostSparse) return std::move(reach_);
-    dense_.resize(tables_.mask_words());
-    for (const TokenId token : std::exchange(reach_.sparse, {})) insert(dense_, token);
-    reach_.dense = std::make_shared<const TokenSet>(std::move(dense_));
+    // Symbols describe the canonical spelling. Only "any string" has the other, and it is shared.
+    const std::vector<Cover> covers =
+        spelling_ == Spelling::kAnyEscape ? std::vector<Cover>() : find_covers();
+    SymbolSet covered = 0;
+    for (const Cover& cover : covers) {
+      const SymbolSet safe = with_open_characters(cover.later.symbols, symbols::kWide);
+      const std::uint32_t longest =
+          std::min(cover.later.horizon, text_.lengths().longest() - 1) + 1;
+      part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
+      reach_.longest = std::max(reach_.longest, longest);
+      exits_ = with_open_characters(cover.later.exits, symbols::kBeyondAscii) | symbols::kOddStart;
+      if (cover.later.horizon == kUnbounded) exits_ &= ~safe;
+      settled_bytes_ = cover.later.is_exact ? kUnbounded : longest;
+      walk_from_root([&](SymbolSet first) { return (first & cover.firsts) != 0; });
+      covered |= cover.firsts;
+    }
+    part_ = nullptr;
+    walk_from_root([&](SymbolSet first) { return (first & covered) == 0; });
+    if (spelling_ != Spelling::kBare) {
+      reach_.closers.resize(tables_.json.contents.size());
+      find_closers(tables_.json.by_content.root(), {state_});
+    }
     return std::move(reach_);
   }
 
  private:
-  /// Whether the character is one byte that stands for itself.
-  bool is_plain(char32_t c) const {
-    return spelling_ == Spelling::kBare || (c >= ' ' && c != '"' && c != '\\');
+  std::vector<Cover> find_covers() {
+    std::vector<Cover> covers;
+    if (text_.count_starting(graph_.look({&state_, 1}, 0).exits) < kWorthACover) return covers;
+    std::vector<std::pair<std::vector<DfaState>, Outlook>> known;
+    for (const SymbolSet firsts : graph_.groups()) {
+      std::vector<DfaState> next = graph_.after(state_, firsts);
+      if (next.empty()) continue;
+      auto seen = std::ranges::find(known, next, &decltype(known)::value_type::first);
+      if (seen == known.end()) seen = known.emplace(seen, next, broadest_outlook(next));
+      auto alike = std::ranges::find(covers, seen->second, &Cover::later);
+      if (alike == covers.end()) alike = covers.insert(alike, {0, seen->second});
+      alike->firsts |= firsts;
+    }
+    std::erase_if(covers, [&](const Cover& cover) {
+      const bool is_broad = ((cover.firsts | cover.later.symbols) & symbols::kWide) != 0 ||
+                            (cover.later.symbols & symbols::kLetters) != 0;
+      return !is_broad || text_.count_starting(cover.firsts) < kWorthACover;
+    });
+    return covers;
   }
 
-  void group_symbols() {
-    groups_.resize(dfa_.classes().size());
-    for (char32_t c = 0; c < 0x80; ++c) {
-      const CharClass char_class = dfa_.classes().of(c);
-      if (!is_plain(c) || symbol_of(c) == kNoSymbol) {
-        irregular_classes_.push_back(char_class);
-        continue;
-      }
-      groups_[char_class].classes.assign(1, char_class);
-      groups_[char_class].symbols.insert(symbol_of(c));
-      groups_[char_class].weight += tables_.text.weight(symbol_of(c));
+  /// Takes in symbols, the heaviest first, wherever that leaves fewer tokens to be walked.
+  Outlook broadest_outlook(std::span<const DfaState> from) {
+    const auto left_over = [&](const Outlook& outlook) {
+      return text_.count_continuing(outlook.exits) +
+             (outlook.is_exact ? 0 : text_.lengths().count_longer(outlook.horizon + 1));
+    };
+    Outlook best = graph_.look(from, 0);
+    for (const SymbolSet group : graph_.groups()) {
+      if ((group & best.exits) == 0) continue;
+      const Outlook wider = graph_.look(from, best.symbols | group);
+      const bool is_first_heavy = best.symbols == 0 && wider.horizon > 1;
+      if (wider.horizon > 0 && (is_first_heavy || left_over(wider) <= left_over(best)))
+        best = wider;
     }
-    SymbolGroup wide{.weight = tables_.text.weight(kWideSymbol)};
-    wide.symbols.insert(kWideSymbol);
-    dfa_.classes().for_each_part(
-        {0x80, grammar::kLastCodePoint}, [&](grammar::CharRange part, CharClass c) {
-          irregular_classes_.push_back(c);
-          while (part.first <= part.last && symbol_of(part.first) == kNoSymbol) ++part.first;
-          if (part.first <= part.last && c != grammar::CharClasses::kSurrogates)
-            wide.classes.push_back(c);
-        });
-    grammar::sort_unique(wide.classes);
-    grammar::sort_unique(irregular_classes_);
-    groups_.push_back(std::move(wide));
-    std::erase_if(groups_, [](const SymbolGroup& group) { return group.classes.empty(); });
-    std::ranges::stable_sort(groups_, std::greater(), &SymbolGroup::weight);
+    return best;
   }
 
-  /// Returns the first symbols whose tokens it has dealt with.
-  SymbolSet settle_broad_starts() {
-    std::vector<std::pair<DfaState, SymbolSet>> starts;
-    for (const SymbolGroup& group : groups_) {
-      const DfaState next = dfa_.row(state_)[group.classes[0]];
-      const auto agrees = [&](CharClass c) { return dfa_.row(state_)[c] == next; };
-      if (next == kDead || !std::ranges::all_of(group.classes, agrees)) continue;
-      auto same = std::ranges::find(starts, next, &std::pair<DfaState, SymbolSet>::first);
-      if (same == starts.end()) same = starts.insert(same, {next, {}});
-      same->second |= group.symbols;
-    }
-    SymbolSet settled;
-    for (const auto& [next, symbols] : starts) {
-      if (settle(symbols, next)) settled |= symbols;
-    }
-    if (settled.is_empty()) return settled;
-    const std::vector<bool> readable = classes_read_from(state_);
-    if (std::ranges::any_of(irregular_classes_, [&](CharClass c) { return readable[c]; })) {
-      for (const TokenId token : tables_.text.irregular()) run(token);
-      for (const TokenId token : tables_.text.with_backslash()) run(token);
-    }
-    return settled;
+  template <class IsWanted>
+  void walk_from_root(IsWanted is_wanted) {
+    tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
+      if (may_read({state_}, byte) && is_wanted(text_.first_symbol(byte)))
+        walk(child, {state_}, byte, 1);
+    });
   }
 
-  /// Deals with the regular tokens that start with `firsts`, unless `next` is too narrow.
-  bool settle(const SymbolSet& firsts, DfaState next) {
-    std::vector<CharClass> safe_classes;
-    SymbolGroup safe;
-    std::uint32_t horizon = kUnbounded;
-    for (const SymbolGroup& group : groups_) {
-      safe_classes = safe.classes;
-      safe_classes.insert(safe_classes.end(), group.classes.begin(), group.classes.end());
-      const std::uint32_t with_group = safe_horizon(next, safe_classes);
-      if (with_group == 0 || (!safe.classes.empty() && with_group < std::min(horizon, kFarEnough)))
-        continue;
-      safe.classes = safe_classes;
-      safe.symbols |= group.symbols;
-      safe.weight += group.weight;
-      horizon = with_group;
-    }
-    if (safe.weight < kBroadWeight || (horizon < 3 && dfa_.longest(next) > horizon)) return false;
-
-    SymbolSet possible;
-    const std::vector<bool> readable = classes_read_from(next);
-    for (const SymbolGroup& group : groups_) {
-      if (std::ranges::any_of(group.classes, [&](CharClass c) { return readable[c]; }))
-        possible |= group.symbols;
-    }
-    const TextTokens::SharedSet starting = tables_.text.starting_with(firsts);
-    const TextTokens::SharedSet safe_rest = tables_.text.continuing_with(safe.symbols);
-    const TextTokens::SharedSet possible_rest = tables_.text.continuing_with(possible);
-    const TokenSet& safe_length = lengths_.at_most(std::uint64_t{horizon} + 1);
-    const TokenSet& possible_length = lengths_.at_most(std::uint64_t{dfa_.longest(next)} + 1);
-    dense_.resize(tables_.mask_words());
-    for (std::size_t i = 0; i < dense_.size(); ++i) {
-      const MaskWord sure = (*starting)[i] & (*safe_rest)[i] & safe_length[i];
-      dense_[i] |= sure;
-      const MaskWord unsure = (*starting)[i] & (*possible_rest)[i] & possible_length[i] & ~sure;
-      for_each_token(unsure, i, [&](TokenId token) { run(token); });
-    }
-    reach_.longest = std::max(reach_.longest, std::min(horizon, lengths_.longest() - 1) + 1);
-    return true;
+  bool may_read(const PatternCursor& cursor, std::uint8_t byte) const {
+    return dfa_.ascii_read(cursor.state).contains(byte) || byte >= 0x80 || byte == '\\' ||
+           cursor.reader.pending() > 0;
   }
 
-  /// A length up to which every string of these classes is alive.
-  std::uint32_t safe_horizon(DfaState from, std::span<const CharClass> classes) const {
-    std::vector<DfaState> found{from};
-    std::uint32_t depth = 0;
-    for (std::size_t i = 0; i < found.size(); ++depth) {
-      for (const std::size_t level_end = found.size(); i < level_end; ++i) {
-        for (const CharClass c : classes) {
-          const DfaState next = dfa_.row(found[i])[c];
-          if (next == kDead || found.size() == kMostStatesSearched) return depth;
-          if (next != found.back() && std::ranges::find(found, next) == found.end())
-            found.push_back(next);
-        }
-      }
-    }
-    return kUnbounded;
-  }
-
-  /// At least the classes that can be read at any time from this state on.
-  std::vector<bool> classes_read_from(DfaState from) const {
-    std::vector<bool> is_read(dfa_.classes().size());
-    std::vector<bool> is_found(dfa_.size());
-    std::vector<DfaState> found{from};
-    std::size_t i = 0;
-    // No token reaches further than its length.
-    for (std::uint32_t depth = 0; depth < lengths_.longest() && i < found.size(); ++depth) {
-      for (const std::size_t level_end = found.size(); i < level_end; ++i) {
-        for (CharClass c = 0; c < is_read.size(); ++c) {
-          const DfaState next = dfa_.row(found[i])[c];
-          if (next == kDead) continue;
-          is_read[c] = true;
-          if (!is_found[next]) found.push_back(next);
-          is_found[next] = true;
-        }
-      }
-    }
-    return is_read;
-  }
-
-  void run(TokenId token) {
-    PatternCursor cursor{state_};
-    if (cursor.feed(dfa_, spelling_, tables_.usable[token]) && cursor.is_live(dfa_, spelling_))
-      add(token);
-  }
-
-  void walk(const TokenTrie::Node& node, PatternCursor cursor, std::uint8_t byte) {
+  /// `cursor` is before the byte that leads to the node, which is `depth` bytes down.
+  void walk(const Node& node, PatternCursor cursor, std::uint8_t byte, std::uint32_t depth) {
+    if (part_ != nullptr && (text_.later_symbols(node) & exits_) == 0 &&
+        depth + node.height <= settled_bytes_)
+      return;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
-    for (const TokenId token : tables_.trie.own_tokens(node)) add(token);
-    tables_.trie.for_each_child(
-        node, [&](std::uint8_t next, const TokenTrie::Node& child) { walk(child, cursor, next); });
-  }
-
-  void add(TokenId token) {
-    reach_.sparse.push_back(token);
-    reach_.longest = std::max(reach_.longest, lengths_.of(token));
-  }
-
-  void find_closers() {
-    const JsonTokens& json = tables_.json;
-    reach_.closers.resize(json.contents.size());
-    for (std::size_t i = 0; i < json.contents.size(); ++i) {
-      PatternCursor cursor{state_};
-      const std::string_view token = tables_.usable[json.after_value.tokens()[i]];
-      if (!cursor.feed(dfa_, spelling_, token.substr(0, json.contents[i].bytes)) ||
-          !dfa_.is_accepting(cursor.state))
-        continue;
-      reach_.closers[i] = true;
-      ++reach_.closer_count;
+    if (is_run(node, cursor))
+      return add_run(tables_.trie.subtree_tokens(node), cursor.count + node.height);
+    for (const TokenId token : tables_.trie.own_tokens(node)) {
+      const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
+      if (part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token)) continue;
+      reach_.loose.push_back(token);
+      reach_.longest = std::max(reach_.longest, length);
     }
+    tables_.trie.for_each_child(node, [&](std::uint8_t next, const Node& child) {
+      if (may_read(cursor, next)) walk(child, cursor, next, depth + 1);
+    });
+  }
+
+  bool is_run(const Node& node, const PatternCursor& cursor) {
+    if (node.subtree_end - node.first_token < kWorthARun || cursor.reader.pending() > 0)
+      return false;
+    const SymbolSet later = text_.later_symbols(node);
+    return (later & ~symbols::kCharacters) == 0 &&
+           graph_.look({&cursor.state, 1}, later).horizon >= node.height;
+  }
+
+  void add_run(std::span<const TokenId> tokens, std::uint32_t longest) {
+    if (reach_.runs.empty() || !try_join(reach_.runs.back(), tokens)) reach_.runs.push_back(tokens);
+    reach_.longest = std::max(reach_.longest, longest);
+  }
+
+  void find_closers(const Node& node, const PatternCursor& cursor) {
+    const TokenTrie& contents = tables_.json.by_content;
+    if (dfa_.is_accepting(cursor.state)) {
+      for (const TokenId index : contents.own_tokens(node)) reach_.closers[index] = true;
+      reach_.closer_count += contents.own_tokens(node).size();
+    }
+    contents.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+      PatternCursor next = cursor;
+      if (may_read(cursor, byte) && next.feed(dfa_, spelling_, byte)) find_closers(child, next);
+    });
   }
 
   const TokenTables& tables_;
+  const TextTokens& text_;
   const grammar::Dfa& dfa_;
+  SymbolGraph graph_;
   Spelling spelling_;
   DfaState state_;
-  const TokenLengths& lengths_;
-  std::vector<SymbolGroup> groups_;  // The heaviest first.
-  std::vector<CharClass>
-      irregular_classes_;  // Those with a character that an irregular token may hold.
-  TokenSet dense_;
   Reach reach_;
+
+  // Of the cover that the walk is under, if any:
+  const Reach::Part* part_ = nullptr;
+  SymbolSet exits_ = 0;
+  std::uint32_t settled_bytes_ = 0;  // A token no longer than this needs an exit to be of interest.
 };
 
 }  // namespace
+
+std::size_t Reach::listed() const {
+  std::size_t count = loose.size();
+  for (const std::span<const TokenId> run : runs) count += run.size();
+  return count;
+}
+
+void Reach::flatten(const TokenTables& tables, Spelling spelling) {
+  TokenSet all(tables.mask_words());
+  for (const Part& part : parts) {
+    const TokenSet& short_enough = tables.text(spelling).lengths().at_most(part.longest);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] |= (*part.tokens)[i] & short_enough[i];
+  }
+  runs.emplace_back(loose);
+  for (const std::span<const TokenId> run : runs) {
+    for (const TokenId token : run) insert(all, token);
+  }
+  parts.assign(1, {std::make_shared<const TokenSet>(std::move(all)), kUnbounded});
+  runs = decltype(runs)();
+  loose = decltype(loose)();
+}
 
 Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling,
                  DfaState state) {

@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace maskwright::fsm {
+namespace {
+
+/// The loop has no branch, so the compiler turns it into the widest vectors that the CPU has.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void merge(std::span<MaskWord> mask, MaskWord keep, const MaskWord* all, const MaskWord* within,
+           const MaskWord* without) {
+  const MaskWord excludes = without == nullptr ? 0 : ~MaskWord{0};
+  if (within == nullptr) within = all;
+  if (without == nullptr) without = all;
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    mask[i] = (mask[i] & keep) | (all[i] & within[i] & ~(without[i] & excludes));
+  }
+}
+
+const MaskWord* words_of(const TokenSet* set) { return set == nullptr ? nullptr : set->data(); }
+
+}  // namespace
 
 void Recipe::clear() {
   bases_.clear();
@@ -16,22 +35,28 @@ void Recipe::add(const Base& base) {
 }
 
 void Recipe::expand(std::span<MaskWord> mask) const {
-  std::span<const Base> bases = bases_;
-  if (!bases.empty() && bases[0] == Base{bases[0].all}) {
-    std::ranges::copy(*bases[0].all, mask.begin());
-    bases = bases.subspan(1);
-  } else {
-    std::ranges::fill(mask, 0);
-  }
-  for (const Base base : bases) {
-    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] |= base.word(i);
+  if (bases_.empty()) std::ranges::fill(mask, 0);
+  for (const Base& base : bases_) {
+    const bool is_first = &base == bases_.data();
+    if (is_first && base == Base{base.all}) {
+      std::ranges::copy(*base.all, mask.begin());
+    } else if (base.without[1] == nullptr) {
+      merge(mask, is_first ? 0 : ~MaskWord{0}, base.all->data(), words_of(base.within),
+            words_of(base.without[0]));
+    } else if (base.without[0] == nullptr) {
+      merge(mask, is_first ? 0 : ~MaskWord{0}, base.all->data(), words_of(base.within),
+            base.without[1]->data());
+    } else {
+      for (std::size_t i = 0; i < mask.size(); ++i)
+        mask[i] = (is_first ? 0 : mask[i]) | base.word(i);
+    }
   }
   for (const TokenId token : singles_) insert(mask, token);
   for (const Patch& patch : patches_) {
     if (patch.allows) {
       for (const TokenId token : patch.tokens) insert(mask, token);
     } else {
-      for (const TokenId token : patch.tokens) erase(mask, token);
+      for (const TokenId token : patch.tokens) take_out(mask, token);
     }
   }
 }

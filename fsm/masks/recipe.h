@@ -2,11 +2,12 @@
 // tens of times smaller than the mask, and is expanded by plain copies.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "fsm/masks/pattern_masks.h"
+#include "fsm/masks/reach.h"
 #include "fsm/vocabulary/token_set.h"
 
 namespace maskwright::fsm {
@@ -42,7 +43,7 @@ class Recipe {
 
   /// Keeps alive what the recipe points into.
   const Reach& hold(std::shared_ptr<const Reach> reach) {
-    return *held_.emplace_back(std::move(reach));
+    return reach.use_count() == 0 ? *reach : *held_.emplace_back(std::move(reach));
   }
 
   void expand(std::span<MaskWord> mask) const;
@@ -54,7 +55,10 @@ class Recipe {
   };
 
   void patch(std::span<const TokenId> tokens, bool allows) {
-    if (!tokens.empty()) patches_.push_back({tokens, allows});
+    if (tokens.empty()) return;
+    if (patches_.empty() || patches_.back().allows != allows ||
+        !try_join(patches_.back().tokens, tokens))
+      patches_.push_back({tokens, allows});
   }
 
   std::vector<Base> bases_;

@@ -79,6 +79,7 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
 }
 
 void Costs::measure_layout(const TokenTrie& trie) {
+  for (char digit = '0'; digit <= '9'; ++digit) has_digits_ = has_digits_ && grammar_.bytes[digit];
   for (const PatternCosts& pattern : patterns_)
     per_distinct_byte_ = std::max(per_distinct_byte_, pattern.dearest_char());
   if (grammar_.whitespace != Whitespace::kIndent) return;

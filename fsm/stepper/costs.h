@@ -60,6 +60,7 @@ class Costs {
   /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
   Cost line_break() const { return line_break_; }
   Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
+  bool has_digits() const { return has_digits_; }
   const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
   const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
 
@@ -124,6 +125,7 @@ class Costs {
   std::vector<ObjectCosts> objects_;
   Cost empty_object_;
   std::vector<std::uint32_t> spaces_;
+  bool has_digits_ = true;
   Cost line_break_ = 0;
   Cost per_distinct_byte_ = 1;  // No cost is more than this for each byte of some way to finish.
 };

@@ -8,7 +8,7 @@ SeenId SeenTexts::with(SeenId set, std::string_view text) {
   const SeenId root = size();
   for (std::size_t at = 0;;) {
     const std::uint8_t byte = at < text.size() ? text[at] : 0;
-    Node& copy = nodes_.emplace_back(set == kNoneSeen ? Node{byte} : Node(nodes_[set]));
+    Node& copy = nodes_.push(set == kNoneSeen ? Node{byte} : nodes_[set]);
     if (byte == copy.byte && at++ == text.size()) return root;
     SeenId& side = byte < copy.byte ? copy.less : copy.greater;
     set = std::exchange(byte == copy.byte ? copy.equal : side, size());

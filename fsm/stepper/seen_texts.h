@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "fsm/stepper/arena.h"
+
 namespace maskwright::fsm {
 
 /// A set, or what is left of its strings after a prefix.
@@ -34,13 +36,13 @@ class SeenTexts {
   SeenId with(SeenId set, std::string_view text);
   std::vector<std::string> list(SeenId set) const;
 
-  std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
+  std::uint32_t size() const { return nodes_.size(); }
   /// Forgets the sets made since size() returned this.
-  void truncate(std::uint32_t size) { nodes_.erase(nodes_.begin() + size, nodes_.end()); }
+  void truncate(std::uint32_t size) { nodes_.truncate(size); }
 
  private:
   struct Node {
-    std::uint8_t byte;
+    std::uint8_t byte = 0;
     SeenId less = kNoneSeen;
     SeenId equal = kNoneSeen;
     SeenId greater = kNoneSeen;
@@ -53,7 +55,7 @@ class SeenTexts {
     return set;
   }
 
-  std::vector<Node> nodes_;
+  Arena<Node> nodes_;
 };
 
 }  // namespace maskwright::fsm

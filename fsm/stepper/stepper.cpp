@@ -15,8 +15,8 @@ Stepper::Stepper(const grammar::Grammar& grammar, const Costs* costs)
 Position Stepper::start() {
   Position at;
   if (grammar_.whitespace == Whitespace::kIndent) at.whitespace = whitespace::kStart;
-  branches_.push_back({.child = grammar::Grammar::kRoot});
-  push_frame(at, {}, size_of(branches_) - 1, Phase::kValue);
+  branches_.push({.child = grammar::Grammar::kRoot});
+  push_frame(at, {}, branches_.size() - 1, Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
   return at;
 }
@@ -90,13 +90,12 @@ bool Stepper::begin_word(Position& at) {
 
 bool Stepper::open(Position& at, Frame::Kind kind) {
   const bool is_array = kind == Frame::Kind::kArray;
-  const std::uint32_t first = size_of(branches_);
+  const std::uint32_t first = branches_.size();
   for_each_awaited(at, [&](const grammar::Node& node, std::uint32_t owner) {
     const std::vector<RuleId>& rules = is_array ? node.arrays : node.objects;
     const Cost outside = costs_ != nullptr && !rules.empty() ? cost_after_value(at, owner) : 0;
     for (const RuleId rule : rules) {
-      Branch& added =
-          branches_.emplace_back(Branch{.rule = rule, .owner = owner, .outside = outside});
+      Branch& added = branches_.push(Branch{.rule = rule, .owner = owner, .outside = outside});
       if (is_array) continue;
       added.progress = ObjectProgress::start(grammar_.objects[rule]);
       if (costs_ != nullptr) added.owed = costs_->all_required(rule);
@@ -110,7 +109,7 @@ bool Stepper::open(Position& at, Frame::Kind kind) {
 
 bool Stepper::next_item(Position& at) {
   Frame array = frame(at);
-  const std::uint32_t first = size_of(branches_);
+  const std::uint32_t first = branches_.size();
   for (std::uint32_t i = 0; i < array.branches.size; ++i) {
     Branch moved = branch(at, i);
     const ArrayRule& rule = grammar_.arrays[moved.rule];
@@ -118,7 +117,7 @@ bool Stepper::next_item(Position& at) {
     for (const ArrayRule::Edge& edge : rule.states[moved.progress.place].edges) {
       moved.child = edge.item;
       moved.progress.place = edge.next;
-      branches_.push_back(moved);
+      branches_.push(moved);
     }
   }
   ++array.count;
@@ -162,12 +161,12 @@ bool Stepper::end_value(Position& at, std::uint32_t frame) {
         .watches = at.watches};
   if (branches(container).front().child != branches(container).back().child) {
     grammar::sort_unique(matched_);
-    const std::uint32_t first = size_of(branches_);
+    const std::uint32_t first = branches_.size();
     for (const std::uint32_t owner : matched_) {
       const NodeId child = branch(at, owner).child;
       for (std::uint32_t i = owner; i < container.branches.size && branch(at, i).child == child;
            ++i) {
-        branches_.push_back(Branch(branch(at, i)));
+        branches_.push(branch(at, i));
       }
     }
     push_frame(at, container, first, at.phase);
@@ -180,14 +179,15 @@ bool Stepper::end_value(Position& at, std::uint32_t frame) {
 bool Stepper::push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase) {
   if (first_branch == branches_.size()) return false;
   if (first_branch + 1 < branches_.size()) {
-    const auto first = branches_.begin() + first_branch;
-    if (!std::is_sorted(first, branches_.end())) std::sort(first, branches_.end());
-    branches_.erase(std::unique(first, branches_.end()), branches_.end());
+    const std::span<Branch> added = branches_.from(first_branch);
+    if (!std::ranges::is_sorted(added)) std::ranges::sort(added);
+    branches_.truncate(branches_.size() -
+                       static_cast<std::uint32_t>(std::ranges::unique(added).size()));
   }
-  frame.branches = {first_branch, size_of(branches_) - first_branch};
-  at.frame = size_of(frames_);
+  frame.branches = {first_branch, branches_.size() - first_branch};
+  at.frame = frames_.size();
   at.phase = phase;
-  frames_.push_back(frame);
+  frames_.push(frame);
   return true;
 }
 

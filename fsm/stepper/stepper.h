@@ -18,6 +18,7 @@
 #include <string>
 #include <vector>
 
+#include "fsm/stepper/arena.h"
 #include "fsm/stepper/costs.h"
 #include "fsm/stepper/object_progress.h"
 #include "fsm/stepper/pattern_cursor.h"
@@ -27,13 +28,7 @@
 
 namespace maskwright::fsm {
 
-/// A run of elements in an arena.
-struct Slice {
-  std::uint32_t first = 0;
-  std::uint32_t size = 0;
-
-  bool operator==(const Slice&) const = default;
-};
+using grammar::AsciiSet;
 
 /// One alternative of an open container. It has already moved past the value being read.
 struct Branch {
@@ -77,9 +72,9 @@ struct Watch {
 struct Thread {
   enum class Kind : std::uint8_t { kLiterals, kPattern, kMembers, kRegion };
 
-  Kind kind;
-  std::uint32_t owner;  ///< As for a Branch. For a key, the one branch that it belongs to.
-  RuleId rule;          ///< A literal set or a pattern. Unused for kMembers.
+  Kind kind = Kind::kLiterals;
+  std::uint32_t owner = 0;  ///< As for a Branch. For a key, the one branch that it belongs to.
+  RuleId rule = 0;          ///< A literal set or a pattern. Unused for kMembers.
   std::uint32_t region = 0;
   grammar::LiteralRange range;  ///< Of the literals, or of the object's names.
   DfaState state = grammar::Dfa::kStart;
@@ -117,6 +112,7 @@ struct Position {
   grammar::CharReader reader;
 
   bool is_in_lexeme() const { return phase >= Phase::kInKey; }
+  bool is_in_quotes() const { return phase == Phase::kInKey || phase == Phase::kInString; }
   PatternCursor cursor(const Thread& thread) const { return {thread.state, chars, reader}; }
 };
 
@@ -142,16 +138,16 @@ class Stepper {
   }
 
   Mark mark() const {
-    return {size_of(frames_),  size_of(branches_), size_of(threads_),
-            size_of(watches_), seen_.size(),       size_of(text_)};
+    return {frames_.size(),  branches_.size(), threads_.size(),
+            watches_.size(), seen_.size(),     text_.size()};
   }
   void restore(const Mark& mark) {
-    frames_.erase(frames_.begin() + mark.frames, frames_.end());
-    branches_.erase(branches_.begin() + mark.branches, branches_.end());
-    threads_.erase(threads_.begin() + mark.threads, threads_.end());
-    watches_.erase(watches_.begin() + mark.watches, watches_.end());
-    text_.erase(text_.begin() + mark.text, text_.end());
+    frames_.truncate(mark.frames);
+    branches_.truncate(mark.branches);
+    threads_.truncate(mark.threads);
+    watches_.truncate(mark.watches);
     seen_.truncate(mark.seen);
+    text_.truncate(mark.text);
   }
 
   // Moves that read no byte, for masks.
@@ -160,8 +156,9 @@ class Stepper {
   bool begin_word(Position& at);
   /// Leaves a string value or a bare word, if it can end here.
   bool end_lexeme(Position& at);
-  /// Leaves it as if only this thread had matched.
-  void end_lexeme_as(Position& at, const Thread& thread);
+  /// Leaves a string or a key as if only this pattern's thread had matched, with a text that is of
+  /// no note. Nothing may be watched.
+  void end_text_as(Position& at, const Thread& thread);
 
   // What masks need to know.
 
@@ -185,6 +182,11 @@ class Stepper {
         .progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
                              visit);
   }
+  /// At least the ASCII bytes that step() would accept.
+  AsciiSet possible_bytes(const Position& at) const;
+  /// Whether a string is, or with this byte still starts, a literal, a declared or an earlier key.
+  bool ends_named(const Position& at) const;
+  bool stays_named(const Position& at, std::uint8_t byte) const;
   /// What is left of the keys that a region's key must avoid, or that its cost counts on.
   std::vector<std::string> notable_key_endings(const Position& at, const Thread& key) const;
 
@@ -201,6 +203,8 @@ class Stepper {
 
   /// The tokens to the end of the document.
   Cost cost(const Position& at) const { return cost_down_to(at, -1); }
+  /// That, or the first cost found on the way that is at most `enough`.
+  Cost cost_down_to(const Position& at, Cost enough) const;
   bool is_within(const Position& at, Cost limit) const { return cost_down_to(at, limit) <= limit; }
   /// From after the value that `owner` waits for.
   Cost cost_after_value(const Position& at, std::uint32_t owner) const;
@@ -209,27 +213,22 @@ class Stepper {
                          const ObjectProgress& next) const;
   /// From the closing quote, for a pattern's or a region's text that is not notable.
   Cost cost_after_text(const Position& at, const Thread& thread) const;
-  /// Whether the keys that a region's key must avoid add less than `slack` to any cost.
-  bool can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const;
+  /// The most that the rest of a region's key can cost, whatever keys it must avoid. kUnaffordable
+  /// where those can leave it no way on, or can change the cost after it.
+  Cost key_detour(const Position& at, const Thread& key) const;
+  bool can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const {
+    return slack == kUnaffordable ? grammar_.patterns[key.rule].is_endless
+                                  : key_detour(at, key) <= slack;
+  }
 
  private:
-  template <class T>
-  static std::uint32_t size_of(const std::vector<T>& arena) {
-    return static_cast<std::uint32_t>(arena.size());
-  }
-  std::span<const Branch> branches(const Frame& frame) const {
-    return {branches_.data() + frame.branches.first, frame.branches.size};
-  }
-  std::span<const Thread> threads(const Position& at) const {
-    return {threads_.data() + at.threads.first, at.threads.size};
-  }
+  std::span<const Branch> branches(const Frame& frame) const { return branches_[frame.branches]; }
+  std::span<const Thread> threads(const Position& at) const { return threads_[at.threads]; }
+  std::span<const Watch> watches(const Position& at) const { return watches_[at.watches]; }
   UsedKeys used_keys(const Position& at) const { return {&seen_, frame(at).keys, {}}; }
-  std::span<const Watch> watches(const Position& at) const {
-    return {watches_.data() + at.watches.first, at.watches.size};
-  }
   /// Kept for keys, and for whatever is watched.
   std::string_view lexeme_text(const Position& at) const {
-    return {text_.data() + text_.size() - at.bytes, at.bytes};
+    return {text_[Slice{text_.size() - at.bytes, at.bytes}].data(), at.bytes};
   }
 
   // stepper.cpp: containers.
@@ -276,28 +275,28 @@ class Stepper {
   bool is_live_key(const Position& at, const Thread& key) const;
   bool has_free_byte(const Position& at, const Thread& key) const;
   bool ends_here(const Position& at, const Thread& thread) const;
+  const grammar::LiteralSet* named_texts(const Position& at, const Thread& thread) const;
   bool end_key(Position& at);
   bool is_taken(const Position& at, const Thread& key, std::string_view text) const;
 
   // stepper_costs.cpp
-  /// The cost, or any smaller one found on the way that is at most `enough`.
-  Cost cost_down_to(const Position& at, Cost enough) const;
+
   Cost cost_between(const Position& at, const Branch& branch) const;
   Cost cost_of_rest(const Frame& frame, const Branch& branch) const;
   Cost cost_of(const Position& at, const Thread& thread, Cost enough) const;
   Cost cost_of_region(const Position& at, const Thread& key) const;
-  static bool can_outgrow(const grammar::PatternRule& rule, std::size_t longest, Cost slack);
+  Cost detour(RuleId pattern, std::size_t longest) const;
   ObjectState object_state(const Frame& frame, const Branch& branch) const;
   ObjectState after_region(const Position& at, const Thread& key) const;
 
   const grammar::Grammar& grammar_;
   const Costs* costs_;
-  std::vector<Frame> frames_;
-  std::vector<Branch> branches_;
-  std::vector<Thread> threads_;
+  Arena<Frame> frames_;
+  Arena<Branch> branches_;
+  Arena<Thread> threads_;
   SeenTexts seen_;
-  std::vector<Watch> watches_;
-  std::vector<char> text_;
+  Arena<Watch> watches_;
+  Arena<char> text_;
   std::vector<std::uint32_t> matched_;  // The owners of the alternatives that a value matched.
 };
 
@@ -306,9 +305,9 @@ template <class Keep>
 bool Stepper::keep_branches(Position& at, Keep keep) {
   const Frame container = frame(at);
   if (std::ranges::all_of(branches(container), keep)) return true;
-  const std::uint32_t first = size_of(branches_);
+  const std::uint32_t first = branches_.size();
   for (std::uint32_t i = 0; i < container.branches.size; ++i) {
-    if (const Branch kept = branch(at, i); keep(kept)) branches_.push_back(kept);
+    if (const Branch kept = branch(at, i); keep(kept)) branches_.push(kept);
   }
   return push_frame(at, container, first, at.phase);
 }

@@ -146,19 +146,21 @@ Cost Stepper::cost_of_region(const Position& at, const Thread& key) const {
 }
 
 // An endless pattern has a completion that is longer than every text to avoid, and less than a few
-// cycles longer than that takes. The best completion is no longer than that one.
-bool Stepper::can_outgrow(const grammar::PatternRule& rule, std::size_t longest, Cost slack) {
+// cycles longer than that takes. The best completion is no longer than that one. With ten one-byte
+// characters to choose from, ten more of them give more texts than an output can have used.
+Cost Stepper::detour(RuleId pattern, std::size_t longest) const {
   constexpr Cost kLongestSpelling = 6;
-  return rule.is_endless &&
-         slack >= kLongestSpelling * (static_cast<Cost>(longest) + rule.set.length.min +
-                                      3 * Cost{rule.set.dfa->size()});
+  const grammar::PatternRule& rule = grammar_.patterns[pattern];
+  if (!rule.is_endless) return kUnaffordable;
+  if (rule.is_any_text && costs_->has_digits()) return kLongestSpelling * 11 + rule.set.length.min;
+  return kLongestSpelling *
+         (static_cast<Cost>(longest) + rule.set.length.min + 3 * Cost{rule.set.dfa->size()});
 }
 
-bool Stepper::can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const {
-  const std::size_t longest =
-      std::max<std::size_t>(frame(at).longest_key, object_rule(at, key).names.longest());
-  return can_outgrow(grammar_.patterns[key.rule], longest, slack) &&
-         (slack == kUnaffordable || !costs_->needs_more_keys(after_region(at, key)));
+Cost Stepper::key_detour(const Position& at, const Thread& key) const {
+  if (costs_->needs_more_keys(after_region(at, key))) return kUnaffordable;
+  return detour(key.rule,
+                std::max<std::size_t>(frame(at).longest_key, object_rule(at, key).names.longest()));
 }
 
 }  // namespace maskwright::fsm

@@ -11,15 +11,14 @@ using grammar::kNone;
 using grammar::Spelling;
 
 bool Stepper::begin_lexeme(Position& at, grammar::Lexemes grammar::Node::* kind, Phase phase) {
-  const std::uint32_t first = size_of(threads_);
+  const std::uint32_t first = threads_.size();
   for_each_awaited(at, [&](const grammar::Node& node, std::uint32_t owner) {
     const grammar::Lexemes& lexemes = node.*kind;
     if (lexemes.literals != kNone) {
-      threads_.push_back({Thread::Kind::kLiterals, owner, lexemes.literals, 0,
-                          grammar_.literals[lexemes.literals].all()});
+      threads_.push({Thread::Kind::kLiterals, owner, lexemes.literals, 0,
+                     grammar_.literals[lexemes.literals].all()});
     }
-    for (const RuleId rule : lexemes.patterns)
-      threads_.push_back({Thread::Kind::kPattern, owner, rule});
+    for (const RuleId rule : lexemes.patterns) threads_.push({Thread::Kind::kPattern, owner, rule});
   });
   return enter_lexeme(at, first, phase);
 }
@@ -28,16 +27,16 @@ bool Stepper::begin_key(Position& at) {
   const Frame& object = frame(at);
   at.bytes = at.chars = 0;
   at.seen = object.keys;
-  const std::uint32_t first = size_of(threads_);
+  const std::uint32_t first = threads_.size();
   for (std::uint32_t owner = 0; owner < object.branches.size; ++owner) {
     const Branch& candidate = branch(at, owner);
     const ObjectRule& rule = grammar_.objects[candidate.rule];
     Thread key{Thread::Kind::kMembers, owner, 0, 0, rule.names.all()};
-    if (is_live_key(at, key)) threads_.push_back(key);
+    if (is_live_key(at, key)) threads_.push(key);
     for (key.kind = Thread::Kind::kRegion; key.region < rule.regions.size(); ++key.region) {
       key.rule = rule.regions[key.region].keys;
       if (candidate.progress.after_region(rule, key.region, object.count) && is_live_key(at, key))
-        threads_.push_back(key);
+        threads_.push(key);
     }
   }
   return enter_lexeme(at, first, Phase::kInKey);
@@ -45,7 +44,7 @@ bool Stepper::begin_key(Position& at) {
 
 bool Stepper::enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase) {
   at.phase = phase;
-  at.threads = {first_thread, size_of(threads_) - first_thread};
+  at.threads = {first_thread, threads_.size() - first_thread};
   at.bytes = at.chars = 0;
   if (at.watches.size > 0) watch_lexeme(at);
   return at.threads.size > 0;
@@ -58,22 +57,22 @@ bool Stepper::step_lexeme(Position& at, std::uint8_t byte) {
   if (result == CharReader::Result::kRefused) return false;
   if (result == CharReader::Result::kComplete) ++at.chars;
   ++at.bytes;
-  if (at.phase == Phase::kInKey || at.watches.size > 0) text_.push_back(static_cast<char>(byte));
+  if (at.phase == Phase::kInKey || at.watches.size > 0) text_.push(static_cast<char>(byte));
   if (at.phase == Phase::kInKey) at.seen = seen_.after(at.seen, byte);
   if (at.watches.size > 0) watch_byte(at, byte);
 
-  const std::uint32_t first = size_of(threads_);
+  const std::uint32_t first = threads_.size();
   bool has_changed = false;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     Thread moved = thread(at, i);
     const bool is_live = advance(moved, at, byte);
     has_changed = has_changed || !is_live || moved != thread(at, i);
-    if (is_live) threads_.push_back(moved);
+    if (is_live) threads_.push(moved);
   }
   if (has_changed) {
-    at.threads = {first, size_of(threads_) - first};
+    at.threads = {first, threads_.size() - first};
   } else {
-    threads_.erase(threads_.begin() + first, threads_.end());  // A long string takes no memory.
+    threads_.truncate(first);  // A long string takes no memory.
   }
   return at.threads.size > 0;
 }
@@ -140,14 +139,24 @@ bool Stepper::end_lexeme(Position& at) {
   return end_value(at, at.frame);
 }
 
-void Stepper::end_lexeme_as(Position& at, const Thread& thread) {
-  matched_.assign(1, thread.owner);
-  end_value(at, at.frame);
+void Stepper::end_text_as(Position& at, const Thread& thread) {
+  if (thread.kind == Thread::Kind::kPattern) {
+    matched_.assign(1, thread.owner);
+    end_value(at, at.frame);
+    return;
+  }
+  Frame object = frame(at);
+  Branch& moved = branches_.push(branch(at, thread.owner));
+  const ObjectRule& rule = grammar_.objects[moved.rule];
+  moved.child = rule.regions[thread.region].value;
+  moved.progress = *moved.progress.after_region(rule, thread.region, object.count++);
+  at.whitespace = whitespace::kStart;
+  push_frame(at, object, branches_.size() - 1, Phase::kColon);
 }
 
 bool Stepper::end_key(Position& at) {
   Frame object = frame(at);
-  const std::uint32_t first = size_of(branches_);
+  const std::uint32_t first = branches_.size();
   bool must_remember = false;  // An ordered member cannot come again anyway.
   for (const Thread& key : threads(at)) {
     Branch moved = branch(at, key.owner);
@@ -169,7 +178,7 @@ bool Stepper::end_key(Position& at) {
     }
     if (!next) continue;
     moved.progress = *next;
-    branches_.push_back(moved);
+    branches_.push(moved);
   }
   if (must_remember && first < branches_.size()) {
     object.keys = seen_.with(object.keys, lexeme_text(at));
@@ -182,6 +191,66 @@ bool Stepper::end_key(Position& at) {
   ++object.count;
   at.whitespace = whitespace::kStart;
   return push_frame(at, object, first, Phase::kColon);
+}
+
+/// Null unless the thread's range holds any.
+const grammar::LiteralSet* Stepper::named_texts(const Position& at, const Thread& thread) const {
+  if (thread.range.is_empty()) return nullptr;
+  return thread.kind == Thread::Kind::kLiterals ? &grammar_.literals[thread.rule]
+                                                : &object_rule(at, thread).names;
+}
+
+bool Stepper::ends_named(const Position& at) const {
+  return (at.phase == Phase::kInKey && seen_.has_empty(at.seen)) ||
+         std::ranges::any_of(threads(at), [&](const Thread& thread) {
+           const grammar::LiteralSet* texts = named_texts(at, thread);
+           return texts != nullptr && texts->ends_at(thread.range, at.bytes);
+         });
+}
+
+bool Stepper::stays_named(const Position& at, std::uint8_t byte) const {
+  if (at.phase == Phase::kInKey && seen_.after(at.seen, byte) != kNoneSeen) return true;
+  for (const Thread& thread : threads(at)) {
+    const grammar::LiteralSet* texts = named_texts(at, thread);
+    if (texts != nullptr && texts->may_hold(byte) &&
+        !texts->narrow(thread.range, at.bytes, byte).is_empty())
+      return true;
+  }
+  return false;
+}
+
+AsciiSet Stepper::possible_bytes(const Position& at) const {
+  static constexpr AsciiSet kAfterValue = AsciiSet::of(",]} \t\r\n");
+  static constexpr AsciiSet kBeforeKey = AsciiSet::of("\"} \t\r\n");
+  static constexpr AsciiSet kInQuotes = AsciiSet::of("\"\\");
+  constexpr std::uint32_t kFewTexts = 8;
+  if (at.phase == Phase::kAfterValue) return kAfterValue;
+  if (at.phase == Phase::kKey || at.phase == Phase::kFirstKey) return kBeforeKey;
+  if (!at.is_in_lexeme() || at.reader.pending() > 0) return AsciiSet::all();
+
+  AsciiSet bytes = at.phase == Phase::kInWord ? kAfterValue : kInQuotes;
+  const auto add_next = [&](std::string_view text) {
+    if (text.size() > at.bytes) bytes.insert(text[at.bytes]);
+  };
+  for (const Thread& thread : threads(at)) {
+    if (thread.has_pattern()) {
+      bytes |= grammar_.patterns[thread.rule].set.dfa->ascii_read(thread.state);
+      continue;
+    }
+    const grammar::LiteralSet& texts = *named_texts(at, thread);
+    std::uint32_t count = 0;
+    const auto add_member = [&](std::uint32_t member, const ObjectProgress& /*next*/) {
+      add_next(texts[object_rule(at, thread).members[member].name]);
+      return ++count == kFewTexts;
+    };
+    if (thread.kind == Thread::Kind::kMembers ? any_member(at, thread, add_member)
+                                              : thread.range.end - thread.range.first > kFewTexts) {
+      bytes |= texts.ascii_held();
+    } else if (thread.kind == Thread::Kind::kLiterals) {
+      for (std::uint32_t i = thread.range.first; i < thread.range.end; ++i) add_next(texts[i]);
+    }
+  }
+  return bytes;
 }
 
 std::vector<std::string> Stepper::notable_key_endings(const Position& at, const Thread& key) const {

@@ -44,11 +44,10 @@ char kind_of(Phase phase) {
 
 /// Replaces the position's watches with copies that can be changed.
 std::span<Watch> Stepper::edit_watches(Position& at) {
-  const std::uint32_t first = size_of(watches_);
-  for (std::uint32_t i = 0; i < at.watches.size; ++i)
-    watches_.push_back(Watch(watches_[at.watches.first + i]));
+  const std::uint32_t first = watches_.size();
+  for (std::uint32_t i = 0; i < at.watches.size; ++i) watches_.push(watches_[at.watches.first + i]);
   at.watches.first = first;
-  return std::span(watches_).subspan(first);
+  return watches_.from(first);
 }
 
 /// A key's path is that of its object.
@@ -67,7 +66,7 @@ void Stepper::watch_container(Position& at) {
   if (at.watches.size > 0) add_fact(at, is_array ? '[' : '{', frames_[opened.outer].path, "");
   if (!is_array || !has_unique_branch(opened)) return;
   edit_watches(at);
-  watches_.push_back({.depth = opened.depth});
+  watches_.push({.depth = opened.depth});
   ++at.watches.size;
 }
 
@@ -156,8 +155,9 @@ std::vector<std::string> Stepper::repeated_endings(const Position& at) const {
 bool Stepper::can_ignore_other_items(const Position& at, const Thread& thread, Cost slack) const {
   if (is_settled(at)) return true;
   const std::uint32_t longest = std::ranges::max(watches(at), {}, &Watch::longest).longest;
-  return thread.kind == Thread::Kind::kPattern &&
-         can_outgrow(grammar_.patterns[thread.rule], longest, slack);
+  if (thread.kind != Thread::Kind::kPattern) return false;
+  return slack == kUnaffordable ? grammar_.patterns[thread.rule].is_endless
+                                : detour(thread.rule, longest) <= slack;
 }
 
 /// At least the bytes that can come next, less optional whitespace.
@@ -170,9 +170,7 @@ std::string Stepper::bytes_to_try(const Position& at) const {
       for (unsigned byte = ' '; byte <= 0xF4; ++byte) bytes += static_cast<char>(byte);
       return bytes;
     }
-    const grammar::LiteralSet& texts = thread.kind == Thread::Kind::kLiterals
-                                           ? grammar_.literals[thread.rule]
-                                           : object_rule(at, thread).names;
+    const grammar::LiteralSet& texts = *named_texts(at, thread);
     for (grammar::LiteralRange left = thread.range; !left.is_empty();) {
       const std::string_view next = texts[left.first].substr(at.bytes, 1);
       left.first = next.empty() ? left.first + 1 : texts.narrow(left, at.bytes, next[0]).end;

@@ -83,6 +83,24 @@ std::optional<std::string> skeleton(std::string_view text) {
   return key;
 }
 
+bool ends_member(std::string_view suffix) {
+  return suffix.starts_with(':') && suffix.find(',') != std::string_view::npos;
+}
+
+/// The keys of a token in `between`: its skeleton, or two with marks if its first string is plain
+/// and closes.
+std::vector<std::string> marked(const std::string& skeleton) {
+  const std::size_t text = skeleton.find('"') + 1;
+  const std::optional<StringScan> scan =
+      text == 0 ? std::nullopt : scan_string(std::string_view(skeleton).substr(text));
+  if (!scan || !scan->closes || !scan->is_plain || scan->content.bytes == 0) return {skeleton};
+  const std::string suffix = skeleton.substr(text + scan->content.bytes + 1);
+  if (ends_member(suffix)) return {skeleton};
+  const std::string head = skeleton.substr(0, text);
+  return {head + static_cast<char>(JsonTokens::kEachClosed) + skeleton.substr(text),
+          head + static_cast<char>(JsonTokens::kAnyClosed) + suffix};
+}
+
 /// For text that has a skeleton.
 bool has_space_outside_strings(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -110,6 +128,7 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   Entries starts;
   Entries word_ends;
   Entries key_ends;
+  Entries member_ends;
   Entries value_ends;
   Entries suffixes;
   Entries spaced_outside;
@@ -119,8 +138,8 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
     const std::size_t delimiter = text.find_first_of(kDelimiters);
     if (delimiter == std::string_view::npos) continue;
     if (std::optional<std::string> key = skeleton(text.substr(indent_of(token).size()))) {
-      starts.push_back({keep(*std::move(key)), token});
-      if (delimiter > 0) word_ends.push_back(starts.back());
+      for (std::string& start : marked(*key)) starts.push_back({keep(std::move(start)), token});
+      if (delimiter > 0) word_ends.push_back({keep(*std::move(key)), token});
       if (has_space_outside_strings(text)) spaced_outside.push_back({text, token});
     }
     const std::optional<StringScan> scan =
@@ -132,22 +151,31 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
       spaced_inside.push_back({text, token});
     const TokenTrie::Entry closer{
         keep(std::string(text.substr(0, scan->content.bytes + 1U)) + *suffix), token};
+    if (ends_member(*suffix)) {
+      member_ends.push_back(closer);
+      continue;
+    }
     if (suffix->empty() || *suffix == " " || suffix->starts_with(':')) key_ends.push_back(closer);
-    if (suffix->starts_with(':')) continue;
-    value_ends.push_back(closer);
+    if (!suffix->starts_with(':')) value_ends.push_back(closer);
     suffixes.push_back({keep(*suffix), token});
   }
 
+  member_closers = sorted_trie(member_ends);
   word_closers = sorted_trie(word_ends);
   key_closers = sorted_trie(key_ends);
   value_closers = sorted_trie(value_ends);
   spaced_from_outside = sorted_trie(spaced_outside);
   spaced_from_inside = sorted_trie(spaced_inside);
-  after_value = sorted_trie(suffixes);
-  for (const TokenId token : after_value.tokens()) {
+  after_quote = sorted_trie(suffixes);
+  Entries content_texts;
+  for (const TokenId token : after_quote.tokens()) {
     contents.push_back(scan_string(tokens[token])->content);
+    content_texts.push_back({std::string_view(tokens[token]).substr(0, contents.back().bytes),
+                             static_cast<TokenId>(content_texts.size())});
     longest_content = std::max<std::uint32_t>(longest_content, contents.back().chars);
   }
+
+  by_content = sorted_trie(content_texts);
 
   std::ranges::sort(starts);
   for (WhitespaceState state = 0; state <= whitespace::kFull; ++state) {

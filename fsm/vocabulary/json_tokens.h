@@ -18,7 +18,14 @@
 namespace maskwright::fsm {
 
 struct JsonTokens {
-  /// In a skeleton, follows a quote that opens a string if the rest is whole, unescaped characters.
+  // Marks, which are never valid UTF-8. One follows the quote that opens a string, if the string's
+  // text in the token is whole, unescaped characters.
+
+  /// The text, the closing quote and the rest follow.
+  static constexpr std::uint8_t kEachClosed = 0xFC;
+  /// The same tokens again, by what follows the closing quote. Only `between` has these two.
+  static constexpr std::uint8_t kAnyClosed = 0xFD;
+  /// The text follows, and the token ends inside the string.
   static constexpr std::uint8_t kPlainText = 0xFE;
 
   /// The part of a token before the quote that closes a string.
@@ -36,16 +43,20 @@ struct JsonTokens {
   /// Tokens that go on with a bare word and end it.
   TokenTrie word_closers;
   /// Tokens that go on with a key, or with a string value, and close it.
-  TokenTrie key_closers;
+  TokenTrie key_closers;  ///< Less the member closers.
   TokenTrie value_closers;
   /// The tokens with whitespace outside strings, by their own bytes, for where whitespace is not
   /// flexible: those that start outside a string, and those that start inside one.
   TokenTrie spaced_from_outside;
   TokenTrie spaced_from_inside;
-  /// The value closers again, by what follows their quote.
-  TokenTrie after_value;
-  /// For each of after_value.tokens().
+  /// The key closers that go on to a comma. What may follow that can depend on the key.
+  TokenTrie member_closers;
+  /// The other key closers, and the value closers, by what follows their quote.
+  TokenTrie after_quote;
+  /// For each of after_quote.tokens().
   std::vector<Content> contents;
+  /// Indexes into `contents`, by their bytes.
+  TokenTrie by_content;
   std::uint32_t longest_content = 0;  ///< In characters.
 };
 

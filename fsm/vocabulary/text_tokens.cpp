@@ -1,6 +1,8 @@
 #include "fsm/vocabulary/text_tokens.h"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
 namespace maskwright::fsm {
 namespace {
@@ -9,15 +11,34 @@ using grammar::CharReader;
 using grammar::Spelling;
 
 constexpr std::size_t kSelectionBytes = std::size_t{32} << 20U;
+constexpr SymbolSet kHeavy = (SymbolSet{1} << symbols::kHeavyCount) - 1;
 
 std::size_t words_for(std::size_t tokens) { return (tokens + kWordBits - 1) / kWordBits; }
 
-}  // namespace
+struct TokenSymbols {
+  SymbolSet first = 0;
+  SymbolSet later = 0;
 
-Symbol symbol_of(char32_t c) {
-  if (c >= 0x80) return grammar::CharSet::whitespace().contains(c) ? kNoSymbol : kWideSymbol;
-  return c >= ' ' || c == '\t' || c == '\n' || c == '\r' ? static_cast<Symbol>(c) : kNoSymbol;
+  void add(SymbolSet symbol) { (first == 0 ? first : later) |= symbol; }
+};
+
+TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
+  TokenSymbols found;
+  CharReader reader;
+  for (const char byte : token) {
+    const CharReader::Result result = reader.feed(byte, spelling);
+    if (result == CharReader::Result::kRefused) return {0, symbols::kInvalid};
+    if (result == CharReader::Result::kComplete) found.add(symbols::of(reader.character()));
+  }
+  if (reader.in_escape()) {
+    found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kControl);
+  } else if (reader.pending() > 0) {
+    found.add(symbols::kOpenWide);
+  }
+  return found;
 }
+
+}  // namespace
 
 TokenLengths::TokenLengths(std::span<const std::string> tokens, Spelling spelling)
     : lengths_(tokens.size(), 0), unfinished_(words_for(tokens.size())) {
@@ -35,65 +56,111 @@ TokenLengths::TokenLengths(std::span<const std::string> tokens, Spelling spellin
   TokenSet so_far(unfinished_.size());
   for (const std::vector<TokenId>& added : by_length) {
     for (const TokenId token : added) insert(so_far, token);
+    longer_.push_back((longer_.empty() ? tokens.size() : longer_.back()) - added.size());
     if (sets_.empty() || !added.empty()) sets_.push_back(so_far);
     set_for_length_.push_back(static_cast<std::uint16_t>(sets_.size() - 1));
   }
 }
 
-TextTokens::TextTokens(std::span<const std::string> tokens)
-    : bare_lengths_(tokens, Spelling::kBare),
-      string_lengths_(tokens, Spelling::kAnyEscape),
-      first_(tokens.size(), kNoSymbol),
-      rest_(tokens.size()) {
-  std::array<std::uint64_t, kNoSymbol> counts{};
+TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
+                       Spelling spelling)
+    : trie_(trie),
+      spelling_(spelling),
+      lengths_(tokens, spelling == Spelling::kBare ? spelling : Spelling::kAnyEscape),
+      later_(trie.nodes().size()),
+      regular_(words_for(tokens.size())),
+      by_first_(symbols::kCharacterCount, regular_),
+      by_later_(symbols::kHeavyCount + 1, regular_) {
+  std::vector<SymbolSet> later(tokens.size());
   for (TokenId token = 0; token < std::ssize(tokens); ++token) {
-    CharReader reader;
-    bool is_valid = !tokens[token].empty();
-    bool is_regular = true;
-    Symbol first = kNoSymbol;
-    for (const char byte : tokens[token]) {
-      const CharReader::Result result = reader.feed(byte, Spelling::kBare);
-      is_valid = result != CharReader::Result::kRefused;
-      if (!is_valid) break;
-      if (result == CharReader::Result::kPartial) continue;
-      const Symbol symbol = symbol_of(reader.character());
-      if (symbol == kNoSymbol) {
-        is_regular = false;
-      } else if (first == kNoSymbol) {
-        first = symbol;
-      } else if (!rest_[token].contains(symbol)) {
-        rest_[token].insert(symbol);
-        ++counts[symbol];
-      }
-    }
-    if (!is_valid) continue;
-    if (tokens[token].find('\\') != std::string::npos) with_backslash_.push_back(token);
-    if (is_regular && reader.pending() == 0) {
-      first_[token] = first;
+    const TokenSymbols found = symbols_of(tokens[token], spelling);
+    later[token] = found.later;
+    if (found.first == 0) continue;
+    if (found.first == first_symbol(tokens[token][0])) {
+      index(token, found.first, found.later);
     } else {
-      irregular_.push_back(token);
+      later[token] |= symbols::kOddStart;
     }
   }
-  for (Symbol symbol = 0; symbol < kNoSymbol; ++symbol) {
-    weights_[symbol] = static_cast<std::uint32_t>((counts[symbol] << 16U) / tokens.size());
+  for (std::size_t i = later_.size(); i-- > 0;) {  // Children come after their parents.
+    const TokenTrie::Node& node = trie.nodes()[i];
+    for (const TokenId token : trie.own_tokens(node)) later_[i] |= later[token];
+    for (const SymbolSet below : std::span(later_).subspan(node.first_child, node.children))
+      later_[i] |= below;
+  }
+  if (spelling != Spelling::kBare) select_common_classes();
+}
+
+void TextTokens::index(TokenId token, SymbolSet first, SymbolSet later) {
+  insert(regular_, token);
+  insert(by_first_[std::countr_zero(first)], token);
+  ++first_counts_[std::countr_zero(first)];
+  symbols::for_each(later & symbols::kCharacters, [&](int symbol) { ++later_counts_[symbol]; });
+  symbols::for_each(later & kHeavy, [&](int symbol) { insert(by_later_[symbol], token); });
+  if ((later & ~kHeavy) == 0) return;
+  insert(by_later_.back(), token);
+  with_light_symbols_.emplace_back(token, later);
+}
+
+/// Letters or hexadecimal digits in either case, alone or with what identifiers put between them.
+void TextTokens::select_common_classes() const {
+  constexpr SymbolSet kExtras = symbols::kDigit | symbols::of_ascii("_-.");
+  for (const std::string_view letters : {"az", "AZ", "azAZ", "a", "A", "aA"}) {
+    for (SymbolSet extras = kExtras;; extras = (extras - 1) & kExtras) {
+      const SymbolSet chars = symbols::of_ascii(letters) | extras;
+      select(chars, chars);
+      if (extras == 0) break;
+    }
   }
 }
 
-TextTokens::SharedSet TextTokens::select(bool by_rest, const SymbolSet& symbols) const {
+SymbolSet TextTokens::first_symbol(std::uint8_t byte) const {
+  if (byte >= 0x80) return symbols::kWide;
+  const bool stands_alone =
+      spelling_ == Spelling::kBare || (byte >= ' ' && byte != '"' && byte != '\\');
+  return stands_alone ? symbols::of(byte) : 0;
+}
+
+std::size_t TextTokens::sum(const Counts& counts, SymbolSet set) {
+  std::size_t count = 0;
+  symbols::for_each(set, [&](int symbol) { count += counts[symbol]; });
+  return count;
+}
+
+TokenSet TextTokens::starting_with(SymbolSet firsts) const {
+  // Each regular token is in exactly one set, so the smaller side can be flipped.
+  const bool from_all = std::popcount(firsts) > symbols::kCharacterCount / 2;
+  TokenSet tokens = from_all ? regular_ : TokenSet(regular_.size());
+  symbols::for_each(from_all ? symbols::kCharacters & ~firsts : firsts, [&](int symbol) {
+    if (first_counts_[symbol] > 0)
+      std::ranges::transform(tokens, by_first_[symbol], tokens.begin(), std::bit_xor());
+  });
+  return tokens;
+}
+
+void TextTokens::keep_continuing_with(SymbolSet later, TokenSet& tokens) const {
+  const auto remove = [&](const TokenSet& out) {
+    std::ranges::transform(tokens, out, tokens.begin(),
+                           [](MaskWord a, MaskWord b) { return a & ~b; });
+  };
+  symbols::for_each(kHeavy & ~later, [&](int symbol) { remove(by_later_[symbol]); });
+  if ((later & ~kHeavy) == 0) return remove(by_later_.back());
+  for (const auto& [token, held] : with_light_symbols_) {
+    if ((held & ~later) != 0) take_out(tokens, token);
+  }
+}
+
+TextTokens::SharedSet TextTokens::select(SymbolSet firsts, SymbolSet later) const {
+  const std::pair key(firsts, later);
   {
     const std::scoped_lock lock(mutex_);
-    if (const auto known = selections_.find({by_rest, symbols}); known != selections_.end())
-      return known->second;
+    if (const auto known = selections_.find(key); known != selections_.end()) return known->second;
   }
-  auto selected = std::make_shared<TokenSet>(words_for(first_.size()));
-  for (TokenId token = 0; token < std::ssize(first_); ++token) {
-    const bool is_in = by_rest ? symbols.contains(rest_[token]) : symbols.contains(first_[token]);
-    (*selected)[word_of(token)] |= is_in && first_[token] != kNoSymbol ? bit_of(token) : 0;
-  }
+  TokenSet tokens = starting_with(firsts);
+  keep_continuing_with(later, tokens);
   const std::scoped_lock lock(mutex_);
-  if (selections_.size() * selected->size() * sizeof(MaskWord) > kSelectionBytes)
-    selections_.clear();
-  return selections_[{by_rest, symbols}] = selected;
+  if (selections_.size() * tokens.size() * sizeof(MaskWord) > kSelectionBytes) selections_.clear();
+  return selections_[key] = std::make_shared<const TokenSet>(std::move(tokens));
 }
 
 }  // namespace maskwright::fsm

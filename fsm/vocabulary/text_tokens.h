@@ -1,9 +1,8 @@
-// Tokens by the characters that they hold and by how many. With these, a mask for "lower-case
-// letters, at most nine more" is a few word-wise ANDs instead of a walk over the vocabulary.
+// Tokens by the symbols that they hold and by how many characters, in one spelling. With these, a
+// mask for "lower-case letters, at most nine more" is the AND of two sets that already exist.
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -12,38 +11,14 @@
 #include <string>
 #include <vector>
 
+#include "fsm/vocabulary/symbols.h"
 #include "fsm/vocabulary/token_set.h"
+#include "fsm/vocabulary/token_trie.h"
 #include "grammar/text/spelling.h"
 
 namespace maskwright::fsm {
 
-/// Printable ASCII characters, tab, newline and return stand for themselves. All characters beyond
-/// ASCII share one symbol, apart from the spaces, since `.` and `\s` single those out.
-using Symbol = std::uint8_t;
-inline constexpr Symbol kWideSymbol = 0;
-inline constexpr Symbol kNoSymbol = 128;
-
-Symbol symbol_of(char32_t c);
-
-struct SymbolSet {
-  std::array<std::uint64_t, 2> bits{};
-
-  void insert(Symbol symbol) { bits[symbol / 64] |= std::uint64_t{1} << (symbol % 64U); }
-  bool contains(Symbol symbol) const {
-    return symbol < kNoSymbol && (bits[symbol / 64] >> (symbol % 64U) & 1U) != 0;
-  }
-  bool contains(const SymbolSet& other) const {
-    return ((other.bits[0] & ~bits[0]) | (other.bits[1] & ~bits[1])) == 0;
-  }
-  bool is_empty() const { return (bits[0] | bits[1]) == 0; }
-  SymbolSet& operator|=(const SymbolSet& other) {
-    bits = {bits[0] | other.bits[0], bits[1] | other.bits[1]};
-    return *this;
-  }
-  auto operator<=>(const SymbolSet&) const = default;
-};
-
-/// How many characters each token starts, in one spelling.
+/// How many characters each token starts.
 class TokenLengths {
  public:
   TokenLengths(std::span<const std::string> tokens, grammar::Spelling spelling);
@@ -53,6 +28,9 @@ class TokenLengths {
   const TokenSet& at_most(std::uint64_t length) const {
     return sets_[set_for_length_[std::min<std::uint64_t>(length, longest())]];
   }
+  std::size_t count_longer(std::uint32_t length) const {
+    return longer_[std::min(length, longest())];
+  }
   /// Tokens that stop inside a character.
   const TokenSet& unfinished() const { return unfinished_; }
 
@@ -60,45 +38,60 @@ class TokenLengths {
   std::vector<std::uint16_t> lengths_;
   std::vector<TokenSet> sets_;
   std::vector<std::uint16_t> set_for_length_;
+  std::vector<std::size_t> longer_;
   TokenSet unfinished_;
 };
 
-/// A token is regular if it is whole characters that all have symbols. Safe on any thread.
+/// Safe on any thread.
 class TextTokens {
  public:
   using SharedSet = std::shared_ptr<const TokenSet>;
 
-  explicit TextTokens(std::span<const std::string> tokens);
+  /// `trie` holds the same tokens, and must outlive this. `spelling` is kBare or kCanonical.
+  TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
+             grammar::Spelling spelling);
 
-  const TokenLengths& lengths(grammar::Spelling spelling) const {
-    return spelling == grammar::Spelling::kBare ? bare_lengths_ : string_lengths_;
+  const TokenLengths& lengths() const { return lengths_; }
+
+  /// The first symbol of the tokens that start with this byte, odd starts aside.
+  SymbolSet first_symbol(std::uint8_t byte) const;
+  /// How many tokens start with one of the symbols.
+  std::size_t count_starting(SymbolSet firsts) const { return sum(first_counts_, firsts); }
+  /// How many go on with one, where a token counts once for each.
+  std::size_t count_continuing(SymbolSet later) const { return sum(later_counts_, later); }
+  /// The symbols that the tokens at and beneath a node of the trie hold after their first.
+  SymbolSet later_symbols(const TokenTrie::Node& node) const {
+    return later_[trie_.index_of(node)];
   }
 
-  /// The regular tokens whose first symbol is in the set.
-  SharedSet starting_with(const SymbolSet& symbols) const { return select(false, symbols); }
-  /// The regular tokens whose later symbols are all in the set.
-  SharedSet continuing_with(const SymbolSet& symbols) const { return select(true, symbols); }
-
-  /// The tokens that start a character but are not regular.
-  std::span<const TokenId> irregular() const { return irregular_; }
-  std::span<const TokenId> with_backslash() const { return with_backslash_; }
-
-  /// The share of regular tokens that go on with the symbol, in 1/65536ths.
-  std::uint32_t weight(Symbol symbol) const { return weights_[symbol]; }
+  /// The tokens that start with one of `firsts` and go on with nothing but `later`. No token with
+  /// an odd start is among them.
+  SharedSet select(SymbolSet firsts, SymbolSet later) const;
 
  private:
-  SharedSet select(bool by_rest, const SymbolSet& symbols) const;
+  using Counts = std::array<std::size_t, symbols::kCharacterCount>;
 
-  TokenLengths bare_lengths_;
-  TokenLengths string_lengths_;
-  std::vector<Symbol> first_;  // kNoSymbol unless the token is regular.
-  std::vector<SymbolSet> rest_;
-  std::vector<TokenId> irregular_;
-  std::vector<TokenId> with_backslash_;
-  std::array<std::uint32_t, kNoSymbol> weights_{};
+  static std::size_t sum(const Counts& counts, SymbolSet set);
+  void index(TokenId token, SymbolSet first, SymbolSet later);
+  void select_common_classes() const;
+  TokenSet starting_with(SymbolSet firsts) const;
+  void keep_continuing_with(SymbolSet later, TokenSet& tokens) const;
+
+  const TokenTrie& trie_;
+  grammar::Spelling spelling_;
+  TokenLengths lengths_;
+  std::vector<SymbolSet> later_;
+
+  TokenSet regular_;
+  std::vector<TokenSet> by_first_;
+  Counts first_counts_{};
+  Counts later_counts_{};
+  /// For each heavy symbol, and then for all the others together, the tokens that go on with it.
+  std::vector<TokenSet> by_later_;
+  std::vector<std::pair<TokenId, SymbolSet>> with_light_symbols_;
 
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<bool, SymbolSet>, SharedSet> selections_;
+  mutable std::map<std::pair<SymbolSet, SymbolSet>, SharedSet> selections_;
 };
 
 }  // namespace maskwright::fsm

@@ -20,9 +20,18 @@ inline MaskWord bit_of(TokenId token) {
 inline std::size_t word_of(TokenId token) { return static_cast<unsigned>(token) / kWordBits; }
 
 inline void insert(std::span<MaskWord> set, TokenId token) { set[word_of(token)] |= bit_of(token); }
-inline void erase(std::span<MaskWord> set, TokenId token) { set[word_of(token)] &= ~bit_of(token); }
+inline void take_out(std::span<MaskWord> set, TokenId token) {
+  set[word_of(token)] &= ~bit_of(token);
+}
 inline bool contains(std::span<const MaskWord> set, TokenId token) {
   return (set[word_of(token)] & bit_of(token)) != 0;
+}
+
+/// Extends `list` over `next`, if that follows it in memory.
+inline bool try_join(std::span<const TokenId>& list, std::span<const TokenId> next) {
+  if (list.data() + list.size() != next.data()) return false;
+  list = {list.data(), list.size() + next.size()};
+  return true;
 }
 
 /// Calls visit(token) for the tokens of `word`, which is word number `index` of a set.

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::size_t kSharedMaskBytes = std::size_t{64} << 20U;
 
+/// Of each shared automaton. The others are worked out when a text comes to them.
+constexpr std::uint32_t kPreparedStates = 512;
+
 std::vector<std::string> without_ends(std::vector<std::string> texts,
                                       std::span<const TokenId> ends) {
   if (ends.empty()) throw Error(ErrorCode::kInvalid, "a vocabulary needs at least one end token");
@@ -58,12 +61,14 @@ TokenTables::TokenTables(std::vector<std::string> token_texts, std::vector<Token
       usable(only_usable(texts, alphabet)),
       trie(trie_of(usable)),
       json(usable),
-      text(usable),
+      bare_text_(usable, trie, grammar::Spelling::kBare),
+      quoted_text_(usable, trie, grammar::Spelling::kCanonical),
       shared_allowance_(kSharedMaskBytes) {
   for (const auto& [dfa, spelling] : alphabet.shared()) {
-    shared_masks_.push_back(
-        std::make_unique<PatternMasks>(*this, dfa, spelling, shared_allowance_));
-    if (!dfa->is_empty()) shared_masks_.back()->reach(grammar::Dfa::kStart);
+    shared_masks_.push_back(std::make_unique<PatternMasks>(*this, dfa, spelling, shared_allowance_,
+                                                           PatternMasks::kListedIfShared));
+    for (grammar::DfaState state = 0; state < std::min(dfa->size(), kPreparedStates); ++state)
+      shared_masks_.back()->reach(state);
   }
 }
 

@@ -26,6 +26,10 @@ class TokenTables {
   std::size_t mask_words() const { return (size() + kWordBits - 1) / kWordBits; }
   bool is_end(TokenId token) const { return std::ranges::find(ends, token) != ends.end(); }
 
+  const TextTokens& text(grammar::Spelling spelling) const {
+    return spelling == grammar::Spelling::kBare ? bare_text_ : quoted_text_;
+  }
+
   /// The masks of one of alphabet.shared(), which all constraints use together. Otherwise null.
   PatternMasks* shared_masks(const grammar::DfaPtr& dfa, grammar::Spelling spelling) const;
 
@@ -38,9 +42,10 @@ class TokenTables {
   const std::vector<std::string> usable;
   const TokenTrie trie;
   const JsonTokens json;
-  const TextTokens text;
 
  private:
+  TextTokens bare_text_;
+  TextTokens quoted_text_;
   MaskAllowance shared_allowance_;
   std::vector<std::unique_ptr<PatternMasks>> shared_masks_;
 };

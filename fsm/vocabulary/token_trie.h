@@ -34,6 +34,8 @@ class TokenTrie {
   explicit TokenTrie(std::span<const Entry> sorted_entries);
 
   const Node& root() const { return nodes_[0]; }
+  std::span<const Node> nodes() const { return nodes_; }
+  std::size_t index_of(const Node& node) const { return &node - nodes_.data(); }
 
   /// Null if there is none.
   const Node* child(const Node& node, std::uint8_t byte) const {

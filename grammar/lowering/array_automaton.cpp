@@ -2,7 +2,8 @@
 //
 // With tallies, a state is the index and the count of each tally, all capped where more makes no
 // difference. An item has an edge for each choice of the tallies that it adds to. It has to fail a
-// tally's schema only where that tally has a maximum, so the edges may overlap.
+// tally's schema only where that tally has a maximum, so the edges may overlap. Not so for unique
+// items: a match that went uncounted, by its spelling or its key order, could not come again.
 #include "grammar/lowering/array_automaton.h"
 
 #include <map>
@@ -39,7 +40,8 @@ std::vector<Move> moves_from(const Counters& state, std::uint32_t last_index,
     work.spend(200 * moves.size());
     for (std::size_t i = moves.size(); i-- > 0;) {
       Move counted{lowering.with(moves[i].item, tally.match), moves[i].next};
-      if (has_max) moves[i].item = lowering.with(moves[i].item, tally.match.negated());
+      if (has_max || array.is_unique)
+        moves[i].item = lowering.with(moves[i].item, tally.match.negated());
       if (++counted.next[t + 1] <= tally.count.max && !lowering.is_surely_empty(counted.item)) {
         moves.push_back(std::move(counted));
       }

@@ -48,7 +48,8 @@ NumberTexts number_texts(const NumberSet& set, WorkMeter& work);
 const TextSet& any_number();
 const TextSet& any_integer();
 
-/// One spelling for each number, but that a whole number may also end in ".0".
+/// One spelling for each number, but that a whole number may also end in ".0". With a point,
+/// a number has at most 15 significant digits, so that different ones stay different as doubles.
 const DfaPtr& plainest_numbers();
 
 }  // namespace maskwright::grammar

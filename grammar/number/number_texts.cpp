@@ -331,7 +331,11 @@ const TextSet& any_integer() {
 const DfaPtr& plainest_numbers() {
   static const DfaPtr dfa = [] {
     WorkMeter work;
-    return compile_regex(R"((?!-0(?:\.0)?$)-?\d+(?:\.0|\.\d*[1-9])?)", Anchoring::kWhole, work).dfa;
+    const std::string short_fraction = R"((?=0\.0*\d{1,15}$|[\d.]{1,16}$)\d+\.(?:0|\d*[1-9]))";
+    return minimized(*compile_regex(R"((?!-0(?:\.0)?$)-?(?:\d+|)" + short_fraction + ")",
+                                    Anchoring::kWhole, work)
+                          .dfa,
+                     work);
   }();
   return dfa;
 }

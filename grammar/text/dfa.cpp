@@ -116,6 +116,15 @@ Dfa::Dfa(DfaDraft draft) : classes_(draft.classes) {
       next_.push_back(to == kDead ? kDead : renumbered[to]);
     }
   }
+
+  std::vector<AsciiSet> ascii_of_class(width);
+  for (std::uint8_t c = 0; c < 0x80; ++c) ascii_of_class[classes_.of(c)].insert(c);
+  ascii_read_.resize(size());
+  for (DfaState state = 0; state < size(); ++state) {
+    for (CharClass c = 0; c < width; ++c) {
+      if (row(state)[c] != kDead) ascii_read_[state] |= ascii_of_class[c];
+    }
+  }
 }
 
 bool Dfa::accepts(std::u32string_view text) const {
@@ -130,7 +139,7 @@ bool Dfa::accepts(std::u32string_view text) const {
 
 std::size_t Dfa::memory_bytes() const {
   return sizeof(*this) + classes_.memory_bytes() +
-         sizeof(DfaState) * (next_.size() + 2 * shortest_.size());
+         sizeof(DfaState) * (next_.size() + 6 * shortest_.size());
 }
 
 }  // namespace maskwright::grammar

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "grammar/limits.h"
+#include "grammar/text/ascii_set.h"
 #include "grammar/text/char_classes.h"
 
 namespace maskwright::grammar {
@@ -42,6 +43,8 @@ class Dfa {
     return {next_.data() + std::size_t{state} * classes_.size(), classes_.size()};
   }
   DfaState next(DfaState state, char32_t c) const { return row(state)[classes_.of(c)]; }
+  /// The ASCII characters that do not kill the state.
+  const AsciiSet& ascii_read(DfaState state) const { return ascii_read_[state]; }
   bool is_accepting(DfaState state) const { return shortest_[state] == 0; }
   bool accepts(std::u32string_view text) const;
 
@@ -57,6 +60,7 @@ class Dfa {
   std::vector<DfaState> next_;
   std::vector<std::uint32_t> shortest_;
   std::vector<std::uint32_t> longest_;
+  std::vector<AsciiSet> ascii_read_;
 };
 
 using DfaPtr = std::shared_ptr<const Dfa>;

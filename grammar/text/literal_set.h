@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "grammar/text/ascii_set.h"
+
 namespace maskwright::grammar {
 
 struct LiteralRange {
@@ -30,6 +32,7 @@ class LiteralSet {
       longest_ = std::max(longest_, text.size());
       starts_.push_back(static_cast<std::uint32_t>(bytes_.size()));
     }
+    ascii_held_ = AsciiSet::of(bytes_);
   }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
@@ -37,6 +40,9 @@ class LiteralSet {
     return {bytes_.data() + starts_[index], starts_[index + 1] - starts_[index]};
   }
   std::size_t longest() const { return longest_; }
+  /// The ASCII bytes that occur anywhere in the strings.
+  const AsciiSet& ascii_held() const { return ascii_held_; }
+  bool may_hold(std::uint8_t byte) const { return byte >= 0x80 || ascii_held_.contains(byte); }
   LiteralRange all() const { return {0, size()}; }
 
   // In the rest, the strings of `range` share their first `depth` bytes.
@@ -48,6 +54,8 @@ class LiteralSet {
 
   /// The strings whose next byte is `byte`.
   LiteralRange narrow(LiteralRange range, std::size_t depth, std::uint8_t byte) const {
+    if (range.end - range.first == 1)
+      return byte_at(range.first, depth) == byte ? range : LiteralRange{};
     range.first = first_above(range, depth, byte - 1);
     return {range.first, first_above(range, depth, byte)};
   }
@@ -82,6 +90,7 @@ class LiteralSet {
   std::string bytes_;
   std::vector<std::uint32_t> starts_{0};
   std::size_t longest_ = 0;
+  AsciiSet ascii_held_;
 };
 
 }  // namespace maskwright::grammar

@@ -164,6 +164,13 @@ TEST(EveryShortOutput, OfUniqueItems) {
       });
 }
 
+// "1.0" is no spelling of the constant, but would use it up.
+TEST(EveryShortOutput, OfUniqueItemsThatMustContainOne) {
+  explore_schemas(
+      tiny_tokens("[],.01", {"1.0", "[1.0,"}),
+      {R"({"type":"array","uniqueItems":true,"items":{"type":"number","maximum":1},"contains":{"const":1}})"});
+}
+
 TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
   explore_schemas(tiny_tokens("\"\\naé", {"\"\"", "\"a", "a\"", "\\\"", "\\n", "é", "a\xC3",
                                           "\xA9\"", "\xA9\xC3", "n\\", "\"é\"", "\xC3\"", "aaa"}),
