@@ -78,19 +78,35 @@ void import_numpy() {
   if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
 }
 
-void fill_mask(Matcher& matcher, nb::handle mask) {
+void fill_mask(GuardedMatcher& matcher, nb::handle mask) {
   // Exporting an array costs a good part of a whole step, so read the usual kind's fields directly.
   if (PyArray_CheckExact(mask.ptr())) {
     auto* const array = reinterpret_cast<PyArrayObject*>(mask.ptr());
     if (PyArray_TYPE(array) == NPY_INT32 && PyArray_NDIM(array) == 1 && PyArray_ISCARRAY(array)) {
-      matcher.fill_mask({static_cast<MaskWord*>(PyArray_DATA(array)),
-                         static_cast<std::size_t>(PyArray_DIM(array, 0))});
+      matcher->fill_mask({static_cast<MaskWord*>(PyArray_DATA(array)),
+                          static_cast<std::size_t>(PyArray_DIM(array, 0))});
       return;
     }
   }
   const Rows rows = mask_rows(mask, Access::kWrite);
   if (rows.count() != 1) throw Error(ErrorCode::kInvalid, "the mask must be one row");
-  matcher.fill_mask(rows.row<MaskWord>(0));
+  matcher->fill_mask(rows.row<MaskWord>(0));
+}
+
+void fill_masks(const BatchFiller& filler, const nb::iterable& matchers, nb::handle masks) {
+  const Rows rows = mask_rows(masks, Access::kWrite);
+  const nb::tuple objects(matchers);  // Another thread may change a list meanwhile.
+  if (rows.is_vector() || rows.count() != objects.size()) {
+    throw Error(ErrorCode::kInvalid,
+                "the masks must be a matrix of " + std::to_string(objects.size()) + " rows");
+  }
+  MaskWord* const first = rows.row<MaskWord>(0).data();
+  if (rows.count() > 1 && rows.row<MaskWord>(1).data() != first + rows.width())
+    throw Error(ErrorCode::kInvalid, "the masks must be contiguous");
+
+  const MatcherLoan loan(objects);
+  const nb::gil_scoped_release released;
+  filler.fill_masks(loan.matchers(), {first, rows.count() * rows.width()});
 }
 
 void apply_masks(nb::handle logits, nb::handle masks) {

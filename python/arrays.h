@@ -3,14 +3,19 @@
 
 #include <nanobind/nanobind.h>
 
-#include "maskwright/matcher.h"
+#include "maskwright/batch_filler.h"
+#include "python/guarded_matcher.h"
 
 namespace maskwright::python {
 
 /// Call once, before the others.
 void import_numpy();
 
-void fill_mask(Matcher& matcher, nanobind::handle mask);
+void fill_mask(GuardedMatcher& matcher, nanobind::handle mask);
+
+/// Releases the GIL while it fills.
+void fill_masks(const BatchFiller& filler, const nanobind::iterable& matchers,
+                nanobind::handle masks);
 
 void apply_masks(nanobind::handle logits, nanobind::handle masks);
 

@@ -1,7 +1,8 @@
 // maskwright._core. Its types and documentation are in maskwright/_core.pyi.
 //
 // Loads and compiles release the GIL. A matcher's calls take about a microsecond, so they keep it,
-// which also means that two threads are never inside one matcher.
+// which also means that two threads are never inside one matcher. For batches, see
+// guarded_matcher.h.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
@@ -88,30 +89,46 @@ void bind_vocabulary(nb::module_& module) {
 }
 
 void bind_matcher(nb::module_& module) {
-  nb::class_<Matcher>(module, "Matcher")
+  nb::class_<GuardedMatcher>(module, "Matcher")
       .def("fill_mask", &fill_mask, "mask"_a)
       .def(
-          "accept", [](Matcher& self, nb::handle token) { return self.accept(to_token(token)); },
+          "accept",
+          [](GuardedMatcher& self, nb::handle token) {
+            const TokenId id = to_token(token);
+            return self->accept(id);
+          },
           "token"_a)
       .def(
-          "rollback", [](Matcher& self, std::int64_t n) { self.rollback(to_count(n, "n")); }, "n"_a)
-      .def("fork", &Matcher::fork)
+          "rollback",
+          [](GuardedMatcher& self, std::int64_t n) { self->rollback(to_count(n, "n")); }, "n"_a)
+      .def("fork", [](GuardedMatcher& self) { return GuardedMatcher(self->fork()); })
       .def(
           "validate",
-          [](Matcher& self, const nb::iterable& tokens) {
+          [](GuardedMatcher& self, const nb::iterable& tokens) {
             std::vector<TokenId> ids;
             for (const nb::handle token : tokens) ids.push_back(to_token(token));
-            return self.validate(ids);
+            return self->validate(ids);
           },
           "tokens"_a)
       .def("forced_bytes",
-           [](Matcher& self) {
-             const std::string forced = self.forced_bytes();
+           [](GuardedMatcher& self) {
+             const std::string forced = self->forced_bytes();
              return nb::bytes(forced.data(), forced.size());
            })
-      .def_prop_ro("can_finish", &Matcher::can_finish)
-      .def_prop_ro("finished", &Matcher::finished)
-      .def_prop_ro("budget_binds", &Matcher::budget_binds);
+      .def_prop_ro("can_finish", [](GuardedMatcher& self) { return self->can_finish(); })
+      .def_prop_ro("finished", [](GuardedMatcher& self) { return self->finished(); })
+      .def_prop_ro("budget_binds", [](GuardedMatcher& self) { return self->budget_binds(); });
+}
+
+void bind_batch_filler(nb::module_& module) {
+  nb::class_<BatchFiller>(module, "BatchFiller")
+      .def(
+          "__init__",
+          [](BatchFiller* self, std::int64_t threads) {
+            new (self) BatchFiller(to_count(threads, "threads"));
+          },
+          "threads"_a)
+      .def("fill_masks", &fill_masks, "matchers"_a, "masks"_a);
 }
 
 void bind_constraint(nb::module_& module) {
@@ -119,9 +136,10 @@ void bind_constraint(nb::module_& module) {
       .def(
           "matcher",
           [](const Constraint& self, std::optional<std::int64_t> max_tokens) {
-            if (!max_tokens) return self.matcher();
+            if (!max_tokens) return GuardedMatcher(self.matcher());
             // A budget that has run below zero is too small, like any other.
-            return self.matcher(static_cast<std::size_t>(std::max<std::int64_t>(*max_tokens, 0)));
+            return GuardedMatcher(
+                self.matcher(static_cast<std::size_t>(std::max<std::int64_t>(*max_tokens, 0))));
           },
           "max_tokens"_a = nb::none(), ReleaseGil())
       .def_prop_ro("min_tokens", &Constraint::min_tokens, ReleaseGil())
@@ -197,6 +215,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = MASKWRIGHT_VERSION;
   bind_vocabulary(module);
   bind_matcher(module);
+  bind_batch_filler(module);
   bind_constraint(module);
   bind_compiler(module);
   module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a);

@@ -103,6 +103,19 @@ class Matcher:
     def budget_binds(self) -> bool:
         """Whether the last fill_mask() left out a token only because of `max_tokens`."""
 
+class BatchFiller:
+    """Fills many masks at once, on threads that sleep between calls. Safe to share."""
+
+    def __init__(self, threads: int) -> None:
+        """`threads` counts the caller's. In a child of fork(), it is the only one used."""
+
+    def fill_masks(self, matchers: Iterable[Matcher | None], masks: _Array) -> None:
+        """Writes each matcher's mask into its row of a contiguous int32 matrix, without the GIL.
+
+        The row of a None allows everything. A matcher may appear only once, and raises
+        RuntimeError if another thread uses it meanwhile.
+        """
+
 def apply_mask(logits: _Array, mask: _Array) -> None:
     """Sets the logits that `mask` does not allow, or does not reach, to minus infinity, in place.
 
