@@ -261,10 +261,10 @@ class Batch {
   Mask masks_;
 };
 
-/// Fills 200 steps of each group's batch. The second thread is asleep when each call begins.
+/// Fills 100 steps of each group's batch. The second thread is asleep when each call begins.
 void compare_threads(benchmark::State& state, const Workload& workload,
                      const std::vector<std::span<const Sample>>& groups) {
-  constexpr int kSteps = 200;
+  constexpr int kSteps = 100;
   const Compiler compiler(workload.vocabulary(), 0);
   Timings one;
   Timings two;

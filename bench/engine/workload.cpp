@@ -50,7 +50,7 @@ const std::vector<Sample>& Workload::samples() {
   const std::vector files = conformance::list_files({&corpus_, 1});
   for (const conformance::Case& found : conformance::read_cases(files, {}, {.shards = every_})) {
     if (!found.error.empty() || found.is_regex) continue;
-    Sample sample{found.name, found.source, found.options};
+    Sample sample{found.source, found.options};
     try {
       const Constraint constraint = sample.compile(compiler);
       for (const auto& [text, is_valid] : found.instances) {

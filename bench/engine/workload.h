@@ -16,7 +16,6 @@ using Tokens = std::vector<TokenId>;
 
 /// A schema that compiles, with at least one document that it accepts.
 struct Sample {
-  std::string name;
   std::string schema;
   SchemaOptions options;
   std::vector<Tokens> documents;

@@ -1,0 +1,1 @@
+"""Runs Maskwright beside other engines, on the same schemas and tokens."""
