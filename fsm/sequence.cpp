@@ -11,7 +11,8 @@ Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
                    std::optional<std::size_t> max_tokens)
     : automaton_(std::move(automaton)),
       stepper_(automaton_->grammar(), max_tokens ? &automaton_->costs() : nullptr),
-      at_(stepper_.start()) {
+      at_(stepper_.start()),
+      checkpoints_{{at_, stepper_.mark()}} {
   if (!max_tokens) return;
   budget_ = static_cast<Cost>(std::min<std::size_t>(*max_tokens, kUnaffordable / 2));
   if (stepper_.cost(at_) < *budget_) return;
@@ -45,10 +46,10 @@ void Sequence::fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit) {
 
 void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
   std::ranges::fill(mask, 0);
+  const Stepper::Mark mark = stepper_.mark();
   for (TokenId token = 0; token < std::ssize(tables().usable); ++token) {
-    if (!accept(token)) continue;
-    insert(mask, token);
-    rollback(1);
+    if (after(token)) insert(mask, token);
+    stepper_.restore(mark);
   }
 }
 
@@ -61,33 +62,45 @@ bool Sequence::is_held_back() {
   return within != regardless;
 }
 
-bool Sequence::accept(TokenId token) {
-  if (token < 0 || token >= std::ssize(tables().usable)) return false;
-  const Step step{token, at_, stepper_.mark()};
+std::optional<Position> Sequence::after(TokenId token) {
+  if (token < 0 || token >= std::ssize(tables().usable)) return std::nullopt;
   const std::string_view text = tables().usable[token];
-  const bool follows_witness = std::ranges::count(next_of_witness(), token) > 0;
+  Position next = at_;
   const bool is_allowed = text.empty() ? tables().is_end(token) && can_finish()
-                                       : !is_finished() && stepper_.step(at_, text) &&
-                                             (follows_witness || stepper_.is_viable(at_, limit()));
-  if (!is_allowed) {
-    at_ = step.before;
-    stepper_.restore(step.mark);
+                                       : !is_finished() && stepper_.step(next, text) &&
+                                             (std::ranges::count(next_of_witness(), token) > 0 ||
+                                              stepper_.is_viable(next, limit()));
+  return is_allowed ? std::optional(next) : std::nullopt;
+}
+
+bool Sequence::accept(TokenId token) {
+  const Stepper::Mark mark = stepper_.mark();
+  const std::optional<Position> next = after(token);
+  if (!next) {
+    stepper_.restore(mark);
     return false;
   }
-  history_.push_back(step);
+  at_ = *next;
   has_slack_ = false;
-  if (follows_witness) ++witness_followed_;
+  witness_followed_ += std::ranges::count(next_of_witness(), token);
+  tokens_.push_back(token);
+  if (stepper_.compact(at_, checkpoints_.back().mark)) memo_.clear();
+  if (length() % kTokensPerCheckpoint == 0) checkpoints_.push_back({at_, stepper_.mark()});
   return true;
 }
 
 void Sequence::rollback(std::size_t count) {
   if (count == 0) return;
-  const auto first_undone = history_.end() - static_cast<std::ptrdiff_t>(count);
+  tokens_.resize(length() - count);
+  checkpoints_.resize(length() / kTokensPerCheckpoint + 1);
+  at_ = checkpoints_.back().at;
+  stepper_.restore(checkpoints_.back().mark);
+  for (const TokenId token : std::span(tokens_).last(length() % kTokensPerCheckpoint)) {
+    stepper_.step(at_, tables().usable[token]);
+    stepper_.compact(at_, checkpoints_.back().mark);
+  }
   has_slack_ = false;
   memo_.clear();
-  at_ = first_undone->before;
-  stepper_.restore(first_undone->mark);
-  history_.erase(first_undone, history_.end());
   witness_followed_ = std::min(witness_followed_, length());
 }
 

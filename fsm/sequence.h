@@ -2,6 +2,8 @@
 //
 // Invariant under a budget: a known completion, and an end token, fit the tokens that are left.
 // That completion is the one that the costs describe, or else the automaton's witness.
+//
+// The undo log is the tokens and an occasional checkpoint. Going back replays from the last one.
 #pragma once
 
 #include <memory>
@@ -23,9 +25,9 @@ class Sequence {
   Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens);
 
   const TokenTables& tables() const { return automaton_->tables(); }
-  std::size_t length() const { return history_.size(); }
+  std::size_t length() const { return tokens_.size(); }
   bool can_finish() const { return stepper_.is_complete(at_); }
-  bool is_finished() const { return length() > 0 && tables().is_end(history_.back().token); }
+  bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }
 
   void fill_mask(std::span<MaskWord> mask) { fill_mask(mask, limit()); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
@@ -39,12 +41,14 @@ class Sequence {
   std::string forced_bytes();
 
  private:
-  /// A token, and the state before it.
-  struct Step {
-    TokenId token;
-    Position before;
+  struct Checkpoint {
+    Position at;
     Stepper::Mark mark;
   };
+  static constexpr std::size_t kTokensPerCheckpoint = 64;
+
+  /// The position after the token, if it is allowed. Either way the stepper has moved on.
+  std::optional<Position> after(TokenId token);
 
   void fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit);
   /// The most that the position after the next token may cost.
@@ -56,7 +60,8 @@ class Sequence {
   std::optional<Cost> budget_;
   Stepper stepper_;
   Position at_;
-  std::vector<Step> history_;
+  std::vector<TokenId> tokens_;
+  std::vector<Checkpoint> checkpoints_;
   std::span<const TokenId> witness_;  // Empty unless the budget is too small for the costs.
   std::size_t witness_followed_ = 0;
   bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.

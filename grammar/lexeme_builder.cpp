@@ -39,6 +39,24 @@ std::uint32_t overshoot(const TextSet& texts, const ShortestEndings& endings) {
   return most;
 }
 
+/// Where the bounds are tighter than the pattern's endings vary, a token's length says nothing
+/// about whether it fits. Masks are then far quicker if the automaton counts, which a small one
+/// can.
+bool is_worth_counting(const TextSet& texts, std::uint32_t overshoot) {
+  constexpr std::uint64_t kMostStates = 4096;
+  return std::uint64_t{texts.length.min} + overshoot > texts.length.max &&
+         std::uint64_t{texts.length.max} * texts.dfa->size() <= kMostStates;
+}
+
+DfaPtr strings_of_length(CountRange length, WorkMeter& work) {
+  DfaDraft draft{any_text()->classes()};
+  for (std::uint32_t count = 0; count <= length.max; ++count) {
+    std::ranges::fill(draft.add_state(count >= length.min, work),
+                      count < length.max ? count + 1 : kDead);
+  }
+  return make_dfa(std::move(draft));
+}
+
 }  // namespace
 
 RuleId LexemeBuilder::literals(std::vector<std::string> spelled) {
@@ -55,7 +73,12 @@ RuleId LexemeBuilder::pattern(const TextSet& texts, Spelling spelling) {
   if (writable.is_empty(work_)) return kNone;
   writable = without_idle_bounds(std::move(writable));
   ShortestEndings endings(writable, work_);
-  const std::uint32_t most = overshoot(writable, endings);
+  std::uint32_t most = overshoot(writable, endings);
+  if (is_worth_counting(writable, most)) {
+    writable = {intersection(writable.dfa, strings_of_length(writable.length, work_), work_)};
+    endings = ShortestEndings(writable, work_);
+    most = overshoot(writable, endings);
+  }
   grammar_.patterns.push_back({writable, spelling, texts.dfa == any_text(), is_endless(writable),
                                std::move(endings), most});
   return entry->second = static_cast<RuleId>(grammar_.patterns.size() - 1);

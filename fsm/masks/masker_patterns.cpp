@@ -1,5 +1,8 @@
 // Fits a pattern's cached Reach to the characters and tokens that are left.
 //
+// Once the minimum length is met, what the ending costs depends on the state alone, so a Reach
+// under a ceiling settles the budget.
+//
 // After a token of n characters, the shortest ending is between what the minimum length still asks
 // for and that plus the rule's overshoot. Both the length bound and the budget thus sort tokens by
 // n alone into surely in, surely out, and a narrow band between that is checked token by token.
@@ -16,8 +19,6 @@ using grammar::CountRange;
 using grammar::kUnbounded;
 using grammar::PatternRule;
 
-/// The most bytes that can be missing from a character: all but one of a pair of \u escapes.
-constexpr Cost kLongestUnfinished = 11;
 constexpr CountRange kNoLength{1, 0};
 
 struct LengthBands {
@@ -64,12 +65,17 @@ Recipe::Base with_lengths(const Reach::Part& part, const TokenLengths& lengths, 
 
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
-  const Reach& reach = recipe_.hold(automaton_.masks(thread.rule).reach(thread.state));
   const TokenLengths& lengths = tables_.text(rule.spelling).lengths();
   const PatternCosts* costs = limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr;
   const Cost slack = slack_after(at, thread);
-  const LengthBands bands = length_bands(rule, at.chars, costs, slack);
-  note_fit(!bands.doubts_unfinished);  // The first thing that a budget rules out.
+  const bool costs_by_state = costs != nullptr && slack >= 0 && rule.owed(at.chars) <= 1;
+  const bool has_ceiling = costs_by_state && slack < costs->dearest_ending();
+  PatternMasks& masks = automaton_.masks(thread.rule);
+  const Reach& reach = recipe_.hold(has_ceiling ? masks.reach(thread.state, {costs, slack})
+                                                : masks.reach(thread.state));
+  const LengthBands bands = length_bands(rule, at.chars, costs_by_state ? nullptr : costs, slack);
+  note_fit(!has_ceiling && !bands.doubts_unfinished);  // The first things that a budget rules out.
+
   const CountRange present{1, reach.longest};
   if ((bands.possible & present).is_empty()) return reach;
 

@@ -28,14 +28,27 @@ PatternMasks::PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa,
       most_listed_(most_listed),
       known_(dfa_->size()) {}
 
-std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state) {
-  auto reach = std::make_unique<Reach>(find_reach(tables_, *dfa_, spelling_, state));
+std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceiling ceiling) {
+  constexpr std::size_t kSlotBytes = 64;
+  std::atomic<const Reach*> unkept;
+  std::unique_lock lock(mutex_);
+  const std::pair key(state, ceiling.slack);
+  const bool has_slot = known_under_.contains(key) || allowance_.try_take(kSlotBytes);
+  std::atomic<const Reach*>& slot = has_slot ? known_under_[key] : unkept;
+  lock.unlock();
+  const Reach* known = slot.load(std::memory_order_acquire);
+  return known != nullptr ? unowned(known) : find(state, ceiling, slot);
+}
+
+std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state, Ceiling ceiling,
+                                                std::atomic<const Reach*>& slot) {
+  auto reach = std::make_unique<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
   const bool is_flat = reach->listed() > most_listed_;
   if (is_flat) reach->flatten(tables_, spelling_);
   const std::uint64_t hash = is_flat ? hash_of(*reach->parts[0].tokens) : 0;
 
   const std::scoped_lock lock(mutex_);
-  if (const Reach* known = known_[state].load(std::memory_order_acquire)) return unowned(known);
+  if (const Reach* known = slot.load(std::memory_order_acquire)) return unowned(known);
   if (const auto twin = flat_by_hash_.find(hash);
       is_flat && twin != flat_by_hash_.end() && *twin->second == *reach->parts[0].tokens) {
     reach->parts[0].tokens = twin->second;
@@ -51,7 +64,7 @@ std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state) {
   if (!allowance_.try_take(bytes)) return reach;
   if (is_flat) flat_by_hash_.try_emplace(hash, reach->parts[0].tokens);
 
-  known_[state].store(reach.get(), std::memory_order_release);
+  slot.store(reach.get(), std::memory_order_release);
   return unowned(kept_.emplace_back(std::move(reach)).get());
 }
 

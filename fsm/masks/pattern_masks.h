@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -50,14 +51,18 @@ class PatternMasks {
   /// Owns its result only if the allowance has run out. The result is the same either way.
   std::shared_ptr<const Reach> reach(grammar::DfaState state) {
     const Reach* known = known_[state].load(std::memory_order_acquire);
-    return known != nullptr ? unowned(known) : find(state);
+    return known != nullptr ? unowned(known) : find(state, {}, known_[state]);
   }
+
+  /// The same under a ceiling.
+  std::shared_ptr<const Reach> reach(grammar::DfaState state, Ceiling ceiling);
 
  private:
   static std::shared_ptr<const Reach> unowned(const Reach* reach) {
     return {std::shared_ptr<void>(), reach};
   }
-  std::shared_ptr<const Reach> find(grammar::DfaState state);
+  std::shared_ptr<const Reach> find(grammar::DfaState state, Ceiling ceiling,
+                                    std::atomic<const Reach*>& slot);
 
   const TokenTables& tables_;
   grammar::DfaPtr dfa_;
@@ -67,6 +72,7 @@ class PatternMasks {
   std::vector<std::atomic<const Reach*>> known_;
 
   std::mutex mutex_;
+  std::map<std::pair<grammar::DfaState, Cost>, std::atomic<const Reach*>> known_under_;
   std::vector<std::unique_ptr<const Reach>> kept_;
   /// Many states allow the same tokens.
   std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> flat_by_hash_;

@@ -5,6 +5,8 @@
 // Any other live token must leave those symbols by an exit, or be longer, and the walk skips every
 // subtree that has neither kind.
 //
+// Under a budget's ceiling a cover can also be one whose tokens are all too dear.
+//
 // A run. Where all the symbols beneath a node are safe for its height, it takes the whole subtree.
 //
 // Which symbols are chosen affects only the time taken. That is a few microseconds for digits, a
@@ -41,13 +43,15 @@ SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
 
 class ReachFinder {
  public:
-  ReachFinder(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state)
+  ReachFinder(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state,
+              Ceiling ceiling)
       : tables_(tables),
         text_(tables.text(spelling)),
         dfa_(dfa),
-        graph_(dfa),
+        graph_(dfa, ceiling),
         spelling_(spelling),
-        state_(state) {}
+        state_(state),
+        ceiling_(ceiling) {}
 
   Reach find() && {
     // Symbols describe the canonical spelling. Only "any string" has the other, and it is shared.
@@ -55,18 +59,11 @@ class ReachFinder {
         spelling_ == Spelling::kAnyEscape ? std::vector<Cover>() : find_covers();
     SymbolSet covered = 0;
     for (const Cover& cover : covers) {
-      const SymbolSet safe = with_open_characters(cover.later.symbols, symbols::kWide);
-      const std::uint32_t longest =
-          std::min(cover.later.horizon, text_.lengths().longest() - 1) + 1;
-      part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
-      reach_.longest = std::max(reach_.longest, longest);
-      exits_ = with_open_characters(cover.later.exits, symbols::kBeyondAscii) | symbols::kOddStart;
-      if (cover.later.horizon == kUnbounded) exits_ &= ~safe;
-      settled_bytes_ = cover.later.is_exact ? kUnbounded : longest;
-      walk_from_root([&](SymbolSet first) { return (first & cover.firsts) != 0; });
+      walk_under(cover);
       covered |= cover.firsts;
     }
     part_ = nullptr;
+    settled_bytes_ = 0;
     walk_from_root([&](SymbolSet first) { return (first & covered) == 0; });
     if (spelling_ != Spelling::kBare) {
       reach_.closers.resize(tables_.json.contents.size());
@@ -103,7 +100,10 @@ class ReachFinder {
       return text_.count_continuing(outlook.exits) +
              (outlook.is_exact ? 0 : text_.lengths().count_longer(outlook.horizon + 1));
     };
+    if (const Outlook all = graph_.look(from, graph_.survived(from)); all.horizon == kUnbounded)
+      return all;
     Outlook best = graph_.look(from, 0);
+
     for (const SymbolSet group : graph_.groups()) {
       if ((group & best.exits) == 0) continue;
       const Outlook wider = graph_.look(from, best.symbols | group);
@@ -112,6 +112,24 @@ class ReachFinder {
         best = wider;
     }
     return best;
+  }
+
+  void walk_under(const Cover& cover) {
+    const Outlook& later = cover.later;
+    // What a character that is cut short costs is left to the walk.
+    const SymbolSet with_open = with_open_characters(later.symbols, symbols::kWide);
+    const SymbolSet safe = ceiling_.costs == nullptr ? with_open : later.symbols;
+    exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
+    if (later.horizon == kUnbounded) exits_ &= ~safe;
+    exits_ |= with_open_characters(later.symbols, symbols::kBeyondAscii) & ~safe;
+    const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
+    settled_bytes_ = later.is_exact ? kUnbounded : longest;
+    part_ = nullptr;
+    if (later.is_admitted) {
+      part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
+      reach_.longest = std::max(reach_.longest, longest);
+    }
+    walk_from_root([&](SymbolSet first) { return (first & cover.firsts) != 0; });
   }
 
   template <class IsWanted>
@@ -129,15 +147,14 @@ class ReachFinder {
 
   /// `cursor` is before the byte that leads to the node, which is `depth` bytes down.
   void walk(const Node& node, PatternCursor cursor, std::uint8_t byte, std::uint32_t depth) {
-    if (part_ != nullptr && (text_.later_symbols(node) & exits_) == 0 &&
-        depth + node.height <= settled_bytes_)
-      return;
+    if (depth + node.height <= settled_bytes_ && (text_.later_symbols(node) & exits_) == 0) return;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
     if (is_run(node, cursor))
       return add_run(tables_.trie.subtree_tokens(node), cursor.count + node.height);
     for (const TokenId token : tables_.trie.own_tokens(node)) {
       const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
       if (part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token)) continue;
+      if (!ceiling_.admits(cursor)) break;
       reach_.loose.push_back(token);
       reach_.longest = std::max(reach_.longest, length);
     }
@@ -150,7 +167,7 @@ class ReachFinder {
     if (node.subtree_end - node.first_token < kWorthARun || cursor.reader.pending() > 0)
       return false;
     const SymbolSet later = text_.later_symbols(node);
-    return (later & ~symbols::kCharacters) == 0 &&
+    return (later & ~symbols::kCharacters) == 0 && ceiling_.admits(cursor) &&
            graph_.look({&cursor.state, 1}, later).horizon >= node.height;
   }
 
@@ -177,6 +194,7 @@ class ReachFinder {
   SymbolGraph graph_;
   Spelling spelling_;
   DfaState state_;
+  Ceiling ceiling_;
   Reach reach_;
 
   // Of the cover that the walk is under, if any:
@@ -209,8 +227,8 @@ void Reach::flatten(const TokenTables& tables, Spelling spelling) {
 }
 
 Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling,
-                 DfaState state) {
-  return ReachFinder(tables, dfa, spelling, state).find();
+                 DfaState state, Ceiling ceiling) {
+  return ReachFinder(tables, dfa, spelling, state, ceiling).find();
 }
 
 }  // namespace maskwright::fsm

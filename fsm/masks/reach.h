@@ -1,5 +1,5 @@
 // The tokens that a pattern's text can go on with from one state of its automaton. A Reach knows
-// nothing of lengths or budgets, so every matcher can share it.
+// nothing of lengths or of what surrounds the text, so every matcher can share it.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "fsm/stepper/pattern_costs.h"
 #include "fsm/vocabulary/token_set.h"
 #include "grammar/text/dfa.h"
 #include "grammar/text/spelling.h"
@@ -37,7 +38,18 @@ struct Reach {
   void flatten(const TokenTables& tables, grammar::Spelling spelling);
 };
 
+/// Admits the places from which the text can end at a cost of `slack` or less.
+struct Ceiling {
+  const PatternCosts* costs = nullptr;  ///< Null admits all.
+  Cost slack = 0;
+
+  bool admits(const PatternCursor& cursor) const {
+    return costs == nullptr || costs->unbounded_from(cursor) <= slack;
+  }
+};
+
+/// The tokens that stop at a place which the ceiling admits.
 Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
-                 grammar::DfaState state);
+                 grammar::DfaState state, Ceiling ceiling);
 
 }  // namespace maskwright::fsm

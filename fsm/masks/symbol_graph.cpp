@@ -14,7 +14,8 @@ constexpr std::size_t kMostStatesSearched = 48;
 
 }  // namespace
 
-SymbolGraph::SymbolGraph(const grammar::Dfa& dfa) : dfa_(dfa), of_class_(dfa.classes().size()) {
+SymbolGraph::SymbolGraph(const grammar::Dfa& dfa, Ceiling ceiling)
+    : dfa_(dfa), ceiling_(ceiling), of_class_(dfa.classes().size()) {
   for (char32_t c = 0; c < 0x80; ++c) of_class_[dfa.classes().of(c)] |= symbols::of(c);
   dfa.classes().for_each_part({0x80, grammar::kLastCodePoint},
                               [&](grammar::CharRange part, CharClass c) {
@@ -36,14 +37,25 @@ std::vector<DfaState> SymbolGraph::after(DfaState state, SymbolSet symbols) cons
   for (CharClass c = 0; c < of_class_.size(); ++c) {
     const DfaState next = dfa_.row(state)[c];
     if ((of_class_[c] & symbols) == 0) continue;
-    if (next == kDead) return {};
+    if (next == kDead ||
+        (!states.empty() && ceiling_.admits({next}) != ceiling_.admits({states[0]})))
+      return {};
     if (std::ranges::find(states, next) == states.end()) states.push_back(next);
   }
   return states;
 }
 
+SymbolSet SymbolGraph::survived(std::span<const DfaState> states) const {
+  SymbolSet fatal = 0;
+  for (const DfaState state : states) {
+    for (CharClass c = 0; c < of_class_.size(); ++c)
+      fatal |= dfa_.row(state)[c] == kDead ? of_class_[c] : 0;
+  }
+  return symbols::kCharacters & ~fatal;
+}
+
 Outlook SymbolGraph::look(std::span<const DfaState> from, SymbolSet symbols) {
-  Outlook outlook{symbols};
+  Outlook outlook{symbols, ceiling_.admits({from[0]})};
   found_.assign(from.begin(), from.end());
   bool has_returned = false;  // If not, each level holds all the states at its depth.
   for (std::size_t i = 0; i < found_.size(); ++outlook.horizon) {
@@ -57,7 +69,9 @@ Outlook SymbolGraph::look(std::span<const DfaState> from, SymbolSet symbols) {
         if (row[c] == kDead || (of_class_[c] & symbols) == 0) continue;
         const auto place = std::ranges::find(found_, row[c]) - found_.begin();
         has_returned = has_returned || place < level_end;
-        if (place == std::ssize(found_)) found_.push_back(row[c]);
+        if (place < std::ssize(found_)) continue;
+        found_.push_back(row[c]);
+        if (ceiling_.admits({row[c]}) != outlook.is_admitted) fatal |= of_class_[c];
       }
     }
     outlook.exits |= live & ~symbols;

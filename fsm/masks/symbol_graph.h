@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "fsm/masks/reach.h"
 #include "fsm/vocabulary/symbols.h"
 #include "grammar/text/dfa.h"
 
@@ -14,7 +15,10 @@ namespace maskwright::fsm {
 /// What becomes of the strings that are made of some symbols.
 struct Outlook {
   SymbolSet symbols = 0;
-  /// Every such string is alive up to this many characters. It can be kUnbounded.
+  /// Whether the ceiling admits the empty one.
+  bool is_admitted = true;
+  /// Up to this many characters, every such string is alive, and admitted alike. It can be
+  /// kUnbounded.
   std::uint32_t horizon = 0;
   /// Whether every longer one is dead.
   bool is_exact = false;
@@ -27,19 +31,24 @@ struct Outlook {
 class SymbolGraph {
  public:
   /// `dfa` must outlive this.
-  explicit SymbolGraph(const grammar::Dfa& dfa);
+  SymbolGraph(const grammar::Dfa& dfa, Ceiling ceiling);
 
   /// Symbols whose characters the automaton treats alike, the heaviest first.
   std::span<const SymbolSet> groups() const { return groups_; }
 
-  /// The states after each character of the symbols. Empty if any of them is fatal.
+  /// The states after each character of the symbols. Empty if any of them is fatal, or if the
+  /// ceiling parts them.
   std::vector<grammar::DfaState> after(grammar::DfaState state, SymbolSet symbols) const;
+
+  /// The symbols that none of the states dies of.
+  SymbolSet survived(std::span<const grammar::DfaState> states) const;
 
   /// For strings that start in any of the states.
   Outlook look(std::span<const grammar::DfaState> from, SymbolSet symbols);
 
  private:
   const grammar::Dfa& dfa_;
+  Ceiling ceiling_;
   std::vector<SymbolSet> of_class_;  // The symbols that have a character in each class.
   std::vector<SymbolSet> groups_;
   std::vector<grammar::DfaState> found_;

@@ -2,8 +2,10 @@
 // stepper's arenas for every byte that they try, so both must be a few instructions.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace maskwright::fsm {
@@ -33,13 +35,20 @@ class Arena {
       grow();
     return items_[size_++] = item;
   }
+  /// Moves a slice down to `top`, and `top` past it. One that lies beneath `top` stays.
+  void slide(Slice& slice, std::uint32_t& top) {
+    if (slice.size == 0 || slice.first < top) return;
+    if (slice.first > top)
+      std::copy_n(items_.begin() + slice.first, slice.size, items_.begin() + top);
+    slice.first = std::exchange(top, top + slice.size);
+  }
   void truncate(std::uint32_t size) { size_ = size; }
 
   std::size_t memory_bytes() const { return sizeof(T) * capacity_; }
 
  private:
   [[gnu::noinline]] void grow() {
-    capacity_ += capacity_ / 2 + 8;
+    capacity_ += capacity_ / 2 + 4;
     items_.reserve(capacity_);
     items_.resize(capacity_);
   }

@@ -34,6 +34,7 @@ PatternCosts::PatternCosts(const grammar::PatternRule& rule)
         best = std::min(best, class_bytes[c] + bytes_[cell(next, owed_next)]);
       }
       dearest_char_ = std::max<Cost>(dearest_char_, (best + length - 1) / length);
+      if (owed == 0) dearest_ending_ = std::max<Cost>(dearest_ending_, best);
     }
   }
 }
@@ -48,6 +49,16 @@ Cost PatternCosts::from(const PatternCursor& cursor) const {
                    [&](DfaState next, std::uint32_t bytes) {
                      if (rule_.can_end(next, cursor.count + 1))
                        best = std::min(best, bytes + from(next, cursor.count + 1));
+                   });
+  return best;
+}
+
+Cost PatternCosts::unbounded_from(const PatternCursor& cursor) const {
+  if (cursor.reader.pending() == 0) return bytes_[cursor.state];
+  Cost best = kUnaffordable;
+  for_each_outcome(*rule_.set.dfa, rule_.spelling, cursor.state, cursor.reader,
+                   [&](DfaState next, std::uint32_t bytes) {
+                     if (next != kDead) best = std::min<Cost>(best, bytes + bytes_[next]);
                    });
   return best;
 }

@@ -14,6 +14,9 @@ using Cost = std::int64_t;
 /// More than any budget. Stored costs are capped at it, so their sums cannot overflow.
 inline constexpr Cost kUnaffordable = Cost{1} << 36U;
 
+/// The most bytes that can be missing from a character: all but one of a pair of \u escapes.
+inline constexpr Cost kLongestUnfinished = 11;
+
 class PatternCosts {
  public:
   /// Takes time and space like the rule's ShortestEndings.
@@ -26,6 +29,11 @@ class PatternCosts {
   /// kUnaffordable if the text cannot end.
   Cost from(const PatternCursor& cursor) const;
 
+  /// The same, for a text that no length bound concerns. It depends on the automaton alone.
+  Cost unbounded_from(const PatternCursor& cursor) const;
+  /// The most that unbounded_from() can be.
+  Cost dearest_ending() const { return dearest_ending_ + kLongestUnfinished; }
+
   /// No ending costs more than this for each of its characters.
   Cost dearest_char() const { return dearest_char_; }
 
@@ -37,6 +45,7 @@ class PatternCosts {
   const grammar::PatternRule& rule_;
   std::vector<std::uint32_t> bytes_;
   Cost dearest_char_ = 1;
+  Cost dearest_ending_ = 0;
 };
 
 }  // namespace maskwright::fsm

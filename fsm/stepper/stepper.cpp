@@ -21,6 +21,33 @@ Position Stepper::start() {
   return at;
 }
 
+bool Stepper::compact(Position& at, const Mark& floor) {
+  Mark top = floor;
+  top.seen = seen_.size();
+  if (!at.is_in_lexeme()) at.threads = {};
+  threads_.slide(at.threads, top.threads);
+  watches_.slide(at.watches, top.watches);
+  // The text must stay at the top, and may have begun beneath the floor.
+  const bool has_text = at.is_in_lexeme() && (at.phase == Phase::kInKey || at.watches.size > 0);
+  Slice text = has_text ? Slice{text_.size() - at.bytes, at.bytes} : Slice{};
+  text_.slide(text, top.text);
+  top.text = std::max(top.text, text.first + text.size);
+
+  matched_.clear();
+  for (std::uint32_t id = at.frame; id >= floor.frames && id > 0; id = frames_[id].outer)
+    matched_.push_back(id);
+  const bool drops_frames = floor.frames + matched_.size() < frames_.size();
+  if (!matched_.empty()) at.frame = frames_[matched_.back()].outer;
+  for (; !matched_.empty(); matched_.pop_back()) {
+    Frame open = frames_[matched_.back()];
+    open.outer = std::exchange(at.frame, top.frames++);
+    branches_.slide(open.branches, top.branches);
+    frames_.from(at.frame)[0] = open;
+  }
+  restore(top);
+  return drops_frames;
+}
+
 bool Stepper::step(Position& at, std::string_view bytes) {
   return std::ranges::all_of(bytes,
                              [&](char byte) { return step(at, static_cast<std::uint8_t>(byte)); });

@@ -150,6 +150,10 @@ class Stepper {
     text_.truncate(mark.text);
   }
 
+  /// Frees what was made since `floor` and `at` does not use, so positions in between are lost.
+  /// Returns whether frames were among it. Their numbers then come to mean others.
+  bool compact(Position& at, const Mark& floor);
+
   // Moves that read no byte, for masks.
 
   /// Enters a bare word, if one can start here.

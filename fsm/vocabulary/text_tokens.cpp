@@ -31,7 +31,7 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
     if (result == CharReader::Result::kComplete) found.add(symbols::of(reader.character()));
   }
   if (reader.in_escape()) {
-    found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kControl);
+    found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
   } else if (reader.pending() > 0) {
     found.add(symbols::kOpenWide);
   }
@@ -76,10 +76,10 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
     const TokenSymbols found = symbols_of(tokens[token], spelling);
     later[token] = found.later;
     if (found.first == 0) continue;
-    if (found.first == first_symbol(tokens[token][0])) {
+    if (found.first == first_symbol(tokens[token][0]) && (found.later & symbols::kOdd) == 0) {
       index(token, found.first, found.later);
     } else {
-      later[token] |= symbols::kOddStart;
+      later[token] |= symbols::kOdd;
     }
   }
   for (std::size_t i = later_.size(); i-- > 0;) {  // Children come after their parents.

@@ -53,7 +53,7 @@ class TextTokens {
 
   const TokenLengths& lengths() const { return lengths_; }
 
-  /// The first symbol of the tokens that start with this byte, odd starts aside.
+  /// The first symbol of the tokens that start with this byte, odd ones aside.
   SymbolSet first_symbol(std::uint8_t byte) const;
   /// How many tokens start with one of the symbols.
   std::size_t count_starting(SymbolSet firsts) const { return sum(first_counts_, firsts); }
@@ -64,8 +64,8 @@ class TextTokens {
     return later_[trie_.index_of(node)];
   }
 
-  /// The tokens that start with one of `firsts` and go on with nothing but `later`. No token with
-  /// an odd start is among them.
+  /// The tokens that start with one of `firsts` and go on with nothing but `later`. None of them is
+  /// odd.
   SharedSet select(SymbolSet firsts, SymbolSet later) const;
 
  private:

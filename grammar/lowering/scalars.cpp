@@ -30,6 +30,16 @@ std::vector<NumberSet> intersections(const std::vector<NumberSet>& sets,
   return result;
 }
 
+constexpr std::string_view kDoubtful =
+    "rare spellings of this format, such as leap seconds, are not generated";
+
+bool holds_doubtful_value(const Shape& shape, const Strings& strings) {
+  return strings.doubtful != nullptr &&
+         std::ranges::any_of(shape.string_values, [&](std::string_view text) {
+           return strings.doubtful->contains(text);
+         });
+}
+
 std::vector<NumberSet> gaps_between(const std::vector<NumberValue>& numbers) {
   std::vector<NumberSet> gaps(1);
   for (const NumberValue& number : numbers) {
@@ -63,6 +73,7 @@ Shape Lowering::violating(Shape shape, const Numbers& numbers) {
 void Lowering::require(Shape& shape, const Strings& strings, Role /*role*/) {
   if ((shape.types() & types::kString) == 0) return;
   work_.spend(10 * shape.string_values.size());
+  if (holds_doubtful_value(shape, strings)) shape.lose({source_, kDoubtful});
   const std::size_t dropped = std::erase_if(
       shape.string_values, [&](std::string_view text) { return !strings.set.contains(text); });
   if (!strings.narrowing.empty() && (dropped > 0 || !shape.string_sets.empty())) {
@@ -82,6 +93,15 @@ Shape Lowering::violating(Shape shape, const Strings& strings) {
   // Outside a part of the keyword's strings is not outside all of them.
   if (!strings.narrowing.empty() && !result.is_empty()) {
     return {.losses = {{source_, "strings that must fail this keyword are not generated"}}};
+  }
+  if (strings.doubtful == nullptr) return result;
+  const auto is_concerned = [&](const TextSet& set) {
+    return common(set, *strings.doubtful).has_value();
+  };
+  if (holds_doubtful_value(result, strings) ||
+      std::ranges::any_of(result.string_sets, is_concerned)) {
+    result = violating(std::move(result), Strings{*strings.doubtful});
+    result.lose({source_, kDoubtful});
   }
   return result;
 }

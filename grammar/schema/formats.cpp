@@ -13,7 +13,7 @@ std::string group(const std::string& pattern) { return "(?:" + pattern + ")"; }
 std::string maybe(const std::string& pattern) { return group(pattern) + "?"; }
 std::string many(const std::string& pattern) { return group(pattern) + "*"; }
 
-// RFC 3339, section 5.6, from the year 0001 and without leap seconds.
+// RFC 3339, section 5.6. Common parsers refuse the year 0000, leap seconds and long fractions.
 std::string date() {
   const std::string year = R"((?!0000)\d{4})";
   const std::string fourth = "(?:0[48]|[2468][048]|[13579][26])";
@@ -23,14 +23,14 @@ std::string date() {
   return group(year + "-" + group(day) + "|" + leap_year + "-02-29");
 }
 
+std::string clock_time() { return R"((?:[01]\d|2[0-3]):[0-5]\d)"; }
+
 std::string time() {
-  const std::string clock = R"((?:[01]\d|2[0-3]):[0-5]\d)";
-  return clock + R"(:[0-5]\d(?:\.\d{1,12})?)" + group("Z|[+-]" + clock);
+  return clock_time() + R"(:[0-5]\d(?:\.\d{1,12})?)" + group("Z|[+-]" + clock_time());
 }
 
 // RFC 3339, appendix A.
-std::string duration() {
-  const std::string n = R"(\d{1,12})";
+std::string duration(const std::string& n) {
   const auto in_order = [&](const std::string& a, const std::string& b, const std::string& c) {
     const std::string from_b = n + b + maybe(n + c);
     return group(n + a + maybe(from_b) + "|" + from_b + "|" + n + c);
@@ -71,10 +71,10 @@ std::string domain(const std::string& inner) {
 }
 
 // RFC 5321, section 4.1.2.
-std::string email() {
+std::string email(const std::string& in_brackets) {
   const std::string atom = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
   const std::string quoted = R"("(?:[ !#-\[\]-~]|\\[ -~])*")";
-  const std::string address = R"(\[)" + group(ipv4() + "|IPv6:" + ipv6()) + R"(\])";
+  const std::string address = R"(\[)" + group(in_brackets) + R"(\])";
   return group(atom + many(R"(\.)" + atom) + "|" + quoted) + "@" +
          group(domain("*") + "|" + address);
 }
@@ -113,11 +113,11 @@ std::string uri(bool international, bool may_be_relative) {
          maybe(R"(\?)" + query + "*") + maybe("#" + unit(":@/?") + "*");
 }
 
-// RFC 6570, section 2.
+// RFC 6570, section 2, with the apostrophe that its errata allow.
 std::string uri_template() {
   const std::string escape(kPercentEscape);
   const std::string literal =
-      R"([!#$&(-;=?-\[\]_a-z~)" + international_chars() + std::string(kPrivateUse) + "]|" + escape;
+      R"([!#$&-;=?-\[\]_a-z~)" + international_chars() + std::string(kPrivateUse) + "]|" + escape;
   const std::string name_char = group(R"(\w|)" + escape);
   const std::string variable = name_char + many(R"(\.?)" + name_char) + R"((?::[1-9]\d{0,3}|\*)?)";
   return many(literal + R"(|\{[+#./;?&=,!@|]?)" + variable + many("," + variable) + R"(\})");
@@ -150,11 +150,25 @@ std::vector<Format> compile_formats() {
     const TextSet set = compile_regex(pattern, Anchoring::kWhole, work);
     formats.push_back({name, {minimized(*set.dfa, work), set.length & length}, narrowing});
   };
+  const auto doubt = [&](const std::string& loosely) {
+    WorkMeter work;
+    const DfaPtr others = difference(compile_regex(loosely, Anchoring::kWhole, work).dfa,
+                                     formats.back().strings.dfa, work);
+    formats.back().doubtful = TextSet{minimized(*others, work)};
+  };
+  const std::string any_date = group(date() + R"(|0000-[01]\d-[0-3]\d)");
+  const std::string any_time =
+      clock_time() + R"(:(?:[0-5]\d|60)(?:\.\d+)?)" + group("[Zz]|[+-]" + clock_time());
   add("date", date());
+  doubt(any_date);
   add("time", time());
+  doubt(any_time);
   add("date-time", date() + "T" + time());
-  add("duration", duration());
-  add("email", email());
+  doubt(any_date + "[Tt]" + any_time);
+  add("duration", duration(R"(\d{1,12})"));
+  doubt(duration(R"(\d+)"));
+  add("email", email(ipv4() + "|IPv6:" + ipv6()));
+  doubt(email("[!-Z^-~]+"));
   formats.push_back({"idn-email", formats.back().strings, "only ASCII addresses are generated"});
   add("hostname", domain("{0,61}"), {0, 253});
   // Labels with "--" in third place must be valid Punycode.

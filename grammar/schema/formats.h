@@ -1,6 +1,7 @@
 // The string formats of JSON Schema 2020-12.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -13,6 +14,8 @@ struct Format {
   TextSet strings;
   /// Why `strings` is only a part of the format. Empty where it is the whole.
   std::string_view narrowing;
+  /// Spellings that are never generated, but that a validator may take for the format.
+  std::optional<TextSet> doubtful;
 };
 
 /// Compiled on first use, once for the process.

@@ -230,7 +230,9 @@ class SchemaReader {
   void format(const Json& keyword) {
     const bool is_asserted = context_.options.assert_formats || vocabularies_.format_assertion;
     const Format* known = is_asserted ? find_format(keyword.text) : nullptr;
-    if (known != nullptr) direct(keyword, Strings{known->strings, known->narrowing});
+    if (known == nullptr) return;
+    direct(keyword, Strings{known->strings, known->narrowing,
+                            known->doubtful ? &*known->doubtful : nullptr});
   }
 
   // Arrays.

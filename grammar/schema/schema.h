@@ -56,6 +56,8 @@ struct Strings {
   TextSet set;
   /// Why `set` is only a part of the strings that the keyword allows. Empty where it is exact.
   std::string_view narrowing;
+  /// Strings outside `set` that cannot be trusted to fail the keyword.
+  const TextSet* doubtful = nullptr;
 };
 struct Items {
   std::vector<SchemaId> prefix;

@@ -244,7 +244,7 @@ TEST(Formats, AreAnnotationsIfUnknownOrNotAsserted) {
 }
 
 // Valid strings that a format never generates are still no part of its negation.
-TEST(Formats, DISABLED_DoNotWidenUnderNegation) {
+TEST(Formats, DoNotWidenUnderNegation) {
   const std::vector<std::pair<std::string, Texts>> valid = {
       {"date", {"2024-02-29", "0000-01-01"}},
       {"time", {"23:59:60Z", "12:00:00z", "12:00:00.1234567890123Z"}},
