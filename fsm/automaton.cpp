@@ -70,7 +70,8 @@ Automaton::Automaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar
 }
 
 const Costs& Automaton::costs() const {
-  std::call_once(costs_once_, [&] { costs_.emplace(grammar_, tables_->trie); });
+  std::call_once(costs_once_,
+                 [&] { costs_.emplace(grammar_, tables_->trie, tables_->json.most_opened); });
   return *costs_;
 }
 

@@ -29,6 +29,11 @@ std::optional<Cost> Sequence::limit() const {
   return *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
 }
 
+std::optional<Cost> Sequence::near_limit() const {
+  const std::optional<Cost> exact = limit();
+  return exact && *exact < stepper_.most_after_a_token(at_) ? exact : std::nullopt;
+}
+
 std::span<const TokenId> Sequence::next_of_witness() const {
   if (witness_followed_ < length() || length() >= witness_.size()) return {};
   return witness_.subspan(length(), 1);
@@ -48,13 +53,13 @@ void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
   std::ranges::fill(mask, 0);
   const Stepper::Mark mark = stepper_.mark();
   for (TokenId token = 0; token < std::ssize(tables().usable); ++token) {
-    if (after(token)) insert(mask, token);
+    if (after(token, limit())) insert(mask, token);
     stepper_.restore(mark);
   }
 }
 
 bool Sequence::is_held_back() {
-  if (!budget_ || has_slack_) return false;
+  if (!near_limit() || has_slack_) return false;
   TokenSet within(tables().mask_words());
   TokenSet regardless(tables().mask_words());
   fill_mask(regardless, std::nullopt);
@@ -62,20 +67,20 @@ bool Sequence::is_held_back() {
   return within != regardless;
 }
 
-std::optional<Position> Sequence::after(TokenId token) {
+std::optional<Position> Sequence::after(TokenId token, std::optional<Cost> limit) {
   if (token < 0 || token >= std::ssize(tables().usable)) return std::nullopt;
   const std::string_view text = tables().usable[token];
   Position next = at_;
   const bool is_allowed = text.empty() ? tables().is_end(token) && can_finish()
                                        : !is_finished() && stepper_.step(next, text) &&
                                              (std::ranges::count(next_of_witness(), token) > 0 ||
-                                              stepper_.is_viable(next, limit()));
+                                              stepper_.is_viable(next, limit));
   return is_allowed ? std::optional(next) : std::nullopt;
 }
 
 bool Sequence::accept(TokenId token) {
   const Stepper::Mark mark = stepper_.mark();
-  const std::optional<Position> next = after(token);
+  const std::optional<Position> next = after(token, near_limit());
   if (!next) {
     stepper_.restore(mark);
     return false;

@@ -29,7 +29,7 @@ class Sequence {
   bool can_finish() const { return stepper_.is_complete(at_); }
   bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }
 
-  void fill_mask(std::span<MaskWord> mask) { fill_mask(mask, limit()); }
+  void fill_mask(std::span<MaskWord> mask) { fill_mask(mask, near_limit()); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
   void fill_reference_mask(std::span<MaskWord> mask);
   /// Whether the budget keeps any token out of the mask.
@@ -48,11 +48,13 @@ class Sequence {
   static constexpr std::size_t kTokensPerCheckpoint = 64;
 
   /// The position after the token, if it is allowed. Either way the stepper has moved on.
-  std::optional<Position> after(TokenId token);
+  std::optional<Position> after(TokenId token, std::optional<Cost> limit);
 
   void fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit);
   /// The most that the position after the next token may cost.
   std::optional<Cost> limit() const;
+  /// That, unless no token can come to it.
+  std::optional<Cost> near_limit() const;
   /// The witness's next token, while the output follows it.
   std::span<const TokenId> next_of_witness() const;
 

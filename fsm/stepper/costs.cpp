@@ -12,9 +12,6 @@ namespace {
 using grammar::ArrayRule;
 using grammar::kNone;
 
-/// The comma, two quotes and the colon.
-constexpr Cost kAroundKey = 4;
-
 /// For each byte of `text`, and for its end, the fewest tokens from there on.
 std::vector<std::uint32_t> tokens_from_each_byte(std::string_view text, const TokenTrie& trie) {
   std::vector<std::uint32_t> tokens(text.size() + 1, 0);
@@ -54,7 +51,7 @@ LiteralCosts::LiteralCosts(const grammar::LiteralSet& literals, std::string_view
   }
 }
 
-Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
+Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened)
     : grammar_(grammar),
       nodes_(grammar.nodes.size(), kUnaffordable),
       literals_(grammar.literals.size()),
@@ -76,6 +73,16 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie)
       nodes_[id] = std::min(nodes_[id], update_object(rule));
     return nodes_[id] < before;
   });
+  bounds_ = CostBounds(grammar, *this, most_opened);
+}
+
+// With ten one-byte characters to choose from, ten more of them give more texts than an output can
+// have used.
+Cost Costs::free_detour(RuleId pattern) const {
+  const grammar::PatternRule& rule = grammar_.patterns[pattern];
+  return rule.is_any_text && rule.is_endless && has_digits_
+             ? kLongestSpelling * 11 + rule.set.length.min
+             : kUnaffordable;
 }
 
 void Costs::measure_layout(const TokenTrie& trie) {

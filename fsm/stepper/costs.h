@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "fsm/stepper/cost_bounds.h"
 #include "fsm/stepper/object_progress.h"
 #include "fsm/stepper/pattern_costs.h"
 #include "fsm/vocabulary/token_trie.h"
@@ -50,8 +51,15 @@ struct ObjectState {
 
 class Costs {
  public:
-  /// Both must outlive this.
-  Costs(const grammar::Grammar& grammar, const TokenTrie& trie);
+  /// The comma, two quotes and the colon.
+  static constexpr Cost kAroundKey = 4;
+  /// The most bytes in the shortest spelling of a character.
+  static constexpr Cost kLongestSpelling = 6;
+
+  /// Both must outlive this. No token opens more than `most_opened` containers.
+  Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened);
+
+  const CostBounds& bounds() const { return bounds_; }
 
   /// A whole value.
   Cost node(NodeId id) const { return nodes_[id]; }
@@ -60,7 +68,9 @@ class Costs {
   /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
   Cost line_break() const { return line_break_; }
   Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
-  bool has_digits() const { return has_digits_; }
+  /// The most that the rest of a text can cost, whichever texts it must avoid. kUnaffordable unless
+  /// the pattern takes any text.
+  Cost free_detour(RuleId pattern) const;
   const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
   const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
 
@@ -123,6 +133,7 @@ class Costs {
   std::vector<PatternCosts> patterns_;
   std::vector<std::vector<Cost>> array_states_;
   std::vector<ObjectCosts> objects_;
+  CostBounds bounds_;
   Cost empty_object_;
   std::vector<std::uint32_t> spaces_;
   bool has_digits_ = true;

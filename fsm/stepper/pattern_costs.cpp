@@ -34,7 +34,7 @@ PatternCosts::PatternCosts(const grammar::PatternRule& rule)
         best = std::min(best, class_bytes[c] + bytes_[cell(next, owed_next)]);
       }
       dearest_char_ = std::max<Cost>(dearest_char_, (best + length - 1) / length);
-      if (owed == 0) dearest_ending_ = std::max<Cost>(dearest_ending_, best);
+      dearest_ending_ = std::max<Cost>(dearest_ending_, best);
     }
   }
 }

@@ -31,7 +31,7 @@ class PatternCosts {
 
   /// The same, for a text that no length bound concerns. It depends on the automaton alone.
   Cost unbounded_from(const PatternCursor& cursor) const;
-  /// The most that unbounded_from() can be.
+  /// The most that either can be.
   Cost dearest_ending() const { return dearest_ending_ + kLongestUnfinished; }
 
   /// No ending costs more than this for each of its characters.

@@ -118,17 +118,27 @@ bool Stepper::begin_word(Position& at) {
 bool Stepper::open(Position& at, Frame::Kind kind) {
   const bool is_array = kind == Frame::Kind::kArray;
   const std::uint32_t first = branches_.size();
+  Cost dearest_rest = 0;
   for_each_awaited(at, [&](const grammar::Node& node, std::uint32_t owner) {
     const std::vector<RuleId>& rules = is_array ? node.arrays : node.objects;
     const Cost outside = costs_ != nullptr && !rules.empty() ? cost_after_value(at, owner) : 0;
     for (const RuleId rule : rules) {
       Branch& added = branches_.push(Branch{.rule = rule, .owner = owner, .outside = outside});
+      if (costs_ != nullptr) {
+        const CostBounds& bounds = costs_->bounds();
+        dearest_rest =
+            std::max(dearest_rest, (is_array ? bounds.array_rest : bounds.object_rest)[rule]);
+      }
       if (is_array) continue;
       added.progress = ObjectProgress::start(grammar_.objects[rule]);
       if (costs_ != nullptr) added.owed = costs_->all_required(rule);
     }
   });
-  const Frame opened{.kind = kind, .outer = at.frame, .depth = frame(at).depth + 1};
+  const Frame opened{
+      .kind = kind,
+      .outer = at.frame,
+      .depth = frame(at).depth + 1,
+      .dearest_rests = std::min(frame(at).dearest_rests + dearest_rest, kUnaffordable)};
   if (!push_frame(at, opened, first, is_array ? Phase::kFirstItem : Phase::kFirstKey)) return false;
   watch_container(at);
   return true;

@@ -53,8 +53,9 @@ struct Frame {
   SeenId keys = kNoneSeen;
   std::uint32_t longest_key = 0;
   std::uint32_t depth = 0;
-  std::uint64_t path =
-      0;  ///< A hash of the way to the value being read, while anything is watched.
+  /// A hash of the way to the value being read, while anything is watched.
+  std::uint64_t path = 0;
+  Cost dearest_rests = 0;  ///< Of this container and those outside it. See CostBounds.
 };
 
 /// An open array of unique items. See stepper_unique.cpp.
@@ -210,6 +211,10 @@ class Stepper {
   /// That, or the first cost found on the way that is at most `enough`.
   Cost cost_down_to(const Position& at, Cost enough) const;
   bool is_within(const Position& at, Cost limit) const { return cost_down_to(at, limit) <= limit; }
+  /// No position that one token leads to costs more.
+  Cost most_after_a_token(const Position& at) const {
+    return frame(at).dearest_rests + costs_->bounds().rise;
+  }
   /// From after the value that `owner` waits for.
   Cost cost_after_value(const Position& at, std::uint32_t owner) const;
   /// From after the colon that follows a key.

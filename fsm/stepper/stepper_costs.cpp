@@ -146,15 +146,13 @@ Cost Stepper::cost_of_region(const Position& at, const Thread& key) const {
 }
 
 // An endless pattern has a completion that is longer than every text to avoid, and less than a few
-// cycles longer than that takes. The best completion is no longer than that one. With ten one-byte
-// characters to choose from, ten more of them give more texts than an output can have used.
+// cycles longer than that takes. The best completion is no longer than that one.
 Cost Stepper::detour(RuleId pattern, std::size_t longest) const {
-  constexpr Cost kLongestSpelling = 6;
   const grammar::PatternRule& rule = grammar_.patterns[pattern];
   if (!rule.is_endless) return kUnaffordable;
-  if (rule.is_any_text && costs_->has_digits()) return kLongestSpelling * 11 + rule.set.length.min;
-  return kLongestSpelling *
-         (static_cast<Cost>(longest) + rule.set.length.min + 3 * Cost{rule.set.dfa->size()});
+  return std::min(costs_->free_detour(pattern),
+                  Costs::kLongestSpelling * (static_cast<Cost>(longest) + rule.set.length.min +
+                                             3 * Cost{rule.set.dfa->size()}));
 }
 
 Cost Stepper::key_detour(const Position& at, const Thread& key) const {

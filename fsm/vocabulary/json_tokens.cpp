@@ -120,6 +120,8 @@ TokenTrie sorted_trie(Entries& entries) {
 JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   std::deque<std::string> keys;
   const auto keep = [&](std::string key) -> std::string_view {
+    const auto opened = std::ranges::count(key, '[') + std::ranges::count(key, '{');
+    most_opened = std::max(most_opened, static_cast<std::uint32_t>(opened));
     return keys.emplace_back(std::move(key));
   };
   const auto indent_of = [&](TokenId token) {

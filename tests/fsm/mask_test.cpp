@@ -61,7 +61,7 @@ void explore(const Subject& subject) {
 
 void walk(const Subject& subject, Random& random, int steps) {
   ASSERT_TRUE(Probe(subject, std::nullopt).walk(random, steps));
-  for (const std::size_t spare : {0, 1, 3, 8, 20})
+  for (const std::size_t spare : {0, 1, 3, 8, 20, 100})
     ASSERT_TRUE(Probe(subject, subject.min_tokens() + spare).walk(random, steps));
 }
 
@@ -229,6 +229,36 @@ TEST(RandomWalks, WhereSingleBytesAreMissing) {
   for (const char* missing : {",", ":", "\"", "]", "{", "}\\", "0", "-.e", "1u", "a\xA9", " n"})
     vocabularies.push_back(tables_of(fragment_tokens(random, 80, missing)));
   walk_schemas(vocabularies, Scale::kSmall, 400, 20);
+}
+
+// Masks ignore a budget that is beyond this bound, so it must hold for every token.
+TEST(RandomWalks, NeverCostMoreThanTheBound) {
+  Random seed(5);
+  const Tables tables = tables_of(fragment_tokens(seed, 300));
+  std::size_t bounded = 0;
+  for (Random& random : random_cases(400)) {
+    const RandomSchema schema = random_schema(random, Scale::kSmall);
+    SCOPED_TRACE(schema.describe());
+    const std::optional<Subject> subject = try_compile(tables, schema);
+    if (!subject) continue;
+    fsm::Stepper stepper(subject->cached->grammar(), &subject->cached->costs());
+    fsm::Position at = stepper.start();
+    for (int step = 0; step < 40 && stepper.most_after_a_token(at) < fsm::kUnaffordable; ++step) {
+      const fsm::Stepper::Mark mark = stepper.mark();
+      Tokens ways;
+      for (const std::string& token : tables->usable) {
+        if (fsm::Position next = at; !token.empty() && stepper.step(next, token)) {
+          ASSERT_LE(stepper.cost(next), stepper.most_after_a_token(at)) << token;
+          ways.push_back(token);
+        }
+        stepper.restore(mark);
+      }
+      if (ways.empty()) break;
+      stepper.step(at, ways[random.below(ways.size())]);
+      ++bounded;
+    }
+  }
+  EXPECT_GT(bounded, 1000);
 }
 
 TEST(RandomWalks, OverWords) {

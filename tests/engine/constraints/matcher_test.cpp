@@ -69,6 +69,25 @@ TEST(Matcher, ForksShareNoKeys) {
   EXPECT_EQ(original.validate(tokens_of("a\"")), 1);
 }
 
+TEST(Matcher, RollsBackToEveryPlaceOfALongOutput) {
+  std::string text = "[";
+  for (int i = 0; i < 12; ++i)
+    text += R"({"a key)" + std::to_string(i) + R"(":[["text",1.5],{"k":null}],"b":"x"},)";
+  const std::vector<TokenId> tokens = tokens_of(text + "1]");
+  Matcher matcher =
+      byte_compiler().json_schema(R"({"uniqueItems":true})").matcher(tokens.size() + 1);
+  std::vector<Ids> masks;
+  for (const TokenId token : tokens) {
+    masks.push_back(allowed(matcher));
+    ASSERT_TRUE(matcher.accept(token));
+  }
+  for (std::size_t kept = tokens.size(); kept-- > 0;) {
+    matcher.rollback(1);
+    ASSERT_EQ(allowed(matcher), masks[kept]) << kept;
+    ASSERT_EQ(matcher.fork().validate(std::span(tokens).subspan(kept)), tokens.size() - kept);
+  }
+}
+
 TEST(Matcher, KnowsTheForcedBytes) {
   const Constraint choice = byte_compiler().choice(Texts{"café", "cafè", "cafés!"});
   EXPECT_EQ(after(choice, "").forced_bytes(), "caf\xC3");
