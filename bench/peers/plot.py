@@ -38,11 +38,16 @@ def draw(results: Results, file: Path) -> None:
                 axes.plot(
                     nines[: len(shown)],
                     np.log10(np.percentile(times, shown)) if shown else [],
-                    label=name,
+                    label=f"{name} ({len(handled(trials))})",
                     color=_COLOURS[packages.index(ENGINES[name].package)],
                     linestyle="--" if name.endswith("-dynamic") else "-",
                     linewidth=2.2 if name == OURS else 1.3,
                 )
             axes.autoscale(axis="y")
-        figure.legend(handles=panels[0].lines, loc="outside right center", frameon=False)
+        figure.legend(
+            handles=panels[0].lines,
+            title="Engine (schemas in its curve)",
+            loc="outside right center",
+            frameon=False,
+        )
         figure.savefig(file, metadata={"Date": None})
