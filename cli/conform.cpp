@@ -23,24 +23,38 @@ using conformance::Report;
 /// On standard error: a bar on a terminal, and a line for each tenth of a long run in a log.
 class CaseProgress {
  public:
-  CaseProgress(const char* label, std::size_t total) : label_(label), total_(total) {}
+  CaseProgress(const char* label, std::size_t total) : label_(label), total_(total) {
+    if (on_terminal_) draw();
+  }
 
   void operator()(const conformance::Result& result) {
-    constexpr std::size_t kWidth = 30;
     ++done_;
     if (is_failure(result.outcome)) ++failed_;
-    const std::string counts = std::to_string(done_) + "/" + std::to_string(total_) + ", " +
-                               std::to_string(failed_) + " failed";
     if (on_terminal_) {
-      std::string bar(done_ * kWidth / total_, '#');
-      bar.resize(kWidth, '.');
-      std::cerr << "\r\x1B[K" + (done_ < total_ ? label_ + " [" + bar + "] " + counts : "");
+      draw();
     } else if (done_ * 10 / total_ != (done_ - 1) * 10 / total_ && stopwatch_.seconds() > 1) {
-      std::cerr << "maskwright: " + label_ + " " + counts + "\n";
+      std::cerr << "maskwright: " + label_ + " " + counts() + "\n";
     }
   }
 
  private:
+  std::string counts() const {
+    return std::to_string(done_) + "/" + std::to_string(total_) + ", " + std::to_string(failed_) +
+           " failed";
+  }
+
+  /// Leaves the line empty at the end.
+  void draw() const {
+    constexpr std::size_t kWidth = 30;
+    std::string line = "\r\x1B[K";
+    if (done_ < total_) {
+      std::string bar(done_ * kWidth / total_, '#');
+      bar.resize(kWidth, '.');
+      line += label_ + " [" + bar + "] " + counts();
+    }
+    std::cerr << line;
+  }
+
   std::string label_;
   std::size_t total_;
   std::size_t done_ = 0;
@@ -63,6 +77,12 @@ conformance::Selection selection(const ConformOptions& options) {
 
 /// An earlier run's report is no input, and an input must not be lost under a report.
 std::vector<fs::path> input_files(const ConformOptions& options) {
+  for (const fs::path& path : options.paths) {  // A mistyped path is bad usage, not a bad file.
+    std::error_code error;
+    if (path != "-" && !fs::exists(fs::status(path, error))) {
+      throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " + error.message());
+    }
+  }
   std::vector<fs::path> files = conformance::list_files(options.paths);
   for (const fs::path& report : options.reports) {
     const auto is_report = [&](const fs::path& path) {
@@ -76,6 +96,7 @@ std::vector<fs::path> input_files(const ConformOptions& options) {
     std::erase_if(files, is_report);
     conformance::check_writable(report);
   }
+  if (files.empty()) throw Error(ErrorCode::kInvalid, "the only input is an earlier report");
   return files;
 }
 
@@ -102,6 +123,7 @@ std::vector<conformance::Result> run(std::span<const Case> cases, const ConformO
   const std::unique_ptr<ChatModel> model = load_model(options.model);
   std::vector<conformance::Result> results = run_trials(
       cases, model->vocabulary(), {.count = 0}, workers, CaseProgress("replaying", cases.size()));
+  if (options.samples.count == 0) return results;
   sample_model(
       cases, results, *model,
       [&](const Case& tested, std::size_t room) { return prompt(*model, tested, room); },
@@ -109,7 +131,8 @@ std::vector<conformance::Result> run(std::span<const Case> cases, const ConformO
   return results;
 }
 
-std::string render(const Report& report, const fs::path& extension) {
+std::string render(const Report& report, const fs::path& path) {
+  const std::string extension = conformance::extension(path);
   if (extension == ".html" || extension == ".htm") return to_html(report);
   return extension == ".xml" ? to_junit(report) : to_json(report);
 }
@@ -128,9 +151,9 @@ int conform(const ConformOptions& options) {
 
   // The files come first, since a closed pipe would end the process.
   for (const fs::path& path : options.reports) {
-    conformance::write_file(path, render(report, path.extension()));
+    conformance::write_file(path, render(report, path));
   }
-  std::cout << to_text(report) << std::flush;
+  std::cout << (options.json ? to_json(report) : to_text(report)) << std::flush;
   if (!std::cout) throw Error(ErrorCode::kIo, "cannot write to standard output");
   const bool read_nothing =
       std::ranges::all_of(report.cases, [](const Case& tested) { return !tested.error.empty(); });

@@ -1,11 +1,12 @@
-#include <cerrno>
-#include <fstream>
 #include <iostream>
 #include <iterator>
-#include <system_error>
 #include <utility>
 
 #include "cli/commands.h"
+#include "engine/conformance/files.h"
+#include "engine/conformance/json_text.h"
+#include "engine/conformance/typos.h"
+#include "engine/conformance/wrappers.h"
 #include "server/chat_service.h"
 
 namespace maskwright::cli {
@@ -13,18 +14,23 @@ namespace {
 
 std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
 
-std::string read_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) {
-    throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " +
-                                    std::generic_category().message(file ? EISDIR : errno));
+server::JsonSchema read_schema(const std::filesystem::path& path) {
+  const std::string text = conformance::read_file(path);
+  try {
+    conformance::Unwrapped found = conformance::unwrap(conformance::parse_saved(text).root());
+    for (const conformance::Warning& warning : conformance::find_typos({.source = found.schema})) {
+      std::cerr << "maskwright: warning at \"" << warning.pointer << "\": " << warning.reason
+                << '\n';
+    }
+    return {std::move(found.schema), std::move(found.description)};
+  } catch (const Error& error) {
+    throw Error(error.code(), path.string() + ": " + error.what());
   }
-  return read_all(file);
 }
 
 server::Format read_format(const GenerateOptions& options) {
   if (options.schema) {
-    return server::JsonSchema{read_file(*options.schema)};
+    return read_schema(*options.schema);
   }
   if (options.regex) {
     return server::Regex{*options.regex};

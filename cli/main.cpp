@@ -118,8 +118,10 @@ void add_schema_flags(CLI::App& command, SchemaFlags& flags) {
   command.add_flag_callback(
       "--no-assert-formats", [&flags] { flags.assert_formats = false; },
       "Treat every format as an annotation");
-  command.add_option("--resource", flags.resources, "A schema that a $ref names; may be repeated")
-      ->type_name("[URI=]FILE")
+  command
+      .add_option("--resource", flags.resources,
+                  "A schema that a $ref names, or a folder of them; may be repeated")
+      ->type_name("[URI=]PATH")
       ->allow_extra_args(false);
   command.add_option("--whitespace", flags.whitespace, "flexible, compact or indent")
       ->capture_default_str();
@@ -131,7 +133,9 @@ void add_schema_flags(CLI::App& command, SchemaFlags& flags) {
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
   CLI::App& command =
       *app.add_subcommand("check", "Say whether schemas are enforced exactly, narrowed or refused");
-  command.add_option("SCHEMA", options.paths, "Schema files or folders; - reads standard input")
+  command
+      .add_option("SCHEMA", options.paths,
+                  "Schemas, JSON Lines or folders of them; - reads standard input")
       ->required();
   command.add_flag("--json", options.json, "Print JSON");
   command.add_flag("--strict", options.strict, "Also fail on a narrowing or a warning");
@@ -141,7 +145,8 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
 
 /// The flags given to `command` that can change the outcome of a case.
 void add_deciding_flags(const CLI::App& command, std::vector<std::string>& flags) {
-  const std::set<std::string> others = {"PATH", "--case", "--shard", "--jobs", "--report"};
+  const std::set<std::string> others = {"PATH",   "--case",   "--shard",
+                                        "--jobs", "--report", "--json"};
   for (const CLI::Option* option : command.get_options()) {
     if (others.contains(option->get_name())) continue;
     for (const std::string& value : option->results()) {
@@ -186,6 +191,7 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
                   "Write JSON, or JUnit for .xml, or a page for .html; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  command.add_flag("--json", options.json, "Print the JSON report instead of a summary");
   add_schema_flags(command, options.schema);
   command.callback([&command, &options, &status] {
     options.uses_model = command.count("--model") > 0;

@@ -21,7 +21,7 @@ struct SchemaFlags {
   std::string key_order = "schema";
   std::string dialect = "2020-12";
   bool assert_formats = true;
-  std::vector<std::string> resources;  ///< Each is FILE or URI=FILE.
+  std::vector<std::string> resources;  ///< Each is PATH or URI=PATH.
   std::string whitespace = "flexible";
   std::optional<int> indent;
 
@@ -50,6 +50,7 @@ struct ConformOptions {
   std::size_t jobs = 0;
   double timeout_seconds = 60;
   std::vector<std::filesystem::path> reports;
+  bool json = false;
 
   // For the commands that reproduce failures.
   std::string program;

@@ -4,10 +4,10 @@
 #include <array>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
-#include "engine/conformance/files.h"
 #include "engine/conformance/tokens.h"
-#include "maskwright/compiler.h"
+#include "engine/conformance/trial.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -50,37 +50,26 @@ std::string_view to_string(Check::Status status) {
   return kNames[static_cast<int>(status)];
 }
 
-Check check_schema(std::string_view schema, const SchemaOptions& options) {
+Check check_case(Case subject) {
   static const Vocabulary bytes = byte_vocabulary();
-  Check check;
+  Check check{.subject = std::move(subject), .status = Check::Status::kUnreadable};
+  if (!check.subject.error.empty()) return check;
   std::optional<Constraint> constraint;
-  bool is_json = false;
   try {
-    check.warnings = find_typos(schema, options);
-    is_json = true;
-    constraint = Compiler(bytes, 0).json_schema(schema, options);
+    check.warnings = find_typos(check.subject);
+    constraint = compile(Compiler(bytes, 0), check.subject);
   } catch (const ConstraintError& error) {
-    const bool is_unreadable = !is_json && error.code() == ErrorCode::kInvalid;
-    check.status = is_unreadable ? Check::Status::kUnreadable : Check::Status::kRefused;
+    check.status = Check::Status::kRefused;
     check.refusal = {error.code(), error.pointer(), error.reason()};
     return check;
   }
   check.narrowings.assign(constraint->narrowings().begin(), constraint->narrowings().end());
-  if (!check.narrowings.empty()) check.status = Check::Status::kNarrowed;
+  check.status = check.narrowings.empty() ? Check::Status::kExact : Check::Status::kNarrowed;
   try {
     check.shortest = shortest_document(*constraint, bytes);
   } catch (const ConstraintError& error) {
     check.warnings.push_back({error.pointer(), "no shortest document: " + error.reason()});
   }
-  return check;
-}
-
-Check check_file(const std::filesystem::path& path, const SchemaOptions& options) {
-  const FileContent content = try_to_read(path);
-  Check check{.status = Check::Status::kUnreadable,
-              .refusal = Check::Refusal{ErrorCode::kIo, "", content.error}};
-  if (content.error.empty()) check = check_schema(content.text, options);
-  check.file = path.string();
   return check;
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/conformance/corpus.h"
 #include "engine/conformance/typos.h"
 #include "maskwright/error.h"
 
@@ -18,7 +18,7 @@ struct Check {
     kExact,
     kNarrowed,
     kRefused,
-    kUnreadable,  ///< The file cannot be read, or is not JSON.
+    kUnreadable,  ///< Case::error says why.
   };
 
   struct Refusal {
@@ -27,7 +27,7 @@ struct Check {
     std::string reason;
   };
 
-  std::string file;
+  Case subject;
   Status status = Status::kExact;
   std::optional<Refusal> refusal;
   std::vector<Narrowing> narrowings;
@@ -38,7 +38,6 @@ struct Check {
 
 std::string_view to_string(Check::Status status);
 
-Check check_schema(std::string_view schema, const SchemaOptions& options);
-Check check_file(const std::filesystem::path& path, const SchemaOptions& options);
+Check check_case(Case subject);
 
 }  // namespace maskwright::conformance

@@ -1,7 +1,6 @@
 #include "engine/conformance/corpus.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "engine/conformance/files.h"
 #include "engine/conformance/json_text.h"
 #include "engine/conformance/option_names.h"
+#include "engine/conformance/wrappers.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -17,13 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using grammar::Json;
 using grammar::JsonDocument;
-
-/// In lower case, and whatever comes before a final ".gz".
-std::string extension(const fs::path& path) {
-  std::string name = path.filename().string();
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return (name.ends_with(".gz") ? fs::path(name).stem() : fs::path(name)).extension().string();
-}
 
 bool has_lines_extension(const fs::path& path) {
   return extension(path) == ".jsonl" || extension(path) == ".ndjson";
@@ -52,20 +45,22 @@ std::vector<fs::path> files_under(const fs::path& root) {
   return files;
 }
 
-/// Returns `value`, which must be of this kind.
-const Json& as(Json::Kind kind, const Json& value) {
-  if (value.kind == kind) return value;
+void expect(Json::Kind kind, const Json& value) {
+  if (value.kind == kind) return;
   const char* wanted = kind == Json::Kind::kArray    ? "an array"
                        : kind == Json::Kind::kObject ? "an object"
                                                      : "a string";
-  throw Error(ErrorCode::kInvalid, "expected " + std::string(wanted) + " at #" + value.pointer());
+  throw Error(ErrorCode::kInvalid, "expected " + std::string(wanted) + " at " + value.pointer());
 }
 
-std::string_view string(const Json& value) { return as(Json::Kind::kString, value).text; }
+std::string_view string(const Json& value) {
+  expect(Json::Kind::kString, value);
+  return value.text;
+}
 
 bool boolean(const Json& value) {
   if (value.is_boolean()) return value.is_true();
-  throw Error(ErrorCode::kInvalid, "expected true or false at #" + value.pointer());
+  throw Error(ErrorCode::kInvalid, "expected true or false at " + value.pointer());
 }
 
 /// A schema may be embedded as JSON or as a string of JSON.
@@ -73,13 +68,23 @@ std::string schema_text(const Json& schema) {
   return schema.is_string() ? std::string(schema.text) : json_text(schema);
 }
 
-/// Whether `json` wraps a constraint, as opposed to being a schema.
+bool has_any(const Json& json, std::initializer_list<std::string_view> keys) {
+  return std::ranges::any_of(keys, [&](std::string_view key) { return json.find(key) != nullptr; });
+}
+
+/// Whether `json` is a test case, as opposed to a schema that may be wrapped.
 bool is_case(const Json& json) {
-  const auto has = [&](std::string_view key) { return json.find(key) != nullptr; };
-  if (has("tests") || has("accept") || has("reject")) return true;
-  constexpr std::array kSignsOfASchema = {"$schema", "$ref",  "type",  "properties",
-                                          "allOf",   "anyOf", "oneOf", "enum"};
-  return (has("schema") || has("regex")) && std::ranges::none_of(kSignsOfASchema, has);
+  const bool has_labels = has_any(json, {"tests", "accept", "reject"});
+  if (constrains(json)) return has_labels && has_any(json, {"schema", "regex"});
+  return has_labels || has_any(json, {"regex"}) ||
+         (has_any(json, {"options"}) && has_any(json, {"schema"}));
+}
+
+void read_name(const Json& json, Case& out) {
+  for (const char* key : {"description", "name", "id"}) {
+    const Json* name = json.find(key);
+    if (name != nullptr && !name->text.empty()) out.name = name->text;
+  }
 }
 
 void read_option(const Json& option, SchemaOptions& options) {
@@ -90,7 +95,8 @@ void read_option(const Json& option, SchemaOptions& options) {
   } else if (option.key == "assert_formats") {
     options.assert_formats = boolean(option);
   } else if (option.key == "resources") {
-    for (const Json& resource : as(Json::Kind::kObject, option)) {
+    expect(Json::Kind::kObject, option);
+    for (const Json& resource : option) {
       options.resources[std::string(resource.key)] = schema_text(resource);
     }
   } else {
@@ -102,7 +108,7 @@ Instance read_test(const Json& test, const SchemaOptions& options) {
   const Json* data = test.find("data");
   const Json* label = test.find("valid");
   if (data == nullptr || label == nullptr) {
-    throw Error(ErrorCode::kInvalid, "expected 'data' and 'valid' at #" + test.pointer());
+    throw Error(ErrorCode::kInvalid, "expected 'data' and 'valid' at " + test.pointer());
   }
   // The label is about a value, and the masks need allow only one spelling of a valid one.
   const bool is_valid = boolean(*label);
@@ -110,28 +116,28 @@ Instance read_test(const Json& test, const SchemaOptions& options) {
 }
 
 void read_case(const Json& json, Case& out) {
-  for (const Json& member : json) {
-    const bool is_name = member.key == "id" || member.key == "name" ||
-                         (member.key == "description" && out.name.empty());
-    if (is_name) out.name = member.text;
-  }
+  read_name(json, out);
   if (const Json* schema = json.find("schema")) {
     out.source = schema_text(*schema);
   } else if (const Json* regex = json.find("regex")) {
     out.source = string(*regex);
     out.is_regex = true;
   } else {
-    throw Error(ErrorCode::kInvalid, "expected 'schema' or 'regex' at #" + json.pointer());
+    throw Error(ErrorCode::kInvalid, "a test case needs 'schema' or 'regex'");
+  }
+  const Json* options = json.find("options");
+  if (options != nullptr && options->kind != Json::Kind::kNull) {
+    expect(Json::Kind::kObject, *options);
+    for (const Json& option : *options) read_option(option, out.options);
   }
   for (const Json& member : json) {
     if (member.kind == Json::Kind::kNull) continue;
-    if (member.key == "options") {
-      for (const Json& option : as(Json::Kind::kObject, member)) read_option(option, out.options);
-    } else if (member.key == "tests") {
-      for (const Json& test : as(Json::Kind::kArray, member))
-        out.instances.push_back(read_test(test, out.options));
+    if (member.key == "tests") {
+      expect(Json::Kind::kArray, member);
+      for (const Json& test : member) out.instances.push_back(read_test(test, out.options));
     } else if (member.key == "accept" || member.key == "reject") {
-      for (const Json& text : as(Json::Kind::kArray, member)) {
+      expect(Json::Kind::kArray, member);
+      for (const Json& text : member) {
         out.instances.push_back({std::string(string(text)), member.key == "accept"});
       }
     }
@@ -141,16 +147,23 @@ void read_case(const Json& json, Case& out) {
 void read_case_or_schema(const Json& json, Case& out) {
   if (is_case(json)) {
     read_case(json, out);
-  } else if (json.is_object() || json.is_boolean()) {
-    out.source = json_text(json);
-  } else {
-    throw Error(ErrorCode::kInvalid, "expected a schema or a test case at #" + json.pointer());
+    return;
   }
+  Unwrapped found = unwrap(json);
+  out.source = std::move(found.schema);
+  out.wrapped_at = std::move(found.pointer);
+  if (out.wrapped_at.empty()) return;
+  const Json* function = json.find("function");
+  read_name(function != nullptr ? *function : json, out);
 }
 
+constexpr std::string_view kBlanks = " \t\r\n";
+constexpr std::string_view kLineEnds = "\r\n";
+
 bool starts_with_a_line_of_json(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
   try {
-    return JsonDocument(text.substr(0, text.find('\n'))).root().is_object();
+    return JsonDocument(text.substr(0, text.find_first_of(kLineEnds))).root().is_object();
   } catch (const ConstraintError&) {
     return false;
   }
@@ -166,23 +179,23 @@ class CorpusReader {
     const FileContent content = try_to_read(file);
     std::string converted;
     const std::string_view text = grammar::as_utf8(content.text, converted);
-    const bool has_lines = has_lines_extension(file);
+    const std::size_t earlier = seen_;
     if (!content.error.empty()) {
       // The lines before the damage are still good.
+      const bool has_lines = has_lines_extension(file);
       const std::size_t lines = has_lines ? read_lines(text.substr(0, text.rfind('\n') + 1)) : 0;
-      add(lines + 1, [&](Case& out) { out.error = "cannot read the file: " + content.error; });
-    } else if (has_lines) {
+      add_error(lines + 1, "cannot read the file: " + content.error);
+    } else if (has_lines_extension(file) && starts_with_a_line_of_json(text)) {
       read_lines(text);
     } else {
       read_document(text);
     }
+    if (seen_ == earlier) add_error(1, "the file holds no schema");
   }
 
   std::vector<Case> finish() && {
-    if (found_ > 0) return std::move(cases_);
-    throw Error(ErrorCode::kInvalid, selection_.number
-                                         ? "there is no case " + std::to_string(*selection_.number)
-                                         : "found no schemas in .json, .jsonl or .ndjson files");
+    if (!selection_.number || selectable_ > 0) return std::move(cases_);
+    throw Error(ErrorCode::kInvalid, "there is no case " + std::to_string(*selection_.number));
   }
 
  private:
@@ -190,12 +203,12 @@ class CorpusReader {
   std::size_t read_lines(std::string_view text) {
     std::size_t number = 0;
     while (!text.empty()) {
-      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      const std::string_view line = text.substr(0, text.find_first_of(kLineEnds));
       text.remove_prefix(line.size());
       if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
       ++number;
-      if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
-      add(number, [&](Case& out) { read_case_or_schema(JsonDocument(line).root(), out); });
+      if (line.find_first_not_of(kBlanks) == std::string_view::npos) continue;
+      add(number, [&](Case& out) { read_case_or_schema(parse_saved(line).root(), out); });
     }
     return number;
   }
@@ -203,21 +216,25 @@ class CorpusReader {
   void read_document(std::string_view text) {
     std::optional<JsonDocument> document;
     try {
-      document.emplace(text);
+      document = parse_saved(text);
     } catch (const ConstraintError& error) {
-      if (starts_with_a_line_of_json(text)) {
+      if (has_lines_extension(file_) || starts_with_a_line_of_json(text)) {
         read_lines(text);
       } else {
-        add(1, [&](Case& out) { out.error = error.reason(); });
+        add_error(1, error.reason());
       }
       return;
     }
     const Json& root = document->root();
-    if (!root.is_array()) {
-      add(1, [&](Case& out) { read_case_or_schema(root, out); });
+    const Json* list = is_case(root) ? nullptr : list_of_schemas(root);
+    if (list == nullptr) {
+      add(1, [&](Case& out) {
+        out.is_whole_file = true;
+        read_case_or_schema(root, out);
+      });
       return;
     }
-    for (const Json& item : root) {
+    for (const Json& item : *list) {
       add(item.index + 1, [&](Case& out) {
         if (item.find("tests") != nullptr) follow_suite_conventions(out.options);
         read_case_or_schema(item, out);
@@ -256,10 +273,18 @@ class CorpusReader {
     return entry->second;
   }
 
+  void add_error(std::size_t number, const std::string& reason) {
+    add(number, [&](Case& out) {
+      out.is_whole_file = number == 1;
+      out.error = reason;
+    });
+  }
+
   template <class Fill>
   void add(std::size_t number, Fill fill) {
+    ++seen_;
     if (selection_.number && number != *selection_.number) return;
-    if (found_++ % selection_.shards + 1 != selection_.shard) return;
+    if (selectable_++ % selection_.shards + 1 != selection_.shard) return;
     Case& added = cases_.emplace_back(Case{.file = file_, .number = number, .options = options_});
     try {
       fill(added);
@@ -272,7 +297,8 @@ class CorpusReader {
   const Selection& selection_;
   fs::path file_;
   std::map<fs::path, std::map<std::string, std::string>> remotes_;
-  std::size_t found_ = 0;
+  std::size_t seen_ = 0;
+  std::size_t selectable_ = 0;  ///< In any shard.
   std::vector<Case> cases_;
 };
 
@@ -282,10 +308,13 @@ std::vector<fs::path> list_files(std::span<const fs::path> paths) {
   std::vector<fs::path> files;
   std::set<fs::path> listed;
   for (const fs::path& path : paths) {
-    std::error_code error;
-    const bool is_folder = path != "-" && fs::is_directory(path, error);
-    if (error) throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " + error.message());
-    for (const fs::path& file : is_folder ? files_under(path) : std::vector{path}) {
+    std::error_code ignored;
+    const bool is_folder = path != "-" && fs::is_directory(path, ignored);
+    const std::vector<fs::path> held = is_folder ? files_under(path) : std::vector{path};
+    if (held.empty()) {
+      throw Error(ErrorCode::kInvalid, "no .json, .jsonl or .ndjson file is in " + path.string());
+    }
+    for (const fs::path& file : held) {
       if (listed.insert(file.lexically_normal()).second) files.push_back(file);
     }
   }

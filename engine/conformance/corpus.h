@@ -21,9 +21,11 @@ struct Instance {
 struct Case {
   std::string file;
   std::size_t number = 1;  ///< Its line in JSON Lines, or its place in a list, from 1.
+  bool is_whole_file = false;
   std::string name;
   bool is_regex = false;
-  std::string source;  ///< The schema's text, or the regex.
+  std::string source;      ///< The schema's text, or the regex.
+  std::string wrapped_at;  ///< The schema's pointer, if it was in a wrapper.
   SchemaOptions options;
   std::vector<Instance> instances;
   std::string error;  ///< Why it could not be read, if so.
@@ -37,11 +39,12 @@ struct Selection {
   std::optional<std::size_t> number;
 };
 
-/// The files that `paths` name or hold, in a fixed order. Throws Error if a path does not exist.
+/// The files that `paths` name or hold, each once and in a fixed order. A path that is not there is
+/// kept, so that reading it fails aloud. Throws Error (kInvalid) if a folder holds no JSON.
 std::vector<std::filesystem::path> list_files(std::span<const std::filesystem::path> paths);
 
-/// A file or a line that cannot be read becomes a case with an error. Throws Error if there is no
-/// case for any shard.
+/// A file or a line that cannot be read becomes a case with an error. Throws Error (kInvalid) if
+/// no case has the selected number.
 std::vector<Case> read_cases(std::span<const std::filesystem::path> files,
                              const SchemaOptions& options, const Selection& selection = {});
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -26,6 +27,14 @@ void write(const std::filesystem::path& path, std::string_view text, std::ios::o
 
 }  // namespace
 
+std::string extension(const std::filesystem::path& path) {
+  std::string name = path.filename().string();
+  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return (name.ends_with(".gz") ? std::filesystem::path(name).stem() : std::filesystem::path(name))
+      .extension()
+      .string();
+}
+
 FileContent try_to_read(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = std::size_t{2} << 30U;
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
@@ -34,12 +43,13 @@ FileContent try_to_read(const std::filesystem::path& path) {
 
   FileContent content;
   std::array<char, 1U << 16U> chunk{};
-  for (int size = 0; (size = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
-    content.text.append(chunk.data(), size);
+  int status = Z_OK;
+  for (int size = 1; size > 0 && status == Z_OK;) {
+    size = gzread(file.get(), chunk.data(), chunk.size());
+    gzerror(file.get(), &status);  // The next read may forget that the data ended early.
+    content.text.append(chunk.data(), std::max(size, 0));
     if (content.text.size() > kMostBytes) return {.error = "it holds more than 2 GiB; split it"};
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
   if (status != Z_OK) {
     content.error = status == Z_ERRNO ? system_message() : "the gzip data is cut short or damaged";
   }

@@ -7,6 +7,9 @@
 
 namespace maskwright::conformance {
 
+/// In lower case, and whatever comes before a final ".gz".
+std::string extension(const std::filesystem::path& path);
+
 struct FileContent {
   std::string text;   ///< As much as could be read.
   std::string error;  ///< Empty if that was all of it.

@@ -1,4 +1,5 @@
-// Writes parsed JSON back as text, with its keys in order and its numbers exact.
+// Parses the JSON that people save, and writes it back with its keys in order and its numbers
+// exact.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +10,9 @@
 #include "maskwright/schema_options.h"
 
 namespace maskwright::conformance {
+
+/// As JsonDocument, but its error also names the likely slip.
+grammar::JsonDocument parse_saved(std::string_view text);
 
 struct JsonStyle {
   /// kFlexible is one line, with a space after each comma and colon.

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/conformance/typos.h"
 #include "maskwright/schema_options.h"
 
 namespace maskwright::conformance {
@@ -45,7 +46,7 @@ inline constexpr auto kOutcomes = std::to_array<OutcomeName>({
     {"refused", "it does not compile"},
     {"valid_rejected", "the masks reject a valid instance"},
     {"timeout", "it took too long"},
-    {"crash", "it ended the process that ran it"},
+    {"crash", "it ended its process, or raised an unexpected error"},
     {"over_budget", "a sample did not end within its tokens"},
     {"dead_end", "a mask was empty, or disagreed with the matcher"},
     {"invalid_sample", "the masks led to an invalid document"},
@@ -78,6 +79,7 @@ struct Result {
   std::string pointer;                  ///< Of a refusal.
   std::optional<std::string> document;  ///< The one that the outcome is about, or else a sample.
   std::vector<Narrowing> narrowings;
+  std::vector<Warning> warnings;
   std::size_t instances = 0;
   std::size_t samples = 0;
   std::optional<double> first_mask_us;  ///< From the schema's text to its first mask.

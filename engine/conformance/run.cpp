@@ -87,7 +87,6 @@ std::vector<Result> run_trials(std::span<const Case> cases, const Vocabulary& vo
 void sample_model(std::span<const Case> cases, std::span<Result> results, Model& model,
                   const Prompter& prompter, const SampleOptions& samples,
                   const Progress& progress) {
-  if (samples.count == 0) return;
   ModelSampler sampler(model, prompter, samples);
   std::atomic<std::size_t> next = 0;
   std::mutex progress_mutex;

@@ -23,6 +23,7 @@ std::vector<Result> run_trials(std::span<const Case> cases, const Vocabulary& vo
 using Prompter = std::function<std::vector<TokenId>(const Case&, std::size_t room)>;
 
 /// Adds the model's samples to the results of run_trials(), for each case that has not failed.
+/// `samples.count` is not zero.
 void sample_model(std::span<const Case> cases, std::span<Result> results, Model& model,
                   const Prompter& prompter, const SampleOptions& samples, const Progress& progress);
 

@@ -1,6 +1,5 @@
 #include "engine/conformance/tokens.h"
 
-#include <algorithm>
 #include <string>
 
 namespace maskwright::conformance {
@@ -13,21 +12,28 @@ Vocabulary byte_vocabulary() {
 }
 
 GreedyTokenizer::GreedyTokenizer(const Vocabulary& vocabulary) : vocabulary_(vocabulary) {
-  tokens_.reserve(vocabulary_.size());
   for (TokenId token = 0; token < static_cast<TokenId>(vocabulary_.size()); ++token) {
-    tokens_.try_emplace(vocabulary_.bytes(token), token);
-    longest_ = std::max(longest_, vocabulary_.bytes(token).size());
+    std::string_view bytes = vocabulary_.bytes(token);
+    prefixes_[bytes] = token;
+    while (!bytes.empty()) {
+      bytes.remove_suffix(1);
+      if (!prefixes_.try_emplace(bytes).second) break;
+    }
   }
 }
 
 std::optional<std::vector<TokenId>> GreedyTokenizer::encode(std::string_view text) const {
   std::vector<TokenId> encoded;
   while (!text.empty()) {
-    std::string_view piece = text.substr(0, longest_);
-    while (!piece.empty() && !tokens_.contains(piece)) piece.remove_suffix(1);
-    if (piece.empty()) return std::nullopt;
-    encoded.push_back(tokens_.at(piece));
-    text.remove_prefix(piece.size());
+    std::optional<TokenId> longest;
+    for (std::size_t size = 1; size <= text.size(); ++size) {
+      const auto prefix = prefixes_.find(text.substr(0, size));
+      if (prefix == prefixes_.end()) break;
+      if (prefix->second) longest = prefix->second;
+    }
+    if (!longest) return std::nullopt;
+    encoded.push_back(*longest);
+    text.remove_prefix(vocabulary_.bytes(*longest).size());
   }
   return encoded;
 }

@@ -29,8 +29,8 @@ class GreedyTokenizer {
 
  private:
   Vocabulary vocabulary_;  ///< Owns the keys below.
-  std::unordered_map<std::string_view, TokenId> tokens_;
-  std::size_t longest_ = 0;
+  /// Every prefix of a token, with the token that it spells, if any.
+  std::unordered_map<std::string_view, std::optional<TokenId>> prefixes_;
 };
 
 }  // namespace maskwright::conformance

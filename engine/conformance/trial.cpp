@@ -8,18 +8,25 @@
 #include <bit>
 #include <random>
 
+#include "engine/conformance/display.h"
 #include "engine/conformance/json_text.h"
 
 namespace maskwright::conformance {
 namespace {
 
 std::optional<TokenId> random_token(std::span<const MaskWord> mask, std::mt19937_64& random) {
+  constexpr int kGuesses = 8;  // A dense mask is long to count, and easy to hit.
+  for (int guess = 0; guess < kGuesses; ++guess) {
+    const auto token = static_cast<TokenId>(random() % (mask.size() * 32));
+    if (allows(mask, token)) return token;
+  }
+  const auto count = [](MaskWord word) { return word == 0 ? 0 : std::popcount(word); };
   std::size_t allowed = 0;
-  for (const MaskWord word : mask) allowed += std::popcount(word);
+  for (const MaskWord word : mask) allowed += count(word);
   if (allowed == 0) return std::nullopt;
   auto skipped = static_cast<int>(random() % allowed);
   std::size_t place = 0;
-  for (; skipped >= std::popcount(mask[place]); ++place) skipped -= std::popcount(mask[place]);
+  for (; skipped >= count(mask[place]); ++place) skipped -= count(mask[place]);
   MaskWord word = mask[place];
   for (; skipped > 0; --skipped) word &= word - 1;
   return static_cast<TokenId>(place * 32 + std::countr_zero(word));
@@ -46,9 +53,13 @@ SampleJudge::SampleJudge(const Case& tested)
                            : tested.source,
                  tested.options) {}
 
+Judgement SampleJudge::judge(const std::string& text) {
+  return validator_.judge(is_regex_ ? json_string(text) : text);
+}
+
 void SampleJudge::judge(const std::string& sample, Result& result) {
   ++result.samples;
-  const auto [verdict, reason] = validator_.judge(is_regex_ ? json_string(sample) : sample);
+  const auto [verdict, reason] = judge(sample);
   if (verdict == Verdict::kInvalid) result.worsen(Outcome::kInvalidSample, reason, sample);
   if (verdict == Verdict::kCannotJudge) result.worsen(Outcome::kUnjudged, reason, sample);
   if (result.outcome == Outcome::kPass) result.document = sample;
@@ -61,6 +72,7 @@ class Bench::Trial {
 
   Result run(const SampleOptions& samples) && {
     try {
+      result_.warnings = find_typos(case_);
       const Stopwatch stopwatch;
       const Constraint constraint = compile(bench_.compiler_, case_);
       constraint.matcher().fill_mask(mask_);
@@ -73,11 +85,18 @@ class Bench::Trial {
                                std::ranges::none_of(case_.instances, &Instance::is_valid);
       if (!is_failure(result_.outcome)) result_.pointer = error.pointer();
       result_.worsen(is_believed ? Outcome::kUnsatisfiable : Outcome::kRefused, error.reason());
+    } catch (const std::exception& error) {
+      result_.worsen(Outcome::kCrash, error.what());
     }
     return std::move(result_);
   }
 
  private:
+  struct Replay {
+    bool accepted = false;
+    std::size_t bytes = 0;  ///< That the masks allowed.
+  };
+
   /// Labels take no account of key order, so an instance may be rejected for its order alone. Each
   /// is therefore also replayed with free order, where there is no such excuse.
   void replay(const Constraint& constraint) {
@@ -91,16 +110,19 @@ class Bench::Trial {
         continue;
       }
       ++result_.instances;
-      const bool accepted = accepts(constraint, *tokens, instance);
-      const bool freely = in_any_order ? accepts(*in_any_order, *tokens, instance) : accepted;
-      const std::string note = accepted == freely ? ""
-                               : accepted         ? " with keys in the schema's order"
-                                                  : " with keys in any order";
+      const Replay in_order = feed(constraint, *tokens, instance);
+      const Replay freely = in_any_order ? feed(*in_any_order, *tokens, instance) : in_order;
+      const std::string order = in_order.accepted == freely.accepted ? ""
+                                : in_order.accepted && !instance.is_valid
+                                    ? " with keys in the schema's order"
+                                    : " with keys in any order";
       if (!instance.is_valid) {
-        if (accepted || freely) fail(Outcome::kInvalidAccepted, note, instance.text);
-      } else if (!freely) {
-        fail(Outcome::kValidRejected, accepted ? " with keys in any order" : "", instance.text);
-      } else if (!accepted) {
+        if (in_order.accepted || freely.accepted)
+          dispute(Outcome::kInvalidAccepted, order, instance);
+      } else if (!freely.accepted) {
+        dispute(Outcome::kValidRejected, order + " after " + counted(freely.bytes, "byte"),
+                instance);
+      } else if (!in_order.accepted) {
         result_.worsen(Outcome::kPassAnyOrder,
                        "a valid instance has keys out of the schema's order", instance.text);
       }
@@ -118,17 +140,27 @@ class Bench::Trial {
     }
   }
 
-  bool accepts(const Constraint& constraint, std::vector<TokenId> tokens,
-               const Instance& instance) {
+  Replay feed(const Constraint& constraint, std::vector<TokenId> tokens, const Instance& instance) {
     tokens.push_back(bench_.vocabulary_.eos_token_ids().front());
     Matcher matcher = constraint.matcher();
+    std::size_t bytes = 0;
     for (const TokenId token : tokens) {
       fill_mask(matcher);
       const bool is_allowed = allows(mask_, token);
       if (matcher.accept(token) != is_allowed) fail(Outcome::kDeadEnd, "", instance.text);
-      if (!is_allowed) return false;
+      if (!is_allowed) return {false, bytes};
+      bytes += bench_.vocabulary_.bytes(token).size();
     }
-    return true;
+    return {true, bytes};
+  }
+
+  /// The masks contradict a label. The validator hints at which of them is wrong.
+  void dispute(Outcome outcome, std::string note, const Instance& instance) {
+    const Verdict verdict = SampleJudge(case_).judge(instance.text).verdict;
+    if (verdict == (instance.is_valid ? Verdict::kInvalid : Verdict::kValid)) {
+      note += "; so does the validator, so the label may be wrong";
+    }
+    fail(outcome, note, instance.text);
   }
 
   void sample(const Constraint& constraint, const SampleOptions& options) {

@@ -43,6 +43,8 @@ class SampleJudge {
  public:
   explicit SampleJudge(const Case& tested);
 
+  Judgement judge(const std::string& text);
+  /// Also counts the sample, and worsens `result` by it.
   void judge(const std::string& sample, Result& result);
 
  private:

@@ -8,6 +8,7 @@
 #include "engine/conformance/validator/evaluator.h"
 #include "engine/conformance/validator/formats.h"
 #include "engine/conformance/validator/text.h"
+#include "engine/conformance/wrappers.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -27,10 +28,24 @@ const std::map<std::string_view, std::pair<std::string_view, int>> kCompanions =
 const Names kCoreKeywords = {"$schema",  "$id",         "$anchor",        "$defs",
                              "nullable", "definitions", "$dynamicAnchor", "$recursiveAnchor"};
 
-/// Annotations in common use that look like a keyword.
+/// Annotations in common use that look like a keyword, as folded() leaves them.
 const std::set<std::string_view> kLookalikes = {"id",       "when",      "note",       "content",
                                                 "contents", "contact",   "definition", "types",
                                                 "formats",  "formatter", "num",        "time"};
+
+/// Where the nearest spelling is not what was meant.
+const std::map<std::string_view, std::string_view> kMisnomers = {
+    {"min", "minimum"},
+    {"max", "maximum"},
+    {"inclusiveMinimum", "minimum"},
+    {"inclusiveMaximum", "maximum"},
+    {"refs", "$ref"},
+};
+
+/// An extension, or a keyword that was commented out.
+bool is_ignored_on_purpose(std::string_view key) {
+  return key.starts_with("x-") || key.find_first_of("_@/") == 0;
+}
 
 /// In lower case, without what separates words.
 std::string folded(std::string_view name) {
@@ -102,13 +117,12 @@ class TypoFinder {
   }
 
  private:
-  /// A request's `response_format`, or a tool, is easily saved in place of its schema.
   void check_root(const Json& root) {
-    if (!root.is_object() || root.size == 0) return;
-    for (const Json& keyword : root) {
-      if (first_draft(keyword.key)) return;
+    if (root.size > 0 && root.is_object() && !constrains(root)) {
+      warn(root, "no keyword here constrains anything, so any JSON is valid");
+    } else if (const Json* member = schema_member(root); member != nullptr && constrains(*member)) {
+      warn(*member, "ignored: the keywords beside it make the root the schema, not a wrapper");
     }
-    warn(root, "no keyword here constrains anything, so any JSON is valid");
   }
 
   void check_keyword(const Json& keyword) {
@@ -134,10 +148,10 @@ class TypoFinder {
   void check_annotation(const Json& keyword, const SchemaResource& resource) {
     if (keyword.key == "nullable" && keyword.is_true() && !resource.is_openapi) {
       warn(keyword, "ignored outside the dialect openapi-3.0; add \"null\" to 'type' instead");
-    } else if (keyword.key == "min" || keyword.key == "max") {
+    } else if (const auto meant = kMisnomers.find(keyword.key); meant != kMisnomers.end()) {
       warn(keyword,
-           "an unknown keyword is ignored; did you mean '" + std::string(keyword.key) + "imum'?");
-    } else if (!kLookalikes.contains(keyword.key) && !keyword.key.starts_with("x-")) {
+           "an unknown keyword is ignored; did you mean '" + std::string(meant->second) + "'?");
+    } else if (!kLookalikes.contains(folded(keyword.key)) && !is_ignored_on_purpose(keyword.key)) {
       suggest(keyword, keyword.key, all_keywords(), "an unknown keyword is ignored");
     }
   }
@@ -151,18 +165,25 @@ class TypoFinder {
     for (const Json& name : required) {
       if (optional.erase(name.text) == 0) undeclared.push_back(&name);
     }
+    const Json* others = required.parent->find("additionalProperties");
+    const bool is_closed = others != nullptr && others->kind == Json::Kind::kFalse &&
+                           required.parent->find("patternProperties") == nullptr;
+    const std::string fault = std::string("it is not among the properties") +
+                              (is_closed ? ", and no others are allowed" : "");
     for (const Json* name : undeclared) {
-      suggest(*name, name->text, Names(optional.begin(), optional.end()),
-              "it is not among the properties");
+      const bool has_warned =
+          suggest(*name, name->text, Names(optional.begin(), optional.end()), fault);
+      if (is_closed && !has_warned) warn(*name, fault);
     }
   }
 
-  void suggest(const Json& at, std::string_view name, const Names& known,
+  /// Warns, and returns true, if `name` is near a known one.
+  bool suggest(const Json& at, std::string_view name, const Names& known,
                const std::string& fault) {
-    if (std::ranges::find(known, name) != known.end()) return;
-    if (const auto meant = likely_meaning(name, known)) {
-      warn(at, fault + "; did you mean '" + *meant + "'?");
-    }
+    if (std::ranges::find(known, name) != known.end()) return false;
+    const std::optional<std::string> meant = likely_meaning(name, known);
+    if (meant) warn(at, fault + "; did you mean '" + *meant + "'?");
+    return meant.has_value();
   }
 
   void warn(const Json& at, std::string reason) {
@@ -175,8 +196,9 @@ class TypoFinder {
 
 }  // namespace
 
-std::vector<Warning> find_typos(std::string_view schema, const SchemaOptions& options) {
-  return TypoFinder(schema, options).find();
+std::vector<Warning> find_typos(const Case& subject) {
+  if (subject.is_regex) return {};
+  return TypoFinder(subject.source, subject.options).find();
 }
 
 }  // namespace maskwright::conformance

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "maskwright/schema_options.h"
+#include "engine/conformance/corpus.h"
 
 namespace maskwright::conformance {
 
@@ -14,7 +13,7 @@ struct Warning {
   std::string reason;
 };
 
-/// Throws ConstraintError if `schema` is not JSON.
-std::vector<Warning> find_typos(std::string_view schema, const SchemaOptions& options);
+/// A regex has none. Throws ConstraintError if the schema is not JSON.
+std::vector<Warning> find_typos(const Case& subject);
 
 }  // namespace maskwright::conformance

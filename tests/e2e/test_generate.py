@@ -8,6 +8,7 @@ import jsonschema
 import pytest
 
 from programs import maskwright
+from saved_schemas import NOT_SCHEMAS, PERSON, WRAPPERS
 
 SCHEMA = {
     "type": "object",
@@ -47,6 +48,26 @@ def test_a_schema_saved_on_windows_gives_the_same_output(generate, tmp_path, enc
     flags = ["--max-tokens", 60, "Hello"]
     expected = generate("--schema", "schema.json", *flags, check=True).stdout
     assert generate("--schema", "windows.json", *flags).stdout == expected
+
+
+def test_a_wrapped_schema_gives_the_same_output(generate):
+    flags = ["--schema", "-", "--max-tokens", 30, "Hello"]
+    expected = generate(*flags, input=json.dumps(PERSON), check=True).stdout
+    for _, wrapper in WRAPPERS:
+        assert generate(*flags, input=json.dumps(wrapper)).stdout == expected
+
+
+@pytest.mark.parametrize("content", [*NOT_SCHEMAS, [PERSON, PERSON]])
+def test_a_file_without_exactly_one_schema_is_refused(generate, content):
+    result = generate("--schema", "-", "Hello", input=json.dumps(content))
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "schema" in result.stderr
+
+
+def test_a_typo_gets_a_warning(generate):
+    result = generate("--schema", "-", "Hello", input='{"type": "null", "minlength": 1}')
+    assert result.stdout == "null\n"
+    assert 'warning at "/minlength"' in result.stderr
 
 
 @pytest.mark.parametrize("pattern", [r"\d{3}-[a-c]+", "[x-z]", ""])

@@ -6,8 +6,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "engine/conformance/report/escape.h"
-#include "engine/conformance/report/text.h"
+#include "engine/conformance/display.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -191,6 +190,9 @@ void write_failure(std::ostream& out, const Report& report, std::size_t i, bool 
   if (!tested.source.empty()) entry(tested.is_regex ? "Regex" : "Schema", tested.source);
   for (const Narrowing& narrowing : result.narrowings) {
     entry("Narrowed", narrowing.pointer + ": " + narrowing.reason);
+  }
+  for (const Warning& warning : result.warnings) {
+    entry("Warning", warning.pointer + ": " + warning.reason);
   }
   out << "</dl></details>\n";
 }

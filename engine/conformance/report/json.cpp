@@ -30,6 +30,27 @@ Tree notes(const std::vector<Note>& all) {
   return list;
 }
 
+template <class Note>
+void read_notes(const Tree& list, std::vector<Note>& all) {
+  for (const Tree& note : list) all.push_back({note["pointer"], note["reason"]});
+}
+
+Tree fields(const Case& subject) {
+  return {{"file", subject.file},
+          {"case", subject.number},
+          {"name", subject.name},
+          {"wrapped_at", subject.wrapped_at}};
+}
+
+Tree error_of(const Check& check) {
+  if (check.refusal) {
+    const auto& [code, pointer, reason] = *check.refusal;
+    return {{"code", to_string(code)}, {"pointer", pointer}, {"reason", reason}};
+  }
+  if (check.subject.error.empty()) return nullptr;
+  return {{"code", nullptr}, {"pointer", ""}, {"reason", check.subject.error}};
+}
+
 Tree figures(const Timings& timings) {
   return {{"count", timings.count},
           {"mean_us", rounded(timings.mean_us())},
@@ -49,6 +70,7 @@ Tree fields(const Result& result) {
           {"pointer", result.pointer},
           {"document", or_null(result.document)},
           {"narrowings", notes(result.narrowings)},
+          {"warnings", notes(result.warnings)},
           {"instances", result.instances},
           {"samples", result.samples},
           {"first_mask_us", result.first_mask_us ? Tree(rounded(*result.first_mask_us)) : Tree()},
@@ -65,15 +87,11 @@ Tree fields(const Summary& summary, const Report& report) {
   for (const Cause& cause : summary.causes) {
     causes.push_back({{"kind", cause.kind}, {"reason", cause.reason}, {"cases", cause.cases}});
   }
-  return {{"cases", report.cases.size()},
-          {"failed", summary.failed},
-          {"narrowed", summary.narrowed},
-          {"instances", summary.instances},
-          {"samples", summary.samples},
-          {"seconds", rounded(report.seconds)},
-          {"outcomes", std::move(outcomes)},
-          {"causes", std::move(causes)},
-          {"first_masks", histogram(summary.first_masks)},
+  return {{"cases", report.cases.size()},       {"failed", summary.failed},
+          {"narrowed", summary.narrowed},       {"warned", summary.warned},
+          {"instances", summary.instances},     {"samples", summary.samples},
+          {"seconds", rounded(report.seconds)}, {"outcomes", std::move(outcomes)},
+          {"causes", std::move(causes)},        {"first_masks", histogram(summary.first_masks)},
           {"masks", histogram(summary.masks)}};
 }
 
@@ -83,7 +101,7 @@ std::string to_json(const Report& report) {
   Tree cases = Tree::array();
   for (std::size_t i = 0; i < report.cases.size(); ++i) {
     const Case& tested = report.cases[i];
-    Tree entry = {{"file", tested.file}, {"case", tested.number}, {"name", tested.name}};
+    Tree entry = fields(tested);
     entry.update(fields(report.results[i]));
     if (is_failure(report.results[i].outcome)) entry["reproduce"] = report.command(tested);
     cases.push_back(std::move(entry));
@@ -98,18 +116,13 @@ std::string to_json(const Report& report) {
 std::string to_json(std::span<const Check> checks) {
   Tree schemas = Tree::array();
   for (const Check& check : checks) {
-    Tree refusal;
-    if (check.refusal) {
-      refusal = {{"code", to_string(check.refusal->code)},
-                 {"pointer", check.refusal->pointer},
-                 {"reason", check.refusal->reason}};
-    }
-    schemas.push_back({{"file", check.file},
-                       {"status", to_string(check.status)},
-                       {"error", std::move(refusal)},
-                       {"narrowings", notes(check.narrowings)},
-                       {"warnings", notes(check.warnings)},
-                       {"shortest", or_null(check.shortest)}});
+    Tree entry = fields(check.subject);
+    entry.update({{"status", to_string(check.status)},
+                  {"error", error_of(check)},
+                  {"narrowings", notes(check.narrowings)},
+                  {"warnings", notes(check.warnings)},
+                  {"shortest", or_null(check.shortest)}});
+    schemas.push_back(std::move(entry));
   }
   return dump({{"version", kFormatVersion}, {"schemas", std::move(schemas)}}, 2);
 }
@@ -121,6 +134,7 @@ bool is_json_report(std::string_view text) {
 
 std::string to_json(const Result& result) {
   Tree tree = fields(result);
+  tree["seconds"] = result.seconds;  // Not rounded.
   tree["masks"]["total_us"] = result.masks.total_us;
   tree["masks"]["buckets"] = result.masks.buckets;
   return dump(tree, -1);
@@ -142,9 +156,8 @@ Result result_from_json(std::string_view text) {
   masks["buckets"].get_to(result.masks.buckets);
   if (!tree["document"].is_null()) result.document = tree["document"].get<std::string>();
   if (!tree["first_mask_us"].is_null()) result.first_mask_us = tree["first_mask_us"].get<double>();
-  for (const Tree& note : tree["narrowings"]) {
-    result.narrowings.push_back({note["pointer"], note["reason"]});
-  }
+  read_notes(tree["narrowings"], result.narrowings);
+  read_notes(tree["warnings"], result.warnings);
   return result;
 }
 

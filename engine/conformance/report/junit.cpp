@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "engine/conformance/report/escape.h"
+#include "engine/conformance/display.h"
 
 namespace maskwright::conformance {
 namespace {

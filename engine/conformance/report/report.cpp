@@ -6,18 +6,20 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
+
+#include "engine/conformance/display.h"
 
 namespace maskwright::conformance {
 namespace {
 
-std::string shell_word(std::string word) {
+std::string shell_word(const std::string& word) {
   static const RE2 plain(R"([\w./:=+,@%-]+)");
   if (RE2::FullMatch(word, plain)) return word;
-  for (std::size_t at = word.find('\''); at != std::string::npos; at = word.find('\'', at + 4)) {
-    word.replace(at, 1, R"('\'')");
-  }
-  return "'" + word + "'";
+  if (one_line(word) == word) return "'" + replaced(word, {{'\'', R"('\'')"}}) + "'";
+  // A report shows such bytes only as escapes, which these quotes undo.
+  return "$'" + one_line(replaced(word, {{'\\', R"(\\)"}, {'\'', R"(\')"}})) + "'";
 }
 
 /// Leaves out names and places, so that the same cause reads the same in every schema.
@@ -25,7 +27,7 @@ std::string in_general(std::string reason) {
   static const RE2 quoted(R"(\B'.*?'\B)");
   static const RE2 pointer(R"(\S*#\S*/)");
   static const RE2 value(R"(^the value at #.*? (fails|cannot be judged by) )");
-  static const RE2 position(R"( at line \d+, column \d+.*)");
+  static const RE2 position(R"( at line \d+, column \d+.*| after \d+ bytes?)");
   RE2::Replace(&reason, value, R"(a value \1 )");
   RE2::Replace(&reason, position, "");
   RE2::GlobalReplace(&reason, quoted, "'…'");
@@ -45,27 +47,34 @@ std::string Report::command(const Case& tested) const {
 }
 
 Summary::Summary(const Report& report) {
-  std::map<std::pair<std::string_view, std::string>, std::size_t> counts;
+  std::map<std::tuple<std::string_view, std::string, bool>, std::size_t> counts;
+  const auto count_once_each = [&counts](std::string_view kind, const auto& notes) {
+    std::set<std::string> reasons;
+    for (const auto& note : notes) reasons.insert(in_general(note.reason));
+    for (const std::string& reason : reasons) ++counts[{kind, reason, false}];
+  };
   for (const Result& result : report.results) {
     ++outcomes[static_cast<int>(result.outcome)];
     if (is_failure(result.outcome)) ++failed;
     if (!result.narrowings.empty()) ++narrowed;
+    if (!result.warnings.empty()) ++warned;
     instances += result.instances;
     samples += result.samples;
     if (result.first_mask_us) first_masks.add(*result.first_mask_us);
     masks.add(result.masks);
     if (result.outcome != Outcome::kPass) {
-      ++counts[{about(result.outcome).name, in_general(result.reason)}];
+      ++counts[{about(result.outcome).name, in_general(result.reason), is_failure(result.outcome)}];
     }
-    std::set<std::string> reasons;
-    for (const Narrowing& narrowing : result.narrowings)
-      reasons.insert(in_general(narrowing.reason));
-    for (const std::string& reason : reasons) ++counts[{"narrowed", reason}];
+    count_once_each("narrowed", result.narrowings);
+    count_once_each("warning", result.warnings);
   }
   for (const auto& [cause, count] : counts) {
-    causes.push_back({std::string(cause.first), cause.second, count});
+    const auto& [kind, reason, fails] = cause;
+    causes.push_back({std::string(kind), reason, count, fails});
   }
-  std::ranges::stable_sort(causes, std::greater(), &Cause::cases);
+  std::ranges::stable_sort(causes, std::greater(), [](const Cause& cause) {
+    return std::pair(cause.is_failure, cause.cases);
+  });
 }
 
 std::vector<std::size_t> failures(const Report& report) {
@@ -79,7 +88,8 @@ std::vector<std::size_t> failures(const Report& report) {
 }
 
 std::string title(const Case& tested) {
-  const std::string place = tested.file + ":" + std::to_string(tested.number);
+  const std::string place =
+      tested.file + (tested.is_whole_file ? "" : ":" + std::to_string(tested.number));
   return tested.name.empty() ? place : place + " (" + tested.name + ")";
 }
 

@@ -25,9 +25,10 @@ struct Report {
 };
 
 struct Cause {
-  std::string kind;  ///< An outcome's name, or "narrowed".
+  std::string kind;  ///< An outcome's name, "narrowed" or "warning".
   std::string reason;
   std::size_t cases = 0;
+  bool is_failure = false;
 };
 
 struct Summary {
@@ -36,9 +37,11 @@ struct Summary {
   std::array<std::size_t, kOutcomes.size()> outcomes{};
   std::size_t failed = 0;
   std::size_t narrowed = 0;
+  std::size_t warned = 0;
   std::size_t instances = 0;
   std::size_t samples = 0;
-  std::vector<Cause> causes;  ///< Of all that is not an exact pass, commonest first.
+  /// Of all that is not a clean pass. Failures come first, and then the commonest.
+  std::vector<Cause> causes;
   Timings first_masks;
   Timings masks;
 };
@@ -46,7 +49,7 @@ struct Summary {
 /// The places of the cases that failed, worst first.
 std::vector<std::size_t> failures(const Report& report);
 
-/// "FILE:NUMBER", and the case's name if it has one.
+/// "FILE:NUMBER" or "FILE", and the case's name if it has one.
 std::string title(const Case& tested);
 
 /// The result's reason, with its pointer if it has one.

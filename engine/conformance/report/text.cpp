@@ -3,7 +3,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "engine/conformance/report/escape.h"
+#include "engine/conformance/display.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -28,6 +28,7 @@ std::string to_text(const Report& report) {
     out << about(result.outcome).name << ": " << one_line(title(tested), kMostBytesInALine)
         << "\n  " << one_line(explanation(result), kMostBytesInALine) << '\n';
     for (const Narrowing& narrowing : result.narrowings) out << note_line("narrowed", narrowing);
+    for (const Warning& warning : result.warnings) out << note_line("warning", warning);
     if (result.document) {
       const std::size_t most = report.cases.size() == 1 ? kWhole : kMostBytesInALine;
       out << "  document: " << one_line(*result.document, most) << '\n';
@@ -44,6 +45,10 @@ std::string to_text(const Report& report) {
     out << std::right << std::setw(7) << summary.outcomes[i] << "  " << std::left << std::setw(18)
         << kOutcomes[i].name << kOutcomes[i].meaning << '\n';
   }
+  if (summary.warned > 0) {
+    out << "warning: " << counted(summary.warned, "schema")
+        << " with parts that have no effect, which `maskwright check` lists\n";
+  }
   out << counted(report.cases.size(), "case") << ", " << summary.failed << " failed, "
       << summary.narrowed << " narrowed; " << counted(summary.instances, "instance") << " and "
       << counted(summary.samples, "sample") << " in " << duration_text(report.seconds * 1e6)
@@ -52,31 +57,17 @@ std::string to_text(const Report& report) {
 }
 
 std::string to_text(const Check& check) {
-  std::string out = one_line(check.file) + ": " + std::string(to_string(check.status)) + "\n";
-  if (check.status == Check::Status::kUnreadable) {
-    return out + "  " + one_line(check.refusal->reason) + "\n";
-  }
+  const Case& subject = check.subject;
+  std::string out = one_line(title(subject), kMostBytesInALine) + ": " +
+                    std::string(to_string(check.status)) + "\n";
+  if (!subject.error.empty()) out += "  " + one_line(subject.error) + "\n";
+  if (!subject.wrapped_at.empty())
+    out += "  the schema is at " + one_line(subject.wrapped_at) + "\n";
   if (check.refusal) out += note_line(to_string(check.refusal->code), *check.refusal);
   for (const Narrowing& narrowing : check.narrowings) out += note_line("narrowed", narrowing);
   for (const Warning& warning : check.warnings) out += note_line("warning", warning);
   if (check.shortest) out += "  shortest document: " + printable(*check.shortest) + "\n";
   return out;
-}
-
-std::string duration_text(double microseconds) {
-  const bool in_seconds = microseconds >= 999'500;
-  const bool in_milliseconds = microseconds >= 999.5;
-  const double amount = microseconds / (in_seconds ? 1e6 : in_milliseconds ? 1e3 : 1);
-  std::ostringstream out;
-  out << std::setprecision(amount < 999 ? 3 : 6) << amount
-      << (in_seconds        ? " s"
-          : in_milliseconds ? " ms"
-                            : " µs");
-  return out.str();
-}
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 }  // namespace maskwright::conformance

@@ -102,8 +102,9 @@ bool unique_items(const Json& keyword, const Json& value) {
   expect_form(keyword.is_boolean());
   if (!keyword.is_true()) return true;
   for (const Json& item : value) {
-    for (const Json* later = item.next_sibling; later != nullptr; later = later->next_sibling) {
-      if (are_equal(item, *later)) return false;
+    for (const Json& earlier : value) {
+      if (&earlier == &item) break;
+      if (are_equal(item, earlier)) return false;
     }
   }
   return true;

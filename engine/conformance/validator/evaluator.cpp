@@ -5,6 +5,7 @@
 // gives up past a fixed depth and number of steps.
 #include "engine/conformance/validator/evaluator.h"
 
+#include <ranges>
 #include <utility>
 
 #include "engine/conformance/validator/assertions.h"
@@ -136,9 +137,9 @@ class Evaluation {
   }
 
   bool is_in_a_loop() const {
-    for (auto outer = walk_.stack.rbegin(); outer != walk_.stack.rend(); ++outer) {
-      if (&(*outer)->value_ != &value_) break;
-      if (&(*outer)->schema_ == &schema_) return true;
+    for (const Evaluation* outer : std::views::reverse(walk_.stack)) {
+      if (&outer->value_ != &value_) break;
+      if (&outer->schema_ == &schema_) return true;
     }
     return false;
   }

@@ -101,7 +101,7 @@ class Rewriter {
   /// A hyphen beside a set such as \w stands for itself.
   std::string bracket_member() {
     const std::optional<std::string> first_set = set_escape();
-    const std::string first = first_set ? *first_set : literal(character());
+    std::string first = first_set ? *first_set : literal(character());
     if (rest_.starts_with(U"-]") || !take(rest_, U"-")) return first;
     const std::optional<std::string> last_set = set_escape();
     const std::string last = last_set ? *last_set : literal(character());

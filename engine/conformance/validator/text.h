@@ -25,7 +25,7 @@ inline std::u32string code_points(std::string_view text) {
     } else if (byte < 0xC0) {
       points.back() = points.back() << 6U | (byte & 0x3FU);
     } else {
-      points += byte & (byte < 0xE0 ? 0x1FU : 0x0FU);
+      points.push_back(byte & (byte < 0xE0 ? 0x1FU : 0x0FU));
     }
   }
   return points;

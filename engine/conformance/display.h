@@ -1,13 +1,18 @@
-// Makes text from schemas and samples safe to show.
+// Puts figures into words, and makes text from schemas and samples safe to show.
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace maskwright::conformance {
 
 inline constexpr std::size_t kWhole = std::string_view::npos;
+
+std::string replaced(std::string_view text,
+                     std::initializer_list<std::pair<char, std::string_view>> replacements);
 
 /// Writes control characters and bytes that are not UTF-8 as \xNN, but keeps line breaks and tabs.
 /// Cuts the text after about `most` bytes, and says so.
@@ -18,5 +23,11 @@ std::string one_line(std::string_view text, std::size_t most = kWhole);
 
 /// As printable(), for the content or a quoted attribute of an XML or HTML element.
 std::string markup(std::string_view text, std::size_t most = kWhole);
+
+/// To three figures, such as "1.25 ms".
+std::string duration_text(double microseconds);
+
+/// Such as "1 case" or "2 cases".
+std::string counted(std::size_t count, const std::string& noun);
 
 }  // namespace maskwright::conformance

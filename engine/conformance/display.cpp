@@ -1,7 +1,7 @@
-#include "engine/conformance/report/escape.h"
+#include "engine/conformance/display.h"
 
-#include <initializer_list>
-#include <utility>
+#include <iomanip>
+#include <sstream>
 
 namespace maskwright::conformance {
 namespace {
@@ -22,6 +22,8 @@ std::size_t printable_length(std::string_view text) {
   return c >= least && c <= 0x10FFFF && !is_barred_from_xml ? length : 0;
 }
 
+}  // namespace
+
 std::string replaced(std::string_view text,
                      std::initializer_list<std::pair<char, std::string_view>> replacements) {
   std::string out;
@@ -32,8 +34,6 @@ std::string replaced(std::string_view text,
   }
   return out;
 }
-
-}  // namespace
 
 std::string printable(std::string_view text, std::size_t most) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
@@ -59,6 +59,22 @@ std::string one_line(std::string_view text, std::size_t most) {
 std::string markup(std::string_view text, std::size_t most) {
   return replaced(printable(text, most),
                   {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
+}
+
+std::string duration_text(double microseconds) {
+  const bool in_seconds = microseconds >= 999'500;
+  const bool in_milliseconds = microseconds >= 999.5;
+  const double amount = microseconds / (in_seconds ? 1e6 : in_milliseconds ? 1e3 : 1);
+  std::ostringstream out;
+  out << std::setprecision(amount < 999 ? 3 : 6) << amount
+      << (in_seconds        ? " s"
+          : in_milliseconds ? " ms"
+                            : " µs");
+  return out.str();
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 }  // namespace maskwright::conformance
