@@ -29,6 +29,14 @@ endif()
 
 if(MASKWRIGHT_TESTS)
   find_package(GTest CONFIG REQUIRED) # GTest::gmock_main
+
+  # valijson::valijson, without which one test is skipped. Its own CMake package would need Qt.
+  find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp)
+  add_library(valijson::valijson INTERFACE IMPORTED)
+  target_compile_definitions(valijson::valijson INTERFACE VALIJSON_USE_EXCEPTIONS=1)
+  if(VALIJSON_INCLUDE_DIR)
+    target_include_directories(valijson::valijson INTERFACE "${VALIJSON_INCLUDE_DIR}")
+  endif()
 endif()
 
 if(MASKWRIGHT_BENCH)

@@ -59,6 +59,21 @@ use_system() {
 
 test_environment() { python_environment python "$root/tests/requirements.txt"; }
 
+# Needs no root, and leaves out the package's dependencies.
+unpack_debian_package() {
+  local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt" -o "Dir::Cache=$1/apt" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$1/apt/partial" &&
+    (cd "$1/apt" && "${apt[@]}" update && "${apt[@]}" download "$2") &&
+    dpkg-deb --extract "$1/apt/$2"_*.deb "$1" && rm -r "$1/apt"
+}
+
+# Prints a folder for VALIJSON_INCLUDE_DIR. conda-forge lacks valijson, and apt would add Qt to it.
+valijson_headers() {
+  local prefix
+  prefix=$(environment valijson unpack_debian_package libvalijson-dev) || exit
+  echo "$prefix/usr/include"
+}
+
 # configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
 configure() {
   local options=(-G Ninja -DMASKWRIGHT_TESTS=ON -DMASKWRIGHT_BENCH=ON)

@@ -1,21 +1,27 @@
 // Holds the validator to the official suite: it is never wrong, and it judges every required test.
-#include "tests/engine/conformance/suite.h"
-
+// MASKWRIGHT_SUITE names the suite's folder.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
+#include "engine/conformance/corpus.h"
 #include "engine/conformance/validator.h"
 
 namespace maskwright::conformance {
 namespace {
 
+bool is_optional(const Case& group) { return group.file.find("/optional/") != std::string::npos; }
+
 class OfficialSuite : public testing::TestWithParam<const char*> {};
 
 TEST_P(OfficialSuite, AgreesWithTheValidator) {
-  if (suite_folder() == nullptr) GTEST_SKIP() << "MASKWRIGHT_SUITE is not set";
+  const char* suite = std::getenv("MASKWRIGHT_SUITE");
+  if (suite == nullptr) GTEST_SKIP() << "MASKWRIGHT_SUITE is not set";
+  const std::vector folder{std::filesystem::path(suite) / "tests" / GetParam()};
   int required = 0;
   int optional = 0;
   int unjudged = 0;
-  for (const Case& group : suite_cases(GetParam())) {
+  for (const Case& group : read_cases(list_files(folder), {})) {
     ASSERT_EQ(group.error, "") << group.file;
     if (group.file.ends_with("optional/content.json")) continue;  // Annotations, to us.
     Validator validator(group.source, group.options);
