@@ -63,6 +63,10 @@ void Masker::add_in_word(const Position& at) {
 
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
+  // What may follow a watched string can depend on its text. Closers are then stepped one by one.
+  const bool is_watched = at.phase == Phase::kInString && at.watches.size > 0;
+  const bool groups_closers =
+      at.phase == Phase::kInString && (!is_watched || (!limit_ && stepper_.is_free_item(at)));
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper_.thread(at, i);
     if (thread.kind == Thread::Kind::kLiterals) {
@@ -70,12 +74,17 @@ void Masker::add_threads(const Position& at) {
       continue;
     }
     const Reach& reach = add_inside(at, thread);
-    if (at.phase == Phase::kInString && at.watches.size == 0) add_closers(at, thread, reach);
+    if (groups_closers) add_closers(at, thread, reach);
   }
   avoid_repeats(at);
-  // What may follow a watched string depends on its text, so closers cannot be grouped by suffix.
-  if (at.phase == Phase::kInString && at.watches.size > 0)
-    walk(tables_.json.value_closers, tables_.json.value_closers.root(), at);
+  if (!is_watched) return;
+  const JsonTokens& json = tables_.json;
+  if (groups_closers) {
+    correct_named(json.value_closers, json.value_closers.root(), at);
+    recipe_.deny(json.double_closers.tokens());
+  }
+  const TokenTrie& stepped = groups_closers ? json.double_closers : json.value_closers;
+  walk(stepped, stepped.root(), at);
 }
 
 // A region's Reach is blind to the keys that must be avoided. It can be wrong only about tokens

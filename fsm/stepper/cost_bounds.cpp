@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fsm/stepper/costs.h"
+#include "fsm/stepper/whitespace.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -34,11 +35,25 @@ Cost dearest_member(const ObjectRule& rule, const Costs& costs) {
   return capped(dearest + Costs::kAroundKey + costs.line_break());
 }
 
-Cost dearest_rest(const ArrayRule& rule, RuleId id, const Costs& costs) {
-  Cost dearest = rule.is_unique ? kUnaffordable : 0;
+/// What the search for an item that differs from the earlier ones may add.
+Cost dearest_search(const grammar::Grammar& grammar, const ArrayRule& rule, const Costs& costs) {
+  if (!rule.is_unique) return 0;
+  if (rule.states.size() > 1 || rule.states[0].edges.empty()) return kUnaffordable;
+  const grammar::Node& item = grammar.nodes[rule.states[0].edges[0].item];
+  const bool is_one_pattern = item.words.is_empty() && item.arrays.empty() &&
+                              item.objects.empty() && item.strings.literals == grammar::kNone &&
+                              item.strings.patterns.size() == 1;
+  return is_one_pattern ? 2 + whitespace::kMostIndent * std::min<Cost>(costs.line_break(), 1) +
+                              costs.free_detour(item.strings.patterns[0])
+                        : kUnaffordable;
+}
+
+Cost dearest_rest(const grammar::Grammar& grammar, RuleId id, const Costs& costs) {
+  const ArrayRule& rule = grammar.arrays[id];
+  Cost dearest = 0;
   for (std::uint32_t state = 0; state < rule.states.size(); ++state)
     dearest = std::max(dearest, costs.array_rest(id, state, 0));
-  return dearest;
+  return capped(dearest + dearest_search(grammar, rule, costs));
 }
 
 }  // namespace
@@ -53,8 +68,7 @@ CostBounds::CostBounds(const grammar::Grammar& grammar, const Costs& costs,
     if (node.is_empty()) continue;
     inside[id] = std::max({costs.node(id), dearest_text(grammar, costs, node.strings),
                            dearest_text(grammar, costs, node.words)});
-    for (const RuleId rule : node.arrays)
-      array_rest[rule] = dearest_rest(grammar.arrays[rule], rule, costs);
+    for (const RuleId rule : node.arrays) array_rest[rule] = dearest_rest(grammar, rule, costs);
     for (const RuleId rule : node.objects) {
       const ObjectRule& object = grammar.objects[rule];
       const Cost member = dearest_member(object, costs);

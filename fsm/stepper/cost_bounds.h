@@ -2,7 +2,7 @@
 //
 // A position costs at most the dearest rest of each open container, plus whatever is being read in
 // the innermost. One token opens only a few containers, so a few passes over the grammar bound what
-// it can add. Where a cost depends on a search among earlier keys or items, the bound is
+// it can add. Where keys or items must differ and are not free text, the bound is
 // kUnaffordable, and the budget is always consulted.
 #pragma once
 

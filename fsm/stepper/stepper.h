@@ -162,7 +162,7 @@ class Stepper {
   /// Leaves a string value or a bare word, if it can end here.
   bool end_lexeme(Position& at);
   /// Leaves a string or a key as if only this pattern's thread had matched, with a text that is of
-  /// no note. Nothing may be watched.
+  /// no note. If anything is watched, it must be a free item.
   void end_text_as(Position& at, const Thread& thread);
 
   // What masks need to know.
@@ -189,7 +189,8 @@ class Stepper {
   }
   /// At least the ASCII bytes that step() would accept.
   AsciiSet possible_bytes(const Position& at) const;
-  /// Whether a string is, or with this byte still starts, a literal, a declared or an earlier key.
+  /// Whether a string is, or with this byte still starts, a literal, a declared key, or an earlier
+  /// key or item.
   bool ends_named(const Position& at) const;
   bool stays_named(const Position& at, std::uint8_t byte) const;
   /// What is left of the keys that a region's key must avoid, or that its cost counts on.
@@ -199,6 +200,10 @@ class Stepper {
 
   /// Whether every item being read is known to differ from those before it.
   bool is_settled(const Position& at) const;
+  /// Whether the lexeme is itself an item of the only watched array, and can be any of endlessly
+  /// many texts, as can every item after it. Which new text it takes then makes no difference to
+  /// the next.
+  bool is_free_item(const Position& at) const;
   /// The ways in which the lexeme can go on and leave that open.
   std::vector<std::string> repeated_endings(const Position& at) const;
   /// Whether avoiding those adds less than `slack` to any cost of the thread's text.
@@ -285,6 +290,7 @@ class Stepper {
   bool has_free_byte(const Position& at, const Thread& key) const;
   bool ends_here(const Position& at, const Thread& thread) const;
   const grammar::LiteralSet* named_texts(const Position& at, const Thread& thread) const;
+  SeenId earlier_texts(const Position& at) const;
   bool end_key(Position& at);
   bool is_taken(const Position& at, const Thread& key, std::string_view text) const;
 

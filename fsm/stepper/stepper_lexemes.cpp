@@ -142,6 +142,7 @@ bool Stepper::end_lexeme(Position& at) {
 void Stepper::end_text_as(Position& at, const Thread& thread) {
   if (thread.kind == Thread::Kind::kPattern) {
     matched_.assign(1, thread.owner);
+    for (Watch& watch : edit_watches(at)) watch.is_new = true;
     end_value(at, at.frame);
     return;
   }
@@ -200,8 +201,13 @@ const grammar::LiteralSet* Stepper::named_texts(const Position& at, const Thread
                                                 : &object_rule(at, thread).names;
 }
 
+SeenId Stepper::earlier_texts(const Position& at) const {
+  if (at.phase == Phase::kInKey) return at.seen;
+  return at.watches.size > 0 ? watches(at).back().cursor : kNoneSeen;
+}
+
 bool Stepper::ends_named(const Position& at) const {
-  return (at.phase == Phase::kInKey && seen_.has_empty(at.seen)) ||
+  return seen_.has_empty(earlier_texts(at)) ||
          std::ranges::any_of(threads(at), [&](const Thread& thread) {
            const grammar::LiteralSet* texts = named_texts(at, thread);
            return texts != nullptr && texts->ends_at(thread.range, at.bytes);
@@ -209,7 +215,7 @@ bool Stepper::ends_named(const Position& at) const {
 }
 
 bool Stepper::stays_named(const Position& at, std::uint8_t byte) const {
-  if (at.phase == Phase::kInKey && seen_.after(at.seen, byte) != kNoneSeen) return true;
+  if (seen_.after(earlier_texts(at), byte) != kNoneSeen) return true;
   for (const Thread& thread : threads(at)) {
     const grammar::LiteralSet* texts = named_texts(at, thread);
     if (texts != nullptr && texts->may_hold(byte) &&

@@ -11,6 +11,8 @@
 // position there is viable only if a search finds bytes that lead to one that is covered. The
 // search stays within the finitely many facts, and nearly always ends at the first free choice.
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <unordered_set>
 
 #include "fsm/stepper/stepper.h"
@@ -23,6 +25,12 @@ using grammar::mix_hash;
 
 constexpr char kWholeItem = '#';
 constexpr std::size_t kMostSearched = 200'000;
+
+constexpr auto kTextBytes = [] {
+  std::array<char, 0xF5 - ' '> bytes{};
+  std::iota(bytes.begin(), bytes.end(), int{' '});
+  return bytes;
+}();
 
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -145,6 +153,17 @@ bool Stepper::is_settled(const Position& at) const {
   return std::ranges::all_of(watches(at), &Watch::is_new);
 }
 
+bool Stepper::is_free_item(const Position& at) const {
+  const auto loops = [&](const Branch& branch) {
+    const auto& edges = grammar_.arrays[branch.rule].states[branch.progress.place].edges;
+    return edges.size() == 1 && edges[0].item == branch.child &&
+           edges[0].next == branch.progress.place;
+  };
+  return at.watches.size == 1 && watches(at)[0].depth == frame(at).depth && at.threads.size == 1 &&
+         thread(at, 0).has_pattern() && grammar_.patterns[thread(at, 0).rule].is_endless &&
+         std::ranges::all_of(branches(frame(at)), loops);
+}
+
 std::vector<std::string> Stepper::repeated_endings(const Position& at) const {
   std::vector<std::string> endings;
   for (const Watch& watch : watches(at))
@@ -167,8 +186,7 @@ std::string Stepper::bytes_to_try(const Position& at) const {
   std::string bytes = at.phase == Phase::kInWord ? gap + "]}," : "\"";
   for (const Thread& thread : threads(at)) {
     if (thread.has_pattern()) {
-      for (unsigned byte = ' '; byte <= 0xF4; ++byte) bytes += static_cast<char>(byte);
-      return bytes;
+      return bytes.append(kTextBytes.data(), kTextBytes.size());
     }
     const grammar::LiteralSet& texts = *named_texts(at, thread);
     for (grammar::LiteralRange left = thread.range; !left.is_empty();) {

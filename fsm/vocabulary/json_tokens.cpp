@@ -132,6 +132,7 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   Entries key_ends;
   Entries member_ends;
   Entries value_ends;
+  Entries double_ends;
   Entries suffixes;
   Entries spaced_outside;
   Entries spaced_inside;
@@ -159,10 +160,13 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
     }
     if (suffix->empty() || *suffix == " " || suffix->starts_with(':')) key_ends.push_back(closer);
     if (!suffix->starts_with(':')) value_ends.push_back(closer);
+    if (!suffix->starts_with(':') && std::ranges::count(*suffix, '"') > 1)
+      double_ends.push_back(closer);
     suffixes.push_back({keep(*suffix), token});
   }
 
   member_closers = sorted_trie(member_ends);
+  double_closers = sorted_trie(double_ends);
   word_closers = sorted_trie(word_ends);
   key_closers = sorted_trie(key_ends);
   value_closers = sorted_trie(value_ends);

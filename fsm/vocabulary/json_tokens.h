@@ -45,6 +45,8 @@ struct JsonTokens {
   /// Tokens that go on with a key, or with a string value, and close it.
   TokenTrie key_closers;  ///< Less the member closers.
   TokenTrie value_closers;
+  /// The value closers that hold another whole string.
+  TokenTrie double_closers;
   /// The tokens with whitespace outside strings, by their own bytes, for where whitespace is not
   /// flexible: those that start outside a string, and those that start inside one.
   TokenTrie spaced_from_outside;

@@ -164,6 +164,15 @@ TEST(EveryShortOutput, OfUniqueItems) {
       });
 }
 
+TEST(EveryShortOutput, OfUniqueStrings) {
+  explore_schemas(
+      tiny_tokens(R"([]",a)",
+                  {R"(["a",")", R"(a",")", R"(",")", R"(a","a")", R"(","")", R"(a"])", R"(aa",)"}),
+      {R"({"type":"array","uniqueItems":true,"items":{"type":"string"}})",
+       R"({"type":"array","uniqueItems":true,"items":{"type":"string","pattern":"^(aa)+$"}})",
+       R"({"type":"array","uniqueItems":true,"prefixItems":[{"type":"string"}],"items":{"const":"a"}})"});
+}
+
 // "1.0" is no spelling of the constant, but would use it up.
 TEST(EveryShortOutput, OfUniqueItemsThatMustContainOne) {
   explore_schemas(
