@@ -1,6 +1,12 @@
 #include "fsm/masks/masker.h"
 
 namespace maskwright::fsm {
+namespace {
+
+/// Stepping a closer moves every thread, so among more than this it is not done for each.
+constexpr std::uint32_t kFewThreads = 8;
+
+}  // namespace
 
 void Masker::add_tokens_at(const Position& at) {
   const Stepper::Mark mark = stepper_.mark();
@@ -64,20 +70,22 @@ void Masker::add_in_word(const Position& at) {
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
   // What may follow a watched string can depend on its text. Closers are then stepped one by one.
-  const bool is_watched = at.phase == Phase::kInString && at.watches.size > 0;
+  const bool is_watched = at.watches.size > 0;
   const bool groups_closers =
-      at.phase == Phase::kInString && (!is_watched || (!limit_ && stepper_.is_free_item(at)));
+      at.phase == Phase::kInString &&
+      (is_watched ? !limit_ && stepper_.is_free_item(at) : at.threads.size <= kFewThreads);
+
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper_.thread(at, i);
     if (thread.kind == Thread::Kind::kLiterals) {
-      add_literals(at, thread);
+      add_literals(at, thread, groups_closers);
       continue;
     }
     const Reach& reach = add_inside(at, thread);
     if (groups_closers) add_closers(at, thread, reach);
   }
   avoid_repeats(at);
-  if (!is_watched) return;
+  if (at.phase != Phase::kInString || (groups_closers && !is_watched)) return;
   const JsonTokens& json = tables_.json;
   if (groups_closers) {
     correct_named(json.value_closers, json.value_closers.root(), at);
@@ -98,6 +106,8 @@ void Masker::add_in_key(const Position& at) {
     has_region = true;
     is_roomy = is_roomy && stepper_.can_ignore_other_keys(at, key, slack_after(at, key));
   }
+
+  const bool closes_each = !has_region && at.threads.size <= kFewThreads;
   bool covers_members = false;
   for (std::uint32_t i = 0; i < at.threads.size && has_region; ++i) {
     const Thread key = stepper_.thread(at, i);
@@ -109,7 +119,7 @@ void Masker::add_in_key(const Position& at) {
   }
   for (std::uint32_t i = 0; i < at.threads.size && !covers_members; ++i) {
     const Thread key = stepper_.thread(at, i);
-    if (key.kind == Thread::Kind::kMembers) add_members(at, key, !has_region);
+    if (key.kind == Thread::Kind::kMembers) add_members(at, key, closes_each);
   }
   for (std::uint32_t i = 0; i < at.threads.size && !is_roomy; ++i) {
     const Thread key = stepper_.thread(at, i);
@@ -120,9 +130,9 @@ void Masker::add_in_key(const Position& at) {
       correct_along(at, ending);
   }
   avoid_repeats(at);
-  if (!has_region) return;
+  if (closes_each) return;
   const JsonTokens& json = tables_.json;
-  if (is_roomy) {
+  if (has_region && is_roomy) {
     correct_named(json.key_closers, json.key_closers.root(), at);
   } else {
     walk(json.key_closers, json.key_closers.root(), at);
@@ -130,7 +140,7 @@ void Masker::add_in_key(const Position& at) {
   walk(json.member_closers, json.member_closers.root(), at);
 }
 
-void Masker::add_literals(const Position& at, const Thread& thread) {
+void Masker::add_literals(const Position& at, const Thread& thread, bool with_closers) {
   const grammar::LiteralSet& literals = stepper_.grammar().literals[thread.rule];
   const Cost slack = limit_ ? *limit_ - stepper_.cost_after_value(at, thread.owner) : 0;
   for (std::uint32_t literal = thread.range.first; literal < thread.range.end; ++literal) {
@@ -138,7 +148,7 @@ void Masker::add_literals(const Position& at, const Thread& thread) {
     add_along(ending, [&](std::size_t bytes) {
       return stepper_.costs()->literals(thread.rule).from(literal, at.bytes + bytes) <= slack;
     });
-    if (at.phase == Phase::kInString) add_closing(tables_.json.value_closers, at, ending);
+    if (with_closers) add_closing(tables_.json.value_closers, at, ending);
   }
 }
 

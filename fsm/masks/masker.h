@@ -63,7 +63,7 @@ class Masker {
   void add_in_word(const Position& at);
   void add_threads(const Position& at);
   void add_in_key(const Position& at);
-  void add_literals(const Position& at, const Thread& thread);
+  void add_literals(const Position& at, const Thread& thread, bool with_closers);
   void add_members(const Position& at, const Thread& key, bool with_closers);
   template <class IsAffordable>
   void add_along(std::string_view text, IsAffordable is_affordable);

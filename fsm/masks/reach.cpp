@@ -54,11 +54,8 @@ class ReachFinder {
         ceiling_(ceiling) {}
 
   Reach find() && {
-    // Symbols describe the canonical spelling. Only "any string" has the other, and it is shared.
-    const std::vector<Cover> covers =
-        spelling_ == Spelling::kAnyEscape ? std::vector<Cover>() : find_covers();
     SymbolSet covered = 0;
-    for (const Cover& cover : covers) {
+    for (const Cover& cover : find_covers()) {
       walk_under(cover);
       covered |= cover.firsts;
     }

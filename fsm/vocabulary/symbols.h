@@ -37,7 +37,7 @@ inline constexpr SymbolSet kCharacters = (SymbolSet{1} << kCharacterCount) - 1;
 // The rest say how a token is spelled.
 inline constexpr SymbolSet kOpenWide = kCharacters + 1;    ///< It stops inside a UTF-8 sequence.
 inline constexpr SymbolSet kOpenEscape = kOpenWide << 1U;  ///< It stops after a backslash.
-/// Its first byte hides its first symbol, or it stops inside a \u escape.
+/// Its first byte hides its first symbol, or it has a needless or unfinished \u escape.
 inline constexpr SymbolSet kOdd = kOpenEscape << 1U;
 inline constexpr SymbolSet kInvalid = kOdd << 1U;  ///< It is not text in this spelling.
 

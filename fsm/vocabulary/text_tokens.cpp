@@ -29,6 +29,7 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
     const CharReader::Result result = reader.feed(byte, spelling);
     if (result == CharReader::Result::kRefused) return {0, symbols::kInvalid};
     if (result == CharReader::Result::kComplete) found.add(symbols::of(reader.character()));
+    if (!reader.is_canonical()) found.later |= symbols::kOdd;
   }
   if (reader.in_escape()) {
     found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
@@ -66,7 +67,7 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
                        Spelling spelling)
     : trie_(trie),
       spelling_(spelling),
-      lengths_(tokens, spelling == Spelling::kBare ? spelling : Spelling::kAnyEscape),
+      lengths_(tokens, spelling),
       later_(trie.nodes().size()),
       regular_(words_for(tokens.size())),
       by_first_(symbols::kCharacterCount, regular_),

@@ -47,7 +47,8 @@ class TextTokens {
  public:
   using SharedSet = std::shared_ptr<const TokenSet>;
 
-  /// `trie` holds the same tokens, and must outlive this. `spelling` is kBare or kCanonical.
+  /// `trie` holds the same tokens, and must outlive this. `spelling` is kBare, or kAnyEscape for
+  /// both quoted ones.
   TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
              grammar::Spelling spelling);
 

@@ -62,7 +62,7 @@ TokenTables::TokenTables(std::vector<std::string> token_texts, std::vector<Token
       trie(trie_of(usable)),
       json(usable),
       bare_text_(usable, trie, grammar::Spelling::kBare),
-      quoted_text_(usable, trie, grammar::Spelling::kCanonical),
+      quoted_text_(usable, trie, grammar::Spelling::kAnyEscape),
       shared_allowance_(kSharedMaskBytes) {
   for (const auto& [dfa, spelling] : alphabet.shared()) {
     shared_masks_.push_back(std::make_unique<PatternMasks>(*this, dfa, spelling, shared_allowance_,

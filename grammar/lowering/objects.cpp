@@ -119,6 +119,20 @@ void Lowering::split_regions(ObjectShape& object, std::span<const Properties::Pa
 
 Shape Lowering::violating(Shape shape, const Properties& properties) {
   Shape result;
+  // A key that cannot have the right value fails the schema by being there, so the other ways to
+  // fail need only go without it. That keeps an optional discriminator from multiplying.
+  for (ObjectShape& object : shape.objects) {
+    for (const Properties::Named& named : properties.named) {
+      const auto known = std::ranges::lower_bound(object.members, named.name, {}, &Member::name);
+      if (known == object.members.end() || known->name != named.name) continue;
+      if (known->value == kNothing || known->required ||
+          !is_surely_empty(with(known->value, {named.schema, Role::kHolds})))
+        continue;
+      work_.spend(20 + object.members.size());
+      member(result.objects.emplace_back(object), named.name).required = true;
+      known->value = kNothing;
+    }
+  }
   for (const ObjectShape& object : shape.objects) {
     for (const Properties::Named& named : properties.named) {
       work_.spend(20 + object.members.size());

@@ -91,7 +91,7 @@ Shape Lowering::violating(Shape shape, const Strings& strings) {
                 [&](std::string_view text) { return strings.set.contains(text); });
   result.string_sets = outside(result.string_sets, strings.set);
   // Outside a part of the keyword's strings is not outside all of them.
-  if (!strings.narrowing.empty() && !result.is_empty()) {
+  if (!strings.narrowing.empty() && strings.doubtful == nullptr && !result.is_empty()) {
     return {.losses = {{source_, "strings that must fail this keyword are not generated"}}};
   }
   if (strings.doubtful == nullptr) return result;

@@ -170,8 +170,11 @@ std::vector<Format> compile_formats() {
   add("email", email(ipv4() + "|IPv6:" + ipv6()));
   doubt(email("[!-Z^-~]+"));
   formats.push_back({"idn-email", formats.back().strings, "only ASCII addresses are generated"});
-  add("hostname", domain("{0,61}"), {0, 253});
-  // Labels with "--" in third place must be valid Punycode.
+  // Whether such a label is valid Punycode is beyond an automaton.
+  add("hostname", R"((?!(?:.*\.)?[Xx][Nn]--))" + domain("{0,61}"), {0, 253},
+      "labels that start with xn-- are not generated");
+  doubt(R"((?=(?:.*\.)?[Xx][Nn]--))" + domain("*"));
+
   add("idn-hostname", "(?!.*--)" + domain("{0,61}"), {0, 253},
       "only ASCII host names are generated");
   add("ipv4", ipv4());

@@ -252,6 +252,7 @@ TEST(Formats, DoNotWidenUnderNegation) {
       {"duration", {"P1234567890123D"}},
       {"email", {"a@[ipv6:::1]"}},
       {"uri-template", {"a'b"}},
+      {"hostname", {"a.xn--9n2bp8q", "ab--c"}},
       {"idn-email", {"é@example.com"}},
       {"idn-hostname", {"é.example"}},
       {"regex", {"(((a)))", "a{2,3}"}},
