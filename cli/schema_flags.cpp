@@ -1,6 +1,6 @@
 #include "cli/offline.h"
 #include "engine/conformance/files.h"
-#include "engine/conformance/option_names.h"
+#include "engine/option_names.h"
 #include "grammar/json/document.h"
 
 namespace maskwright::cli {
@@ -47,10 +47,10 @@ void add_resources(const std::string& flag, SchemaOptions& options) {
 
 SchemaOptions SchemaFlags::options() const {
   SchemaOptions read{
-      .key_order = conformance::key_order_named(key_order),
+      .key_order = engine::key_order_named(key_order),
       .assert_formats = assert_formats,
-      .default_dialect = conformance::dialect_named(dialect),
-      .whitespace = indent ? Whitespace::kIndent : conformance::whitespace_named(whitespace)};
+      .default_dialect = engine::dialect_named(dialect),
+      .whitespace = indent ? Whitespace::kIndent : engine::whitespace_named(whitespace)};
   if (indent) read.indent = static_cast<std::uint8_t>(*indent);
   for (const std::string& resource : resources) add_resources(resource, read);
   return read;

@@ -61,4 +61,6 @@ Constraint Compiler::choice(std::span<const std::string> choices) const {
   });
 }
 
+CacheStats Compiler::cache_stats() const { return impl_->cache.stats(); }
+
 }  // namespace maskwright

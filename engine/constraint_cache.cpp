@@ -6,12 +6,15 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
                                                    const std::function<AutomatonPtr()>& compile) {
   std::unique_lock lock(mutex_);
   if (const auto known = by_key_.find(key); known != by_key_.end()) {
+    ++stats_.hits;
     entries_.splice(entries_.begin(), entries_, known->second);
     const std::shared_future<AutomatonPtr> automaton = entries_.front().automaton;
     evict();
     lock.unlock();
     return automaton.get();
   }
+  ++stats_.misses;
+  ++stats_.entries;
   std::promise<AutomatonPtr> promise;
   const auto entry =
       entries_.insert(entries_.begin(), {std::move(key), promise.get_future().share()});
@@ -34,19 +37,20 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
   return automaton;
 }
 
-std::size_t ConstraintCache::bytes() const {
+CacheStats ConstraintCache::stats() const {
   const std::scoped_lock lock(mutex_);
-  return bytes_;
+  return stats_;
 }
 
 void ConstraintCache::weigh(Entry& entry) {
-  bytes_ -= entry.bytes;
+  stats_.bytes -= entry.bytes;
   entry.bytes = sizeof(entry) + entry.key.size() + entry.automaton.get()->memory_bytes();
-  bytes_ += entry.bytes;
+  stats_.bytes += entry.bytes;
 }
 
 void ConstraintCache::erase(Entries::iterator entry) {
-  bytes_ -= entry->bytes;
+  stats_.bytes -= entry->bytes;
+  --stats_.entries;
   by_key_.erase(entry->key);
   entries_.erase(entry);
 }
@@ -58,9 +62,10 @@ void ConstraintCache::evict() {
   for (int i = 0; i < kReweighed && entry != entries_.end(); ++i, ++entry) {
     if (entry->bytes > 0) weigh(*entry);
   }
-  for (entry = entries_.end(); bytes_ > most_bytes_ && entry != entries_.begin();) {
+  for (entry = entries_.end(); stats_.bytes > stats_.max_bytes && entry != entries_.begin();) {
     if (std::prev(entry)->bytes > 0) {
       erase(std::prev(entry));
+      ++stats_.evictions;
     } else {
       --entry;
     }

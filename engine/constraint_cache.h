@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "fsm/automaton.h"
+#include "maskwright/compiler.h"
 
 namespace maskwright::engine {
 
@@ -20,13 +21,13 @@ class ConstraintCache {
  public:
   using AutomatonPtr = std::shared_ptr<fsm::Automaton>;
 
-  explicit ConstraintCache(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  explicit ConstraintCache(std::size_t most_bytes) : stats_{.max_bytes = most_bytes} {}
 
   /// Calls `compile` without the lock, and only once for callers that want one key at one time.
   /// What it throws reaches them all, and is not cached.
   AutomatonPtr get(std::string key, const std::function<AutomatonPtr()>& compile);
 
-  std::size_t bytes() const;
+  CacheStats stats() const;
 
  private:
   struct Entry {
@@ -40,11 +41,10 @@ class ConstraintCache {
   void erase(Entries::iterator entry);
   void evict();
 
-  std::size_t most_bytes_;
   mutable std::mutex mutex_;
   Entries entries_;  // The most recently used first.
   std::unordered_map<std::string_view, Entries::iterator> by_key_;
-  std::size_t bytes_ = 0;
+  CacheStats stats_;
 };
 
 }  // namespace maskwright::engine

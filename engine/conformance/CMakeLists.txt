@@ -5,7 +5,7 @@ maskwright_library(validator
   PRIVATE re2::re2)
 
 maskwright_library(conformance
-  SOURCES check.cpp corpus.cpp display.cpp files.cpp json_text.cpp option_names.cpp result.cpp run.cpp
+  SOURCES check.cpp corpus.cpp display.cpp files.cpp json_text.cpp result.cpp run.cpp
           tokens.cpp trial.cpp typos.cpp workers.cpp wrappers.cpp
           report/html.cpp report/json.cpp report/junit.cpp report/report.cpp
           report/text.cpp

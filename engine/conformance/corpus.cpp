@@ -7,8 +7,8 @@
 
 #include "engine/conformance/files.h"
 #include "engine/conformance/json_text.h"
-#include "engine/conformance/option_names.h"
 #include "engine/conformance/wrappers.h"
+#include "engine/option_names.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -89,9 +89,9 @@ void read_name(const Json& json, Case& out) {
 
 void read_option(const Json& option, SchemaOptions& options) {
   if (option.key == "key_order") {
-    options.key_order = key_order_named(string(option));
+    options.key_order = engine::key_order_named(string(option));
   } else if (option.key == "default_dialect") {
-    options.default_dialect = dialect_named(string(option));
+    options.default_dialect = engine::dialect_named(string(option));
   } else if (option.key == "assert_formats") {
     options.assert_formats = boolean(option);
   } else if (option.key == "resources") {

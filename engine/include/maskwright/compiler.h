@@ -14,6 +14,16 @@
 
 namespace maskwright {
 
+/// The first three count from the Compiler's creation.
+struct CacheStats {
+  std::size_t hits = 0;    ///< Calls that found their constraint compiled, or being compiled.
+  std::size_t misses = 0;  ///< Calls that compiled, whether or not they succeeded.
+  std::size_t evictions = 0;
+  std::size_t entries = 0;
+  std::size_t bytes = 0;  ///< As of the last compile call: constraints grow while they are used.
+  std::size_t max_bytes = 0;
+};
+
 /// A handle: cheap to copy, and safe to share between threads. Recent constraints are cached, up
 /// to `cache_bytes`. Every compile throws ConstraintError for what it cannot enforce.
 class Compiler {
@@ -30,6 +40,8 @@ class Compiler {
 
   /// The output is one of `choices`.
   Constraint choice(std::span<const std::string> choices) const;
+
+  CacheStats cache_stats() const;
 
  private:
   struct Impl;

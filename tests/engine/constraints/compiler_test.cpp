@@ -209,21 +209,24 @@ class Cache : public testing::Test {
 TEST_F(Cache, EvictsTheLeastRecentlyUsed) {
   ConstraintCache roomy(1U << 20U);
   get(roomy, "a");
-  ConstraintCache cache(2 * roomy.bytes());
+  ConstraintCache cache(2 * roomy.stats().bytes);
   const auto a = get(cache, "a");
   const auto b = get(cache, "b");
   EXPECT_EQ(get(cache, "a"), a);
   get(cache, "c");
-  EXPECT_EQ(cache.bytes(), 2 * roomy.bytes());
+  EXPECT_EQ(cache.stats().bytes, 2 * roomy.stats().bytes);
   EXPECT_EQ(get(cache, "a"), a);
   EXPECT_NE(get(cache, "b"), b);
+  const CacheStats stats = cache.stats();
+  EXPECT_EQ(std::tuple(stats.hits, stats.misses, stats.evictions, stats.entries),
+            std::tuple(2, 4, 2, 2));
 }
 
 TEST_F(Cache, WithNoRoomKeepsNothing) {
   ConstraintCache cache(0);
   const auto first = get(cache, "a");
   EXPECT_NE(get(cache, "a"), first);
-  EXPECT_EQ(cache.bytes(), 0);
+  EXPECT_EQ(cache.stats().bytes, 0);
 }
 
 TEST_F(Cache, CompilesOnceForConcurrentCallers) {
@@ -256,7 +259,7 @@ TEST_F(Cache, PassesOnAFailureAndForgetsIt) {
     throw ConstraintError(ErrorCode::kInvalid, "/a", "bad");
   };
   in_parallel(4, [&](int) { EXPECT_EQ(refusal([&] { cache.get("a", fail); }), "invalid #/a"); });
-  EXPECT_EQ(cache.bytes(), 0);
+  EXPECT_EQ(cache.stats().bytes, 0);
   EXPECT_NE(get(cache, "a"), nullptr);
 }
 

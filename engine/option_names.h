@@ -1,15 +1,15 @@
-// SchemaOptions by the names that flags and corpus files give them.
+// SchemaOptions by the names that flags, corpus files, Python and C give them.
 #pragma once
 
 #include <string_view>
 
 #include "maskwright/schema_options.h"
 
-namespace maskwright::conformance {
+namespace maskwright::engine {
 
-// Each throws Error (kInvalid), which lists the names.
+// Each throws ConstraintError (kInvalid), which lists the names.
 KeyOrder key_order_named(std::string_view name);
 Dialect dialect_named(std::string_view name);
 Whitespace whitespace_named(std::string_view name);
 
-}  // namespace maskwright::conformance
+}  // namespace maskwright::engine

@@ -1,4 +1,4 @@
-#include "engine/conformance/option_names.h"
+#include "engine/option_names.h"
 
 #include <initializer_list>
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "maskwright/error.h"
 
-namespace maskwright::conformance {
+namespace maskwright::engine {
 namespace {
 
 template <class Value>
@@ -17,8 +17,9 @@ Value named(std::string_view name, std::string_view what,
     if (known == name) return value;
     names.append(names.empty() ? "" : ", ").append(known);
   }
-  throw Error(ErrorCode::kInvalid, "the " + std::string(what) + " must be one of " + names +
-                                       ", not '" + std::string(name) + "'");
+  throw ConstraintError(ErrorCode::kInvalid, "",
+                        "the " + std::string(what) + " must be one of " + names + ", not '" +
+                            std::string(name) + "'");
 }
 
 }  // namespace
@@ -45,4 +46,4 @@ Dialect dialect_named(std::string_view name) {
                          {"openapi-3.0", Dialect::kOpenApi30}});
 }
 
-}  // namespace maskwright::conformance
+}  // namespace maskwright::engine
