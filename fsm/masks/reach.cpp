@@ -60,7 +60,7 @@ class ReachFinder {
       covered |= cover.firsts;
     }
     part_ = nullptr;
-    settled_bytes_ = 0;
+    settled_length_ = 0;
     walk_from_root([&](SymbolSet first) { return (first & covered) == 0; });
     if (spelling_ != Spelling::kBare) {
       reach_.closers.resize(tables_.json.contents.size());
@@ -120,7 +120,7 @@ class ReachFinder {
     if (later.horizon == kUnbounded) exits_ &= ~safe;
     exits_ |= with_open_characters(later.symbols, symbols::kBeyondAscii) & ~safe;
     const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
-    settled_bytes_ = later.is_exact ? kUnbounded : longest;
+    settled_length_ = later.is_exact ? kUnbounded : longest;
     part_ = nullptr;
     if (later.is_admitted) {
       part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
@@ -133,7 +133,7 @@ class ReachFinder {
   void walk_from_root(IsWanted is_wanted) {
     tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
       if (may_read({state_}, byte) && is_wanted(text_.first_symbol(byte)))
-        walk(child, {state_}, byte, 1);
+        walk(child, {state_}, byte);
     });
   }
 
@@ -142,9 +142,11 @@ class ReachFinder {
            cursor.reader.pending() > 0;
   }
 
-  /// `cursor` is before the byte that leads to the node, which is `depth` bytes down.
-  void walk(const Node& node, PatternCursor cursor, std::uint8_t byte, std::uint32_t depth) {
-    if (depth + node.height <= settled_bytes_ && (text_.later_symbols(node) & exits_) == 0) return;
+  /// `cursor` is before the byte that leads to the node.
+  void walk(const Node& node, PatternCursor cursor, std::uint8_t byte) {
+    if (settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
+        text_.longest(node) <= settled_length_)
+      return;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
     if (is_run(node, cursor))
       return add_run(tables_.trie.subtree_tokens(node), cursor.count + node.height);
@@ -156,7 +158,7 @@ class ReachFinder {
       reach_.longest = std::max(reach_.longest, length);
     }
     tables_.trie.for_each_child(node, [&](std::uint8_t next, const Node& child) {
-      if (may_read(cursor, next)) walk(child, cursor, next, depth + 1);
+      if (may_read(cursor, next)) walk(child, cursor, next);
     });
   }
 
@@ -197,7 +199,8 @@ class ReachFinder {
   // Of the cover that the walk is under, if any:
   const Reach::Part* part_ = nullptr;
   SymbolSet exits_ = 0;
-  std::uint32_t settled_bytes_ = 0;  // A token no longer than this needs an exit to be of interest.
+  std::uint32_t settled_length_ =
+      0;  // A token no longer than this needs an exit to be of interest.
 };
 
 }  // namespace

@@ -183,9 +183,9 @@ class Stepper {
   /// returns true.
   template <class Visit>
   bool any_member(const Position& at, const Thread& key, Visit visit) const {
-    return branch(at, key.owner)
-        .progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
-                             visit);
+    const ObjectProgress progress = branch(at, key.owner).progress;  // A step moves the arena.
+    return progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
+                               visit);
   }
   /// At least the ASCII bytes that step() would accept.
   AsciiSet possible_bytes(const Position& at) const;

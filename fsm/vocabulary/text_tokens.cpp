@@ -69,6 +69,7 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
       spelling_(spelling),
       lengths_(tokens, spelling),
       later_(trie.nodes().size()),
+      longest_(later_.size()),
       regular_(words_for(tokens.size())),
       by_first_(symbols::kCharacterCount, regular_),
       by_later_(symbols::kHeavyCount + 1, regular_) {
@@ -85,10 +86,15 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
   }
   for (std::size_t i = later_.size(); i-- > 0;) {  // Children come after their parents.
     const TokenTrie::Node& node = trie.nodes()[i];
-    for (const TokenId token : trie.own_tokens(node)) later_[i] |= later[token];
-    for (const SymbolSet below : std::span(later_).subspan(node.first_child, node.children))
-      later_[i] |= below;
+    const auto take_in = [&](SymbolSet held, std::uint32_t length) {
+      later_[i] |= held;
+      longest_[i] = std::max(longest_[i], static_cast<std::uint16_t>(length));
+    };
+    for (const TokenId token : trie.own_tokens(node)) take_in(later[token], lengths_.of(token));
+    for (std::size_t child = node.first_child; child < node.first_child + node.children; ++child)
+      take_in(later_[child], longest_[child]);
   }
+
   if (spelling != Spelling::kBare) select_common_classes();
 }
 

@@ -65,6 +65,11 @@ class TextTokens {
     return later_[trie_.index_of(node)];
   }
 
+  /// The most characters that one of them starts.
+  std::uint32_t longest(const TokenTrie::Node& node) const {
+    return longest_[trie_.index_of(node)];
+  }
+
   /// The tokens that start with one of `firsts` and go on with nothing but `later`. None of them is
   /// odd.
   SharedSet select(SymbolSet firsts, SymbolSet later) const;
@@ -82,6 +87,7 @@ class TextTokens {
   grammar::Spelling spelling_;
   TokenLengths lengths_;
   std::vector<SymbolSet> later_;
+  std::vector<std::uint16_t> longest_;
 
   TokenSet regular_;
   std::vector<TokenSet> by_first_;

@@ -5,8 +5,6 @@
 
 namespace maskwright::grammar {
 
-using namespace assertion;
-
 void Lowering::require_from(ArrayShape& array, std::size_t from, Literal literal) {
   if (array.prefix.size() < from) array.prefix.resize(from, array.rest);
   for (ConjunctionId& item : std::span(array.prefix).subspan(from)) item = with(item, literal);
@@ -57,7 +55,7 @@ void Lowering::require(Shape& shape, const ItemCount& count, Role /*role*/) {
   for (ArrayShape& array : shape.arrays) array.count = array.count & count.count;
 }
 
-Shape Lowering::violating(Shape shape, const ItemCount& count) {
+Shape Lowering::violating(const Shape& shape, const ItemCount& count) {
   Shape result;
   for (const CountRange other : count.count.complement()) {
     Shape part = copy({.arrays = shape.arrays});
@@ -85,7 +83,7 @@ void Lowering::require(Shape& shape, const Contains& contains, Role /*role*/) {
     add_tally(array, {0, {contains.schema, Role::kHolds}, contains.count});
 }
 
-Shape Lowering::violating(Shape shape, const Contains& contains) {
+Shape Lowering::violating(const Shape& shape, const Contains& contains) {
   Shape result;
   for (const CountRange other : contains.count.complement()) {
     Shape part = copy({.arrays = shape.arrays});

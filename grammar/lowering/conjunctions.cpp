@@ -22,7 +22,7 @@ SchemaId Conjunctions::representative(SchemaId id) {
     const Schema& schema = graph_.schemas[id];
     if (schema.direct.size() + schema.applied.size() > 1) break;
     if (schema.direct.size() == 1) {
-      const auto* only = std::get_if<assertion::Types>(&schema.direct[0].body);
+      const auto* only = std::get_if<Types>(&schema.direct[0].body);
       if (only == nullptr) break;
       if (only->types == 0) return kFalseSchema;
       SchemaId& first = only_type_[2 * only->types + (only->integers_only ? 1 : 0)];
@@ -30,7 +30,7 @@ SchemaId Conjunctions::representative(SchemaId id) {
       return first;
     }
     if (schema.applied.empty()) return kTrueSchema;
-    const auto* all = std::get_if<assertion::AllOf>(&schema.applied[0].body);
+    const auto* all = std::get_if<AllOf>(&schema.applied[0].body);
     if (all == nullptr || all->schemas.size() != 1) break;
     id = all->schemas[0];
   }

@@ -8,8 +8,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using namespace assertion;
-
 bool notes_evaluations(const Shape& shape) {
   const auto notes = [](const auto& container) { return !container.evaluations.empty(); };
   return std::ranges::any_of(shape.arrays, notes) || std::ranges::any_of(shape.objects, notes);

@@ -61,61 +61,60 @@ class Lowering {
   Shape violating(const Shape& shape, const Assertion& assertion);
   Shape copy(const Shape& shape);
 
-  void require(Shape& shape, const assertion::Types& allowed, Role role);
-  void require(Shape& shape, const assertion::Values& values, Role role);
-  void require(Shape& shape, const assertion::Refusal& refusal, Role role);
-  void require(Shape& shape, const assertion::AllOf& all, Role role);
-  void require(Shape& shape, const assertion::AnyOf& any, Role role);
-  void require(Shape& shape, const assertion::OneOf& one, Role role);
-  void require(Shape& shape, const assertion::Not& negation, Role role);
-  void require(Shape& shape, const assertion::Conditional& conditional, Role role);
-  Shape violating(Shape shape, const assertion::Types& allowed);
-  Shape violating(Shape shape, const assertion::Values& values);
-  Shape violating(Shape shape, const assertion::Refusal& refusal);
-  Shape violating(Shape shape, const assertion::AllOf& all);
-  Shape violating(Shape shape, const assertion::AnyOf& any);
-  Shape violating(Shape shape, const assertion::OneOf& one);
-  Shape violating(Shape shape, const assertion::Not& negation);
-  Shape violating(Shape shape, const assertion::Conditional& conditional);
+  void require(Shape& shape, const Types& allowed, Role role);
+  void require(Shape& shape, const Values& values, Role role);
+  void require(Shape& shape, const Refusal& refusal, Role role);
+  void require(Shape& shape, const AllOf& all, Role role);
+  void require(Shape& shape, const AnyOf& any, Role role);
+  void require(Shape& shape, const OneOf& one, Role role);
+  void require(Shape& shape, const Not& negation, Role role);
+  void require(Shape& shape, const Conditional& conditional, Role role);
+  Shape violating(Shape shape, const Types& allowed);
+  Shape violating(Shape shape, const Values& values);
+  Shape violating(Shape shape, const Refusal& refusal);
+  Shape violating(Shape shape, const AllOf& all);
+  Shape violating(Shape shape, const AnyOf& any);
+  Shape violating(Shape shape, const OneOf& one);
+  Shape violating(Shape shape, const Not& negation);
+  Shape violating(Shape shape, const Conditional& conditional);
 
   // scalars.cpp
-  void require(Shape& shape, const assertion::Numbers& numbers, Role role);
-  void require(Shape& shape, const assertion::Strings& strings, Role role);
-  Shape violating(Shape shape, const assertion::Numbers& numbers);
-  Shape violating(Shape shape, const assertion::Strings& strings);
-  Shape scalars_among(const Shape& shape, const assertion::Values& values);
-  void remove_scalars(Shape& shape, const assertion::Values& values);
+  void require(Shape& shape, const Numbers& numbers, Role role);
+  void require(Shape& shape, const Strings& strings, Role role);
+  Shape violating(Shape shape, const Numbers& numbers);
+  Shape violating(Shape shape, const Strings& strings);
+  Shape scalars_among(const Shape& shape, const Values& values);
+  void remove_scalars(Shape& shape, const Values& values);
   std::optional<TextSet> common(const TextSet& a, const TextSet& b);
   const std::vector<TextSet>& outside(const TextSet& a, const TextSet& b);
   std::vector<TextSet> outside(const std::vector<TextSet>& sets, const TextSet& b);
   std::vector<TextSet> disjoint_strings(const Shape& shape);
 
   // arrays.cpp
-  void require(Shape& shape, const assertion::Items& items, Role role);
-  void require(Shape& shape, const assertion::ItemCount& count, Role role);
-  static void require(Shape& shape, const assertion::UniqueItems& unique, Role role);
-  void require(Shape& shape, const assertion::Contains& contains, Role role);
-  Shape violating(Shape shape, const assertion::Items& items);
-  Shape violating(Shape shape, const assertion::ItemCount& count);
-  Shape violating(const Shape& shape, const assertion::UniqueItems& unique);
-  Shape violating(Shape shape, const assertion::Contains& contains);
+  void require(Shape& shape, const Items& items, Role role);
+  void require(Shape& shape, const ItemCount& count, Role role);
+  static void require(Shape& shape, const UniqueItems& unique, Role role);
+  void require(Shape& shape, const Contains& contains, Role role);
+  Shape violating(Shape shape, const Items& items);
+  Shape violating(const Shape& shape, const ItemCount& count);
+  Shape violating(const Shape& shape, const UniqueItems& unique);
+  Shape violating(const Shape& shape, const Contains& contains);
   void require_from(ArrayShape& array, std::size_t from, Literal literal);
   void add_tally(ArrayShape& array, ArrayShape::Tally tally);
   bool is_surely_empty(const ArrayShape& array);
 
   // objects.cpp
-  void require(Shape& shape, const assertion::Properties& properties, Role role);
-  void require(Shape& shape, const assertion::Required& required, Role role);
-  void require(Shape& shape, const assertion::PropertyCount& count, Role role);
-  void require(Shape& shape, const assertion::PropertyNames& names, Role role);
-  Shape violating(Shape shape, const assertion::Properties& properties);
-  Shape violating(Shape shape, const assertion::Required& required);
-  Shape violating(Shape shape, const assertion::PropertyCount& count);
-  Shape violating(Shape shape, const assertion::PropertyNames& names);
+  void require(Shape& shape, const Properties& properties, Role role);
+  void require(Shape& shape, const Required& required, Role role);
+  void require(Shape& shape, const PropertyCount& count, Role role);
+  void require(Shape& shape, const PropertyNames& names, Role role);
+  Shape violating(Shape shape, const Properties& properties);
+  Shape violating(const Shape& shape, const Required& required);
+  Shape violating(const Shape& shape, const PropertyCount& count);
+  Shape violating(const Shape& shape, const PropertyNames& names);
   ObjectShape::Member& member(ObjectShape& object, NameId name);
   bool name_each(ObjectShape& object, const TextSet& keys);
-  void split_regions(ObjectShape& object,
-                     std::span<const assertion::Properties::Patterned> patterns,
+  void split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
                      Literal additional);
   Shape needing(const Shape& shape, const ObjectShape::Need& need);
   void settle_needs(Shape& shape);
@@ -124,14 +123,13 @@ class Lowering {
   bool is_surely_empty(const ObjectShape& object);
 
   // unevaluated.cpp
-  void require(Shape& shape, const assertion::Unevaluated& unevaluated, Role role);
-  Shape violating(Shape shape, const assertion::Unevaluated& unevaluated);
+  void require(Shape& shape, const Unevaluated& unevaluated, Role role);
+  Shape violating(Shape shape, const Unevaluated& unevaluated);
   void note_evaluation(Shape& shape, const Assertion& assertion);
-  std::vector<Shape> evaluated_parts(Shape& shape, const assertion::Unevaluated& unevaluated,
-                                     Role role);
-  std::optional<Assertion> take_unevaluated(Shape& part, const assertion::Unevaluated& unevaluated,
+  std::vector<Shape> evaluated_parts(Shape& shape, const Unevaluated& unevaluated, Role role);
+  std::optional<Assertion> take_unevaluated(Shape& part, const Unevaluated& unevaluated,
                                             bool keep_notes);
-  assertion::Items unevaluated_items(std::span<const Assertion* const> notes, SchemaId schema);
+  Items unevaluated_items(std::span<const Assertion* const> notes, SchemaId schema);
 
   // simplify.cpp
   void drop_empty(Shape& shape);
@@ -152,7 +150,7 @@ class Lowering {
   std::deque<Lowered> lowered_;
   std::map<std::pair<TextSet, TextSet>, std::optional<TextSet>> intersections_;
   std::map<std::pair<TextSet, TextSet>, std::vector<TextSet>> differences_;
-  std::map<const assertion::Values*, TextSet> listed_strings_;
+  std::map<const Values*, TextSet> listed_strings_;
   std::map<std::vector<SchemaId>, SchemaId> unions_;
   std::map<TextSet, std::optional<std::vector<NameId>>> few_names_;
   std::deque<std::string> listed_names_;

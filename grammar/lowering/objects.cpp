@@ -10,7 +10,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using namespace assertion;
 using Member = ObjectShape::Member;
 using Need = ObjectShape::Need;
 using Region = ObjectShape::Region;
@@ -173,7 +172,7 @@ void Lowering::require(Shape& shape, const Required& required, Role /*role*/) {
   }
 }
 
-Shape Lowering::violating(Shape shape, const Required& required) {
+Shape Lowering::violating(const Shape& shape, const Required& required) {
   Shape result;
   for (const ObjectShape& object : shape.objects) {
     for (const NameId name : required.names) {
@@ -191,7 +190,7 @@ void Lowering::require(Shape& shape, const PropertyCount& count, Role /*role*/) 
   for (ObjectShape& object : shape.objects) object.count = object.count & count.count;
 }
 
-Shape Lowering::violating(Shape shape, const PropertyCount& count) {
+Shape Lowering::violating(const Shape& shape, const PropertyCount& count) {
   Shape result;
   for (const CountRange other : count.count.complement()) {
     Shape part = copy({.objects = shape.objects});
@@ -223,7 +222,7 @@ void Lowering::require(Shape& shape, const PropertyNames& names, Role /*role*/) 
   }
 }
 
-Shape Lowering::violating(Shape shape, const PropertyNames& names) {
+Shape Lowering::violating(const Shape& shape, const PropertyNames& names) {
   if (shape.objects.empty()) return {};
   const Restorer value(first_for_value_, applying_.size());
   const Shape bad = without(Shape::everything(types::kString), names.schema);

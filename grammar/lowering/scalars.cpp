@@ -6,8 +6,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using namespace assertion;
-
 template <class Sets, class Value>
 bool any_contains(const Sets& sets, const Value& value) {
   return std::ranges::any_of(sets, [&](const auto& set) { return set.contains(value); });

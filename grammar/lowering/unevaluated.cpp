@@ -10,8 +10,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using namespace assertion;
-
 template <class Body>
 bool is(const Assertion& assertion) {
   return std::holds_alternative<Body>(assertion.body);

@@ -48,17 +48,16 @@ std::string ipv4() {
 // RFC 4291, section 2.2, as RFC 3986 spells it out.
 std::string ipv6() {
   const std::string piece = "[0-9A-Fa-f]{1,4}";
-  const auto pieces = [&](int count) {
-    return group(piece + ":") + "{" + std::to_string(count) + "}";
+  const auto pieces = [&](const std::string& count) {
+    return group(piece + ":") + "{" + count + "}";
   };
   const std::string last_two = group(piece + ":" + piece + "|" + ipv4());
-  std::string forms = pieces(6) + last_two;
+  std::string forms = pieces("6") + last_two;
   for (int before = 0; before <= 7; ++before) {
     forms += "|";
-    if (before > 0)
-      forms += maybe(group(piece + ":") + "{0," + std::to_string(before - 1) + "}" + piece);
+    if (before > 0) forms += maybe(pieces("0," + std::to_string(before - 1)) + piece);
     forms += "::";
-    if (before <= 5) forms += pieces(5 - before) + last_two;
+    if (before <= 5) forms += pieces(std::to_string(5 - before)) + last_two;
     if (before == 6) forms += piece;
   }
   return group(forms);

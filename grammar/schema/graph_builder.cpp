@@ -6,7 +6,7 @@ GraphBuilder::GraphBuilder(Resources& resources, WorkMeter& work)
     : resources_(resources), work_(work) {
   const Json* root = &resources.root();
   graph_.add({root});
-  graph_.add({root, {{root, assertion::Types{0, false}}}});
+  graph_.add({root, {{root, Types{0, false}}}});
   scopes_[{}];
 }
 

@@ -15,8 +15,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using namespace assertion;
-
 struct Context {
   Resources& resources;
   const SchemaOptions& options;
@@ -185,7 +183,8 @@ class SchemaReader {
 
   void enumeration(const Json& keyword) {
     Values values;
-    for (const Json& value : list(keyword)) add_value(values, value, context_.builder);
+    expect_array(keyword);
+    for (const Json& value : keyword) add_value(values, value, context_.builder);
     sort_unique(values.numbers);
     sort_unique(values.strings);
     direct(keyword, std::move(values));
@@ -269,7 +268,8 @@ class SchemaReader {
 
   void properties(const Json& keyword) {
     properties_.named.reserve(keyword.size);
-    for (const Json& member : map(keyword)) {
+    expect_object(keyword);
+    for (const Json& member : keyword) {
       properties_.named.push_back({context_.builder.name(member.key), schema(member)});
     }
     properties_source_ = &keyword;
@@ -277,7 +277,8 @@ class SchemaReader {
   }
 
   void pattern_properties(const Json& keyword) {
-    for (const Json& member : map(keyword)) {
+    expect_object(keyword);
+    for (const Json& member : keyword) {
       const auto regex = compile(member.key, member, types::kObject);
       if (regex && !regex->narrowing.empty()) {
         // A key that is left out of the pattern would escape its schema.
@@ -302,7 +303,8 @@ class SchemaReader {
 
   void dependencies(const Json& keyword) {
     GraphBuilder& builder = context_.builder;
-    for (const Json& member : map(keyword)) {
+    expect_object(keyword);
+    for (const Json& member : keyword) {
       const SchemaId has_key = builder.add({&member,
                                             {{&member, Types{types::kObject, false}},
                                              {&member, Required{{builder.name(member.key)}}}}});
@@ -356,13 +358,15 @@ class SchemaReader {
 
   std::vector<SchemaId> schemas(const Json& keyword) {
     std::vector<SchemaId> ids;
-    for (const Json& item : list(keyword)) ids.push_back(schema(item));
+    expect_array(keyword);
+    for (const Json& item : keyword) ids.push_back(schema(item));
     return ids;
   }
 
   Required names(const Json& keyword) {
     Required required;
-    for (const Json& name : list(keyword)) {
+    expect_array(keyword);
+    for (const Json& name : keyword) {
       expect(name.is_string(), name, "a property's name");
       required.names.push_back(context_.builder.name(name.text));
     }
@@ -404,14 +408,9 @@ class SchemaReader {
     return flag != nullptr && flag->is_true();
   }
 
-  const Json& list(const Json& keyword) const {
-    expect(keyword.is_array(), keyword, "an array");
-    return keyword;
-  }
-
-  const Json& map(const Json& keyword) const {
+  void expect_array(const Json& keyword) const { expect(keyword.is_array(), keyword, "an array"); }
+  void expect_object(const Json& keyword) const {
     expect(keyword.is_object(), keyword, "an object");
-    return keyword;
   }
 
   void expect(bool holds, const Json& at, const char* what) const {

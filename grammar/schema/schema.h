@@ -47,7 +47,7 @@ struct NumberValue {
 };
 
 /// Each of these speaks of one JSON type, and holds for the values of every other.
-namespace assertion {
+inline namespace assertion {
 
 struct Numbers {
   NumberSet set;
@@ -143,11 +143,9 @@ struct Unevaluated {
 
 struct Assertion {
   const Json* source;
-  std::variant<assertion::Types, assertion::Values, assertion::Numbers, assertion::Strings,
-               assertion::Items, assertion::ItemCount, assertion::UniqueItems, assertion::Contains,
-               assertion::Properties, assertion::Required, assertion::PropertyCount,
-               assertion::PropertyNames, assertion::Refusal, assertion::AllOf, assertion::AnyOf,
-               assertion::OneOf, assertion::Not, assertion::Conditional, assertion::Unevaluated>
+  std::variant<Types, Values, Numbers, Strings, Items, ItemCount, UniqueItems, Contains, Properties,
+               Required, PropertyCount, PropertyNames, Refusal, AllOf, AnyOf, OneOf, Not,
+               Conditional, Unevaluated>
       body;
 };
 

@@ -123,7 +123,7 @@ CharReader::Result CharReader::feed_utf8(std::uint8_t byte) {
 CharReader::Result CharReader::feed_escape(std::uint8_t byte) {
   const unsigned position = size_++ % kUnitEscapeSize;
   if (position > 1) return feed_hex_digit(byte);
-  if (byte == (position == 0 ? '\\' : 'u')) return Result::kPartial;
+  if (static_cast<char>(byte) == (position == 0 ? '\\' : 'u')) return Result::kPartial;
   const std::size_t letter = kEscapeLetters.find(static_cast<char>(byte));
   if (size_ != 2 || letter == std::string_view::npos) return Result::kRefused;
   canonical_ = byte != '/';
@@ -137,7 +137,7 @@ CharReader::Result CharReader::feed_hex_digit(std::uint8_t byte) {
   const unsigned digits_left = (2U * kUnitEscapeSize - size_) % kUnitEscapeSize;
   const char32_t first = value_ << (4 * digits_left) & 0xFFFFU;
   const char32_t last = first | ((1U << (4 * digits_left)) - 1);
-  canonical_ = canonical_ && first < ' ' && byte == kHexDigits[digit];
+  canonical_ = canonical_ && first < ' ' && static_cast<char>(byte) == kHexDigits[digit];
   if (size_ > kUnitEscapeSize) {
     if (last < kFirstLowSurrogate || first > kLastSurrogate) return Result::kRefused;
     return digits_left > 0 ? Result::kPartial : complete(join_surrogates(value_ >> 16U, first));

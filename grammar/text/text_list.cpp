@@ -48,6 +48,7 @@ class Lister {
   void add_length() {
     work_.spend(20 + std::size_t{dfa_.size()} * dfa_.classes().size());
     std::vector<bool> ends;
+    ends.reserve(dfa_.size());
     for (DfaState state = 0; state < dfa_.size(); ++state) {
       ends.push_back(std::ranges::any_of(
           dfa_.row(state), [&](DfaState to) { return to != kDead && ends_after_.back()[to]; }));
