@@ -54,14 +54,14 @@ class ReachFinder {
         ceiling_(ceiling) {}
 
   Reach find() && {
-    SymbolSet covered = 0;
-    for (const Cover& cover : find_covers()) {
-      walk_under(cover);
-      covered |= cover.firsts;
-    }
+    const std::vector<Cover> covers = find_covers();
+    for (const Cover& cover : covers) walk_under(cover);
     part_ = nullptr;
     settled_length_ = 0;
-    walk_from_root([&](SymbolSet first) { return (first & covered) == 0; });
+    walk_from_root([&](std::uint8_t byte) {
+      return std::ranges::none_of(covers,
+                                  [&](const Cover& cover) { return is_under(cover, byte); });
+    });
     if (spelling_ != Spelling::kBare) {
       reach_.closers.resize(tables_.json.contents.size());
       find_closers(tables_.json.by_content.root(), {state_});
@@ -72,7 +72,7 @@ class ReachFinder {
  private:
   std::vector<Cover> find_covers() {
     std::vector<Cover> covers;
-    if (text_.count_starting(graph_.look({&state_, 1}, 0).exits) < kWorthACover) return covers;
+    if (text_.count_starting(readable_) < kWorthACover) return covers;
     std::vector<std::pair<std::vector<DfaState>, Outlook>> known;
     for (const SymbolSet firsts : graph_.groups()) {
       std::vector<DfaState> next = graph_.after(state_, firsts);
@@ -114,11 +114,14 @@ class ReachFinder {
   void walk_under(const Cover& cover) {
     const Outlook& later = cover.later;
     // What a character that is cut short costs is left to the walk.
-    const SymbolSet with_open = with_open_characters(later.symbols, symbols::kWide);
-    const SymbolSet safe = ceiling_.costs == nullptr ? with_open : later.symbols;
+    const SymbolSet open_first = (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst : 0;
+    const SymbolSet safe = ceiling_.costs == nullptr
+                               ? with_open_characters(later.symbols, symbols::kWide) | open_first
+                               : later.symbols;
+
     exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
     if (later.horizon == kUnbounded) exits_ &= ~safe;
-    exits_ |= with_open_characters(later.symbols, symbols::kBeyondAscii) & ~safe;
+    exits_ |= (with_open_characters(later.symbols, symbols::kBeyondAscii) | open_first) & ~safe;
     const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
     settled_length_ = later.is_exact ? kUnbounded : longest;
     part_ = nullptr;
@@ -126,14 +129,19 @@ class ReachFinder {
       part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
       reach_.longest = std::max(reach_.longest, longest);
     }
-    walk_from_root([&](SymbolSet first) { return (first & cover.firsts) != 0; });
+    walk_from_root([&](std::uint8_t byte) { return is_under(cover, byte); });
+  }
+
+  /// Whether the cover speaks for all the live tokens that start with this byte, odd ones aside.
+  bool is_under(const Cover& cover, std::uint8_t byte) const {
+    const SymbolSet firsts = text_.first_symbols(byte) & readable_;
+    return firsts != 0 && (firsts & ~cover.firsts) == 0;
   }
 
   template <class IsWanted>
   void walk_from_root(IsWanted is_wanted) {
     tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
-      if (may_read({state_}, byte) && is_wanted(text_.first_symbol(byte)))
-        walk(child, {state_}, byte);
+      if (may_read({state_}, byte) && is_wanted(byte)) walk(child, {state_}, byte);
     });
   }
 
@@ -194,6 +202,7 @@ class ReachFinder {
   Spelling spelling_;
   DfaState state_;
   Ceiling ceiling_;
+  SymbolSet readable_ = graph_.look({&state_, 1}, 0).exits;
   Reach reach_;
 
   // Of the cover that the walk is under, if any:

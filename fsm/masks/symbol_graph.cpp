@@ -32,25 +32,33 @@ SymbolGraph::SymbolGraph(const grammar::Dfa& dfa, Ceiling ceiling)
   found_.reserve(kMostStatesSearched);
 }
 
-std::vector<DfaState> SymbolGraph::after(DfaState state, SymbolSet symbols) const {
-  std::vector<DfaState> states;
-  for (CharClass c = 0; c < of_class_.size(); ++c) {
+const SymbolGraph::Row& SymbolGraph::row(DfaState state) {
+  const auto [entry, is_new] = rows_.try_emplace(state);
+  Row& row = entry->second;
+  for (CharClass c = 0; is_new && c < of_class_.size(); ++c) {
     const DfaState next = dfa_.row(state)[c];
-    if ((of_class_[c] & symbols) == 0) continue;
-    if (next == kDead ||
-        (!states.empty() && ceiling_.admits({next}) != ceiling_.admits({states[0]})))
-      return {};
-    if (std::ranges::find(states, next) == states.end()) states.push_back(next);
+    (next == kDead ? row.fatal : row.live) |= of_class_[c];
+    if (next == kDead) continue;
+    const auto edge = std::ranges::find(row.edges, next, &std::pair<DfaState, SymbolSet>::first);
+    (edge == row.edges.end() ? row.edges.emplace_back(next, 0) : *edge).second |= of_class_[c];
+  }
+  return row;
+}
+
+std::vector<DfaState> SymbolGraph::after(DfaState state, SymbolSet symbols) {
+  std::vector<DfaState> states;
+  if ((row(state).fatal & symbols) != 0) return states;
+  for (const auto& [next, held] : row(state).edges) {
+    if ((held & symbols) == 0) continue;
+    if (!states.empty() && ceiling_.admits({next}) != ceiling_.admits({states[0]})) return {};
+    states.push_back(next);
   }
   return states;
 }
 
-SymbolSet SymbolGraph::survived(std::span<const DfaState> states) const {
+SymbolSet SymbolGraph::survived(std::span<const DfaState> states) {
   SymbolSet fatal = 0;
-  for (const DfaState state : states) {
-    for (CharClass c = 0; c < of_class_.size(); ++c)
-      fatal |= dfa_.row(state)[c] == kDead ? of_class_[c] : 0;
-  }
+  for (const DfaState state : states) fatal |= row(state).fatal;
   return symbols::kCharacters & ~fatal;
 }
 
@@ -63,17 +71,19 @@ Outlook SymbolGraph::look(std::span<const DfaState> from, SymbolSet symbols) {
     SymbolSet live = 0;
     SymbolSet fatal = 0;
     for (; std::cmp_less(i, level_end); ++i) {
-      const std::span<const DfaState> row = dfa_.row(found_[i]);
-      for (CharClass c = 0; c < row.size(); ++c) {
-        (row[c] == kDead ? fatal : live) |= of_class_[c];
-        if (row[c] == kDead || (of_class_[c] & symbols) == 0) continue;
-        const auto place = std::ranges::find(found_, row[c]) - found_.begin();
+      const Row& here = row(found_[i]);
+      live |= here.live;
+      fatal |= here.fatal;
+      for (const auto& [next, held] : here.edges) {
+        if ((held & symbols) == 0) continue;
+        const auto place = std::ranges::find(found_, next) - found_.begin();
         has_returned = has_returned || place < level_end;
         if (place < std::ssize(found_)) continue;
-        found_.push_back(row[c]);
-        if (ceiling_.admits({row[c]}) != outlook.is_admitted) fatal |= of_class_[c];
+        found_.push_back(next);
+        if (ceiling_.admits({next}) != outlook.is_admitted) fatal |= held;
       }
     }
+
     outlook.exits |= live & ~symbols;
     if ((fatal & symbols) != 0 || found_.size() > kMostStatesSearched) {
       outlook.is_exact = (live & symbols) == 0 && !has_returned;

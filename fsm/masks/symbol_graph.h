@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "fsm/masks/reach.h"
@@ -38,19 +40,29 @@ class SymbolGraph {
 
   /// The states after each character of the symbols. Empty if any of them is fatal, or if the
   /// ceiling parts them.
-  std::vector<grammar::DfaState> after(grammar::DfaState state, SymbolSet symbols) const;
+  std::vector<grammar::DfaState> after(grammar::DfaState state, SymbolSet symbols);
 
   /// The symbols that none of the states dies of.
-  SymbolSet survived(std::span<const grammar::DfaState> states) const;
+  SymbolSet survived(std::span<const grammar::DfaState> states);
 
   /// For strings that start in any of the states.
   Outlook look(std::span<const grammar::DfaState> from, SymbolSet symbols);
 
  private:
+  /// A row of the automaton, by symbols.
+  struct Row {
+    SymbolSet live = 0;
+    SymbolSet fatal = 0;
+    std::vector<std::pair<grammar::DfaState, SymbolSet>> edges;
+  };
+
+  const Row& row(grammar::DfaState state);
+
   const grammar::Dfa& dfa_;
   Ceiling ceiling_;
   std::vector<SymbolSet> of_class_;  // The symbols that have a character in each class.
   std::vector<SymbolSet> groups_;
+  std::unordered_map<grammar::DfaState, Row> rows_;
   std::vector<grammar::DfaState> found_;
 };
 

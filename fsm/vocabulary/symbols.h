@@ -37,9 +37,10 @@ inline constexpr SymbolSet kCharacters = (SymbolSet{1} << kCharacterCount) - 1;
 // The rest say how a token is spelled.
 inline constexpr SymbolSet kOpenWide = kCharacters + 1;    ///< It stops inside a UTF-8 sequence.
 inline constexpr SymbolSet kOpenEscape = kOpenWide << 1U;  ///< It stops after a backslash.
-/// Its first byte hides its first symbol, or it has a needless or unfinished \u escape.
+/// It starts with a wide space, is a lone backslash, or it has a needless or unfinished \u escape.
 inline constexpr SymbolSet kOdd = kOpenEscape << 1U;
-inline constexpr SymbolSet kInvalid = kOdd << 1U;  ///< It is not text in this spelling.
+inline constexpr SymbolSet kOpenFirst = kOdd << 1U;  ///< It is only the start of a UTF-8 sequence.
+inline constexpr SymbolSet kInvalid = kOpenFirst << 1U;  ///< It is not text in this spelling.
 
 inline constexpr SymbolSet kLetters = kLowerAfterF | kLowerToF | kUpperAfterF | kUpperToF;
 inline constexpr SymbolSet kBeyondAscii = kWide | kWideSpace | kWideLineBreak;

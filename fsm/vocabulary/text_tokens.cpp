@@ -34,7 +34,8 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
   if (reader.in_escape()) {
     found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
   } else if (reader.pending() > 0) {
-    found.add(symbols::kOpenWide);
+    found.later |= found.first == 0 ? symbols::kOpenFirst : symbols::kOpenWide;
+    if (found.first == 0) found.first = symbols::kWide;
   }
   return found;
 }
@@ -78,7 +79,8 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
     const TokenSymbols found = symbols_of(tokens[token], spelling);
     later[token] = found.later;
     if (found.first == 0) continue;
-    if (found.first == first_symbol(tokens[token][0]) && (found.later & symbols::kOdd) == 0) {
+    if ((found.first & first_symbols(tokens[token][0])) != 0 &&
+        (found.later & symbols::kOdd) == 0) {
       index(token, found.first, found.later);
     } else {
       later[token] |= symbols::kOdd;
@@ -121,11 +123,11 @@ void TextTokens::select_common_classes() const {
   }
 }
 
-SymbolSet TextTokens::first_symbol(std::uint8_t byte) const {
+SymbolSet TextTokens::first_symbols(std::uint8_t byte) const {
   if (byte >= 0x80) return symbols::kWide;
-  const bool stands_alone =
-      spelling_ == Spelling::kBare || (byte >= ' ' && byte != '"' && byte != '\\');
-  return stands_alone ? symbols::of(byte) : 0;
+  if (spelling_ == Spelling::kBare) return symbols::of(byte);
+  if (byte == '\\') return symbols::kEscaped;
+  return byte < ' ' || byte == '"' ? 0 : symbols::of(byte);
 }
 
 std::size_t TextTokens::sum(const Counts& counts, SymbolSet set) {

@@ -54,8 +54,8 @@ class TextTokens {
 
   const TokenLengths& lengths() const { return lengths_; }
 
-  /// The first symbol of the tokens that start with this byte, odd ones aside.
-  SymbolSet first_symbol(std::uint8_t byte) const;
+  /// The first symbols of the tokens that start with this byte, odd ones aside.
+  SymbolSet first_symbols(std::uint8_t byte) const;
   /// How many tokens start with one of the symbols.
   std::size_t count_starting(SymbolSet firsts) const { return sum(first_counts_, firsts); }
   /// How many go on with one, where a token counts once for each.
