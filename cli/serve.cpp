@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cli/commands.h"
+#include "engine/generation/logit_stage.h"
 
 namespace maskwright::cli {
 
@@ -11,6 +12,7 @@ void serve(const ServeOptions& options) {
   server::HttpServer server(options.server);
   std::unique_ptr<ChatModel> model = load_model(options.model);
   const std::string name = options.server.served_model_name.value_or(model->name());
+  std::cerr << "maskwright: " + generation::describe_sampling(*model) + "\n";
   server.serve(std::move(model));
   std::cerr << "maskwright: serving " + name + " at " + server.url() + "/v1\n";
   server.wait();

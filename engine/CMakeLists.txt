@@ -2,6 +2,7 @@ maskwright_library(engine
   SOURCES batch_filler.cpp compiler.cpp constraint.cpp constraint_cache.cpp matcher.cpp
           option_names.cpp worker_pool.cpp
           generation/batch.cpp generation/decoder.cpp generation/generator.cpp generation/guide.cpp
+          generation/helper_thread.cpp generation/logit_stage.cpp
           generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
           generation/stop_scanner.cpp generation/utf8_assembler.cpp
   PUBLIC maskwright::fsm

@@ -39,14 +39,14 @@ std::span<const TokenId> Sequence::next_of_witness() const {
   return witness_.subspan(length(), 1);
 }
 
-void Sequence::fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit) {
+const Recipe& Sequence::recipe(std::optional<Cost> limit) {
   recipe_.clear();
   Masker masker(*automaton_, stepper_, limit, recipe_, memo_);
   if (!is_finished()) masker.add_tokens_at(at_);
   has_slack_ = !masker.is_near_limit();
   recipe_.allow(next_of_witness());
   if (can_finish()) recipe_.allow(tables().ends);
-  recipe_.expand(mask);
+  return recipe_;
 }
 
 void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
@@ -62,8 +62,8 @@ bool Sequence::is_held_back() {
   if (!near_limit() || has_slack_) return false;
   TokenSet within(tables().mask_words());
   TokenSet regardless(tables().mask_words());
-  fill_mask(regardless, std::nullopt);
-  fill_mask(within, limit());
+  recipe(std::nullopt).expand(regardless);
+  recipe(limit()).expand(within);
   return within != regardless;
 }
 

@@ -29,7 +29,9 @@ class Sequence {
   bool can_finish() const { return stepper_.is_complete(at_); }
   bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }
 
-  void fill_mask(std::span<MaskWord> mask) { fill_mask(mask, near_limit()); }
+  /// The next mask. It lasts until another is made.
+  const Recipe& recipe() { return recipe(near_limit()); }
+  void fill_mask(std::span<MaskWord> mask) { recipe().expand(mask); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
   void fill_reference_mask(std::span<MaskWord> mask);
   /// Whether the budget keeps any token out of the mask.
@@ -50,7 +52,7 @@ class Sequence {
   /// The position after the token, if it is allowed. Either way the stepper has moved on.
   std::optional<Position> after(TokenId token, std::optional<Cost> limit);
 
-  void fill_mask(std::span<MaskWord> mask, std::optional<Cost> limit);
+  const Recipe& recipe(std::optional<Cost> limit);
   /// The most that the position after the next token may cost.
   std::optional<Cost> limit() const;
   /// That, unless no token can come to it.

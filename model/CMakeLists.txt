@@ -12,5 +12,5 @@ maskwright_library(model
           runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
           source/http.cpp source/hub.cpp source/progress_bar.cpp source/resolve.cpp
   PUBLIC maskwright::engine
-  PRIVATE maskwright::gguf CURL::libcurl ICU::uc llama nlohmann_json::nlohmann_json
-          ${CMAKE_DL_LIBS})
+  PRIVATE maskwright::gguf maskwright::kernels CURL::libcurl ICU::uc llama
+          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -2,13 +2,18 @@
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/vector.h>
 #include <numpy/ndarrayobject.h>
 
 #include <bit>
+#include <limits>
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "kernels/cpu_kernels.h"
-#include "maskwright/apply_mask.h"
+#include "kernels/cpu/apply.h"
+#include "kernels/kernels.h"
 #include "maskwright/error.h"
 
 namespace maskwright::python {
@@ -18,7 +23,8 @@ namespace nb = nanobind;
 
 enum class Access : std::uint8_t { kRead, kWrite };
 
-// A matrix in host memory whose rows are each contiguous. A vector counts as one row.
+// A matrix, on the host or a CUDA device, whose rows are each contiguous. A vector counts as one
+// row.
 class Rows {
  public:
   Rows(nb::handle object, const std::string& name, Access access) {
@@ -26,13 +32,14 @@ class Rows {
       throw nb::type_error((name + " must be a NumPy array or a tensor of numbers").c_str());
     }
     if (array_.device_type() != nb::device::cpu::value &&
-        array_.device_type() != nb::device::cuda_host::value) {
-      throw ConstraintError(ErrorCode::kUnsupported, "", name + " must be in CPU memory");
+        array_.device_type() != nb::device::cuda_host::value && !cuda_device()) {
+      throw ConstraintError(ErrorCode::kUnsupported, "", name + " must be in CPU or CUDA memory");
     }
     const auto require = [&](bool holds, const char* property) {
       if (!holds) throw Error(ErrorCode::kInvalid, name + " must " + property);
     };
     require(array_.ndim() == 1 || array_.ndim() == 2, "have one or two dimensions");
+    require(std::max(count(), width()) <= kernels::kMaxWidth, "have dimensions of at most 2**30");
     require(array_.size() == 0 || width() == 1 || array_.stride(array_.ndim() - 1) == 1,
             "have contiguous rows");
     require(std::bit_cast<std::uintptr_t>(array_.data()) % array_.itemsize() == 0, "be aligned");
@@ -46,30 +53,149 @@ class Rows {
   std::size_t width() const { return array_.shape(array_.ndim() - 1); }
   nb::dlpack::dtype dtype() const { return array_.dtype(); }
 
+  std::optional<int> cuda_device() const {
+    const bool is_cuda = array_.device_type() == nb::device::cuda::value ||
+                         array_.device_type() == nb::device::cuda_managed::value;
+    return is_cuda ? std::optional(array_.device_id()) : std::nullopt;
+  }
+
+  void* data() const { return const_cast<void*>(array_.data()); }
   // Every index of a vector gives its one row.
+  std::ptrdiff_t stride() const { return is_vector() ? 0 : array_.stride(0); }
+
   template <typename Element>
   std::span<Element> row(std::size_t index) const {
-    auto* const first = static_cast<Element*>(const_cast<void*>(array_.data()));
-    return {first + (is_vector() ? 0 : static_cast<std::int64_t>(index) * array_.stride(0)),
-            width()};
+    return {static_cast<Element*>(data()) + static_cast<std::ptrdiff_t>(index) * stride(), width()};
   }
 
  private:
   nb::ndarray<nb::ro> array_;
 };
 
-Rows mask_rows(nb::handle object, Access access) {
+Rows mask_rows(nb::handle object, Access access, std::optional<int> cuda_device = std::nullopt) {
   Rows rows(object, "the mask", access);
   if (rows.dtype() != nb::dtype<std::int32_t>() && rows.dtype() != nb::dtype<std::uint32_t>()) {
     throw nb::type_error("the mask's dtype must be int32");
   }
+  if (rows.cuda_device() != cuda_device) {
+    throw Error(ErrorCode::kInvalid, cuda_device ? "the mask must be on the logits' device"
+                                                 : "the mask must be in CPU memory");
+  }
   return rows;
 }
 
-bool is_sixteen_bit_float(nb::dlpack::dtype dtype) {
-  const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
-  return dtype.bits == 16 &&
-         (code == nb::dlpack::dtype_code::Float || code == nb::dlpack::dtype_code::Bfloat);
+// Nothing for float64, which has no kernel.
+std::optional<kernels::LogitType> logit_type(const Rows& logits) {
+  using Code = nb::dlpack::dtype_code;
+  const auto is = [&](Code code, std::uint8_t bits) {
+    return logits.dtype() == nb::dlpack::dtype{static_cast<std::uint8_t>(code), bits, 1};
+  };
+  if (is(Code::Float, 32)) return kernels::LogitType::kFloat32;
+  if (is(Code::Float, 16)) return kernels::LogitType::kFloat16;
+  if (is(Code::Bfloat, 16)) return kernels::LogitType::kBfloat16;
+  if (is(Code::Float, 64) && !logits.cuda_device()) return std::nullopt;
+  throw nb::type_error(
+      "the logits' dtype must be float32, float16 or bfloat16, or float64 on the CPU");
+}
+
+void check_fit(const Rows& masks, const Rows& logits) {
+  if (!masks.is_vector() && masks.count() != logits.count()) {
+    throw Error(ErrorCode::kInvalid, "there are " + std::to_string(masks.count()) + " masks for " +
+                                         std::to_string(logits.count()) + " rows of logits");
+  }
+  // Such a mask is for a larger vocabulary, and might allow none of these logits.
+  if (masks.width() > kernels::words_for(logits.width())) {
+    throw Error(ErrorCode::kInvalid, "a mask of " + std::to_string(masks.width()) +
+                                         " words is too long for " +
+                                         std::to_string(logits.width()) + " logits");
+  }
+}
+
+std::vector<std::int32_t> row_indices(nb::handle rows, std::size_t count) {
+  std::vector<std::int32_t> indices;
+  for (const nb::handle item : nb::iter(rows)) {
+    // Booleans would be read as rows 0 and 1, and leave the rows that they mark unconstrained.
+    const nb::object plain = nb::hasattr(item, "item") ? item.attr("item")() : nb::borrow(item);
+    if (PyBool_Check(plain.ptr())) throw nb::type_error("rows must be indices, not booleans");
+    const Py_ssize_t index = PyNumber_AsSsize_t(plain.ptr(), nullptr);
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    if (index < 0 || std::cmp_greater_equal(index, count)) {
+      throw Error(ErrorCode::kInvalid, "there is no row " + std::to_string(index) + " among " +
+                                           std::to_string(count) + " rows of logits");
+    }
+    indices.push_back(static_cast<std::int32_t>(index));
+  }
+  return indices;
+}
+
+kernels::ApplyJob job_for(const Rows& logits, kernels::LogitType type, const Rows& masks) {
+  const auto rows = static_cast<int>(logits.count());
+  return {
+      {logits.data(), type, rows, static_cast<int>(logits.width()), logits.stride()},
+      {static_cast<const MaskWord*>(masks.data()), static_cast<int>(masks.width()), masks.stride()},
+      {rows}};
+}
+
+void apply_on_cpu(const Rows& logits, nb::handle mask, nb::handle rows) {
+  const std::optional<kernels::LogitType> type = logit_type(logits);
+  const Rows masks = mask_rows(mask, Access::kRead);
+  check_fit(masks, logits);
+  kernels::ApplyJob job = job_for(logits, type.value_or(kernels::LogitType{}), masks);
+  std::vector<std::int32_t> indices;
+  if (!rows.is_none()) {
+    indices = row_indices(rows, logits.count());
+    job.rows = {static_cast<int>(indices.size()), indices.data()};
+  }
+  if (type) {
+    kernels::cpu_kernels()->apply(job);
+    return;
+  }
+  for (int item = 0; item < job.rows.count; ++item) {
+    kernels::apply_one_by_one(logits.row<double>(job.rows[item]),
+                              masks.row<const MaskWord>(job.rows[item]),
+                              -std::numeric_limits<double>::infinity());
+  }
+}
+
+// torch is reached through Python alone, so any version will do, and none is needed to build. What
+// it copies to the device here is freed in the order of the stream, after the kernel has read it.
+void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::handle rows) {
+  const nb::object torch = nb::module_::import_("sys").attr("modules").attr("get")("torch");
+  if (torch.is_none() || !nb::isinstance(tensor, torch.attr("Tensor"))) {
+    throw ConstraintError(ErrorCode::kUnsupported, "", "logits on a GPU must be a torch tensor");
+  }
+  const nb::object device = tensor.attr("device");
+  const auto to_device = [&](nb::handle values) {
+    return torch.attr("as_tensor")(values, nb::arg("device") = device);
+  };
+  const Rows masks = mask_rows(to_device(mask), Access::kRead, logits.cuda_device());
+  check_fit(masks, logits);
+  kernels::ApplyJob job = job_for(logits, *logit_type(logits), masks);
+
+  std::optional<Rows> indices;
+  if (!rows.is_none()) {
+    nb::object listed = nb::borrow(rows);
+    // Checking indices that are on the device already would mean waiting for it.
+    if (!nb::isinstance(rows, torch.attr("Tensor")) || !nb::cast<bool>(rows.attr("is_cuda"))) {
+      listed = torch.attr("tensor")(row_indices(rows, logits.count()),
+                                    nb::arg("dtype") = torch.attr("int32"));
+    }
+    indices.emplace(to_device(listed), "rows", Access::kRead);
+    if (!indices->is_vector() || indices->dtype() != nb::dtype<std::int32_t>()) {
+      throw nb::type_error("rows on a GPU must be a vector of int32");
+    }
+    job.rows = {static_cast<int>(indices->width()),
+                static_cast<const std::int32_t*>(indices->data())};
+  }
+
+  const nb::object stream = torch.attr("cuda").attr("current_stream")(device).attr("cuda_stream");
+  try {
+    kernels::cuda_kernels(*logits.cuda_device(),
+                          std::bit_cast<void*>(nb::cast<std::uintptr_t>(stream)))
+        ->apply(job);
+  } catch (const kernels::DeviceError& error) {
+    throw Error(ErrorCode::kIo, error.what());
+  }
 }
 
 }  // namespace
@@ -109,35 +235,12 @@ void fill_masks(const BatchFiller& filler, const nb::iterable& matchers, nb::han
   filler.fill_masks(loan.matchers(), {first, rows.count() * rows.width()});
 }
 
-void apply_masks(nb::handle logits, nb::handle masks) {
+void apply_masks(nb::handle logits, nb::handle masks, nb::handle rows) {
   const Rows values(logits, "the logits", Access::kWrite);
-  const bool is_float32 = values.dtype() == nb::dtype<float>();
-  if (is_sixteen_bit_float(values.dtype())) {
-    throw ConstraintError(ErrorCode::kUnsupported, "", "16-bit logits are not supported");
-  }
-  if (!is_float32 && values.dtype() != nb::dtype<double>()) {
-    throw nb::type_error("the logits' dtype must be float32 or float64");
-  }
-
-  const Rows words = mask_rows(masks, Access::kRead);
-  if (!words.is_vector() && words.count() != values.count()) {
-    throw Error(ErrorCode::kInvalid, "there are " + std::to_string(words.count()) + " masks for " +
-                                         std::to_string(values.count()) + " rows of logits");
-  }
-  // Such a mask is for a larger vocabulary, and might allow none of these logits.
-  if (words.width() * kernels::kWordBits >= values.width() + kernels::kWordBits) {
-    throw Error(ErrorCode::kInvalid, "a mask of " + std::to_string(words.width()) +
-                                         " words is too long for " +
-                                         std::to_string(values.width()) + " logits");
-  }
-
-  for (std::size_t row = 0; row < values.count(); ++row) {
-    const std::span mask = words.row<const MaskWord>(row);
-    if (is_float32) {
-      apply_mask(values.row<float>(row), mask);
-    } else {
-      kernels::apply_mask_reference(values.row<double>(row), mask);
-    }
+  if (values.cuda_device()) {
+    apply_on_cuda(logits, values, masks, rows);
+  } else {
+    apply_on_cpu(values, masks, rows);
   }
 }
 

@@ -17,6 +17,7 @@ void fill_mask(GuardedMatcher& matcher, nanobind::handle mask);
 void fill_masks(const BatchFiller& filler, const nanobind::iterable& matchers,
                 nanobind::handle masks);
 
-void apply_masks(nanobind::handle logits, nanobind::handle masks);
+/// `rows` is None, or lists the rows to mask.
+void apply_masks(nanobind::handle logits, nanobind::handle masks, nanobind::handle rows);
 
 }  // namespace maskwright::python

@@ -218,7 +218,7 @@ NB_MODULE(_core, module) {
   bind_batch_filler(module);
   bind_constraint(module);
   bind_compiler(module);
-  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a);
+  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a, "rows"_a = nb::none());
 }
 
 }  // namespace maskwright::python

@@ -1,6 +1,9 @@
 // Continuous batching. A pass holds one token for every sequence that is decoding, and fills up
 // with chunks of prompts, oldest first, so a long prompt never stops the others.
 //
+// A second thread works out the pass's masks, and sends them to the device, while the model
+// computes. The decode thread leaves the pass's sequences alone until that is done.
+//
 // Invariant: the cache can hold every running sequence at its longest, so none is ever evicted
 // and every token budget can be kept.
 //
@@ -19,7 +22,11 @@ void Batch::Sequence::fail(const std::exception_ptr& error) {
   done = true;
 }
 
-Batch::Batch(Model& model) : model_(&model), capacity_(model.capacity()) {
+Batch::Batch(Model& model)
+    : model_(&model),
+      capacity_(model.capacity()),
+      stage_(model),
+      mask_thread_([this] { prepare_masks(); }) {
   // No more than can all decode in one pass.
   for (std::size_t slot = std::min(capacity_.sequences, capacity_.batch_tokens); slot > 0; --slot) {
     free_slots_.push_back(static_cast<SequenceId>(slot - 1));
@@ -33,9 +40,7 @@ bool Batch::has_room_for(const Job& job) const {
 
 void Batch::admit(Job job) {
   reserved_tokens_ += job.decoder.max_length();
-  running_.push_back({.job = std::move(job),
-                      .slot = free_slots_.back(),
-                      .mask = std::vector<MaskWord>(model_->vocabulary().mask_words())});
+  running_.push_back({.job = std::move(job), .slot = free_slots_.back()});
   free_slots_.pop_back();
 }
 
@@ -45,6 +50,7 @@ void Batch::step() {
     try {
       forward();
     } catch (const std::exception&) {
+      mask_thread_.wait();
       recover(std::current_exception());
     }
     sample();
@@ -63,7 +69,6 @@ void Batch::plan() {
   tokens_.clear();
   members_.clear();
   rows_.clear();
-  masks_.clear();
   if (const auto suspect = std::ranges::find_if(running_, &Sequence::suspect);
       suspect != running_.end()) {
     schedule(*suspect);
@@ -86,14 +91,7 @@ void Batch::schedule(Sequence& sequence) {
   const std::size_t count = std::min(sequence.uncached(), capacity_.batch_tokens - tokens_.size());
   const bool wants_logits = count == sequence.uncached();
   if (wants_logits) {
-    try {
-      sequence.job.decoder.fill_mask(sequence.mask);
-    } catch (const std::exception&) {
-      sequence.fail(std::current_exception());
-      return;
-    }
     rows_.push_back(&sequence);
-    masks_.emplace_back(sequence.mask);
   }
   members_.push_back(&sequence);
   for (const TokenId token : sequence.job.decoder.tokens().subspan(sequence.cached, count)) {
@@ -102,16 +100,35 @@ void Batch::schedule(Sequence& sequence) {
   tokens_.back().wants_logits = wants_logits;
 }
 
-void Batch::forward() {
-  const std::size_t width = model_->vocabulary().size();
-  model_->forward(tokens_, [&](const LogitRows& rows) {
+void Batch::prepare_masks() {
+  static const kernels::Recipe kNothing;
+  plans_.clear();
+  for (Sequence* sequence : rows_) {
     try {
-      masker_.apply({rows.data, width, rows.stride, rows.cuda_device},
-                    std::span(masks_).subspan(rows.first_row, rows.rows));
-    } catch (const kernels::DeviceError& error) {
-      throw Error(ErrorCode::kIo, error.what());
+      plans_.push_back(sequence->job.decoder.plan());
+    } catch (const std::exception&) {
+      sequence->fail(std::current_exception());
+      plans_.push_back({&kNothing});  // Its row of logits is on its way regardless.
     }
+  }
+  stage_.prepare(plans_);
+}
+
+void Batch::forward() {
+  const auto wait_for_masks = [&] {
+    if (const std::exception_ptr failure = mask_thread_.wait()) {
+      std::rethrow_exception(failure);
+    }
+  };
+  mask_thread_.start();
+  model_->forward(tokens_, [&](const LogitRows& rows) {
+    wait_for_masks();
+    stage_.run(rows);
   });
+  wait_for_masks();
+  if (!stage_.is_complete()) {
+    throw Error(ErrorCode::kIo, "the mask did not reach the model's logits");
+  }
 }
 
 void Batch::recover(const std::exception_ptr& error) {
@@ -131,9 +148,14 @@ void Batch::sample() {
   const std::size_t width = model_->vocabulary().size();
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     Sequence& sequence = *rows_[row];
+    if (sequence.done) {
+      continue;
+    }
     try {
-      Output piece = sequence.job.decoder.advance(model_->logits(row).first(width), sequence.mask,
-                                                  candidates_);
+      Decoder& decoder = sequence.job.decoder;
+      Output piece = decoder.needs_host()
+                         ? decoder.advance(model_->logits(row).first(width), host_row_)
+                         : decoder.advance(stage_.choice(row));
       sequence.suspect = false;
       sequence.done = piece.finish.has_value();
       sequence.job.mailbox->post(std::move(piece));

@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "engine/generation/decoder.h"
+#include "engine/generation/helper_thread.h"
+#include "engine/generation/logit_stage.h"
 #include "engine/generation/mailbox.h"
-#include "kernels/batch_masker.h"
 #include "maskwright/model.h"
 
 namespace maskwright::generation {
@@ -40,7 +41,6 @@ class Batch {
   struct Sequence {
     Job job;
     SequenceId slot = 0;
-    std::vector<MaskWord> mask;
     std::size_t cached = 0;  ///< How many of its tokens the model holds.
     bool suspect = false;    ///< It was in a pass that failed, and has not sampled since.
     bool done = false;
@@ -51,6 +51,7 @@ class Batch {
 
   void plan();
   void schedule(Sequence& sequence);
+  void prepare_masks();
   void forward();
   void recover(const std::exception_ptr& error);
   void sample();
@@ -66,10 +67,11 @@ class Batch {
   std::vector<BatchToken> tokens_;
   std::vector<Sequence*> members_;
   std::vector<Sequence*> rows_;  ///< The members that want logits.
-  std::vector<kernels::RowMask> masks_;
+  std::vector<kernels::RowPlan> plans_;
 
-  kernels::BatchMasker masker_;
-  std::vector<Candidate> candidates_;
+  LogitStage stage_;
+  HostRow host_row_;
+  HelperThread mask_thread_;  ///< Runs prepare_masks(). Last, so that it stops first.
 };
 
 }  // namespace maskwright::generation

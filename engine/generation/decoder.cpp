@@ -4,8 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "engine/generation/mask_bits.h"
-
 namespace maskwright::generation {
 namespace {
 
@@ -71,28 +69,35 @@ Decoder::Decoder(const ModelTokens& model_tokens, std::size_t context, Generatio
     : model_tokens_(&model_tokens),
       max_length_(request.prompt.size() + budget_for(request, model_tokens.vocabulary, context)),
       guide_(model_tokens, request, max_length_ - request.prompt.size()),
-      sampler_(std::move(request.sampling)),
+      sampler_(std::move(request.sampling), request.top_logprobs),
       stops_(std::move(request.stop)),
-      top_logprobs_(request.top_logprobs),
       tokens_(std::move(request.prompt)) {}
 
-Output Decoder::advance(std::span<const float> logits, std::span<const MaskWord> mask,
-                        std::vector<Candidate>& scratch) {
-  find_candidates(logits, mask, scratch);
-  const TokenId token = sampler_.sample(scratch);
-  if (!allows(mask, token)) {
-    throw Error(ErrorCode::kIo, "the mask did not reach the model's logits");
+kernels::RowPlan Decoder::plan() {
+  guide_.update_mask();
+  return {&guide_.mask(), needs_host() ? std::nullopt : std::optional(sampler_.draw(step_))};
+}
+
+Output Decoder::advance(std::span<const float> logits, HostRow& row) {
+  return take(sampler_.sample(logits, guide_.mask(), step_, row));
+}
+
+Output Decoder::take(Pick pick) {
+  const TokenId token = pick.token;
+  // Whatever sampled it, nothing gets past the mask.
+  if (token < 0 || !guide_.mask().allows(token)) {
+    throw Error(ErrorCode::kIo, "the mask does not allow sampled token " + std::to_string(token));
   }
   tokens_.push_back(token);
+  ++step_;
 
   Output piece;
   piece.tokens = 1;
   std::optional<FinishReason> reason = guide_.accept(token);
   std::optional<std::string> stop;
   if (!reason) {
-    if (top_logprobs_) {
-      find_candidates(logits, mask, scratch);  // The sampler has biased the first list.
-      piece.logprobs.push_back(logprobs(scratch, token, *top_logprobs_));
+    if (pick.logprobs) {
+      piece.logprobs.push_back(std::move(*pick.logprobs));
     }
     stop = stops_.push(characters_.push(model_tokens_->vocabulary.bytes(token)),
                        [this](std::size_t length) { return guide_.may_end_after(length); });

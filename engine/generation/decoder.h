@@ -10,6 +10,7 @@
 #include "engine/generation/sampler.h"
 #include "engine/generation/stop_scanner.h"
 #include "engine/generation/utf8_assembler.h"
+#include "kernels/batch_sampler.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
@@ -26,21 +27,28 @@ class Decoder {
   /// The most that tokens() can grow to.
   std::size_t max_length() const { return max_length_; }
 
-  void fill_mask(std::span<MaskWord> mask) { guide_.fill_mask(mask); }
+  /// Works out the next token's mask, and its draw unless needs_host().
+  kernels::RowPlan plan();
+  bool needs_host() const { return sampler_.needs_host(); }
 
-  /// Samples from `logits`, to which `mask` has been applied. Returns the next piece of output.
-  Output advance(std::span<const float> logits, std::span<const MaskWord> mask,
-                 std::vector<Candidate>& scratch);
+  // Both follow plan(), and return the next piece of output.
+
+  /// Takes the token that the plan's draw gave.
+  Output advance(const kernels::Choice& choice) { return take(sampler_.pick(choice)); }
+  /// Samples from `logits`, to which the plan's mask has been applied.
+  Output advance(std::span<const float> logits, HostRow& row);
 
  private:
+  Output take(Pick pick);
+
   const ModelTokens* model_tokens_;
   std::size_t max_length_;
   Guide guide_;
   Sampler sampler_;
   Utf8Assembler characters_;
   StopScanner stops_;
-  std::optional<std::size_t> top_logprobs_;
   std::vector<TokenId> tokens_;
+  std::size_t step_ = 0;  ///< How many of those were generated.
 };
 
 }  // namespace maskwright::generation

@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/generation/mask_bits.h"
+#include "engine/matcher_access.h"
+#include "fsm/vocabulary/token_set.h"
 
 namespace maskwright::generation {
 namespace {
@@ -18,7 +19,9 @@ bool contains(std::span<const TokenId> tokens, TokenId token) {
 ModelTokens::ModelTokens(const Model& model)
     : vocabulary(model.vocabulary()), unconstrained(vocabulary.mask_words()) {
   for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
-    set_allowed(unconstrained, token, !model.spelling(token).empty());
+    if (!model.spelling(token).empty()) {
+      fsm::insert(unconstrained, token);
+    }
     if (const std::string_view bytes = vocabulary.bytes(token); bytes.size() == 1) {
       of_byte.at(static_cast<unsigned char>(bytes.front())) = token;
     }
@@ -27,8 +30,10 @@ ModelTokens::ModelTokens(const Model& model)
 
 Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget)
     : tokens_(&tokens), stop_tokens_(request.stop_token_ids) {
-  std::erase_if(stop_tokens_, [&](TokenId token) { return !allows(tokens.unconstrained, token); });
+  std::erase_if(stop_tokens_,
+                [&](TokenId token) { return !fsm::contains(tokens.unconstrained, token); });
   if (!request.constraint) {
+    mask_.add({&tokens.unconstrained});
     return;
   }
   const bool closes = request.on_limit == OnLimit::kClose;
@@ -38,35 +43,28 @@ Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::s
   }
 }
 
-void Guide::fill_mask(std::span<MaskWord> mask) {
+void Guide::update_mask() {
   if (!matcher_) {
-    std::ranges::copy(tokens_->unconstrained, mask.begin());
     return;
   }
-  matcher_->fill_mask(mask);
+  mask_ = engine::MatcherAccess::recipe(*matcher_);
   budget_steered_ = budget_steered_ || matcher_->budget_binds();
   if (matcher_->can_finish()) {
-    for (const TokenId token : stop_tokens_) {
-      set_allowed(mask, token, true);
-    }
-  } else {
-    hide_stop_tokens(mask);
+    mask_.allow(stop_tokens_);
+  } else if (!stop_tokens_.empty()) {
+    hide_stop_tokens();
   }
 }
 
 /// Where the constraint has no other way forward it wins, and the stop tokens count as text.
-void Guide::hide_stop_tokens(std::span<MaskWord> mask) const {
-  std::vector<TokenId> hidden;
+void Guide::hide_stop_tokens() {
+  std::vector<MaskWord> others(tokens_->vocabulary.mask_words());
+  mask_.expand(others);
   for (const TokenId token : stop_tokens_) {
-    if (allows(mask, token)) {
-      set_allowed(mask, token, false);
-      hidden.push_back(token);
-    }
+    fsm::take_out(others, token);
   }
-  if (!hidden.empty() && std::ranges::all_of(mask, [](MaskWord word) { return word == 0; })) {
-    for (const TokenId token : hidden) {
-      set_allowed(mask, token, true);
-    }
+  if (std::ranges::any_of(others, [](MaskWord word) { return word != 0; })) {
+    mask_.deny(stop_tokens_);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "fsm/masks/recipe.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
@@ -26,8 +27,9 @@ class Guide {
   /// `tokens` must outlive the guide. Throws ConstraintError if `budget` is too small.
   Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget);
 
-  /// Never writes an empty mask.
-  void fill_mask(std::span<MaskWord> mask);
+  /// Works out the next token's mask, which is never empty.
+  void update_mask();
+  const kernels::Recipe& mask() const { return mask_; }
 
   /// Takes a token from the last mask. Returns a reason if it ends the output.
   std::optional<FinishReason> accept(TokenId token);
@@ -39,11 +41,12 @@ class Guide {
   bool budget_steered() const { return budget_steered_; }
 
  private:
-  void hide_stop_tokens(std::span<MaskWord> mask) const;
+  void hide_stop_tokens();
 
   const ModelTokens* tokens_;
   std::vector<TokenId> stop_tokens_;
   std::optional<Matcher> matcher_;
+  fsm::Recipe mask_;
   bool budget_steered_ = false;
 
   // A stop string can begin inside a token. To judge the text before it, that token's first bytes

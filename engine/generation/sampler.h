@@ -1,41 +1,63 @@
-// Picks a token from a row of masked logits.
+// One request's sampling settings. Most need only a draw for the fused kernel. The rest are applied
+// to a copy of the masked logits on the host, which the same kernel then samples.
 #pragma once
 
 #include <cstddef>
-#include <random>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "kernels/kernels.h"
+#include "kernels/recipe.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
 
-struct Candidate {
+struct Pick {
   TokenId token = 0;
-  float logit = 0.0F;  ///< Finite.
+  std::optional<StepLogprobs> logprobs;
 };
 
-/// Lists the tokens that have a chance, by id: those whose logit is neither NaN nor -inf. If there
-/// are none, all that `mask` allows are equally likely.
-void find_candidates(std::span<const float> logits, std::span<const MaskWord> mask,
-                     std::vector<Candidate>& candidates);
+/// The row that is being sampled on the host. Requests take turns with one.
+class HostRow {
+ public:
+  /// Copies logits to which `mask` has been applied. If none is left that has a chance, all that
+  /// the mask allows become zero.
+  void load(std::span<const float> logits, const kernels::Recipe& mask);
 
-StepLogprobs logprobs(std::span<const Candidate> candidates, TokenId chosen, std::size_t top);
+  /// Free to edit: no value lifts the mask.
+  std::span<float> logits() { return logits_; }
 
-/// One for each request, so that a seed's draws do not depend on other requests.
+  kernels::Choice sample(const kernels::Draw& draw);
+
+ private:
+  std::unique_ptr<kernels::Kernels> kernels_ = kernels::cpu_kernels();
+  std::vector<float> logits_;
+  std::vector<MaskWord> mask_;
+};
+
+/// A token depends only on its logits, the seed and `step`, which counts the output's tokens.
 class Sampler {
  public:
   /// Throws Error (kInvalid) for a setting out of range.
-  explicit Sampler(Sampling settings);
+  Sampler(Sampling settings, std::optional<std::size_t> top_logprobs);
 
-  /// `candidates` come from find_candidates(), and are used as scratch space.
-  TokenId sample(std::span<Candidate> candidates);
+  /// If so, call sample(). Otherwise give the kernel draw(), and its choice to pick().
+  bool needs_host() const { return !settings_.logit_bias.empty() || top_logprobs_ > 0U; }
+
+  kernels::Draw draw(std::size_t step) const;
+  Pick pick(const kernels::Choice& choice) const;
+
+  /// `logits` are the model's, and `mask` has been applied to them.
+  Pick sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,
+              HostRow& row) const;
 
  private:
-  void add_bias(std::span<Candidate> candidates) const;
-
   Sampling settings_;
-  std::mt19937_64 random_;
+  std::optional<std::size_t> top_logprobs_;
+  std::uint64_t seed_;
 };
 
 }  // namespace maskwright::generation

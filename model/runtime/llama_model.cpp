@@ -3,11 +3,15 @@
 #include <llama-cpp.h>
 
 #include <algorithm>
+#include <array>
+#include <iostream>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "kernels/kernels.h"
 #include "maskwright/error.h"
 #include "model/chat_template.h"
 #include "model/gguf/keys.h"
@@ -141,16 +145,20 @@ class LlamaModel final : public ChatModel {
     // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
     const bool keeps_order =
         !llama_model_is_recurrent(model_.get()) && !llama_model_is_hybrid(model_.get());
-    if (keeps_order && (edit_point == EditPoint::kInGraph || LogitTap::cuda_present())) {
+    edits_in_graph_ =
+        keeps_order && (edit_point == EditPoint::kInGraph || LogitTap::cuda_present());
+    if (edits_in_graph_) {
       params.cb_eval = LogitTap::on_tensor;
       params.cb_eval_user_data = &tap_;
     }
     context_ = make_context(model_.get(), params, prefers_8_bit_cache(model_.get(), metadata));
+    if (edits_in_graph_) find_logits();
   }
 
   std::string name() const override { return name_; }
   const Vocabulary& vocabulary() const override { return vocabulary_; }
   ModelCapacity capacity() const override { return capacity_; }
+  std::optional<int> cuda_device() const override { return cuda_device_; }
   std::string_view spelling(TokenId token) const override { return tokenizer_.spelling(token); }
 
   std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const override {
@@ -163,7 +171,7 @@ class LlamaModel final : public ChatModel {
     if (batch.size() > capacity_.batch_tokens) {
       throw Error(ErrorCode::kLimit, "a batch holds more tokens than the model takes at once");
     }
-    tap_.begin(edit);
+    if (edits_in_graph_) tap_.begin(edit);
     const std::int32_t status = decode(batch);
     const std::size_t shown = tap_.end();
     if (status == 1) throw Error(ErrorCode::kLimit, "the model's context is full");
@@ -192,7 +200,25 @@ class LlamaModel final : public ChatModel {
   }
 
  private:
+  /// llama.cpp's scheduler decides where the logits are computed, and only a pass shows it.
+  void find_logits() {
+    forward(std::array{BatchToken{.wants_logits = true}},
+            [&](const LogitRows& rows) { cuda_device_ = rows.cuda_device; });
+    release(0);
+    rows_ = 0;
+    try {
+      if (cuda_device_) kernels::cuda_device_name(*cuda_device_);
+    } catch (const kernels::DeviceError& error) {
+      std::cerr << "maskwright: the logits will be masked on the CPU, because " << error.what()
+                << '\n';
+      cuda_device_.reset();
+      edits_in_graph_ = false;
+    }
+  }
+
   std::int32_t decode(std::span<const BatchToken> batch) {
+    llama_synchronize(
+        context_.get());  // If no one read the last logits, their copy may be under way.
     for (std::size_t i = 0; i < batch.size(); ++i) {
       batch_.token[i] = batch[i].token;
       batch_.pos[i] = batch[i].position;
@@ -219,6 +245,8 @@ class LlamaModel final : public ChatModel {
   Vocabulary vocabulary_;
   ModelCapacity capacity_;
   LogitTap tap_;
+  bool edits_in_graph_ = false;
+  std::optional<int> cuda_device_;
   llama_context_ptr context_;
   OwnedBatch batch_;
   std::size_t rows_ = 0;

@@ -38,16 +38,13 @@ bool LogitTap::cuda_present() {
   return cuda != nullptr && ggml_backend_reg_dev_count(cuda) > 0;
 }
 
-void LogitTap::begin(const LogitEditor& edit) {
-  edit_ = &edit;
-  rows_shown_ = 0;
-  failure_ = nullptr;
-}
+void LogitTap::begin(const LogitEditor& edit) { edit_ = &edit; }
 
 std::size_t LogitTap::end() {
   edit_ = nullptr;
+  const std::size_t shown = std::exchange(rows_shown_, 0);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-  return rows_shown_;
+  return shown;
 }
 
 void LogitTap::show(const ggml_tensor& logits) {

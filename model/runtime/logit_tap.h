@@ -25,7 +25,7 @@ class LogitTap {
   void begin(const LogitEditor& edit);
 
   /// Ends the pass, and rethrows what the editor threw. Returns how many rows it was shown: none
-  /// if they were in memory that is neither the host's nor CUDA's.
+  /// without begin(), or if they were in memory that is neither the host's nor CUDA's.
   std::size_t end();
 
  private:

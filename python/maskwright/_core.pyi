@@ -116,8 +116,12 @@ class BatchFiller:
         RuntimeError if another thread uses it meanwhile.
         """
 
-def apply_mask(logits: _Array, mask: _Array) -> None:
+def apply_mask(
+    logits: _Array, mask: _Array, rows: _Array | Iterable[SupportsIndex] | None = None
+) -> None:
     """Sets the logits that `mask` does not allow, or does not reach, to minus infinity, in place.
 
-    A matrix of logits takes one mask for all its rows, or a matrix with one for each.
+    A matrix of logits takes one mask for all its rows, or a matrix with one for each. Given
+    `rows`, only those are masked. For a torch tensor on a GPU, the work is queued on torch's
+    current stream.
     """

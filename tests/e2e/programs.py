@@ -38,6 +38,7 @@ def schema_format(schema):
 @dataclass
 class Server:
     url: str
+    log: str
 
     def client(self, api_key="unused"):
         return openai.OpenAI(base_url=f"{self.url}/v1", api_key=api_key, max_retries=0)
@@ -69,7 +70,7 @@ def serving(*flags):
                 line = process.stderr.readline()
                 assert line, f"the server stopped: {log}"
                 log += line
-            yield Server(ready[1])
+            yield Server(ready[1], log)
             assert process.poll() is None, f"the server died: {process.stderr.read()}"
         finally:
             process.terminate()

@@ -138,3 +138,7 @@ def test_a_port_in_use_is_reported_before_the_model_is_read(server):
     result = maskwright("serve", "--model", "missing.gguf", "--port", server.url.split(":")[-1])
     assert result.returncode == 2
     assert "the port is in use" in result.stderr
+
+
+def test_the_log_says_where_tokens_are_sampled(server):
+    assert re.search(r"masking and sampling on (the CPU|CUDA device \d+) \(.+\)\n", server.log)

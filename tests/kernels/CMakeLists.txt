@@ -1,6 +1,40 @@
-maskwright_test(kernels SOURCES apply_mask_test.cpp LINK maskwright::kernels)
+# The cases need no test framework, so bench/gpu builds them too.
+include(cases.cmake)
 
-if(MASKWRIGHT_HAS_CUDA)
-  target_sources(kernels_test PRIVATE cuda/device_test.cpp)
-  target_link_libraries(kernels_test PRIVATE CUDA::cudart_static)
-endif()
+# The kernels' own sources again, CUDA's included, as plain C++ on an emulated device. A program that
+# links these objects takes nothing from maskwright::kernels, even if another library asks for it.
+get_target_property(sources maskwright_kernels SOURCES)
+list(FILTER sources EXCLUDE REGEX "cuda/|no_device")
+list(APPEND sources cuda/apply.cu cuda/cuda_sampler.cpp cuda/expand.cu cuda/runtime.cpp cuda/sample.cu)
+list(TRANSFORM sources PREPEND "${MASKWRIGHT_ROOT}/kernels/")
+set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+
+# Not instrumented, since it switches stacks.
+add_library(emulated_device STATIC emulation/runtime.cpp emulation/threads.cpp)
+maskwright_defaults(emulated_device)
+target_include_directories(emulated_device PRIVATE emulation)
+target_compile_options(emulated_device PRIVATE -U_FORTIFY_SOURCE)
+
+add_library(emulated_kernels OBJECT ${sources} cuda/cuda_processor.cpp)
+maskwright_defaults(emulated_kernels)
+target_include_directories(emulated_kernels PRIVATE emulation PUBLIC "${MASKWRIGHT_ROOT}/kernels/include")
+target_compile_options(emulated_kernels PRIVATE -O1 -g1 -ffp-contract=off -fno-strict-aliasing
+                       -Wno-psabi -Wno-unknown-pragmas)
+target_link_libraries(emulated_kernels PUBLIC emulated_device kernel_cases)
+set_target_properties(emulated_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Lint each file once.
+
+# A fixed address keeps older sanitizers working on kernels that randomise more bits.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(emulated_kernels PRIVATE ${sanitizers})
+target_link_options(emulated_kernels PUBLIC ${sanitizers} -no-pie)
+
+add_library(kernel_tests OBJECT kernels_test.cpp)
+maskwright_defaults(kernel_tests)
+target_compile_options(kernel_tests PRIVATE -O1 -ffp-contract=off)
+target_include_directories(kernel_tests PRIVATE "${MASKWRIGHT_ROOT}/kernels/include")
+target_link_libraries(kernel_tests PRIVATE GTest::gmock)
+
+maskwright_test(kernels SOURCES $<TARGET_OBJECTS:kernel_tests> LINK cuda_processor)
+maskwright_test(emulated_kernels SOURCES $<TARGET_OBJECTS:kernel_tests> emulation/emulation_test.cpp
+                LINK emulated_kernels)
+target_include_directories(emulated_kernels_test PRIVATE emulation)

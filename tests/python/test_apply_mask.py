@@ -1,3 +1,7 @@
+import ctypes
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -19,7 +23,7 @@ def expected(logits, masks):
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, DlpackOnly])
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 @pytest.mark.parametrize(
     ("logit_shape", "mask_shape"),
     [((1,), (1,)), ((64,), (2,)), ((1001,), (32,)), ((3, 70), (3, 3)), ((3, 70), (3,))],
@@ -67,15 +71,104 @@ def test_bad_arrays_are_refused_untouched(logits, mask, error, message):
     np.testing.assert_array_equal(logits, before)
 
 
-def test_half_precision_is_unsupported():
-    with pytest.raises(mw.ConstraintError) as caught:
-        mw.apply_mask(random_logits(32, dtype=np.float16), random_masks(1))
-    assert caught.value.code == "unsupported"
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rows", [[], [2, 0], range(1, 3), np.array([3, 3])])
+def test_only_the_listed_rows_are_masked(dtype, rows):
+    logits, masks = random_logits(4, 70, dtype=dtype), random_masks(4, 3)
+    want = logits.copy()
+    want[rows] = expected(logits, masks)[rows]
+    mw.apply_mask(logits, masks, rows)
+    np.testing.assert_array_equal(logits, want)
 
 
-def test_torch_tensors():
+@pytest.mark.parametrize(
+    ("rows", "error", "message"),
+    [
+        ([0, 2], ValueError, "no row 2 among 2"),
+        ([0, -1], ValueError, "no row -1"),
+        ([0, 2**70], ValueError, "no row"),
+        ([0, 1.0], TypeError, "integer"),
+        (np.array([False, True]), TypeError, "booleans"),
+        (1, TypeError, "iterable"),
+    ],
+)
+def test_bad_rows_are_refused_untouched(rows, error, message):
+    logits = random_logits(2, 32)
+    with pytest.raises(error, match=message):
+        mw.apply_mask(logits, random_masks(1), rows)
+    np.testing.assert_array_equal(logits, random_logits(2, 32))
+
+
+class OnMissingGpu:
+    """An array that claims to be on a CUDA device which no machine has."""
+
+    device = "cuda:9999"
+    is_cuda = True
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **_options):
+        capsule = self.array.__dlpack__()
+        pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
+        after_data = pointer(capsule, b"dltensor") + ctypes.sizeof(ctypes.c_void_p)
+        (ctypes.c_int32 * 2).from_address(after_data)[:] = [2, 9999]
+        return capsule
+
+
+@pytest.fixture
+def streams_asked_for(monkeypatch):
+    """Stands in for torch. test_cuda_tensors.py has the real one."""
+    devices = []
+
+    def current_stream(device):
+        devices.append(device)
+        return SimpleNamespace(cuda_stream=0)
+
+    torch = SimpleNamespace(
+        Tensor=OnMissingGpu,
+        int32=np.int32,
+        tensor=np.array,
+        as_tensor=lambda values, device: OnMissingGpu(getattr(values, "array", values)),
+        cuda=SimpleNamespace(current_stream=current_stream),
+    )
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    return devices
+
+
+@pytest.mark.parametrize("rows", [None, [1], OnMissingGpu(np.array([1], np.int32))])
+def test_a_gpu_tensor_goes_to_cuda_on_its_current_stream(streams_asked_for, rows):
+    logits = random_logits(2, 32)
+    with pytest.raises(OSError, match="CUDA"):
+        mw.apply_mask(OnMissingGpu(logits), random_masks(2, 1), rows)
+    assert streams_asked_for == ["cuda:9999"]
+    np.testing.assert_array_equal(logits, random_logits(2, 32))
+
+
+@pytest.mark.usefixtures("streams_asked_for")
+def test_what_does_not_suit_a_gpu_is_refused(compiler):
+    logits, mask = OnMissingGpu(random_logits(2, 32)), random_masks(1)
+    with pytest.raises(TypeError, match="float64 on the CPU"):
+        mw.apply_mask(OnMissingGpu(random_logits(32, dtype=np.float64)), mask)
+    with pytest.raises(TypeError, match="int32"):
+        mw.apply_mask(logits, mask, OnMissingGpu(np.array([1], np.int64)))
+    with pytest.raises(ValueError, match="no row 2"):
+        mw.apply_mask(logits, mask, [2])
+    with pytest.raises(mw.ConstraintError, match="torch tensor"):
+        mw.apply_mask(DlpackOnly(logits), mask)
+    with pytest.raises(ValueError, match="CPU memory"):
+        mw.apply_mask(random_logits(32), OnMissingGpu(mask))
+    with pytest.raises(ValueError, match="CPU memory"):
+        compiler.regex("a").matcher().fill_mask(OnMissingGpu(random_masks(9)))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_torch_tensors(dtype):
     torch = pytest.importorskip("torch")
     logits, masks = random_logits(2, 70), random_masks(2, 3)
-    want = expected(logits, masks)
-    mw.apply_mask(torch.from_numpy(logits), torch.from_numpy(masks))
-    np.testing.assert_array_equal(logits, want)
+    tensor = torch.tensor(logits).to(getattr(torch, dtype))
+    want = expected(tensor.float().numpy(), masks)
+    mw.apply_mask(tensor, torch.from_numpy(masks))
+    np.testing.assert_array_equal(tensor.float(), want)

@@ -16,12 +16,14 @@
 
 namespace maskwright {
 
-/// Applied to the tokens that the mask allows, in this order: bias, temperature, top_k, top_p.
+/// Applied to the tokens that the mask allows, in this order: bias, temperature, top_k, top_p,
+/// min_p. Given the same logits, a seed gives the same tokens on every CPU and GPU.
 struct Sampling {
   std::map<TokenId, float> logit_bias;
   float temperature = 1.0F;  ///< Zero always takes the best token.
   std::size_t top_k = 0;     ///< Zero keeps every token.
   float top_p = 1.0F;
+  float min_p = 0.0F;  ///< Drops the tokens under this share of the best one's probability.
   std::optional<std::uint64_t> seed;
 };
 
@@ -116,6 +118,7 @@ class Generation {
 /// Destroying it fails the requests that have not finished.
 class Generator {
  public:
+  /// Throws Error (kIo) if the model's CUDA device cannot be used.
   explicit Generator(Model& model);
   Generator(const Generator&) = delete;
   Generator& operator=(const Generator&) = delete;

@@ -10,6 +10,9 @@
 
 namespace maskwright {
 
+namespace engine {
+struct MatcherAccess;
+}
 namespace fsm {
 class Sequence;
 }
@@ -53,6 +56,7 @@ class Matcher {
 
  private:
   friend class Constraint;
+  friend struct engine::MatcherAccess;
 
   explicit Matcher(std::unique_ptr<fsm::Sequence> sequence);
 

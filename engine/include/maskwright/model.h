@@ -38,7 +38,8 @@ struct LogitRows {
   std::optional<int> cuda_device;  ///< Set if `data` is in that device's memory.
 };
 
-/// Edits logits in place, and has finished doing so when it returns.
+/// Reads logits or edits them in place, and has finished when it returns. Logits on a device must
+/// be completely written before it is called.
 using LogitEditor = std::function<void(const LogitRows&)>;
 
 /// The const members are safe on any thread. The others are called from one thread at a time.
@@ -55,13 +56,17 @@ class Model {
   virtual const Vocabulary& vocabulary() const = 0;
   virtual ModelCapacity capacity() const = 0;
 
+  /// The CUDA device on which forward() expects to show its logits, so that masks can be sent
+  /// ahead.
+  virtual std::optional<int> cuda_device() const { return std::nullopt; }
+
   /// A token's bytes, or a control token's name. Empty only for padding.
   virtual std::string_view spelling(TokenId token) const = 0;
 
   /// Runs the batch, and shows every row of logits to `edit` exactly once. Throws Error.
   virtual void forward(std::span<const BatchToken> batch, const LogitEditor& edit) = 0;
 
-  /// An edited row of the last forward(), in host memory.
+  /// An edited row of the last forward(), in host memory. Few sampling settings need it.
   virtual std::span<const float> logits(std::size_t row) = 0;
 
   /// Forgets a sequence, so that its slot can be used again.

@@ -149,6 +149,7 @@ TEST(Failures, ABadRequestIsRefusedByNameBeforeItIsQueued) {
       {"logit_bias must", [](auto& request) { request.sampling.logit_bias[1] = std::nanf(""); }},
       {"temperature", [](auto& request) { request.sampling.temperature = -1; }},
       {"top_p", [](auto& request) { request.sampling.top_p = 1.5F; }},
+      {"min_p", [](auto& request) { request.sampling.min_p = -0.5F; }},
   };
   Rig rig(babbles());
   for (const auto& [message, damage] : cases) {

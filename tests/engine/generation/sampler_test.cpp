@@ -1,93 +1,91 @@
+// What is done on the host. tests/kernels has the sampling itself.
 #include "engine/generation/sampler.h"
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
+#include <limits>
 
 namespace maskwright::generation {
 namespace {
 
 using ::testing::DoubleNear;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::FloatNear;
 using ::testing::Pointwise;
 
-/// How often each token is drawn, from a model that gives them these probabilities.
-std::vector<double> frequencies(const std::vector<double>& probabilities, Sampling settings,
-                                int draws = 20'000) {
-  settings.seed = 7;
-  Sampler sampler(settings);
-  std::vector<double> shares(probabilities.size());
-  for (int draw = 0; draw < draws; ++draw) {
-    std::vector<Candidate> candidates;
-    candidates.reserve(probabilities.size());
-    for (const double probability : probabilities) {
-      candidates.push_back(
-          {static_cast<TokenId>(candidates.size()), static_cast<float>(std::log(probability))});
-    }
-    shares[sampler.sample(candidates)] += 1.0 / draws;
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+class HostSampling : public ::testing::Test {
+ protected:
+  HostSampling() { mask_.add({&allowed_}); }
+
+  Pick sample(const Sampler& sampler, std::size_t step = 0) {
+    return sampler.sample(logits, mask_, step, row_);
   }
-  return shares;
-}
 
-void expect_frequencies(const Sampling& settings, const std::vector<double>& expected) {
-  EXPECT_THAT(frequencies({0.2, 0.4, 0.1, 0.3}, settings), Pointwise(DoubleNear(0.015), expected));
-}
-
-TEST(Sampler, FollowsTheModelByDefault) { expect_frequencies({}, {0.2, 0.4, 0.1, 0.3}); }
-
-TEST(Sampler, HalfTheTemperatureSquaresTheOdds) {
-  expect_frequencies({.temperature = 0.5F}, {4 / 30.0, 16 / 30.0, 1 / 30.0, 9 / 30.0});
-}
-
-TEST(Sampler, TheSmallestSettingsAreGreedy) {
-  expect_frequencies({.temperature = 0}, {0, 1, 0, 0});
-  expect_frequencies({.temperature = 1e-44F}, {0, 1, 0, 0});
-  expect_frequencies({.top_k = 1}, {0, 1, 0, 0});
-  expect_frequencies({.top_p = 0}, {0, 1, 0, 0});
-}
-
-TEST(Sampler, TopKKeepsTheLikeliest) {
-  expect_frequencies({.top_k = 2}, {0, 4 / 7.0, 0, 3 / 7.0});
-  expect_frequencies({.top_k = 99}, {0.2, 0.4, 0.1, 0.3});
-}
-
-TEST(Sampler, TopPKeepsTheTokenThatCrossesIt) {
-  expect_frequencies({.top_p = 0.75F}, {2 / 9.0, 4 / 9.0, 0, 3 / 9.0});
-}
-
-TEST(Sampler, TopPComesAfterTemperatureAndTopK) {
-  expect_frequencies({.top_k = 3, .top_p = 0.75F}, {0, 4 / 7.0, 0, 3 / 7.0});
-  expect_frequencies({.temperature = 0.5F, .top_p = 0.75F}, {0, 16 / 25.0, 0, 9 / 25.0});
-}
-
-TEST(Sampler, ABiasMultipliesTheOdds) {
-  expect_frequencies({.logit_bias = {{2, std::log(11.0F)}}}, {0.1, 0.2, 0.55, 0.15});
-}
-
-TEST(Sampler, KeepsTheSameTokensAsAFullSort) {
-  std::mt19937 random(3);
-  for (int round = 0; round < 40; ++round) {
-    std::vector<double> weights(24);
-    std::iota(weights.begin(), weights.end(), 20.0);
-    std::ranges::shuffle(weights, random);
-    const Sampling settings{.top_k = 1 + random() % weights.size(),
-                            .top_p = static_cast<float>(random() % 9973) / 9973.0F};
-
-    std::vector<double> sorted = weights;
-    std::ranges::sort(sorted, std::greater());
-    sorted.resize(settings.top_k);
-    std::vector<double> sums(sorted.size());
-    std::partial_sum(sorted.begin(), sorted.end(), sums.begin());
-    const double least_kept =
-        sorted[std::ranges::lower_bound(sums, settings.top_p * sums.back()) - sums.begin()];
-
-    const std::vector<double> shares = frequencies(weights, settings, 1000);
-    for (std::size_t token = 0; token < weights.size(); ++token) {
-      EXPECT_EQ(shares[token] > 0, weights[token] >= least_kept) << round;
-    }
+  void expect_frequencies(Sampling settings, const std::vector<double>& expected) {
+    constexpr int kDraws = 20'000;
+    settings.seed = 7;
+    const Sampler sampler(settings, std::nullopt);
+    std::vector<double> shares(logits.size());
+    for (int step = 0; step < kDraws; ++step) shares[sample(sampler, step).token] += 1.0 / kDraws;
+    EXPECT_THAT(shares, Pointwise(DoubleNear(0.015), expected));
   }
+
+  /// The last token is masked.
+  std::vector<float> logits = {std::log(0.2F), std::log(0.4F), std::log(0.1F), std::log(0.3F),
+                               -kInfinity};
+
+ private:
+  kernels::TokenSet allowed_ = {0b01111};
+  kernels::Recipe mask_;
+  HostRow row_;
+};
+
+auto is_logprob(TokenId token, float probability) {
+  return FieldsAre(token, FloatNear(std::log(probability), 1e-5F));
+}
+
+TEST_F(HostSampling, EverySettingReachesTheKernel) {
+  expect_frequencies({}, {0.2, 0.4, 0.1, 0.3, 0});
+  expect_frequencies({.temperature = 0.5F}, {4 / 30.0, 16 / 30.0, 1 / 30.0, 9 / 30.0, 0});
+  expect_frequencies({.top_k = 2}, {0, 4 / 7.0, 0, 3 / 7.0, 0});
+  expect_frequencies({.top_p = 0.75F}, {2 / 9.0, 4 / 9.0, 0, 3 / 9.0, 0});
+  expect_frequencies({.min_p = 0.6F}, {0, 4 / 7.0, 0, 3 / 7.0, 0});
+}
+
+TEST_F(HostSampling, TheSmallestSettingsAreGreedy) {
+  for (const Sampling& settings :
+       {Sampling{.temperature = 0}, Sampling{.temperature = 1e-44F}, Sampling{.top_k = 1},
+        Sampling{.top_p = 0}, Sampling{.min_p = 1}}) {
+    expect_frequencies(settings, {0, 1, 0, 0, 0});
+  }
+}
+
+TEST_F(HostSampling, ABiasMultipliesTheOdds) {
+  expect_frequencies({.logit_bias = {{2, std::log(11.0F)}}}, {0.1, 0.2, 0.55, 0.15, 0});
+}
+
+TEST_F(HostSampling, WithoutAnyUsableLogitABiasStillCounts) {
+  logits.assign(5, std::nanf(""));
+  expect_frequencies({.logit_bias = {{2, std::log(5.0F)}, {4, 100.0F}}},
+                     {0.125, 0.125, 0.625, 0.125, 0});
+}
+
+TEST_F(HostSampling, LogprobsComeBeforeEverySetting) {
+  const Sampler sampler({.logit_bias = {{2, 50.0F}}, .temperature = 0.1F}, 3);
+  const StepLogprobs logprobs = sample(sampler).logprobs.value();
+  EXPECT_THAT(logprobs.chosen, is_logprob(2, 0.1F));
+  EXPECT_THAT(logprobs.top,
+              ElementsAre(is_logprob(1, 0.4F), is_logprob(3, 0.3F), is_logprob(0, 0.2F)));
+}
+
+TEST_F(HostSampling, InfiniteLogitsShareAllTheProbability) {
+  logits = {1, kInfinity, std::nanf(""), kInfinity, -kInfinity};
+  EXPECT_THAT(sample(Sampler({}, 9)).logprobs.value().top,
+              ElementsAre(is_logprob(1, 0.5F), is_logprob(3, 0.5F), FieldsAre(0, Logprob::kFloor)));
 }
 
 }  // namespace

@@ -23,12 +23,10 @@ std::vector<std::string> pieces(const std::vector<std::string_view>& spellings,
   GenerationRequest request = Rig::free(99);
   request.stop = std::move(stop);
   generation::Decoder decoder(tokens, 999, request);
-  std::vector<generation::Candidate> scratch;
   std::vector<std::string> texts;
   for (const std::string_view spelling : spellings) {
-    std::vector<float> logits(tokens.vocabulary.size());
-    logits[token(spelling)] = 1;
-    texts.push_back(decoder.advance(logits, tokens.unconstrained, scratch).text);
+    decoder.plan();
+    texts.push_back(decoder.advance({token(spelling)}).text);
   }
   return texts;
 }

@@ -1,0 +1,285 @@
+// The passes that kernels/sampling.h asks for, in vectors.
+//
+// The first pass notes the best logit of each tile of 128 tokens. Later passes skip the tiles whose
+// best cannot matter, so greedy and top-k sampling read the row once, and then about k tiles. No
+// pass reads the logits of a mask word that allows nothing.
+#include "kernels/cpu/sample.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <limits>
+
+#include "kernels/cpu/vectors.h"
+
+namespace maskwright::kernels {
+namespace {
+
+constexpr int kTileWords = 4;
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+/// Tokens from `first` to `first + 31`, of which `bits` are allowed.
+struct Word {
+  const float* logits;
+  int first;
+  std::uint32_t bits;
+
+  /// Takes the next allowed token out of the word.
+  Candidate pop() {
+    const int bit = std::countr_zero(bits);
+    bits &= bits - 1;
+    return {logits[bit], first + bit};
+  }
+};
+
+template <std::size_t Bytes>
+class VectorRow {
+ public:
+  VectorRow(const float* logits, int width, const RowMask& mask, SampleScratch& scratch)
+      : logits_(logits),
+        width_(width),
+        tiles_(static_cast<int>(words_for(width) + kTileWords - 1) / kTileWords),
+        mask_(mask),
+        scratch_(scratch) {
+    scratch.tile_best.resize(tiles_);
+    scratch.tile_weight.resize(tiles_);
+  }
+
+  [[gnu::always_inline]] float find_best() {
+    float best = -kInfinity;
+    for (int tile = 0; tile < tiles_; ++tile) {
+      scratch_.tile_best[tile] = best_in(tile);
+      best = larger(scratch_.tile_best[tile], best);
+    }
+    return best;
+  }
+
+  void level() {
+    scratch_.logits.assign(width_, 0.0F);
+    logits_ = scratch_.logits.data();
+  }
+
+  [[gnu::always_inline]] Candidate find_floor(int k, float /*best*/) {
+    const float least = bound_on_floor(k);
+    std::vector<Candidate>& found = scratch_.candidates;
+    found.clear();
+    for (int tile = 0; tile < tiles_; ++tile) {
+      if (scratch_.tile_best[tile] < least) continue;
+      for (int part = 0; part < kTileWords; ++part) {
+        Word word = word_of(tile, part);
+        if (is_under(word, least)) continue;
+        while (word.bits != 0) {
+          if (const Candidate next = word.pop(); next.logit >= least) found.push_back(next);
+        }
+      }
+    }
+    if (std::ssize(found) < k) return lowest_floor();
+    std::ranges::nth_element(found, found.begin() + (k - 1),
+                             [](const Candidate& a, const Candidate& b) { return !b.reaches(a); });
+    return found[k - 1];
+  }
+
+  [[gnu::always_inline]] std::uint64_t tally(const Odds& odds) {
+    // No logit exceeds infinity, as none is at least NaN.
+    const float above_floor = odds.floor.logit == kInfinity
+                                  ? std::numeric_limits<float>::quiet_NaN()
+                                  : std::nextafter(odds.floor.logit, kInfinity);
+    std::uint64_t total = 0;
+    for (int tile = 0; tile < tiles_; ++tile) {
+      const bool is_out = odds.rules_out(scratch_.tile_best[tile]);
+      total += scratch_.tile_weight[tile] = is_out ? 0 : weight_of(tile, odds, above_floor);
+    }
+    return total;
+  }
+
+  Candidate locate(const Odds& odds, std::uint64_t offset) const {
+    int tile = 0;
+    while (offset >= scratch_.tile_weight[tile]) offset -= scratch_.tile_weight[tile++];
+    for (int part = 0;; ++part) {
+      for (Word word = word_of(tile, part); word.bits != 0;) {
+        const Candidate next = word.pop();
+        const std::uint32_t weight = next.reaches(odds.floor) ? odds.weight(next) : 0;
+        if (offset < weight) return next;
+        offset -= weight;
+      }
+    }
+  }
+
+ private:
+  using Floats = Vector<float, Bytes>;
+  using Bits = Vector<std::uint32_t, Bytes>;
+  using Ints = Vector<std::int32_t, Bytes>;
+  using Pairs = Vector<std::uint64_t, Bytes>;
+  static constexpr int kLanes = Bytes / sizeof(float);
+
+  /// A NaN in `value` loses.
+  template <class Float>
+  [[gnu::always_inline]] static Float larger(Float value, Float best) {
+    return value > best ? value : best;
+  }
+
+  [[gnu::always_inline]] static float largest_lane(Floats lanes) {
+    Vector<float, kBaselineBytes> four = __builtin_shufflevector(lanes, lanes, 0, 1, 2, 3);
+    if constexpr (kLanes == 8)
+      four = larger(__builtin_shufflevector(lanes, lanes, 4, 5, 6, 7), four);
+    four = larger(__builtin_shufflevector(four, four, 2, 3, 0, 1), four);
+    return larger(four[0], four[1]);
+  }
+
+  [[gnu::always_inline]] Word word_of(int tile, int part) const {
+    const int index = tile * kTileWords + part;
+    const int first = index * kWordBits;
+    return {logits_ + std::min(first, width_), first, mask_.allowed(index)};
+  }
+
+  /// Whether the word allows something, and the row holds all its logits.
+  [[gnu::always_inline]] bool is_whole(const Word& word) const {
+    return word.bits != 0 && word.first + kWordBits <= width_;
+  }
+
+  /// A quick way to pass over a word. It may say no when the answer is yes.
+  [[gnu::always_inline]] bool is_under(const Word& word, float least) const {
+    return is_whole(word) && largest_lane(best_by_lane(word)) < least;
+  }
+
+  [[gnu::always_inline]] static Floats best_by_lane(const Word& word) {
+    Floats best = Floats{} - kInfinity;
+    if (word.bits == ~0U) {
+#pragma GCC unroll 8
+      for (int at = 0; at < kWordBits; at += kLanes) {
+        best = larger(load<Floats>(word.logits + at), best);
+      }
+    } else {
+#pragma GCC unroll 8
+      for (int at = 0; at < kWordBits; at += kLanes) best = larger(allowed_at(word, at), best);
+    }
+    return best;
+  }
+
+  /// Masked lanes get all their bits set, which is a NaN.
+  [[gnu::always_inline]] static Floats allowed_at(const Word& word, int at) {
+    return same_bits<Floats>(load<Ints>(word.logits + at) |
+                             are_clear<std::uint32_t, Bytes>(word.bits >> at));
+  }
+
+  [[gnu::always_inline]] float best_in(int tile) const {
+    Floats by_lane = Floats{} - kInfinity;
+    float best = -kInfinity;
+#pragma GCC unroll 4
+    for (int part = 0; part < kTileWords; ++part) {
+      Word word = word_of(tile, part);
+      if (is_whole(word)) {
+        by_lane = larger(best_by_lane(word), by_lane);
+      } else {
+        while (word.bits != 0) best = larger(word.pop().logit, best);
+      }
+    }
+    return larger(largest_lane(by_lane), best);
+  }
+
+  /// The k best tiles hold k candidates that are at least this good.
+  float bound_on_floor(int k) const {
+    if (k > tiles_) return -FLT_MAX;
+    std::vector<float>& best = scratch_.best_tiles;
+    best.resize(k);
+    std::ranges::partial_sort_copy(scratch_.tile_best, best, std::greater());
+    return larger(best[k - 1], -FLT_MAX);
+  }
+
+  [[gnu::always_inline]] std::uint64_t weight_of(int tile, const Odds& odds,
+                                                 float above_floor) const {
+    std::uint64_t total = 0;
+    Pairs sums{};
+    const bool is_narrow = odds.floor.logit > -FLT_MAX;
+    for (int part = 0; part < kTileWords; ++part) {
+      Word word = word_of(tile, part);
+      if (is_narrow && is_under(word, odds.floor.logit)) continue;
+      // A tie with the floor counts up to the floor's token, which can be inside this word.
+      const bool keeps_ties = word.first + (kWordBits - 1) <= odds.floor.token;
+      if (is_whole(word) && (keeps_ties || word.first > odds.floor.token)) {
+        sums += weights_by_lane(word, odds, keeps_ties ? odds.floor.logit : above_floor);
+      } else {
+        while (word.bits != 0) total += odds.weight(word.pop());
+      }
+    }
+    for (int pair = 0; pair < kLanes / 2; ++pair) total += sums[pair];
+    return total;
+  }
+
+  [[gnu::always_inline]] static Pairs weights_by_lane(const Word& word, const Odds& odds,
+                                                      float least) {
+    Pairs sums{};
+#pragma GCC unroll 4
+    for (int at = 0; at < kWordBits; at += 2 * kLanes) {
+      // Two weights still fit a lane.
+      const auto two = same_bits<Pairs>(weights(allowed_at(word, at), odds, least) +
+                                        weights(allowed_at(word, at + kLanes), odds, least));
+      sums += (two & UINT32_MAX) + (two >> 32U);
+    }
+    return sums;
+  }
+
+  [[gnu::always_inline]] static Bits weights(Floats logits, const Odds& odds, float least) {
+    const Floats values = weight_of_exponent<Bits>(below_best(logits, odds.best) * odds.scale);
+    return same_bits<Bits>(__builtin_convertvector(values, Ints) & (logits >= least));
+  }
+
+  const float* logits_;
+  int width_;
+  int tiles_;
+  RowMask mask_;
+  SampleScratch& scratch_;
+};
+
+/// Exact, for subnormal numbers too.
+[[gnu::always_inline]] inline float from_float16(std::uint32_t bits) {
+  constexpr std::uint32_t kExponent = 0x7C00;
+  const std::uint32_t magnitude = bits & 0x7FFFU;
+  const std::uint32_t rebias = magnitude >= kExponent ? 255 - 31 : 127 - 15;
+  const auto subnormal = same_bits<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+  const std::uint32_t normal = (magnitude << 13U) + (rebias << 23U);
+  return same_bits<float>(((bits & kExponent) == 0 ? subnormal : normal) | (bits & 0x8000U) << 16U);
+}
+
+/// Widens the allowed words of a 16-bit row, since it is read several times.
+[[gnu::always_inline]] inline const float* as_floats(const Logits& logits, int row,
+                                                     const RowMask& mask,
+                                                     std::vector<float>& wide) {
+  if (logits.type == LogitType::kFloat32) return logits.row<float>(row);
+  const std::uint16_t* narrow = logits.row<std::uint16_t>(row);
+  wide.resize(logits.width);
+  for (int first = 0; first < logits.width; first += kWordBits) {
+    if (mask.allowed(first / kWordBits) == 0) continue;
+    const int end = std::min(first + kWordBits, logits.width);
+    if (logits.type == LogitType::kFloat16) {
+      for (int at = first; at < end; ++at) wide[at] = from_float16(narrow[at]);
+    } else {
+      for (int at = first; at < end; ++at)
+        wide[at] = same_bits<float>(std::uint32_t{narrow[at]} << 16U);
+    }
+  }
+  return wide.data();
+}
+
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline Choice sample_with(const SampleJob& job, int row,
+                                                 SampleScratch& scratch) {
+  const Draw& draw = job.draws[row];
+  const RowMask mask(job.masks, row, job.logits.width, draw.ignores_mask);
+  VectorRow<Bytes> passes(as_floats(job.logits, row, mask, scratch.logits), job.logits.width, mask,
+                          scratch);
+  return choose(passes, draw);
+}
+
+MASKWRIGHT_AVX2 Choice sample_avx2(const SampleJob& job, int row, SampleScratch& scratch) {
+  return sample_with<kAvx2Bytes>(job, row, scratch);
+}
+
+}  // namespace
+
+Choice sample_row(InstructionSet set, const SampleJob& job, int row, SampleScratch& scratch) {
+  return set == InstructionSet::kAvx2 ? sample_avx2(job, row, scratch)
+                                      : sample_with<kBaselineBytes>(job, row, scratch);
+}
+
+}  // namespace maskwright::kernels

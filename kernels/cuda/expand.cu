@@ -1,0 +1,82 @@
+// A block turns one row's code (kernels/recipe_code.h) into its bitmask. The tokens of a run all
+// move the same way, so threads patch them in any order, and wait for each other only between runs.
+#include "kernels/cuda/launch.h"
+#include "kernels/cuda/warps.h"
+
+namespace maskwright::kernels {
+namespace {
+
+constexpr int kBlockWarps = 16;
+constexpr int kThreads = kBlockWarps * kWarpLanes;
+
+__device__ std::uint32_t base_word(const std::uint32_t* pool, const std::uint32_t* base,
+                                   int index) {
+  std::uint32_t word = pool[base[0] + index];
+  if (base[1] != kAbsent) word &= pool[base[1] + index];
+  if (base[2] != kAbsent) word &= ~pool[base[2] + index];
+  if (base[3] != kAbsent) word &= ~pool[base[3] + index];
+  return word;
+}
+
+__device__ void patch(std::uint32_t* mask, std::uint32_t token, bool allows) {
+  const std::uint32_t bit = 1U << (token % kWordBits);
+  if (allows) {
+    atomicOr(&mask[token / kWordBits], bit);
+  } else {
+    atomicAnd(&mask[token / kWordBits], ~bit);
+  }
+}
+
+/// Returns the code that follows the run.
+__device__ const std::uint32_t* patch_run(const std::uint32_t* pool, const std::uint32_t* run,
+                                          std::uint32_t* mask, bool allows) {
+  const std::uint32_t* tokens = run + 2;
+  const std::uint32_t* lists = tokens + run[0];
+  for (std::uint32_t at = thread_index(); at < run[0]; at += kThreads) {
+    patch(mask, tokens[at], allows);
+  }
+  for (std::uint32_t index = warp_index(); index < run[1]; index += kBlockWarps) {
+    const std::uint32_t* list = pool + lists[index];
+    for (std::uint32_t at = lane_index(); at < list[-1]; at += kWarpLanes) {
+      patch(mask, list[at], allows);
+    }
+  }
+  return lists + run[1];
+}
+
+__global__ void __launch_bounds__(kThreads) expand_kernel(ExpandJob job) {
+  const std::uint32_t* code = job.program + job.program[blockIdx.x];
+  std::uint32_t* mask = job.masks + std::size_t{blockIdx.x} * job.words;
+  const std::uint32_t bases = *code++;
+  if (bases == kDense) {
+    for (int index = thread_index(); index < job.words; index += kThreads)
+      mask[index] = code[index];
+    return;
+  }
+  for (int index = thread_index(); index < job.words; index += kThreads) {
+    std::uint32_t word = 0;
+    for (std::uint32_t base = 0; base < bases; ++base) {
+      word |= base_word(job.pool, code + base * kBaseWords, index);
+    }
+    mask[index] = word;
+  }
+  code += bases * kBaseWords;
+  const std::uint32_t runs = *code++;
+  for (std::uint32_t run = 0; run < runs; ++run) {
+    __syncthreads();
+    code = patch_run(job.pool, code, mask, run % 2 == 0);
+  }
+}
+
+}  // namespace
+
+cudaError_t launch(ExpandJob job, cudaStream_t stream) {
+  return start(expand_kernel, dim3(job.rows), kThreads, job, stream);
+}
+
+cudaError_t load_kernels() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, expand_kernel);
+}
+
+}  // namespace maskwright::kernels

@@ -1,0 +1,128 @@
+// What the kernels work on. These are plain views, in C++17, so that device code can read them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Marks code that runs on both the host and the device.
+#ifdef __CUDACC__
+#define MASKWRIGHT_PORTABLE __host__ __device__ __forceinline__
+#else
+#define MASKWRIGHT_PORTABLE [[gnu::always_inline]] inline
+#endif
+
+namespace maskwright::kernels {
+
+constexpr int kWordBits = 32;
+
+/// The widest row. It keeps positions in 32 bits, and sums of weights in 64.
+constexpr int kMaxWidth = 1 << 30;
+
+constexpr std::size_t words_for(std::size_t tokens) { return (tokens + kWordBits - 1) / kWordBits; }
+
+enum class LogitType : std::uint8_t { kFloat32, kFloat16, kBfloat16 };
+
+constexpr std::size_t size_of(LogitType type) { return type == LogitType::kFloat32 ? 4 : 2; }
+
+constexpr std::uint32_t minus_infinity_bits(LogitType type) {
+  if (type == LogitType::kFloat32) return 0xFF800000U;
+  return type == LogitType::kFloat16 ? 0xFC00U : 0xFF80U;
+}
+
+/// Rows need no more alignment than one logit has.
+struct Logits {
+  void* data = nullptr;
+  LogitType type = LogitType::kFloat32;
+  int rows = 0;
+  int width = 0;
+  std::ptrdiff_t stride = 0;  ///< In logits, from one row to the next.
+
+  /// `Element` has the size of one logit.
+  template <class Element>
+  MASKWRIGHT_PORTABLE Element* row(int index) const {
+    return static_cast<Element*>(data) + index * stride;
+  }
+};
+
+/// Token t is bit t % 32 of word t / 32, and a set bit allows it. Tokens past the last word are
+/// padding, which is never allowed.
+struct Masks {
+  const std::uint32_t* data = nullptr;
+  int words = 0;
+  std::ptrdiff_t stride = 0;  ///< In words. Zero gives every row the same mask.
+};
+
+/// The rows that a job works on. Others are left alone, and an index that names no row is skipped.
+struct RowList {
+  int count = 0;
+  const std::int32_t* indices = nullptr;  ///< Null stands for the first `count` rows.
+
+  MASKWRIGHT_PORTABLE int operator[](int item) const {
+    return indices == nullptr ? item : indices[item];
+  }
+};
+
+/// Sets the logits that the masks do not allow to minus infinity. The others keep their bits.
+struct ApplyJob {
+  Logits logits;
+  Masks masks;
+  RowList rows;
+};
+
+/// How one row is sampled. make_draw() fills it in.
+struct Draw {
+  std::uint64_t key = 0;  ///< All the randomness.
+  float scale = 0;        ///< log2(e) / temperature.
+  float widest_gap = 0;   ///< How far min-p lets a logit be below the best.
+  float top_p = 1;
+  std::int32_t top_k = 0;  ///< Zero keeps every token, and one is greedy.
+  bool wants_logprob = false;
+  bool ignores_mask = false;  ///< For an unconstrained row, whose mask is then never read.
+};
+
+struct Choice {
+  std::int32_t token = -1;  ///< Negative only if the mask allows nothing.
+  float logprob = 0;  ///< Among the allowed tokens at temperature 1, if the draw asked for it.
+};
+
+/// Picks a token that the mask allows from each listed row. The logits are only read.
+struct SampleJob {
+  Logits logits;
+  Masks masks;
+  RowList rows;
+  const Draw* draws = nullptr;  ///< One for each row of logits, as are the choices.
+  Choice* choices = nullptr;
+};
+
+/// One row's mask, cut or padded to the row's width.
+class RowMask {
+ public:
+  MASKWRIGHT_PORTABLE RowMask(const Masks& masks, int row, int width, bool allows_all = false)
+      : words_(allows_all ? nullptr : masks.data + row * masks.stride),
+        count_(allows_all ? 0 : masks.words),
+        width_(width),
+        past_the_end_(allows_all ? ~0U : 0U) {}
+
+  /// The bits of word `index`, which may be any number, that stand for logits.
+  MASKWRIGHT_PORTABLE std::uint32_t present(int index) const {
+    const int left = width_ - index * kWordBits;
+    if (index < 0 || left <= 0) return 0;
+    return left >= kWordBits ? ~0U : (1U << left) - 1;
+  }
+
+  MASKWRIGHT_PORTABLE std::uint32_t allowed(int index) const {
+    return (index >= 0 && index < count_ ? words_[index] : past_the_end_) & present(index);
+  }
+
+  MASKWRIGHT_PORTABLE std::uint32_t denied(int index) const {
+    return ~allowed(index) & present(index);
+  }
+
+ private:
+  const std::uint32_t* words_;
+  int count_;
+  int width_;
+  std::uint32_t past_the_end_;
+};
+
+}  // namespace maskwright::kernels
