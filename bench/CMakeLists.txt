@@ -3,6 +3,17 @@ add_custom_target(bench)
 
 maskwright_program(engine_bench
   SOURCES engine/corpus_cases.cpp engine/heap.cpp engine/main.cpp engine/scaling_cases.cpp
-          engine/workload.cpp
+          engine/workload.cpp kernels/upload_cases.cpp
   LINK maskwright::conformance benchmark::benchmark)
 add_dependencies(bench engine_bench)
+if(MASKWRIGHT_SERVER)
+  target_sources(engine_bench PRIVATE kernels/sampling_cases.cpp)
+  target_compile_definitions(engine_bench PRIVATE MASKWRIGHT_HAS_LLAMA)
+  target_link_libraries(engine_bench PRIVATE llama)
+endif()
+target_link_libraries(engine_bench PRIVATE maskwright::kernels)
+
+if(MASKWRIGHT_HAS_CUDA)
+  add_subdirectory(gpu)
+  add_dependencies(bench run_cases kernel_calls)
+endif()

@@ -32,5 +32,8 @@ struct Case {
 
 std::vector<Case> corpus_cases();
 std::vector<Case> scaling_cases();
+std::vector<Case> upload_cases();
+/// Only in a build with llama.cpp.
+std::vector<Case> sampling_cases();
 
 }  // namespace maskwright::bench

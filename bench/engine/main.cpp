@@ -88,6 +88,10 @@ int run(const Arguments& arguments) {
   Workload workload(arguments.paths[0], arguments.paths[1], arguments.every);
   std::vector<Case> cases = corpus_cases();
   for (Case& scaling : scaling_cases()) cases.push_back(std::move(scaling));
+  for (Case& upload : upload_cases()) cases.push_back(std::move(upload));
+#ifdef MASKWRIGHT_HAS_LLAMA
+  for (Case& sampling : sampling_cases()) cases.push_back(std::move(sampling));
+#endif
 
   Results results;
   for (const Case& benchmark_case : cases) register_case(benchmark_case, workload, results);

@@ -1,0 +1,21 @@
+# What bench/gpu_check builds. On its own, this folder needs no library but CUDA's.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.22)
+  project(maskwright_gpu_check LANGUAGES CXX)
+  include(../../cmake/Toolchain.cmake)
+  include(../../cmake/Cuda.cmake)
+  include(../../cmake/Targets.cmake)
+  if(NOT MASKWRIGHT_HAS_CUDA)
+    message(FATAL_ERROR "nvcc is needed")
+  endif()
+  add_subdirectory(../../kernels kernels)
+endif()
+if(NOT TARGET kernel_cases)
+  include(../../tests/kernels/cases.cmake)
+endif()
+
+maskwright_program(run_cases SOURCES run_cases.cpp LINK cuda_processor)
+
+add_library(kernel_calls MODULE kernel_calls.cpp)
+maskwright_defaults(kernel_calls)
+target_link_libraries(kernel_calls PRIVATE maskwright::kernels)
