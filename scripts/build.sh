@@ -15,9 +15,19 @@ CPP
 
 have_cmake() { have cmake && at_least 3.22 "$(cmake --version | sed -n 's/^cmake version //p')"; }
 
+# Prints the CUDA version of an NVIDIA driver that can run conda-forge's llama.cpp, or fails. An
+# empty CUDA_VISIBLE_DEVICES hides every GPU.
+driver_version() {
+  local version
+  [[ ${CUDA_VISIBLE_DEVICES-all} ]] && have nvidia-smi || return
+  version=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9][0-9.]*\).*/\1/p')
+  at_least 12.0 "${version:-0}" && echo "$version"
+}
+
 # Both use_ functions leave the tools on PATH, and add to their caller's CMake `options`.
 use_conda() {
   local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2 gtest) prefix
+  local llama='llama.cpp=9222=cpu*' driver
   have_compiler || tools+=(gxx=14 binutils)
   have_cmake || tools+=(cmake)
   have ninja || tools+=(ninja)
@@ -27,7 +37,15 @@ use_conda() {
     have_compiler || options+=("-DCMAKE_CXX_COMPILER=$prefix/bin/g++")
     PATH=$prefix/bin:$PATH
   fi
-  [[ ${MASKWRIGHT_LLAMA:-} ]] || libraries=('llama.cpp=9222=cpu*' "${libraries[@]}")
+  if driver=$(driver_version); then
+    llama='llama.cpp=7880=cuda129*'
+    export CONDA_OVERRIDE_CUDA=$driver
+    if ! have "${CUDACXX:-nvcc}" && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
+      prefix=$(conda_environment nvcc cuda-nvcc-impl=12.9 cuda-cudart-static)
+      export CUDACXX=$prefix/bin/nvcc
+    fi
+  fi
+  [[ ${MASKWRIGHT_LLAMA:-} ]] || libraries=("$llama" "${libraries[@]}")
   prefix=$(conda_environment libraries "${libraries[@]}")
   options+=("-DCMAKE_PREFIX_PATH=$prefix")
   prefix=$(conda_environment zlib zlib)
