@@ -1,5 +1,6 @@
 #include "maskwright/constraint.h"
 
+#include "fsm/rejection.h"
 #include "fsm/sequence.h"
 
 namespace maskwright {
@@ -10,8 +11,14 @@ Matcher Constraint::matcher(std::optional<std::size_t> max_tokens) const {
 
 std::size_t Constraint::min_tokens() const { return automaton_->witness().size() + 1; }
 
+std::size_t Constraint::mask_words() const { return automaton_->tables().mask_words(); }
+
 std::span<const Narrowing> Constraint::narrowings() const {
   return automaton_->grammar().narrowings;
+}
+
+std::optional<Rejection> Constraint::explain(std::string_view text) const {
+  return fsm::explain_text(*automaton_, text);
 }
 
 }  // namespace maskwright

@@ -1,5 +1,8 @@
 #include "maskwright/matcher.h"
 
+#include <algorithm>
+
+#include "fsm/rejection.h"
 #include "fsm/sequence.h"
 #include "maskwright/error.h"
 
@@ -37,6 +40,28 @@ std::size_t Matcher::validate(std::span<const TokenId> tokens) {
   while (accepted < tokens.size() && accept(tokens[accepted])) ++accepted;
   rollback(accepted);
   return accepted;
+}
+
+std::size_t Matcher::fill_draft_masks(std::span<const TokenId> draft, std::span<MaskWord> masks) {
+  const std::size_t words = sequence_->tables().mask_words();
+  if (masks.size() != (draft.size() + 1) * words) {
+    throw Error(ErrorCode::kInvalid, "a draft of " + std::to_string(draft.size()) +
+                                         " tokens needs " + std::to_string(draft.size() + 1) +
+                                         " masks of " + std::to_string(words) + " words");
+  }
+  std::size_t accepted = 0;
+  for (;; ++accepted) {
+    sequence_->fill_mask(masks.subspan(accepted * words, words));
+    if (accepted == draft.size() || !accept(draft[accepted])) break;
+  }
+  std::ranges::fill(masks.subspan((accepted + 1) * words), ~MaskWord{0});
+  rollback(accepted);
+  return accepted;
+}
+
+std::optional<Rejection> Matcher::explain(TokenId token) {
+  if (validate({&token, 1}) == 1) return std::nullopt;
+  return fsm::explain_token(*sequence_, token);
 }
 
 std::string Matcher::forced_bytes() { return sequence_->forced_bytes(); }

@@ -17,15 +17,15 @@ Value named(std::string_view name, std::string_view what,
     if (known == name) return value;
     names.append(names.empty() ? "" : ", ").append(known);
   }
-  throw ConstraintError(ErrorCode::kInvalid, "",
-                        "the " + std::string(what) + " must be one of " + names + ", not '" +
-                            std::string(name) + "'");
+  throw ConstraintError(
+      ErrorCode::kInvalid, "",
+      std::string(what) + " must be one of " + names + ", not '" + std::string(name) + "'");
 }
 
 }  // namespace
 
 KeyOrder key_order_named(std::string_view name) {
-  return named<KeyOrder>(name, "key order",
+  return named<KeyOrder>(name, "key_order",
                          {{"schema", KeyOrder::kSchema}, {"any", KeyOrder::kAny}});
 }
 
@@ -37,7 +37,7 @@ Whitespace whitespace_named(std::string_view name) {
 }
 
 Dialect dialect_named(std::string_view name) {
-  return named<Dialect>(name, "dialect",
+  return named<Dialect>(name, "default_dialect",
                         {{"draft4", Dialect::kDraft4},
                          {"draft6", Dialect::kDraft6},
                          {"draft7", Dialect::kDraft7},

@@ -1,14 +1,14 @@
 maskwright_library(fsm
   SOURCES
-    automaton.cpp sequence.cpp
+    automaton.cpp rejection.cpp sequence.cpp
     masks/masker.cpp masks/masker_patterns.cpp masks/masker_walk.cpp masks/pattern_masks.cpp
     masks/reach.cpp masks/symbol_graph.cpp
     stepper/completions.cpp stepper/cost_bounds.cpp stepper/costs.cpp stepper/pattern_costs.cpp
     stepper/seen_texts.cpp
     stepper/stepper.cpp stepper/stepper_costs.cpp stepper/stepper_indent.cpp
     stepper/stepper_lexemes.cpp stepper/stepper_unique.cpp
-    vocabulary/json_tokens.cpp vocabulary/symbols.cpp vocabulary/text_tokens.cpp
-    vocabulary/token_tables.cpp
+    vocabulary/gguf_file.cpp vocabulary/json_tokens.cpp vocabulary/pieces.cpp
+    vocabulary/symbols.cpp vocabulary/text_tokens.cpp vocabulary/token_tables.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp vocabulary/vocabulary.cpp
   PUBLIC maskwright::grammar
   PRIVATE maskwright::kernels)

@@ -24,7 +24,9 @@ class Sequence {
   /// Throws ConstraintError if no document is known to fit `max_tokens`.
   Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens);
 
+  const Automaton& automaton() const { return *automaton_; }
   const TokenTables& tables() const { return automaton_->tables(); }
+  std::span<const TokenId> tokens() const { return tokens_; }
   std::size_t length() const { return tokens_.size(); }
   bool can_finish() const { return stepper_.is_complete(at_); }
   bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }

@@ -3,18 +3,24 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp)
+set(docstring_sources "${CMAKE_CURRENT_SOURCE_DIR}/write_docstrings.py"
+                      "${CMAKE_CURRENT_SOURCE_DIR}/maskwright/_core.pyi")
+add_custom_command(OUTPUT docstrings.inc COMMAND Python::Interpreter ${docstring_sources} docstrings.inc
+                   DEPENDS ${docstring_sources} VERBATIM)
+
+nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp docstrings.inc)
+target_include_directories(_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 maskwright_defaults(_core)
 target_compile_definitions(_core PRIVATE MASKWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE maskwright::engine maskwright::kernels Python::NumPy)
 set_target_properties(_core nanobind-static PROPERTIES EXCLUDE_FROM_ALL ON)
 add_custom_target(python DEPENDS _core)
-install(TARGETS _core LIBRARY DESTINATION maskwright COMPONENT python)
+install(TARGETS _core LIBRARY DESTINATION maskwright COMPONENT python EXCLUDE_FROM_ALL)
 
 # With the extension beside links to the sources, PYTHONPATH=build/python needs no install.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/maskwright")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 file(MAKE_DIRECTORY "${package}")
-foreach(file __init__.py _compiler.py _core.pyi _errors.py py.typed)
+foreach(file __init__.py _compiler.py _core.pyi _errors.py _types.py _vocabulary.py integrations py.typed)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/maskwright/${file}" "${package}/${file}" SYMBOLIC)
 endforeach()

@@ -198,6 +198,17 @@ void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::h
   }
 }
 
+std::span<MaskWord> mask_matrix(const Rows& rows, std::size_t count) {
+  if (rows.is_vector() || rows.count() != count) {
+    throw Error(ErrorCode::kInvalid,
+                "the masks must be a matrix of " + std::to_string(count) + " rows");
+  }
+  MaskWord* const first = rows.row<MaskWord>(0).data();
+  if (count > 1 && rows.row<MaskWord>(1).data() != first + rows.width())
+    throw Error(ErrorCode::kInvalid, "the masks must be contiguous");
+  return {first, count * rows.width()};
+}
+
 }  // namespace
 
 void import_numpy() {
@@ -219,20 +230,19 @@ void fill_mask(GuardedMatcher& matcher, nb::handle mask) {
   matcher->fill_mask(rows.row<MaskWord>(0));
 }
 
+std::size_t fill_draft_masks(GuardedMatcher& matcher, std::span<const TokenId> draft,
+                             nb::handle masks) {
+  const Rows rows = mask_rows(masks, Access::kWrite);
+  return matcher->fill_draft_masks(draft, mask_matrix(rows, draft.size() + 1));
+}
+
 void fill_masks(const BatchFiller& filler, const nb::iterable& matchers, nb::handle masks) {
   const Rows rows = mask_rows(masks, Access::kWrite);
   const nb::tuple objects(matchers);  // Another thread may change a list meanwhile.
-  if (rows.is_vector() || rows.count() != objects.size()) {
-    throw Error(ErrorCode::kInvalid,
-                "the masks must be a matrix of " + std::to_string(objects.size()) + " rows");
-  }
-  MaskWord* const first = rows.row<MaskWord>(0).data();
-  if (rows.count() > 1 && rows.row<MaskWord>(1).data() != first + rows.width())
-    throw Error(ErrorCode::kInvalid, "the masks must be contiguous");
-
+  const std::span words = mask_matrix(rows, objects.size());
   const MatcherLoan loan(objects);
   const nb::gil_scoped_release released;
-  filler.fill_masks(loan.matchers(), {first, rows.count() * rows.width()});
+  filler.fill_masks(loan.matchers(), words);
 }
 
 void apply_masks(nb::handle logits, nb::handle masks, nb::handle rows) {

@@ -13,6 +13,9 @@ void import_numpy();
 
 void fill_mask(GuardedMatcher& matcher, nanobind::handle mask);
 
+std::size_t fill_draft_masks(GuardedMatcher& matcher, std::span<const TokenId> draft,
+                             nanobind::handle masks);
+
 /// Releases the GIL while it fills.
 void fill_masks(const BatchFiller& filler, const nanobind::iterable& matchers,
                 nanobind::handle masks);

@@ -9,11 +9,14 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "engine/option_names.h"
 #include "maskwright/compiler.h"
 #include "python/arrays.h"
 
@@ -24,6 +27,17 @@ namespace nb = nanobind;
 using nb::literals::operator""_a;
 using ReleaseGil = nb::call_guard<nb::gil_scoped_release>;
 
+const char* doc(std::string_view name) {
+  static const std::map<std::string_view, const char*> docstrings{
+#include "docstrings.inc"
+  };
+  return docstrings.at(name);
+}
+
+nb::object report_type(const char* name) {
+  return nb::module_::import_("maskwright._errors").attr(name);
+}
+
 // A message may quote part of a character.
 nb::object to_str(std::string_view text) {
   return nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
@@ -33,7 +47,7 @@ void raise_in_python(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const ConstraintError& error) {
-    const nb::object type = nb::module_::import_("maskwright._errors").attr("ConstraintError");
+    const nb::object type = report_type("ConstraintError");
     const nb::object value =
         type(to_str(error.what()), to_string(error.code()), to_str(error.pointer()));
     PyErr_SetObject(type.ptr(), value.ptr());
@@ -51,13 +65,25 @@ TokenId to_token(nb::handle object) {
   return std::in_range<TokenId>(value) ? static_cast<TokenId>(value) : -1;
 }
 
+std::vector<TokenId> to_tokens(const nb::iterable& objects) {
+  std::vector<TokenId> tokens;
+  for (const nb::handle object : objects) tokens.push_back(to_token(object));
+  return tokens;
+}
+
+nb::object to_python(const std::optional<Rejection>& rejection) {
+  if (!rejection) return nb::none();
+  return report_type("Rejection")(rejection->offset, to_str(rejection->pointer),
+                                  to_str(rejection->expected), to_str(rejection->message));
+}
+
 std::size_t to_count(std::int64_t value, const char* name) {
   if (value < 0) throw Error(ErrorCode::kInvalid, std::string(name) + " cannot be negative");
   return static_cast<std::size_t>(value);
 }
 
 void bind_vocabulary(nb::module_& module) {
-  nb::class_<Vocabulary>(module, "Vocabulary")
+  nb::class_<Vocabulary>(module, "Vocabulary", doc("Vocabulary"))
       .def(
           "__init__",
           [](Vocabulary* self, const std::vector<nb::bytes>& tokens, std::vector<TokenId> eos) {
@@ -67,15 +93,25 @@ void bind_vocabulary(nb::module_& module) {
             const nb::gil_scoped_release released;
             new (self) Vocabulary(std::move(texts), std::move(eos));
           },
-          "tokens"_a, "eos_token_ids"_a)
+          "tokens"_a, "eos_token_ids"_a, doc("Vocabulary.__init__"))
       .def_static("load", &Vocabulary::load, "path"_a, "eos_token_ids"_a = nb::none(),
-                  "size"_a = nb::none(), ReleaseGil())
-      .def_prop_ro("size", &Vocabulary::size)
-      .def_prop_ro("mask_words", &Vocabulary::mask_words)
-      .def_prop_ro("eos_token_ids",
-                   [](const Vocabulary& self) {
-                     return std::vector(self.eos_token_ids().begin(), self.eos_token_ids().end());
-                   })
+                  "size"_a = nb::none(), ReleaseGil(), doc("Vocabulary.load"))
+      .def_static(
+          "from_transformers",
+          [](nb::handle tokenizer, nb::handle eos, nb::handle size) {
+            return nb::module_::import_("maskwright._vocabulary")
+                .attr("from_transformers")(tokenizer, eos, size);
+          },
+          "tokenizer"_a, "eos_token_ids"_a = nb::none(), "size"_a = nb::none(),
+          doc("Vocabulary.from_transformers"))
+      .def_prop_ro("size", &Vocabulary::size, doc("Vocabulary.size"))
+      .def_prop_ro("mask_words", &Vocabulary::mask_words, doc("Vocabulary.mask_words"))
+      .def_prop_ro(
+          "eos_token_ids",
+          [](const Vocabulary& self) {
+            return std::vector(self.eos_token_ids().begin(), self.eos_token_ids().end());
+          },
+          doc("Vocabulary.eos_token_ids"))
       .def(
           "token_bytes",
           [](const Vocabulary& self, nb::handle token) {
@@ -85,54 +121,77 @@ void bind_vocabulary(nb::module_& module) {
             }
             return nb::bytes(self.bytes(id).data(), self.bytes(id).size());
           },
-          "token"_a);
+          "token"_a, doc("Vocabulary.token_bytes"));
 }
 
 void bind_matcher(nb::module_& module) {
-  nb::class_<GuardedMatcher>(module, "Matcher")
-      .def("fill_mask", &fill_mask, "mask"_a)
+  nb::class_<GuardedMatcher>(module, "Matcher", doc("Matcher"))
+      .def("fill_mask", &fill_mask, "mask"_a, doc("Matcher.fill_mask"))
       .def(
           "accept",
           [](GuardedMatcher& self, nb::handle token) {
             const TokenId id = to_token(token);
             return self->accept(id);
           },
-          "token"_a)
+          "token"_a, doc("Matcher.accept"))
       .def(
           "rollback",
-          [](GuardedMatcher& self, std::int64_t n) { self->rollback(to_count(n, "n")); }, "n"_a)
-      .def("fork", [](GuardedMatcher& self) { return GuardedMatcher(self->fork()); })
+          [](GuardedMatcher& self, std::int64_t n) { self->rollback(to_count(n, "n")); }, "n"_a,
+          doc("Matcher.rollback"))
+      .def(
+          "fork", [](GuardedMatcher& self) { return GuardedMatcher(self->fork()); },
+          doc("Matcher.fork"))
       .def(
           "validate",
           [](GuardedMatcher& self, const nb::iterable& tokens) {
-            std::vector<TokenId> ids;
-            for (const nb::handle token : tokens) ids.push_back(to_token(token));
+            const std::vector<TokenId> ids = to_tokens(tokens);
             return self->validate(ids);
           },
-          "tokens"_a)
-      .def("forced_bytes",
-           [](GuardedMatcher& self) {
-             const std::string forced = self->forced_bytes();
-             return nb::bytes(forced.data(), forced.size());
-           })
-      .def_prop_ro("can_finish", [](GuardedMatcher& self) { return self->can_finish(); })
-      .def_prop_ro("finished", [](GuardedMatcher& self) { return self->finished(); })
-      .def_prop_ro("budget_binds", [](GuardedMatcher& self) { return self->budget_binds(); });
+          "tokens"_a, doc("Matcher.validate"))
+      .def(
+          "fill_draft_masks",
+          [](GuardedMatcher& self, const nb::iterable& draft, nb::handle masks) {
+            return fill_draft_masks(self, to_tokens(draft), masks);
+          },
+          "draft"_a, "masks"_a, doc("Matcher.fill_draft_masks"))
+      .def(
+          "explain",
+          [](GuardedMatcher& self, nb::handle token) {
+            const TokenId id = to_token(token);
+            return to_python(self->explain(id));
+          },
+          "token"_a, doc("Matcher.explain"))
+      .def(
+          "forced_bytes",
+          [](GuardedMatcher& self) {
+            const std::string forced = self->forced_bytes();
+            return nb::bytes(forced.data(), forced.size());
+          },
+          doc("Matcher.forced_bytes"))
+      .def_prop_ro(
+          "can_finish", [](GuardedMatcher& self) { return self->can_finish(); },
+          doc("Matcher.can_finish"))
+      .def_prop_ro(
+          "finished", [](GuardedMatcher& self) { return self->finished(); },
+          doc("Matcher.finished"))
+      .def_prop_ro(
+          "budget_binds", [](GuardedMatcher& self) { return self->budget_binds(); },
+          doc("Matcher.budget_binds"));
 }
 
 void bind_batch_filler(nb::module_& module) {
-  nb::class_<BatchFiller>(module, "BatchFiller")
+  nb::class_<BatchFiller>(module, "BatchFiller", doc("BatchFiller"))
       .def(
           "__init__",
           [](BatchFiller* self, std::int64_t threads) {
             new (self) BatchFiller(to_count(threads, "threads"));
           },
-          "threads"_a)
-      .def("fill_masks", &fill_masks, "matchers"_a, "masks"_a);
+          "threads"_a, doc("BatchFiller.__init__"))
+      .def("fill_masks", &fill_masks, "matchers"_a, "masks"_a, doc("BatchFiller.fill_masks"));
 }
 
 void bind_constraint(nb::module_& module) {
-  nb::class_<Constraint>(module, "Constraint")
+  nb::class_<Constraint>(module, "Constraint", doc("Constraint"))
       .def(
           "matcher",
           [](const Constraint& self, std::optional<std::int64_t> max_tokens) {
@@ -141,53 +200,42 @@ void bind_constraint(nb::module_& module) {
             return GuardedMatcher(
                 self.matcher(static_cast<std::size_t>(std::max<std::int64_t>(*max_tokens, 0))));
           },
-          "max_tokens"_a = nb::none(), ReleaseGil())
-      .def_prop_ro("min_tokens", &Constraint::min_tokens, ReleaseGil())
-      .def_prop_ro("narrowings", [](const Constraint& self) {
-        const nb::object type = nb::module_::import_("maskwright._errors").attr("Narrowing");
-        nb::list list;
-        for (const Narrowing& narrowing : self.narrowings()) {
-          list.append(type(to_str(narrowing.pointer), to_str(narrowing.reason)));
-        }
-        return list;
-      });
-}
-
-template <typename Value>
-Value option(std::string_view name, std::string_view given,
-             std::initializer_list<std::pair<std::string_view, Value>> values) {
-  std::string known;
-  for (const auto& [spelling, value] : values) {
-    if (spelling == given) return value;
-    known.append(known.empty() ? "" : ", ").append(spelling);
-  }
-  throw ConstraintError(
-      ErrorCode::kInvalid, "",
-      std::string(name) + " must be one of " + known + ", not '" + std::string(given) + "'");
+          "max_tokens"_a = nb::none(), ReleaseGil(), doc("Constraint.matcher"))
+      .def_prop_ro("min_tokens", &Constraint::min_tokens, ReleaseGil(),
+                   doc("Constraint.min_tokens"))
+      .def_prop_ro("mask_words", &Constraint::mask_words, doc("Constraint.mask_words"))
+      .def(
+          "explain",
+          [](const Constraint& self, const std::variant<nb::bytes, std::string>& text) {
+            const auto* bytes = std::get_if<nb::bytes>(&text);
+            return to_python(self.explain(bytes != nullptr
+                                              ? std::string_view(bytes->c_str(), bytes->size())
+                                              : std::get<std::string>(text)));
+          },
+          "text"_a, doc("Constraint.explain"))
+      .def_prop_ro(
+          "narrowings",
+          [](const Constraint& self) {
+            const nb::object type = report_type("Narrowing");
+            nb::list list;
+            for (const Narrowing& narrowing : self.narrowings()) {
+              list.append(type(to_str(narrowing.pointer), to_str(narrowing.reason)));
+            }
+            return list;
+          },
+          doc("Constraint.narrowings"));
 }
 
 Constraint compile_schema(const Compiler& compiler, std::string_view schema,
                           std::string_view key_order, bool assert_formats, std::string_view dialect,
                           std::map<std::string, std::string> resources, std::string_view whitespace,
                           std::uint8_t indent) {
-  return compiler.json_schema(
-      schema,
-      {.key_order = option<KeyOrder>("key_order", key_order,
-                                     {{"schema", KeyOrder::kSchema}, {"any", KeyOrder::kAny}}),
-       .assert_formats = assert_formats,
-       .default_dialect = option<Dialect>("default_dialect", dialect,
-                                          {{"draft4", Dialect::kDraft4},
-                                           {"draft6", Dialect::kDraft6},
-                                           {"draft7", Dialect::kDraft7},
-                                           {"2019-09", Dialect::kDraft2019},
-                                           {"2020-12", Dialect::kDraft2020},
-                                           {"openapi-3.0", Dialect::kOpenApi30}}),
-       .resources = std::move(resources),
-       .whitespace = option<Whitespace>("whitespace", whitespace,
-                                        {{"flexible", Whitespace::kFlexible},
-                                         {"compact", Whitespace::kCompact},
-                                         {"indent", Whitespace::kIndent}}),
-       .indent = indent});
+  return compiler.json_schema(schema, {.key_order = engine::key_order_named(key_order),
+                                       .assert_formats = assert_formats,
+                                       .default_dialect = engine::dialect_named(dialect),
+                                       .resources = std::move(resources),
+                                       .whitespace = engine::whitespace_named(whitespace),
+                                       .indent = indent});
 }
 
 void bind_compiler(nb::module_& module) {
@@ -202,7 +250,12 @@ void bind_compiler(nb::module_& module) {
           [](const Compiler& self, const std::vector<std::string>& choices) {
             return self.choice(choices);
           },
-          "choices"_a, ReleaseGil());
+          "choices"_a, ReleaseGil())
+      .def("cache_stats", [](const Compiler& self) {
+        const CacheStats now = self.cache_stats();
+        return report_type("CacheStats")(now.hits, now.misses, now.evictions, now.entries,
+                                         now.bytes, now.max_bytes);
+      });
 }
 
 }  // namespace
@@ -218,7 +271,8 @@ NB_MODULE(_core, module) {
   bind_batch_filler(module);
   bind_constraint(module);
   bind_compiler(module);
-  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a, "rows"_a = nb::none());
+  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a, "rows"_a = nb::none(),
+             doc("apply_mask"));
 }
 
 }  // namespace maskwright::python

@@ -1,15 +1,14 @@
 #include "fsm/vocabulary/tokenizer_file.h"
 
-#include <array>
 #include <charconv>
 #include <fstream>
 #include <optional>
 #include <sstream>
 
+#include "fsm/vocabulary/gguf_file.h"
+#include "fsm/vocabulary/pieces.h"
 #include "grammar/interner.h"
 #include "grammar/json/document.h"
-#include "grammar/text/spelling.h"
-#include "maskwright/error.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -17,20 +16,19 @@ namespace {
 using grammar::Json;
 using grammar::JsonDocument;
 
-[[noreturn]] void fail(const std::filesystem::path& file, const std::string& reason,
-                       ErrorCode code = ErrorCode::kInvalid) {
-  throw Error(code, file.string() + ": " + reason);
+std::string read_text(const std::filesystem::path& file) {
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse_file(file, "the file cannot be read", ErrorCode::kIo);
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return std::move(text).str();
 }
 
 JsonDocument read_json(const std::filesystem::path& file) {
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) fail(file, "the file cannot be read", ErrorCode::kIo);
-  std::ostringstream text;
-  text << stream.rdbuf();
   try {
-    return JsonDocument(text.view(), "merges");
+    return JsonDocument(read_text(file), "merges");
   } catch (const ConstraintError& error) {
-    fail(file, error.reason(), error.code());
+    refuse_file(file, error.reason(), error.code());
   }
 }
 
@@ -41,14 +39,17 @@ const Json& field(const Json& object, std::string_view key) {
   return member == nullptr ? missing : *member;
 }
 
-TokenId token_id(const Json& number, const std::filesystem::path& file) {
+std::optional<TokenId> parse_id(std::string_view digits) {
   TokenId id = -1;
-  const char* end = number.text.data() + number.text.size();
-  const bool is_whole =
-      number.is_number() && std::from_chars(number.text.data(), end, id).ptr == end;
-  if (!is_whole || id < 0 || id >= kMostTokens)
-    fail(file, "expected a token id at " + number.pointer());
-  return id;
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), id).ptr;
+  const bool is_whole = end == digits.data() + digits.size();
+  return is_whole && id >= 0 && id < kMostTokens ? std::optional(id) : std::nullopt;
+}
+
+TokenId token_id(const Json& number, const std::filesystem::path& file) {
+  const std::optional<TokenId> id = parse_id(number.text);
+  if (!number.is_number() || !id) refuse_file(file, "expected a token id at " + number.pointer());
+  return *id;
 }
 
 /// Whether a decoder or pre-tokenizer is of this type, or is a sequence with such a step.
@@ -61,55 +62,16 @@ bool has_step(const Json& stage, std::string_view type) {
   return field(stage, "type").text == type;
 }
 
-/// Byte-level BPE writes printable Latin-1 bytes as themselves, and numbers the rest from U+0100.
-std::string from_byte_level(std::string_view piece) {
-  static const std::array<int, 0x144> byte_of = [] {
-    std::array<int, 0x144> table{};
-    table.fill(-1);
-    std::size_t next = 0x100;
-    for (int byte = 0; byte < 0x100; ++byte) {
-      const bool is_printable = (byte > ' ' && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
-      table[is_printable ? byte : next++] = byte;
-    }
-    return table;
-  }();
-  std::string bytes;
-  for (const char32_t c : grammar::decode_utf8(piece).value_or(U"")) {
-    if (c >= byte_of.size() || byte_of[c] < 0) return std::string(piece);  // As its decoder does.
-    bytes += static_cast<char>(byte_of[c]);
-  }
-  return bytes;
-}
-
-std::string from_sentence_piece(std::string_view piece, bool has_byte_fallback) {
-  if (has_byte_fallback && piece.size() == 6 && piece.starts_with("<0x") && piece.ends_with('>')) {
-    const int high = grammar::hex_value(piece[3]);
-    const int low = grammar::hex_value(piece[4]);
-    if (high >= 0 && low >= 0) return {static_cast<char>(16 * high + low)};
-  }
-  constexpr std::string_view kSpaceMark = "\xE2\x96\x81";
-  std::string text(piece);
-  for (std::size_t at = text.find(kSpaceMark); at != std::string::npos;
-       at = text.find(kSpaceMark, at)) {
-    text.replace(at, kSpaceMark.size(), " ");
-  }
-  return text;
-}
-
-}  // namespace
-
-TokenizerFile read_tokenizer(const std::filesystem::path& file) {
-  const JsonDocument document = read_json(file);
-  const Json& root = document.root();
+TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& file) {
   const Json& model = field(root, "model");
   const Json& pieces = field(model, "vocab");
-  if (pieces.size == 0) fail(file, "this is not a tokenizer.json: it has no model.vocab");
+  if (pieces.size == 0) refuse_file(file, "this is not a tokenizer.json: it has no model.vocab");
   const std::string_view type = field(model, "type").text;
   if ((!type.empty() && type != "BPE" && type != "Unigram") ||
       !field(model, "continuing_subword_prefix").text.empty() ||
       !field(model, "end_of_word_suffix").text.empty()) {
-    fail(file, "only byte-level BPE and SentencePiece tokenizers are supported",
-         ErrorCode::kUnsupported);
+    refuse_file(file, "only byte-level BPE and SentencePiece tokenizers are supported",
+                ErrorCode::kUnsupported);
   }
   const bool is_byte_level = has_step(field(root, "decoder"), "ByteLevel") ||
                              has_step(field(root, "pre_tokenizer"), "ByteLevel");
@@ -145,12 +107,85 @@ TokenizerFile read_tokenizer(const std::filesystem::path& file) {
   return tokenizer;
 }
 
+/// Mistral's. The control tokens come first, and the file ranks more tokens than the model has.
+TokenizerFile read_tekken(const Json& root, const std::filesystem::path& file) {
+  const TokenId size = token_id(field(field(root, "config"), "default_vocab_size"), file);
+  const TokenId controls =
+      token_id(field(field(root, "config"), "default_num_special_tokens"), file);
+  TokenizerFile tokenizer{.texts = std::vector<std::string>(size)};
+  tokenizer.model_size = tokenizer.texts.size();
+  for (const Json& entry : field(root, "vocab")) {
+    const TokenId id = controls + token_id(field(entry, "rank"), file);
+    const std::optional<std::string> bytes = from_base64(field(entry, "token_bytes").text);
+    if (!bytes || bytes->empty()) refuse_file(file, "expected token_bytes at " + entry.pointer());
+    if (id < size) tokenizer.texts[id] = *bytes;
+  }
+  TokenId end = 2;  // In the versions that do not list their control tokens.
+  for (const Json& entry : field(root, "special_tokens")) {
+    if (field(entry, "token_str").text == "</s>") end = token_id(field(entry, "rank"), file);
+  }
+  tokenizer.ends = {end};
+  return tokenizer;
+}
+
+/// A token's bytes in base64 and its id, on each line. The control tokens are not in the file.
+TokenizerFile read_tiktoken(const std::filesystem::path& file) {
+  TokenizerFile tokenizer{.lacks_control_tokens = true};
+  std::istringstream words(read_text(file));
+  for (std::string text, digits; words >> text; digits.clear()) {
+    words >> digits;
+    const std::optional<std::string> bytes = from_base64(text);
+    const std::optional<TokenId> id = parse_id(digits);
+    if (!bytes || !id) {
+      refuse_file(file, tokenizer.texts.empty()
+                            ? "this is not a tokenizer.json, tekken.json, GGUF or tiktoken file"
+                            : "expected base64 and a rank on every line");
+    }
+    if (*id >= std::ssize(tokenizer.texts)) tokenizer.texts.resize(*id + 1);
+    tokenizer.texts[*id] = *bytes;
+  }
+  if (tokenizer.texts.empty()) refuse_file(file, "the file is empty");
+  tokenizer.model_size = tokenizer.texts.size();
+  return tokenizer;
+}
+
+}  // namespace
+
+void refuse_file(const std::filesystem::path& file, const std::string& reason, ErrorCode code) {
+  throw Error(code, file.string() + ": " + reason);
+}
+
+std::filesystem::path tokenizer_in(const std::filesystem::path& folder) {
+  std::error_code unreadable;  // Reported when the file is opened.
+  for (const char* name : {"tokenizer.json", "tekken.json", "tiktoken.model", "tokenizer.model"}) {
+    if (std::filesystem::exists(folder / name, unreadable)) return folder / name;
+  }
+  return folder / "tokenizer.json";
+}
+
+TokenizerFile read_tokenizer(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse_file(file, "the file cannot be read", ErrorCode::kIo);
+  std::string start(256, ' ');
+  stream.read(start.data(), std::ssize(start));
+  if (start.starts_with("GGUF")) return read_gguf(file);
+  if (start.starts_with("\x1F\x8B"))
+    refuse_file(file, "unpack it with gunzip first", ErrorCode::kUnsupported);
+  // Before JSON's brace there can be whitespace, a byte-order mark, and UTF-16's zeros.
+  constexpr std::string_view kBeforeJson(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10);
+  const std::size_t first = start.find_first_not_of(kBeforeJson);
+  if (first == std::string::npos || start[first] != '{') return read_tiktoken(file);
+  const JsonDocument document = read_json(file);
+  const Json& root = document.root();
+  return field(root, "vocab").is_array() ? read_tekken(root, file) : read_hugging_face(root, file);
+}
+
 std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
                                          const TokenizerFile& tokenizer) {
-  std::vector<TokenId> ends;
+  std::vector<TokenId> ends = tokenizer.ends;
   for (const char* name : {"generation_config.json", "config.json", "tokenizer_config.json"}) {
     const std::filesystem::path file = folder / name;
-    if (!std::filesystem::exists(file)) continue;
+    if (tokenizer.stands_alone || !std::filesystem::exists(file)) continue;
     const JsonDocument config = read_json(file);
     const Json& ids = field(config.root(), "eos_token_id");
     if (ids.is_number()) ends.push_back(token_id(ids, file));

@@ -1,4 +1,4 @@
-// Reads the tokenizer.json of Hugging Face's tokenizers, and the files beside it.
+// Reads the files that tokenizers are kept in, and the configuration beside them.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "maskwright/error.h"
 #include "maskwright/vocabulary.h"
 
 namespace maskwright::fsm {
@@ -19,12 +20,25 @@ struct TokenizerFile {
   /// One past the last token of the model proper, before any that were added to it.
   std::size_t model_size = 0;
   std::map<std::string, TokenId, std::less<>> added;
+  /// The end tokens that the file itself names.
+  std::vector<TokenId> ends;
+  /// The files beside it may belong to other models.
+  bool stands_alone = false;
+  /// The end tokens may then lie past `texts`.
+  bool lacks_control_tokens = false;
 };
 
-/// Takes byte-level BPE, and SentencePiece's BPE and Unigram. Throws Error.
+[[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& reason,
+                              ErrorCode code = ErrorCode::kInvalid);
+
+/// The file in a model's folder that holds its tokenizer, or that should.
+std::filesystem::path tokenizer_in(const std::filesystem::path& folder);
+
+/// Tells tokenizer.json, tekken.json, GGUF and tiktoken files apart by what they hold. Takes
+/// byte-level BPE, and SentencePiece's BPE and Unigram. Throws Error.
 TokenizerFile read_tokenizer(const std::filesystem::path& file);
 
-/// The end tokens that the configuration files in `folder` declare, perhaps none.
+/// The end tokens that the tokenizer and the files in `folder` declare, perhaps none.
 std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
                                          const TokenizerFile& tokenizer);
 

@@ -11,13 +11,14 @@ Vocabulary Vocabulary::load(const std::filesystem::path& path,
                             std::optional<std::size_t> size) {
   std::error_code unreadable;  // Reported when the file is opened.
   const std::filesystem::path file =
-      std::filesystem::is_directory(path, unreadable) ? path / "tokenizer.json" : path;
+      std::filesystem::is_directory(path, unreadable) ? fsm::tokenizer_in(path) : path;
   fsm::TokenizerFile tokenizer = fsm::read_tokenizer(file);
   if (!eos_token_ids) {
     eos_token_ids = fsm::declared_end_tokens(file.parent_path(), tokenizer);
     if (eos_token_ids->empty()) {
-      throw Error(ErrorCode::kInvalid, "no configuration file beside " + file.string() +
-                                           " names an end token; pass eos_token_ids");
+      throw Error(ErrorCode::kInvalid,
+                  "neither " + file.string() +
+                      " nor a file beside it names an end token; pass eos_token_ids");
     }
   }
   if (size) {
@@ -28,6 +29,11 @@ Vocabulary Vocabulary::load(const std::filesystem::path& path,
                       std::to_string(tokenizer.model_size) + " tokens of " + file.string());
     }
     tokenizer.texts.resize(*size);
+  } else if (tokenizer.lacks_control_tokens) {
+    for (const TokenId end : *eos_token_ids) {
+      if (end >= std::ssize(tokenizer.texts) && end < fsm::kMostTokens)
+        tokenizer.texts.resize(end + 1);
+    }
   }
   return {std::move(tokenizer.texts), *std::move(eos_token_ids)};
 }

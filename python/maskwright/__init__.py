@@ -2,15 +2,17 @@
 
 from ._compiler import Compiler
 from ._core import BatchFiller, Constraint, Matcher, Vocabulary, __version__, apply_mask
-from ._errors import ConstraintError, Narrowing
+from ._errors import CacheStats, ConstraintError, Narrowing, Rejection
 
 __all__ = [
     "BatchFiller",
+    "CacheStats",
     "Compiler",
     "Constraint",
     "ConstraintError",
     "Matcher",
     "Narrowing",
+    "Rejection",
     "Vocabulary",
     "__version__",
     "apply_mask",

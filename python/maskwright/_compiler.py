@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, cast, get_origin
+from typing import Any, Literal
 
 from . import _core
-from ._errors import ConstraintError
+from ._errors import CacheStats, ConstraintError
+from ._types import adapter_for, is_type
 
 Schema = str | bytes | bool | Mapping[str, Any] | type
 Dialect = Literal["draft4", "draft6", "draft7", "2019-09", "2020-12", "openapi-3.0"]
@@ -21,6 +22,16 @@ class Compiler:
         self, vocabulary: _core.Vocabulary, cache_bytes: int = _core.DEFAULT_CACHE_BYTES
     ) -> None:
         self._compiler = _core.Compiler(vocabulary, cache_bytes)
+        self._vocabulary = vocabulary
+
+    @property
+    def vocabulary(self) -> _core.Vocabulary:
+        """The one that it compiles for."""
+        return self._vocabulary
+
+    def cache_stats(self) -> CacheStats:
+        """`bytes` is as of the last compile call: constraints grow while they are used."""
+        return self._compiler.cache_stats()
 
     def json_schema(
         self,
@@ -77,10 +88,8 @@ def _unicode(text: str) -> str:
 def _json_text(schema: Schema) -> str:
     if isinstance(schema, str):
         return _unicode(schema)
-    if isinstance(schema, type) or get_origin(schema) is not None:
-        from pydantic import TypeAdapter  # Needed only by those who pass a type.
-
-        schema = TypeAdapter(cast(type, schema)).json_schema()
+    if is_type(schema):
+        schema = adapter_for(schema).json_schema()
     try:
         if isinstance(schema, bytes):
             return schema.decode()

@@ -2,7 +2,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, SupportsIndex
 
-from ._errors import Narrowing
+from ._errors import CacheStats, Narrowing, Rejection
 
 __version__: str
 DEFAULT_CACHE_BYTES: int
@@ -24,20 +24,33 @@ class Vocabulary:
         eos_token_ids: Sequence[int] | None = None,
         size: int | None = None,
     ) -> Vocabulary:
-        """Reads a tokenizer.json, or a folder that holds one.
+        """Reads a tokenizer.json, tekken.json, tiktoken or GGUF file, or a model's folder.
 
-        Without `eos_token_ids`, the end tokens come from the configuration files beside it.
+        Without `eos_token_ids`, the end tokens come from it and the configuration files beside it.
         `size` is the width of the model's logits, where that is padded beyond the tokenizer.
         """
 
+    @staticmethod
+    def from_transformers(
+        tokenizer: Any, eos_token_ids: Sequence[int] | None = None, size: int | None = None
+    ) -> Vocabulary:
+        """Reads a tokenizer of transformers, with the tokens that were added to it.
+
+        The defaults are its own end token and length. A model may have more of both.
+        """
+
     @property
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """How many tokens there are, padding included."""
+
     @property
     def mask_words(self) -> int:
         """The length of a mask: ceil(size / 32)."""
 
     @property
-    def eos_token_ids(self) -> list[int]: ...
+    def eos_token_ids(self) -> list[int]:
+        """The tokens that end an output. Each is allowed wherever it is complete."""
+
     def token_bytes(self, token: SupportsIndex) -> bytes:
         """Empty for control tokens, end tokens and padding."""
 
@@ -55,6 +68,7 @@ class Compiler:
     ) -> Constraint: ...
     def regex(self, pattern: str) -> Constraint: ...
     def choice(self, choices: Sequence[str]) -> Constraint: ...
+    def cache_stats(self) -> CacheStats: ...
 
 class Constraint:
     """A compiled schema, regex or choice. Safe to share between threads."""
@@ -69,6 +83,13 @@ class Constraint:
     @property
     def narrowings(self) -> list[Narrowing]:
         """Empty when the constraint is enforced exactly."""
+
+    @property
+    def mask_words(self) -> int:
+        """That of the vocabulary it was compiled for."""
+
+    def explain(self, text: str | bytes) -> Rejection | None:
+        """Why `text` could not be a whole output, if it could not. Its spelling counts too."""
 
 class Matcher:
     """One sequence's progress through a constraint."""
@@ -87,6 +108,16 @@ class Matcher:
 
     def validate(self, tokens: Iterable[SupportsIndex]) -> int:
         """How many of `tokens`, from the first on, would be accepted. Changes nothing."""
+
+    def fill_draft_masks(self, draft: Iterable[SupportsIndex], masks: _Array) -> int:
+        """Writes the mask that follows the first i tokens into row i, and returns validate(draft).
+
+        `masks` is a contiguous int32 matrix of len(draft) + 1 rows. Those past the returned number
+        allow everything. Changes nothing.
+        """
+
+    def explain(self, token: SupportsIndex) -> Rejection | None:
+        """Why accept() would refuse the token, if it would. It rereads the whole output."""
 
     def forced_bytes(self) -> bytes:
         """The bytes that every valid continuation starts with."""

@@ -1,4 +1,4 @@
-"""What is reported about a constraint that is refused or narrowed."""
+"""What the library reports: errors, narrowings, rejections and statistics."""
 
 from typing import Literal, NamedTuple
 
@@ -23,3 +23,27 @@ class Narrowing(NamedTuple):
 
     pointer: str
     reason: str
+
+
+class Rejection(NamedTuple):
+    """Why a token or a text does not fit. The wording of `expected` and `message` may change.
+
+    `offset` is how many bytes of the output still fit, and `pointer` is the JSON pointer of the
+    value in the output that was being read there.
+    """
+
+    offset: int
+    pointer: str
+    expected: str
+    message: str
+
+
+class CacheStats(NamedTuple):
+    """A compiler's cache. The first three count from the compiler's creation."""
+
+    hits: int
+    misses: int
+    evictions: int
+    entries: int
+    bytes: int
+    max_bytes: int

@@ -123,3 +123,14 @@ def test_random_tokens_close_within_the_budget(compiler, seed):
             break
     assert matcher.finished
     assert len(json.loads(text)) >= 2
+
+
+def test_draft_masks(compiler):
+    matcher = compiler.choice(["no", "nay"]).matcher()
+    masks = np.zeros((4, WORDS), np.int32)
+    assert matcher.fill_draft_masks(b"nxo", masks) == 1
+    assert [tokens_in(mask) for mask in masks[:2]] == [set(b"n"), set(b"ao")]
+    assert (masks[2:] == -1).all()
+    assert allowed(matcher) == set(b"n")
+    with pytest.raises(ValueError, match="3 rows"):
+        matcher.fill_draft_masks(b"no", masks)

@@ -1,4 +1,7 @@
+import gzip
 import json
+import struct
+from base64 import b64encode
 
 import pytest
 
@@ -45,3 +48,91 @@ def test_a_malformed_file_is_a_value_error(folder):
 def test_a_token_out_of_range(vocabulary, token):
     with pytest.raises(IndexError):
         vocabulary.token_bytes(token)
+
+
+def texts_of(vocabulary):
+    return [vocabulary.token_bytes(token) for token in range(vocabulary.size)]
+
+
+PIECES = [b"a", b"\xff\x00", b" ab", b"four"]
+
+
+def test_tiktoken_is_widened_to_hold_its_end_tokens(tmp_path):
+    lines = (b"%s %d\n" % (b64encode(piece), rank) for rank, piece in enumerate(PIECES))
+    (tmp_path / "tiktoken.model").write_bytes(b"".join(lines))
+    with pytest.raises(ValueError, match="pass eos_token_ids"):
+        mw.Vocabulary.load(tmp_path)
+    assert texts_of(mw.Vocabulary.load(tmp_path, [5])) == [*PIECES, b"", b""]
+
+
+def test_tekken_puts_control_tokens_first_and_drops_spare_ranks(tmp_path):
+    tekken = {
+        "config": {"default_vocab_size": 6, "default_num_special_tokens": 3},
+        "vocab": [
+            {"rank": rank, "token_bytes": b64encode(piece).decode()}
+            for rank, piece in enumerate(PIECES)
+        ],
+        "special_tokens": [{"rank": 1, "token_str": "</s>"}],
+    }
+    (tmp_path / "tekken.json").write_text(json.dumps(tekken))
+    vocabulary = mw.Vocabulary.load(tmp_path)
+    assert texts_of(vocabulary) == [b"", b"", b"", *PIECES[:3]]
+    assert vocabulary.eos_token_ids == [1]
+
+
+def gguf(model, typed_tokens):
+    def string(text):
+        return struct.pack("<Q", len(text.encode())) + text.encode()
+
+    def array(kind, items):
+        return struct.pack("<IIQ", 9, kind, len(items)) + b"".join(items)
+
+    values = {
+        "general.scale": struct.pack("<Id", 12, 0.5),
+        "tokenizer.chat_template": struct.pack("<I", 8) + string("...<|im_end|>"),
+        "tokenizer.ggml.model": struct.pack("<I", 8) + string(model),
+        "tokenizer.ggml.tokens": array(8, [string(token) for token in typed_tokens]),
+        "tokenizer.ggml.token_type": array(
+            5, [struct.pack("<i", t) for t in typed_tokens.values()]
+        ),
+        "tokenizer.ggml.eos_token_id": struct.pack("<II", 4, 0),
+    }
+    head = b"GGUF" + struct.pack("<IQQ", 3, 0, len(values))
+    return head + b"".join(string(key) + value for key, value in values.items())
+
+
+def test_gguf_ignores_the_files_beside_it(folder):
+    tokens = {"</s>": 3, "▁a": 1, "<0x0A>": 6, "<b>": 4, "<|im_end|>": 3, "[PAD5]": 4, "x": 5}
+    (folder / "config.json").write_text('{"eos_token_id": 1}')
+    (folder / "model.gguf").write_bytes(gguf("llama", tokens))
+    vocabulary = mw.Vocabulary.load(folder / "model.gguf")
+    assert texts_of(vocabulary) == [b"", b" a", b"\n", b"<b>", b"", b"", b""]
+    assert vocabulary.eos_token_ids == [0, 4]
+
+
+def test_a_gguf_that_is_cut_anywhere_is_refused(tmp_path):
+    whole, path = gguf("gpt2", {"</s>": 3, "Ġa": 1}), tmp_path / "model.gguf"
+    path.write_bytes(whole)
+    assert texts_of(mw.Vocabulary.load(path)) == [b"", b" a"]
+    for size in range(4, len(whole)):
+        path.write_bytes(whole[:size])
+        with pytest.raises(ValueError, match="cut short"):
+            mw.Vocabulary.load(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (gzip.compress(b"{}"), "gunzip"),
+        (b"\n\x0e\n\x05<unk>", "this is not a"),
+        (b"YQ== 0\nYg==\n", "every line"),
+        (b"YQ== 0\nYg== 99999999\n", "every line"),
+        (gguf("bert", {"a": 1}), "are supported"),
+    ],
+    ids=range(6),
+)
+def test_other_files_are_refused_by_name(tmp_path, content, message):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        mw.Vocabulary.load(tmp_path / "file", [0])

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "maskwright/matcher.h"
@@ -26,8 +27,15 @@ class Constraint {
   /// The smallest `max_tokens` that matcher() accepts.
   std::size_t min_tokens() const;
 
+  /// That of the vocabulary it was compiled for.
+  std::size_t mask_words() const;
+
   /// Empty when the constraint is enforced exactly.
   std::span<const Narrowing> narrowings() const;
+
+  /// Why `text` could not be a whole output, if it could not. This judges the spelling too: a valid
+  /// document is rejected if, say, its keys are out of order.
+  std::optional<Rejection> explain(std::string_view text) const;
 
  private:
   friend class Compiler;

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "maskwright/rejection.h"
 #include "maskwright/vocabulary.h"
 
 namespace maskwright {
@@ -41,6 +43,15 @@ class Matcher {
 
   /// How many of `tokens`, from the first on, would be accepted. Changes nothing.
   std::size_t validate(std::span<const TokenId> tokens);
+
+  /// For speculative decoding: `masks` is a matrix of `draft.size() + 1` rows, and row i gets the
+  /// mask that follows the first i tokens. Returns validate(draft). The rows past that number can
+  /// never be sampled from, and allow everything. Changes nothing. Throws Error for another shape.
+  std::size_t fill_draft_masks(std::span<const TokenId> draft, std::span<MaskWord> masks);
+
+  /// Why accept() would refuse the token, if it would. Changes nothing. It rereads the whole
+  /// output, so it is for reports and not for every step.
+  std::optional<Rejection> explain(TokenId token);
 
   /// The bytes that every valid continuation starts with.
   std::string forced_bytes();

@@ -25,8 +25,9 @@ class TokenTables;
 /// An immutable handle: cheap to copy, and safe to share between threads. Throws Error.
 class Vocabulary {
  public:
-  /// Reads a tokenizer.json, or a folder that holds one. Without `eos_token_ids`, the end tokens
-  /// come from the generation_config.json, config.json or tokenizer_config.json beside it.
+  /// Reads a tokenizer.json, a tekken.json, a tiktoken file, a model's folder that holds one of
+  /// those, or a GGUF file. Without `eos_token_ids`, the end tokens come from the file, and from
+  /// the generation_config.json, config.json and tokenizer_config.json beside any but a GGUF file.
   /// `size` is the width of the model's logits, where that is padded beyond the tokenizer.
   static Vocabulary load(const std::filesystem::path& path,
                          std::optional<std::vector<TokenId>> eos_token_ids = std::nullopt,

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/worker_pool.h"
+#include "grammar/text/spelling.h"
 #include "maskwright/batch_filler.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
@@ -21,6 +22,94 @@ Matcher after(const Constraint& constraint, std::string_view text,
 }
 
 Ids allowed(Matcher& matcher) { return allowed_tokens(matcher, byte_vocabulary()); }
+
+TEST(Matcher, FillsAMaskForEachDraftPosition) {
+  const Constraint constraint = byte_compiler().json_schema(R"({"items":{"enum":[1,23]}})");
+  const std::size_t words = constraint.mask_words();
+  Ids to_the_end = tokens_of("23]");
+  to_the_end.push_back(kEndToken);
+  for (const Ids& draft : {Ids{}, tokens_of("x"), tokens_of("1,24]"), to_the_end}) {
+    Matcher matcher = after(constraint, "[", 9);
+    const Ids before = allowed(matcher);
+    std::vector<MaskWord> masks((draft.size() + 1) * words);
+    const std::size_t valid = matcher.fill_draft_masks(draft, masks);
+    EXPECT_EQ(valid, matcher.validate(draft));
+    EXPECT_EQ(allowed(matcher), before);
+
+    std::vector<MaskWord> expected(masks.size(), ~MaskWord{0});
+    for (std::size_t i = 0; i <= valid; ++i) {
+      matcher.fill_mask(std::span(expected).subspan(i * words, words));
+      if (i < valid) matcher.accept(draft[i]);
+    }
+    EXPECT_EQ(masks, expected);
+    masks.pop_back();
+    EXPECT_THROW(matcher.fill_draft_masks(draft, masks), Error);
+  }
+}
+
+TEST(Explain, NamesThePlaceAndWhatWasExpected) {
+  const Constraint constraint = byte_compiler().json_schema(R"({
+    "type": "object", "required": ["id"], "additionalProperties": false,
+    "properties": {"id": {"type": "integer", "minimum": 1},
+                   "a/b": {"type": "array", "items": {"enum": ["red", "rose", null]}},
+                   "code": {"type": "string", "pattern": "^[a-f]+$", "maxLength": 3},
+                   "set": {"items": {"type": "string"}, "uniqueItems": true}}})");
+  const std::initializer_list<std::pair<const char*, const char*>> cases = {
+      {"[", "at byte 0: expected `{`, but found `[`"},
+      {R"({"ix)", R"(at byte 3: expected `"id"`, but found `"ix`)"},
+      {R"({"id":"1")",
+       R"(at byte 6 (/id): expected a number that starts with [1-9], but found `"`)"},
+      {R"({"id":1 )", "at byte 8: expected `,` or `}`, but found the end"},
+      {R"({"id":1,"a/b":[null,"ré)",
+       R"(at byte 22 (/a~1b/1): expected `"red"` or `"rose"`, but found `"ré`)"},
+      {R"({"id":1,"code":"ax)",
+       R"(at byte 17 (/code): expected `"a` and then ["a-f], but found `"ax`)"},
+      {R"({"id":1,"code":"abcd)", R"(at byte 19 (/code): expected `"abc"`, but found `"abcd`)"},
+      {"{\"id\":1}\n", "at byte 8: expected the end, but found `\\x0A`"}};
+  for (const auto& [text, message] : cases)
+    EXPECT_EQ(constraint.explain(text).value_or(Rejection{}).message, message);
+  const Rejection repeat = constraint.explain(R"({"id":1,"set":["[,","[,"]})").value();
+  EXPECT_EQ(repeat.pointer, "/set/1");
+  EXPECT_TRUE(repeat.message.ends_with("must be unique")) << repeat.message;
+  EXPECT_EQ(byte_compiler().choice(Texts{"no", "yes"}).explain("")->expected, "`no` or `yes`");
+}
+
+TEST(Explain, AgreesWithTheMatcherOnDamagedOutputs) {
+  Random random(1);
+  int rejected = 0;
+  for (const char* schema : {"true", R"({"type":"array","uniqueItems":true,"minItems":3})",
+                             R"({"type":"object","required":["a","é"],"minProperties":3})",
+                             R"({"type":"number","multipleOf":0.5,"maximum":40})"}) {
+    const Constraint constraint = byte_compiler().json_schema(schema);
+    for (int round = 0; round < 50; ++round) {
+      std::string text = random_output(constraint, byte_vocabulary(), random, 40);
+      EXPECT_FALSE(constraint.explain(text)) << text;
+      text[random.below(text.size())] = static_cast<char>(random.below(256));
+      const std::optional<Rejection> rejection = constraint.explain(text);
+      ASSERT_EQ(!rejection, accepts(constraint, text)) << text;
+      if (!rejection) continue;
+      ++rejected;
+      EXPECT_EQ(rejection->offset, constraint.matcher().validate(tokens_of(text))) << text;
+      EXPECT_NE(rejection->expected, "") << text;
+      EXPECT_TRUE(grammar::decode_utf8(rejection->message)) << rejection->message;
+    }
+  }
+  EXPECT_GT(rejected, 100);
+}
+
+TEST(Explain, TellsTheKindsOfRefusedTokenApart) {
+  Matcher matcher = after(byte_compiler().regex("a(b|cde)"), "a", 3);
+  const auto why = [&](TokenId token) {
+    return matcher.explain(token).value_or(Rejection{}).message;
+  };
+  EXPECT_EQ(why(tokens_of("b")[0]), "");
+  EXPECT_EQ(why(tokens_of("x")[0]), "at byte 1: expected `ab` or `acde`, but found `ax`");
+  EXPECT_TRUE(why(tokens_of("c")[0]).ends_with("within max_tokens"));
+  EXPECT_TRUE(why(kEndToken).ends_with("found the end"));
+  EXPECT_TRUE(why(-1).ends_with("outside the vocabulary"));
+  EXPECT_TRUE(matcher.accept(tokens_of("b")[0]) && matcher.accept(kEndToken));
+  EXPECT_TRUE(why(tokens_of("b")[0]).starts_with("the output has ended"));
+}
 
 TEST(Matcher, ChangesNothingWhenItRefuses) {
   const Vocabulary vocabulary(tiny_tokens("abc", {"", "abb"}), {kEndToken});

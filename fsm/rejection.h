@@ -1,0 +1,18 @@
+// Says where an output leaves its constraint, and what could have come there.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "fsm/sequence.h"
+#include "maskwright/rejection.h"
+
+namespace maskwright::fsm {
+
+/// Nothing if `text` is a whole output.
+std::optional<Rejection> explain_text(const Automaton& automaton, std::string_view text);
+
+/// For a token that `sequence` does not accept.
+Rejection explain_token(const Sequence& sequence, TokenId token);
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,147 @@
+// After its counts, a GGUF file is a list of keys with typed little-endian values. Every length is
+// checked against what is left of the file, so a damaged one cannot ask for much memory.
+#include "fsm/vocabulary/gguf_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <map>
+
+#include "fsm/vocabulary/pieces.h"
+
+namespace maskwright::fsm {
+namespace {
+
+enum class TokenType : std::uint8_t {
+  kNormal = 1,
+  kUnknown,
+  kControl,
+  kUserDefined,
+  kUnused,
+  kByte
+};
+
+/// A scalar counts as an array of one.
+struct Value {
+  std::vector<std::string> strings;
+  std::vector<std::uint64_t> numbers;  ///< As their bits.
+};
+
+class MetadataReader {
+ public:
+  explicit MetadataReader(const std::filesystem::path& file)
+      : file_(file), stream_(file, std::ios::binary), left_(std::filesystem::file_size(file)) {}
+
+  std::map<std::string, Value> read() {
+    number(4);  // The magic.
+    if (const std::uint64_t version = number(4); version != 2 && version != 3)
+      refuse_file(file_, "only little-endian GGUF 2 and 3 are supported", ErrorCode::kUnsupported);
+    number(8);  // How many tensors there are.
+    std::map<std::string, Value> metadata;
+    for (std::uint64_t count = number(8); count > 0; --count) {
+      std::string key = string();
+      metadata[std::move(key)] = value();
+    }
+    return metadata;
+  }
+
+ private:
+  [[noreturn]] void damaged() const { refuse_file(file_, "the file is damaged or cut short"); }
+
+  std::string bytes(std::uint64_t size) {
+    constexpr std::uint64_t kLongest = 1U << 28U;
+    if (size > std::min(left_, kLongest)) damaged();
+    left_ -= size;
+    std::string text(size, '\0');
+    if (!stream_.read(text.data(), std::ssize(text))) damaged();
+    return text;
+  }
+
+  std::uint64_t number(std::size_t size) {
+    const std::string text = bytes(size);
+    std::uint64_t bits = 0;
+    while (size > 0) bits = bits << 8U | static_cast<unsigned char>(text[--size]);
+    return bits;
+  }
+
+  std::string string() { return bytes(number(8)); }
+
+  Value value() {
+    constexpr std::uint64_t kString = 8;
+    constexpr std::uint64_t kArray = 9;
+    constexpr std::array<std::size_t, 13> kSizeOfType{1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
+    std::uint64_t type = number(4);
+    std::uint64_t count = 1;
+    if (type == kArray) {
+      type = number(4);
+      count = number(8);
+    }
+    if (type == kArray || type >= kSizeOfType.size() || count > kMostTokens) damaged();
+    Value items;
+    for (; count > 0; --count) {
+      if (type == kString) {
+        items.strings.push_back(string());
+      } else {
+        items.numbers.push_back(number(kSizeOfType[type]));
+      }
+    }
+    return items;
+  }
+
+  const std::filesystem::path& file_;
+  std::ifstream stream_;
+  std::uint64_t left_;
+};
+
+std::string_view text_of(const Value& value) {
+  return value.strings.empty() ? std::string_view() : value.strings[0];
+}
+
+/// Many files declare only the end of a text, and leave out the token that ends a turn.
+bool ends_turns(std::string_view piece, std::string_view chat_template) {
+  constexpr std::array<std::string_view, 5> kNames{"<|eot_id|>", "<|eom_id|>", "<|im_end|>",
+                                                   "<end_of_turn>", "<turn|>"};
+  return std::ranges::count(kNames, piece) > 0 &&
+         chat_template.find(piece) != std::string_view::npos;
+}
+
+}  // namespace
+
+TokenizerFile read_gguf(const std::filesystem::path& file) {
+  std::map<std::string, Value> metadata = MetadataReader(file).read();
+  const std::vector<std::string>& pieces = metadata["tokenizer.ggml.tokens"].strings;
+  const std::vector<std::uint64_t>& types = metadata["tokenizer.ggml.token_type"].numbers;
+  const std::string_view model = text_of(metadata["tokenizer.ggml.model"]);
+  const std::string_view chat_template = text_of(metadata["tokenizer.chat_template"]);
+  if (pieces.empty()) refuse_file(file, "it holds no vocabulary");
+  if (model != "gpt2" && model != "llama" && model != "t5" && model != "gemma4") {
+    refuse_file(file, "only byte-level BPE and SentencePiece tokenizers are supported",
+                ErrorCode::kUnsupported);
+  }
+
+  TokenizerFile tokenizer{.texts = std::vector<std::string>(pieces.size()), .stands_alone = true};
+  for (TokenId id = 0; id < std::ssize(pieces); ++id) {
+    const std::string& piece = pieces[id];
+    const auto type =
+        id < std::ssize(types) ? static_cast<TokenType>(types[id]) : TokenType::kNormal;
+    if (type == TokenType::kNormal || type == TokenType::kByte) {
+      tokenizer.texts[id] = model == "gpt2" ? from_byte_level(piece)
+                                            : from_sentence_piece(piece, type == TokenType::kByte);
+      tokenizer.model_size = id + 1;
+    } else if (type == TokenType::kUserDefined && piece != "[PAD" + std::to_string(id) + "]") {
+      tokenizer.texts[id] = piece;  // Older converters gave padding this type too.
+    }
+    if (ends_turns(piece, chat_template)) tokenizer.ends.push_back(id);
+  }
+  for (const char* key : {"tokenizer.ggml.eos_token_id", "tokenizer.ggml.eot_token_id",
+                          "tokenizer.ggml.eom_token_id", "maskwright.end_token_ids"}) {
+    for (const std::uint64_t id : metadata[key].numbers) {
+      if (id >= pieces.size()) refuse_file(file, std::string(key) + " is outside the vocabulary");
+      tokenizer.ends.push_back(static_cast<TokenId>(id));
+    }
+  }
+  return tokenizer;
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,13 @@
+// Reads the vocabulary in a GGUF file's metadata. The library does not depend on ggml.
+#pragma once
+
+#include <filesystem>
+
+#include "fsm/vocabulary/tokenizer_file.h"
+
+namespace maskwright::fsm {
+
+/// Reads none of the tensors. Throws Error.
+TokenizerFile read_gguf(const std::filesystem::path& file);
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,37 @@
+"""Finds the file behind a tokenizer object, so that one reader serves every kind."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ._core import Vocabulary
+
+
+def from_transformers(
+    tokenizer: Any, eos_token_ids: Sequence[int] | None, size: int | None
+) -> Vocabulary:
+    if eos_token_ids is None:
+        if tokenizer.eos_token_id is None:
+            raise ValueError("the tokenizer has no end token; pass eos_token_ids")
+        eos_token_ids = [tokenizer.eos_token_id]
+    if size is None:
+        size = len(tokenizer)
+
+    if backend := getattr(tokenizer, "backend_tokenizer", None):
+        # Its own file would lack the tokens that were added since.
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "tokenizer.json")
+            backend.save(str(path), pretty=False)
+            return Vocabulary.load(path, eos_token_ids, size)
+
+    inner = tokenizer
+    for wrapped in ("tokenizer", "instruct_tokenizer", "tokenizer"):  # Mistral's, in layers.
+        inner = getattr(inner, wrapped, inner)
+    file = getattr(inner, "file_path", None) or getattr(tokenizer, "vocab_file", None)
+    if file is None:
+        raise TypeError(
+            f"cannot read the tokens of a {type(tokenizer).__name__}; "
+            "use Vocabulary.load, or pass their bytes to Vocabulary"
+        )
+    return Vocabulary.load(file, eos_token_ids, size)
