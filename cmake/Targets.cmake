@@ -26,9 +26,11 @@ function(maskwright_library name)
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(maskwright::${name} ALIAS ${target})
   maskwright_defaults(${target})
+  # It is only headers, so those who link the installed libraries do without it.
+  list(TRANSFORM arg_PRIVATE REPLACE "^nlohmann_json::.+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
-    target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
   endif()
   # The Python extension embeds these libraries. Hidden symbols keep their calls direct there.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
