@@ -1,14 +1,17 @@
 // The passes that kernels/sampling.h asks for, in vectors.
 //
 // The first pass notes the best logit of each tile of 128 tokens. Later passes skip the tiles whose
-// best cannot matter, so greedy and top-k sampling read the row once, and then about k tiles. No
-// pass reads the logits of a mask word that allows nothing.
+// best cannot matter, so greedy and top-k sampling read the row once, and then about k tiles. Top-k
+// lists the few candidates that it finds there, and passes then go over that list instead. No pass
+// reads the logits of a mask word that allows nothing.
 #include "kernels/cpu/sample.h"
 
 #include <algorithm>
 #include <bit>
 #include <functional>
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "kernels/cpu/vectors.h"
 
@@ -61,30 +64,36 @@ class VectorRow {
 
   [[gnu::always_inline]] Candidate find_floor(int k, float /*best*/) {
     const float least = bound_on_floor(k);
-    std::vector<Candidate>& found = scratch_.candidates;
-    found.clear();
+    std::vector<Candidate>& shortlist = scratch_.shortlist;
+    shortlist.clear();
     for (int tile = 0; tile < tiles_; ++tile) {
       if (scratch_.tile_best[tile] < least) continue;
       for (int part = 0; part < kTileWords; ++part) {
         Word word = word_of(tile, part);
-        if (is_under(word, least)) continue;
+        if (is_whole(word)) word.bits &= at_least(word, least);
         while (word.bits != 0) {
-          if (const Candidate next = word.pop(); next.logit >= least) found.push_back(next);
+          if (const Candidate next = word.pop(); next.logit >= least) shortlist.push_back(next);
         }
       }
     }
-    if (std::ssize(found) < k) return lowest_floor();
-    std::ranges::nth_element(found, found.begin() + (k - 1),
+    if (std::ssize(shortlist) <= tiles_) listed_from_ = least;  // Vectors beat a longer list.
+    if (std::ssize(shortlist) < k) return lowest_floor();
+    std::vector<Candidate>& ranked = scratch_.ranked = shortlist;
+    std::ranges::nth_element(ranked, ranked.begin() + (k - 1),
                              [](const Candidate& a, const Candidate& b) { return !b.reaches(a); });
-    return found[k - 1];
+    return ranked[k - 1];
   }
 
   [[gnu::always_inline]] std::uint64_t tally(const Odds& odds) {
+    std::uint64_t total = 0;
+    if (is_listed(odds)) {
+      for (const Candidate& next : scratch_.shortlist) total += odds.weight(next);
+      return total;
+    }
     // No logit exceeds infinity, as none is at least NaN.
     const float above_floor = odds.floor.logit == kInfinity
                                   ? std::numeric_limits<float>::quiet_NaN()
                                   : std::nextafter(odds.floor.logit, kInfinity);
-    std::uint64_t total = 0;
     for (int tile = 0; tile < tiles_; ++tile) {
       const bool is_out = odds.rules_out(scratch_.tile_best[tile]);
       total += scratch_.tile_weight[tile] = is_out ? 0 : weight_of(tile, odds, above_floor);
@@ -93,14 +102,16 @@ class VectorRow {
   }
 
   Candidate locate(const Odds& odds, std::uint64_t offset) const {
+    const auto spans_offset = [&](const Candidate& next) {
+      const std::uint32_t weight = next.reaches(odds.floor) ? odds.weight(next) : 0;
+      return std::exchange(offset, offset - weight) < weight;
+    };
+    if (is_listed(odds)) return *std::ranges::find_if(scratch_.shortlist, spans_offset);
     int tile = 0;
     while (offset >= scratch_.tile_weight[tile]) offset -= scratch_.tile_weight[tile++];
     for (int part = 0;; ++part) {
       for (Word word = word_of(tile, part); word.bits != 0;) {
-        const Candidate next = word.pop();
-        const std::uint32_t weight = next.reaches(odds.floor) ? odds.weight(next) : 0;
-        if (offset < weight) return next;
-        offset -= weight;
+        if (const Candidate next = word.pop(); spans_offset(next)) return next;
       }
     }
   }
@@ -137,9 +148,22 @@ class VectorRow {
     return word.bits != 0 && word.first + kWordBits <= width_;
   }
 
-  /// A quick way to pass over a word. It may say no when the answer is yes.
-  [[gnu::always_inline]] bool is_under(const Word& word, float least) const {
-    return is_whole(word) && largest_lane(best_by_lane(word)) < least;
+  /// Whether the shortlist has every candidate with any weight.
+  bool is_listed(const Odds& odds) const {
+    return listed_from_ && odds.floor.logit >= *listed_from_;
+  }
+
+  /// A bit for each of the word's logits.
+  [[gnu::always_inline]] static std::uint32_t at_least(const Word& word, float least) {
+    Bits by_lane{};
+#pragma GCC unroll 8
+    for (int at = 0; at < kWordBits; at += kLanes) {
+      by_lane |= same_bits<Bits>(load<Floats>(word.logits + at) >= least) &
+                 (lane_bits<std::uint32_t, Bytes>() << at);
+    }
+    std::uint64_t pair = 0;
+    for (int index = 0; index < kLanes / 2; ++index) pair |= same_bits<Pairs>(by_lane)[index];
+    return static_cast<std::uint32_t>(pair | pair >> 32U);
   }
 
   [[gnu::always_inline]] static Floats best_by_lane(const Word& word) {
@@ -177,12 +201,18 @@ class VectorRow {
     return larger(largest_lane(by_lane), best);
   }
 
-  /// The k best tiles hold k candidates that are at least this good.
-  float bound_on_floor(int k) const {
+  /// Deals the tiles into groups. The k best groups hold k candidates that are at least this good.
+  [[gnu::always_inline]] float bound_on_floor(int k) const {
     if (k > tiles_) return -FLT_MAX;
-    std::vector<float>& best = scratch_.best_tiles;
-    best.resize(k);
-    std::ranges::partial_sort_copy(scratch_.tile_best, best, std::greater());
+    const int groups = 3 * k;  // More would tighten the bound little, and slow the selection.
+    std::vector<float>& best = scratch_.group_best;
+    best.assign(groups, -kInfinity);
+    for (int first = 0; first < tiles_; first += groups) {
+      const int count = std::min(groups, tiles_ - first);
+      for (int at = 0; at < count; ++at)
+        best[at] = larger(scratch_.tile_best[first + at], best[at]);
+    }
+    std::ranges::nth_element(best, best.begin() + (k - 1), std::greater());
     return larger(best[k - 1], -FLT_MAX);
   }
 
@@ -190,10 +220,8 @@ class VectorRow {
                                                  float above_floor) const {
     std::uint64_t total = 0;
     Pairs sums{};
-    const bool is_narrow = odds.floor.logit > -FLT_MAX;
     for (int part = 0; part < kTileWords; ++part) {
       Word word = word_of(tile, part);
-      if (is_narrow && is_under(word, odds.floor.logit)) continue;
       // A tie with the floor counts up to the floor's token, which can be inside this word.
       const bool keeps_ties = word.first + (kWordBits - 1) <= odds.floor.token;
       if (is_whole(word) && (keeps_ties || word.first > odds.floor.token)) {
@@ -229,6 +257,7 @@ class VectorRow {
   int tiles_;
   RowMask mask_;
   SampleScratch& scratch_;
+  std::optional<float> listed_from_;  // The shortlist has every candidate from this logit up.
 };
 
 /// Exact, for subnormal numbers too.

@@ -14,8 +14,9 @@ struct SampleScratch {
   std::vector<float> logits;
   std::vector<float> tile_best;
   std::vector<std::uint64_t> tile_weight;
-  std::vector<float> best_tiles;
-  std::vector<Candidate> candidates;
+  std::vector<float> group_best;
+  std::vector<Candidate> shortlist;
+  std::vector<Candidate> ranked;
 };
 
 Choice sample_row(InstructionSet set, const SampleJob& job, int row, SampleScratch& scratch);

@@ -34,13 +34,19 @@ template <class Lanes>
   return lanes;
 }
 
+/// Lane i holds bit i.
+template <class Element, std::size_t Bytes>
+[[gnu::always_inline]] inline Vector<Element, Bytes> lane_bits() {
+  constexpr auto kBits = []<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return Vector<Element, Bytes>{static_cast<Element>(1U << Lane)...};
+  }(std::make_index_sequence<Bytes / sizeof(Element)>());
+  return kBits;
+}
+
 /// Whether each lane's bit is clear in `bits`, as a condition for `?:`.
 template <class Element, std::size_t Bytes>
 [[gnu::always_inline]] inline auto are_clear(std::uint32_t bits) {
-  constexpr auto kLaneBits = []<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return Vector<Element, Bytes>{static_cast<Element>(1U << Lane)...};
-  }(std::make_index_sequence<Bytes / sizeof(Element)>());
-  return (static_cast<Element>(bits) & kLaneBits) == 0;
+  return (static_cast<Element>(bits) & lane_bits<Element, Bytes>()) == 0;
 }
 
 }  // namespace maskwright::kernels
