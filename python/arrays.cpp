@@ -28,7 +28,12 @@ enum class Access : std::uint8_t { kRead, kWrite };
 class Rows {
  public:
   Rows(nb::handle object, const std::string& name, Access access) {
-    if (!nb::try_cast(object, array_, /*convert=*/false) || !array_.is_valid()) {
+    // An export takes torch microseconds, so only an array that is refused gets a second.
+    nb::ndarray<> writable;
+    const bool is_writable =
+        access == Access::kWrite && nb::try_cast(object, writable, /*convert=*/false);
+    if (is_writable) array_ = nb::ndarray<nb::ro>(writable);
+    if (!(is_writable || nb::try_cast(object, array_, /*convert=*/false)) || !array_.is_valid()) {
       throw nb::type_error((name + " must be a NumPy array or a tensor of numbers").c_str());
     }
     if (array_.device_type() != nb::device::cpu::value &&
@@ -43,9 +48,7 @@ class Rows {
     require(array_.size() == 0 || width() == 1 || array_.stride(array_.ndim() - 1) == 1,
             "have contiguous rows");
     require(std::bit_cast<std::uintptr_t>(array_.data()) % array_.itemsize() == 0, "be aligned");
-    if (nb::ndarray<> writable; access == Access::kWrite) {
-      require(nb::try_cast(object, writable, /*convert=*/false), "be writable");
-    }
+    require(access == Access::kRead || is_writable, "be writable");
   }
 
   bool is_vector() const { return array_.ndim() == 1; }
