@@ -7,6 +7,9 @@ import json
 import sys
 
 PASSING = ("pass", "pass_any_order", "parsed_only", "unsatisfiable")
+# An engine could pass by any of these without doing the work.
+LESSER = ("pass_any_order", "narrowed", "unsatisfiable")
+MOST_LESSER = 0.05
 FATAL = ("invalid_accepted", "invalid", "dead_end", "over_budget", "crash", "timeout")
 
 
@@ -22,7 +25,10 @@ def main() -> None:
         sys.exit(f"broken promises: {fatal}")
     share = sum(counts.get(outcome, 0) for outcome in PASSING) / counts["groups"]
     if share < least_share:
-        sys.exit(f"{share:.1%} passed, which is less than {least_share:.0%}")
+        sys.exit(f"{share:.1%} passed, which is less than {least_share:.1%}")
+    for outcome in LESSER:
+        if counts.get(outcome, 0) > MOST_LESSER * counts["groups"]:
+            sys.exit(f"more than {MOST_LESSER:.0%} of the groups are {outcome}")
 
 
 if __name__ == "__main__":
