@@ -41,6 +41,9 @@ inline constexpr Limit kWork{100'000'000, "steps of compile work"};
 
 /// Past this many alternatives for one value, the rest are dropped and a narrowing is reported.
 inline constexpr std::size_t kAlternatives = 512;
+/// Counts that take a state or a table row each are narrowed to this: the items of an array with
+/// `contains`, and the length of a value that is long only to fail a maximum.
+inline constexpr std::uint32_t kCounted = 2048;
 
 }  // namespace limits
 

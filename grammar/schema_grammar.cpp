@@ -14,8 +14,6 @@
 namespace maskwright::grammar {
 namespace {
 
-constexpr int kLargestOrder = 308;  // Anything below 10^308 fits a double.
-
 /// What a node is made from.
 struct NodeKey {
   ConjunctionId conjunction;
@@ -131,7 +129,9 @@ class SchemaGrammarBuilder {
   }
 
   void add_number(const NumberValue& number, std::vector<std::string>& texts) {
-    if (number.value.order() > kLargestOrder) return report("a number is too large for a double");
+    static const Decimal largest("1.7976931348623157e308");
+    if (number.value > largest || -number.value > largest)
+      return report("a number is too large for a double");
     texts.push_back(number.value.to_string());
     if (number.written.empty() || (current_.is_compared && number.written != texts.back() + ".0"))
       return;
@@ -152,7 +152,7 @@ class SchemaGrammarBuilder {
       }
       return;
     }
-    if (known->second.is_partial) report("the numbers in range do not fit a double");
+    if (known->second.is_partial) report("the numbers in range are too large or too long to write");
     TextSet spellings = known->second.texts;
     if (spellings.is_empty(work_)) return;
     if (current_.is_compared)
@@ -168,6 +168,11 @@ class SchemaGrammarBuilder {
           "with both uniqueItems and these counts of matching items, an array has at most one "
           "item");
       array.count.max = 1;
+    }
+    if (const std::uint32_t most = std::max(limits::kCounted, array.count.min);
+        !array.tallies.empty() && array.count.max != kUnbounded && array.count.max > most) {
+      report("an array whose matching items are counted stops short of this maxItems");
+      array.count.max = most;
     }
     if (array.count.is_empty()) return;
     ArrayRule rule = array_automaton(array, lowering_, work_);

@@ -11,14 +11,17 @@ constexpr std::uint16_t kWorthAFilter = 4;
 }  // namespace
 
 bool Masker::fits(const Position& at) {
-  if (at.watches.size > 0) highest_cost_ = limit_.value_or(0);
-  if (at.watches.size > 0) return note_fit(stepper_.is_viable(at, limit_));
+  if (at.watches.size > 0) {
+    highest_cost_ = limit_.value_or(0);  // The search may have needed all of it.
+    return note_fit(stepper_.is_viable(at, limit_));
+  }
   if (!limit_) return true;
   const Cost cost = stepper_.cost_down_to(at, *limit_);
   highest_cost_ = std::max(highest_cost_, cost);
   return note_fit(cost <= *limit_);
 }
 
+/// The tokens of a suffix are allowed only with the right content, so those go to the memo.
 void Masker::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end) {
   if (&trie != &tables_.json.after_quote)
     return recipe_.allow(trie.tokens().subspan(first, end - first));

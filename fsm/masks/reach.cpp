@@ -111,6 +111,7 @@ class ReachFinder {
     return best;
   }
 
+  /// Adds the cover's own tokens, and walks those that start like them but leave it.
   void walk_under(const Cover& cover) {
     const Outlook& later = cover.later;
     // What a character that is cut short costs is left to the walk.
@@ -119,6 +120,7 @@ class ReachFinder {
                                ? with_open_characters(later.symbols, symbols::kWide) | open_first
                                : later.symbols;
 
+    // At a horizon, a cut character that was safe until then may still become an exit.
     exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
     if (later.horizon == kUnbounded) exits_ &= ~safe;
     exits_ |= (with_open_characters(later.symbols, symbols::kBeyondAscii) | open_first) & ~safe;

@@ -44,8 +44,6 @@ class Arena {
   }
   void truncate(std::uint32_t size) { size_ = size; }
 
-  std::size_t memory_bytes() const { return sizeof(T) * capacity_; }
-
  private:
   [[gnu::noinline]] void grow() {
     capacity_ += capacity_ / 2 + 4;

@@ -43,9 +43,10 @@ Cost dearest_search(const grammar::Grammar& grammar, const ArrayRule& rule, cons
   const bool is_one_pattern = item.words.is_empty() && item.arrays.empty() &&
                               item.objects.empty() && item.strings.literals == grammar::kNone &&
                               item.strings.patterns.size() == 1;
-  return is_one_pattern ? 2 + whitespace::kMostIndent * std::min<Cost>(costs.line_break(), 1) +
-                              costs.free_detour(item.strings.patterns[0])
-                        : kUnaffordable;
+  if (!is_one_pattern) return kUnaffordable;
+  // Byte by byte: a comma, any line break and indent, a quote, and then the text.
+  const Cost indent = costs.line_break() > 0 ? 1 + whitespace::kMostIndent : 0;
+  return 2 + indent + costs.free_detour(item.strings.patterns[0]);
 }
 
 Cost dearest_rest(const grammar::Grammar& grammar, RuleId id, const Costs& costs) {
@@ -79,8 +80,9 @@ CostBounds::CostBounds(const grammar::Grammar& grammar, const Costs& costs,
       inside[id] = std::max(inside[id], object_rest[rule] + member);
     }
   }
-  for (std::uint32_t opened = 0; opened < most_opened; ++opened) {
-    const std::vector<Cost> shallower = inside;
+  std::vector<Cost> shallower;
+  for (std::uint32_t opened = 0; opened < most_opened && shallower != inside; ++opened) {
+    shallower = inside;
     for (NodeId id = 0; id < inside.size(); ++id) {
       const auto consider = [&](Cost rest, NodeId child) {
         inside[id] = std::max(inside[id], capped(rest + costs.line_break() + shallower[child]));

@@ -77,7 +77,7 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
 }
 
 // With ten one-byte characters to choose from, ten more of them give more texts than an output can
-// have used.
+// have used. One more may be unfinished.
 Cost Costs::free_detour(RuleId pattern) const {
   const grammar::PatternRule& rule = grammar_.patterns[pattern];
   return rule.is_any_text && rule.is_endless && has_digits_

@@ -1,7 +1,7 @@
 // Persistent sets of byte strings, such as the keys that an object already has.
 //
 // Each is a ternary search tree. Inserting copies one path and leaves the old set intact, so going
-// back is only a truncation. Following a byte takes time logarithmic in the bytes that can come
+// back is only a truncation. Following a byte takes at most a step for each byte that can come
 // next, however many strings there are.
 #pragma once
 

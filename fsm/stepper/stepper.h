@@ -312,7 +312,7 @@ class Stepper {
   SeenTexts seen_;
   Arena<Watch> watches_;
   Arena<char> text_;
-  std::vector<std::uint32_t> matched_;  // The owners of the alternatives that a value matched.
+  std::vector<std::uint32_t> matched_;  // Scratch, mostly for the owners that a value matched.
 };
 
 /// Drops the frame's other branches. False if none is left.

@@ -11,8 +11,7 @@
 // position there is viable only if a search finds bytes that lead to one that is covered. The
 // search stays within the finitely many facts, and nearly always ends at the first free choice.
 #include <algorithm>
-#include <array>
-#include <numeric>
+
 #include <unordered_set>
 
 #include "fsm/stepper/stepper.h"
@@ -24,13 +23,10 @@ namespace {
 using grammar::mix_hash;
 
 constexpr char kWholeItem = '#';
+// A search tries each byte after each prefix of the facts, which these cover. They cut short only
+// one that goes through the subsets of many keys.
 constexpr std::size_t kMostSearched = 200'000;
-
-constexpr auto kTextBytes = [] {
-  std::array<char, 0xF5 - ' '> bytes{};
-  std::iota(bytes.begin(), bytes.end(), int{' '});
-  return bytes;
-}();
+constexpr std::size_t kSearchedPerFactByte = 256;
 
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -184,16 +180,16 @@ std::string Stepper::bytes_to_try(const Position& at) const {
   const std::string gap = grammar_.whitespace == Whitespace::kIndent ? "\n " : "";
   if (!at.is_in_lexeme()) return gap + "]},:\"0123456789-tfn[{";
   std::string bytes = at.phase == Phase::kInWord ? gap + "]}," : "\"";
-  for (const Thread& thread : threads(at)) {
-    if (thread.has_pattern()) {
-      return bytes.append(kTextBytes.data(), kTextBytes.size());
-    }
-    const grammar::LiteralSet& texts = *named_texts(at, thread);
-    for (grammar::LiteralRange left = thread.range; !left.is_empty();) {
-      const std::string_view next = texts[left.first].substr(at.bytes, 1);
-      left.first = next.empty() ? left.first + 1 : texts.narrow(left, at.bytes, next[0]).end;
-      if (bytes.find(next) == std::string::npos) bytes += next;
-    }
+  const AsciiSet possible = possible_bytes(at);
+  const bool may_be_wide =
+      at.is_in_quotes() && std::ranges::any_of(threads(at), [&](const Thread& thread) {
+        return thread.has_pattern() || named_texts(at, thread)->may_hold(0x80);
+      });
+  const AsciiSet listed = AsciiSet::of(bytes);
+  for (unsigned byte = at.is_in_quotes() ? ' ' : '!'; byte <= (may_be_wide ? 0xF4 : 0x7F); ++byte) {
+    const auto next = static_cast<std::uint8_t>(byte);
+    if (next >= 0x80 || (possible.contains(next) && !listed.contains(next)))
+      bytes += static_cast<char>(next);
   }
   return bytes;
 }
@@ -210,8 +206,9 @@ bool Stepper::can_settle(const Position& from, std::optional<Cost> limit) {
   std::vector<Open> path{{from, mark(), bytes_to_try(from)}};
   std::unordered_set<std::uint64_t> visited;  // So that the orders of the same keys count once.
   const Mark start = mark();
+  const std::size_t most_steps = kMostSearched + kSearchedPerFactByte * start.seen;
   bool is_found = false;
-  for (std::size_t steps = 0; !is_found && !path.empty() && steps < kMostSearched; ++steps) {
+  for (std::size_t steps = 0; !is_found && !path.empty() && steps < most_steps; ++steps) {
     Open& last = path.back();
     if (last.tried == last.bytes.size()) {
       path.pop_back();

@@ -120,8 +120,6 @@ TokenTrie sorted_trie(Entries& entries) {
 JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   std::deque<std::string> keys;
   const auto keep = [&](std::string key) -> std::string_view {
-    const auto opened = std::ranges::count(key, '[') + std::ranges::count(key, '{');
-    most_opened = std::max(most_opened, static_cast<std::uint32_t>(opened));
     return keys.emplace_back(std::move(key));
   };
   const auto indent_of = [&](TokenId token) {
@@ -140,6 +138,8 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
     const std::string_view text = tokens[token];
     const std::size_t delimiter = text.find_first_of(kDelimiters);
     if (delimiter == std::string_view::npos) continue;
+    const auto opened = std::ranges::count(text, '[') + std::ranges::count(text, '{');
+    most_opened = std::max(most_opened, static_cast<std::uint32_t>(opened));
     if (std::optional<std::string> key = skeleton(text.substr(indent_of(token).size()))) {
       for (std::string& start : marked(*key)) starts.push_back({keep(std::move(start)), token});
       if (delimiter > 0) word_ends.push_back({keep(*std::move(key)), token});

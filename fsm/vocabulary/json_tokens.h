@@ -59,7 +59,7 @@ struct JsonTokens {
   std::vector<Content> contents;
   /// Indexes into `contents`, by their bytes.
   TokenTrie by_content;
-  std::uint32_t most_opened = 0;      ///< The opening brackets in any one skeleton.
+  std::uint32_t most_opened = 0;      ///< The opening brackets in any one token.
   std::uint32_t longest_content = 0;  ///< In characters.
 };
 

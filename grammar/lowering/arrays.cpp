@@ -60,6 +60,7 @@ Shape Lowering::violating(const Shape& shape, const ItemCount& count) {
   for (const CountRange other : count.count.complement()) {
     Shape part = copy({.arrays = shape.arrays});
     require(part, ItemCount{other}, Role::kHolds);
+    if (other.min > limits::kCounted) give_up(part, kTooLongJustToFail);
     result.unite(std::move(part));
   }
   return result;
@@ -88,6 +89,7 @@ Shape Lowering::violating(const Shape& shape, const Contains& contains) {
   for (const CountRange other : contains.count.complement()) {
     Shape part = copy({.arrays = shape.arrays});
     require(part, Contains{contains.schema, other, false}, Role::kHolds);
+    if (other.min > limits::kCounted) give_up(part, kTooLongJustToFail);
     result.unite(std::move(part));
   }
   return result;

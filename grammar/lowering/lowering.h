@@ -35,6 +35,9 @@ class Restorer {
   T before_;
 };
 
+inline constexpr std::string_view kTooLongJustToFail =
+    "values are not made this long just to fail the maximum";
+
 class Lowering {
  public:
   Lowering(SchemaGraph& graph, const Resources& resources, WorkMeter& work)
@@ -133,6 +136,8 @@ class Lowering {
 
   // simplify.cpp
   void drop_empty(Shape& shape);
+  /// Drops every alternative, and records the loss unless there was surely none.
+  void give_up(Shape& shape, std::string_view reason);
   void simplify(Shape& shape, std::size_t allowance = 0);
   bool covers(const ObjectShape& wide, const ObjectShape& narrow) const;
 

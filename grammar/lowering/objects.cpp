@@ -195,6 +195,7 @@ Shape Lowering::violating(const Shape& shape, const PropertyCount& count) {
   for (const CountRange other : count.count.complement()) {
     Shape part = copy({.objects = shape.objects});
     require(part, PropertyCount{other}, Role::kHolds);
+    if (other.min > limits::kUnnamedProperties.most) give_up(part, kTooLongJustToFail);
     result.unite(std::move(part));
   }
   return result;

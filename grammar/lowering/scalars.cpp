@@ -87,7 +87,17 @@ Shape Lowering::violating(Shape shape, const Strings& strings) {
   Shape result = shape.take(types::kString);
   std::erase_if(result.string_values,
                 [&](std::string_view text) { return strings.set.contains(text); });
-  result.string_sets = outside(result.string_sets, strings.set);
+  TextSet allowed = strings.set;
+  if (const std::uint32_t most = allowed.length.max;
+      most != kUnbounded && most >= limits::kCounted) {
+    const auto can_be_longer = [&](const TextSet& set) {
+      return std::min(set.length.max, set.dfa->longest(Dfa::kStart)) > most;
+    };
+    if (std::ranges::any_of(result.string_sets, can_be_longer))
+      result.lose({source_, kTooLongJustToFail});
+    allowed.length.max = kUnbounded;
+  }
+  result.string_sets = outside(result.string_sets, allowed);
   // Outside a part of the keyword's strings is not outside all of them.
   if (!strings.narrowing.empty() && strings.doubtful == nullptr && !result.is_empty()) {
     return {.losses = {{source_, "strings that must fail this keyword are not generated"}}};

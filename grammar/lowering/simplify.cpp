@@ -62,6 +62,11 @@ void Lowering::drop_empty(Shape& shape) {
   std::erase_if(shape.objects, is_empty);
 }
 
+void Lowering::give_up(Shape& shape, std::string_view reason) {
+  drop_empty(shape);
+  if (!shape.take(types::kAll).is_empty()) shape.lose({source_, reason});
+}
+
 bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const {
   if (wide.declared != narrow.declared || (wide.count & narrow.count) != narrow.count) return false;
   if (wide.members.size() > narrow.members.size() || wide.needs.size() > narrow.needs.size())

@@ -33,6 +33,7 @@ class LiteralSet {
       starts_.push_back(static_cast<std::uint32_t>(bytes_.size()));
     }
     ascii_held_ = AsciiSet::of(bytes_);
+    is_ascii_ = std::ranges::all_of(bytes_, [](unsigned char byte) { return byte < 0x80; });
   }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
@@ -42,7 +43,9 @@ class LiteralSet {
   std::size_t longest() const { return longest_; }
   /// The ASCII bytes that occur anywhere in the strings.
   const AsciiSet& ascii_held() const { return ascii_held_; }
-  bool may_hold(std::uint8_t byte) const { return byte >= 0x80 || ascii_held_.contains(byte); }
+  bool may_hold(std::uint8_t byte) const {
+    return byte >= 0x80 ? !is_ascii_ : ascii_held_.contains(byte);
+  }
   LiteralRange all() const { return {0, size()}; }
 
   // In the rest, the strings of `range` share their first `depth` bytes.
@@ -91,6 +94,7 @@ class LiteralSet {
   std::vector<std::uint32_t> starts_{0};
   std::size_t longest_ = 0;
   AsciiSet ascii_held_;
+  bool is_ascii_ = true;
 };
 
 }  // namespace maskwright::grammar

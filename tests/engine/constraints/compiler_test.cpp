@@ -146,6 +146,27 @@ TEST(Compiler, ReportsWhatItNarrows) {
   EXPECT_EQ(choice.narrowings()[0].pointer, "/1");
 }
 
+TEST(Compiler, NarrowsRatherThanCountToAHugeMaximum) {
+  for (
+      const auto& [schema, valid] : std::vector<std::pair<std::string, std::string>>{
+          {R"({"contains":{"const":1},"maxItems":65535})", "[2,1]"},
+          {R"({"oneOf":[{"maxLength":2147483647,"pattern":"^x"},{"format":"uri"}]})", R"("a:b")"},
+          {R"({"oneOf":[{"required":["a"],"maxProperties":1000},{"required":["b"]}]})",
+           R"({"b":1})"},
+          {R"({"type":"array","items":{"$ref":"#"},"if":{"maxItems":200000000},"then":{"maxItems":5}})",
+           "[[]]"}}) {
+    const Constraint constraint = byte_compiler().json_schema(schema);
+    EXPECT_EQ(constraint.narrowings().size(), 1) << schema;
+    EXPECT_TRUE(accepts(constraint, valid)) << schema;
+    EXPECT_LE(constraint.min_tokens(), valid.size() + 1) << schema;
+  }
+}
+
+TEST(Compiler, TakesTheLargestDoubles) {
+  expect_language(R"({"enum":[1e308,-1.7976931348623157e308]})",
+                  {"1e308", "-1.7976931348623157e308"}, {"1.8e308"});
+}
+
 TEST(Compiler, CachesByEveryArgument) {
   const std::string schema =
       R"({"properties":{"a":{"format":"date"},"b":{"$ref":"urn:example:b"}},"const":{"a":"x","b":1}})";

@@ -227,6 +227,33 @@ TEST(Matcher, ComparesUniqueItemsByValue) {
                   {"[10,0.5,0]"}, {"[1e1,10]", "[10.00,10]", "[0.50,0.5]", "[-0,0]"});
 }
 
+TEST(Matcher, FindsTheLastUnusedItem) {
+  Matcher matcher =
+      after(byte_compiler().json_schema(
+                R"({"uniqueItems":true,"items":{"type":"integer","minimum":1,"maximum":999}})"),
+            "[");
+  for (int item = 1; item < 999; ++item) {
+    for (const TokenId token : tokens_of(std::to_string(item) + ","))
+      ASSERT_TRUE(matcher.accept(token)) << item;
+  }
+  EXPECT_EQ(matcher.validate(tokens_of("999,")), 3);
+}
+
+TEST(Matcher, KeepsItsBudgetThroughATokenThatStartsInsideACharacter) {
+  const std::string opener = "\xA9\"," + std::string(30, '[');
+  const Vocabulary vocabulary(tiny_tokens("[]\",\xC3\xA9", {opener}), {kEndToken});
+  const auto id_of = [&](std::string_view text) {
+    TokenId token = 0;
+    while (vocabulary.bytes(token) != text) ++token;
+    return token;
+  };
+  const Constraint constraint =
+      Compiler(vocabulary).json_schema(R"({"type":["array","string"],"items":{"$ref":"#"}})");
+  const Ids tokens{id_of("["), id_of("\""), id_of("\xC3"), id_of(opener)};
+  EXPECT_EQ(constraint.matcher(30).validate(tokens), 3);
+  EXPECT_EQ(constraint.matcher(40).validate(tokens), 4);
+}
+
 TEST(Matcher, BoundsWhitespace) {
   expect_language("{}", {"[1, 2]", "{\n  \"a\": [\r\n\t1 ]\n}"},
                   {" 1", "1 ", "[]\n", "[" + std::string(500, ' ') + "]",
