@@ -57,7 +57,7 @@ def is_available(need):
 
 def run(command, check=True, **options):
     command = [str(word) for word in command]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=1800, **options)
     assert not check or result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
     return result
 

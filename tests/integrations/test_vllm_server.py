@@ -1,0 +1,65 @@
+"""`vllm serve` with the plug-in, through OpenAI's client. The worker is vllm_worker.py's."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import httpx2
+import openai
+import pytest
+
+from cases import CONDITIONAL, LONG, UNIQUE, check
+
+
+@pytest.fixture(scope="module")
+def ask(model_folder, tmp_path_factory):
+    socket = tmp_path_factory.mktemp("vllm") / "socket"
+    drafting = {"method": "ngram", "num_speculative_tokens": 3, "prompt_lookup_max": 2}
+    command = [
+        *(sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", model_folder),
+        *("--uds", socket, "--worker-cls", "vllm_worker.Worker", "--max-model-len", "256"),
+        *("--distributed-executor-backend", "uni", "--enforce-eager", "--no-enable-prefix-caching"),
+        *("--speculative-config", json.dumps(drafting)),
+    ]
+    http = httpx2.Client(transport=httpx2.HTTPTransport(uds=str(socket)))
+    client = openai.OpenAI(base_url="http://vllm/v1", api_key="unused", http_client=http)
+
+    def is_ready():
+        try:
+            return bool(client.models.list())
+        except openai.APIConnectionError:
+            return False
+
+    def ask(schema, **fields):
+        return client.chat.completions.create(
+            model=model_folder,
+            messages=[{"role": "user", "content": "Hello"}],
+            response_format={"type": "json_schema", "json_schema": {"name": "a", "schema": schema}},
+            **fields,
+        ).choices
+
+    environment = {**os.environ, "MASKWRIGHT_VLLM": "1", "VLLM_NO_USAGE_STATS": "1"}
+    with subprocess.Popen(command, env=environment) as server:
+        try:
+            while not is_ready():
+                assert server.poll() is None, "the server stopped"
+                time.sleep(0.5)
+            yield ask
+        finally:
+            server.terminate()
+
+
+@pytest.mark.parametrize("schema", [UNIQUE, CONDITIONAL, LONG])
+def test_documents_are_valid_and_in_time(ask, schema):
+    for choice in ask(schema, max_tokens=40, n=4):
+        assert choice.finish_reason == "stop"
+        check(choice.message.content, schema)
+
+
+def test_a_small_budget_is_a_400_unless_truncation_is_asked_for(ask):
+    with pytest.raises(openai.BadRequestError, match="shortest valid output takes"):
+        ask(CONDITIONAL, max_tokens=3)
+    [choice] = ask(CONDITIONAL, max_tokens=3, extra_body={"vllm_xargs": {"on_limit": "truncate"}})
+    assert choice.finish_reason == "length"
