@@ -3,6 +3,8 @@ maskwright_library(engine
           option_names.cpp worker_pool.cpp
           generation/batch.cpp generation/decoder.cpp generation/generator.cpp generation/guide.cpp
           generation/helper_thread.cpp generation/logit_stage.cpp
+          generation/forced_text.cpp generation/markers.cpp generation/model_tokens.cpp
+          generation/phase.cpp generation/prefix_cache.cpp generation/shaper.cpp
           generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
           generation/stop_scanner.cpp generation/utf8_assembler.cpp
   PUBLIC maskwright::fsm

@@ -1,5 +1,6 @@
 // Continuous batching. A pass holds one token for every sequence that is decoding, and fills up
-// with chunks of prompts, oldest first, so a long prompt never stops the others.
+// with forced text and then with chunks of prompts, oldest first, so a long prompt never stops the
+// others. A newcomer whose prompt another is just reading waits, and then shares it.
 //
 // A second thread works out the pass's masks, and sends them to the device, while the model
 // computes. The decode thread leaves the pass's sequences alone until that is done.
@@ -12,39 +13,60 @@
 #include "engine/generation/batch.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <utility>
 
 namespace maskwright::generation {
+
+namespace {
+
+/// Fewer shared tokens than this are read twice, rather than waited for.
+constexpr std::size_t kWorthWaitingFor = 16;
+
+/// The tokens whose logits are not needed.
+std::span<const TokenId> reusable(const Decoder& decoder) {
+  return decoder.tokens().first(std::min(decoder.first_wanted(), decoder.prompt_size() - 1));
+}
+
+}  // namespace
 
 void Batch::Sequence::fail(const std::exception_ptr& error) {
   job.mailbox->fail(error);
   done = true;
 }
 
-Batch::Batch(Model& model)
+Batch::Batch(Model& model, const ModelTokens& model_tokens)
     : model_(&model),
       capacity_(model.capacity()),
+      cache_(model),
       stage_(model),
       mask_thread_([this] { prepare_masks(); }) {
-  // No more than can all decode in one pass.
-  for (std::size_t slot = std::min(capacity_.sequences, capacity_.batch_tokens); slot > 0; --slot) {
-    free_slots_.push_back(static_cast<SequenceId>(slot - 1));
-  }
+  unconstrained_.add({&model_tokens.unconstrained()});
 }
 
 bool Batch::has_room_for(const Job& job) const {
-  return !free_slots_.empty() &&
-         reserved_tokens_ + job.decoder.max_length() <= capacity_.cache_tokens;
+  return cache_.has_room_for(job.decoder.max_length());
 }
 
 void Batch::admit(Job job) {
-  reserved_tokens_ += job.decoder.max_length();
-  running_.push_back({.job = std::move(job), .slot = free_slots_.back()});
-  free_slots_.pop_back();
+  if (running_.empty() && !job.decoder.reuses_cache()) {
+    cache_.clear_idle();
+  }
+  const SequenceId slot = cache_.acquire(job.decoder.max_length(), reusable(job.decoder));
+  const std::lock_guard lock(stats_mutex_);
+  stats_.prompt_tokens += job.decoder.prompt_size();
+  running_.push_back({.job = std::move(job), .slot = slot});
+  stats_.running = running_.size();
+}
+
+GeneratorStats Batch::stats() const {
+  const std::lock_guard lock(stats_mutex_);
+  return stats_;
 }
 
 void Batch::step() {
+  begin_newcomers();
   plan();
   if (!tokens_.empty()) {
     try {
@@ -65,6 +87,48 @@ void Batch::fail_all(const std::exception_ptr& error) {
   retire();
 }
 
+std::size_t Batch::uncached(const Sequence& sequence) const {
+  return sequence.job.decoder.tokens().size() - cache_.size(sequence.slot);
+}
+
+/// Sends a piece, together with the text that is forced after it.
+void Batch::post(Sequence& sequence, Output piece) {
+  if (!piece.finish) {
+    piece.append(sequence.job.decoder.skip_forced());
+  }
+  sequence.done = piece.finish.has_value();
+  const std::lock_guard lock(stats_mutex_);
+  stats_.cached_tokens += piece.cached_tokens;
+  stats_.output_tokens += piece.tokens;
+  stats_.forced_tokens += piece.forced_tokens;
+  stats_.budget_steered += piece.finish && piece.finish->budget_steered ? 1 : 0;
+  sequence.job.mailbox->post(std::move(piece));
+}
+
+void Batch::begin_newcomers() {
+  for (Sequence& sequence : running_) {
+    if (sequence.has_begun || should_wait(sequence)) {
+      continue;
+    }
+    sequence.has_begun = true;
+    try {
+      cache_.catch_up(sequence.slot, reusable(sequence.job.decoder));
+      post(sequence, {.cached_tokens = cache_.size(sequence.slot)});
+    } catch (const std::exception&) {
+      sequence.fail(std::current_exception());
+    }
+  }
+}
+
+bool Batch::should_wait(const Sequence& newcomer) const {
+  return capacity_.copies_prefixes && std::ranges::any_of(running_, [&](const Sequence& other) {
+           const std::size_t shared =
+               common_prefix(other.job.decoder.tokens(), reusable(newcomer.job.decoder));
+           const std::size_t held = std::max(cache_.size(other.slot), cache_.size(newcomer.slot));
+           return other.has_begun && !other.done && shared >= held + kWorthWaitingFor;
+         });
+}
+
 void Batch::plan() {
   tokens_.clear();
   members_.clear();
@@ -74,42 +138,61 @@ void Batch::plan() {
     schedule(*suspect);
     return;
   }
+  std::vector<Sequence*> order;
   for (Sequence& sequence : running_) {
-    if (sequence.uncached() == 1) {
-      schedule(sequence);
+    if (sequence.has_begun && !sequence.done) {
+      order.push_back(&sequence);
     }
   }
-  // Only now, so that the tokens above are sure of their place.
-  for (Sequence& sequence : running_) {
-    if (sequence.uncached() > 1 && tokens_.size() < capacity_.batch_tokens) {
-      schedule(sequence);
-    }
+  std::ranges::stable_sort(order, {}, [&](const Sequence* sequence) {
+    const bool is_reading = cache_.size(sequence->slot) < sequence->job.decoder.prompt_size();
+    return std::pair(uncached(*sequence) > 1, is_reading);
+  });
+  for (Sequence* sequence : order) {
+    schedule(*sequence);
   }
 }
 
+/// Adds as many of its tokens as there is room for.
 void Batch::schedule(Sequence& sequence) {
-  const std::size_t count = std::min(sequence.uncached(), capacity_.batch_tokens - tokens_.size());
-  const bool wants_logits = count == sequence.uncached();
-  if (wants_logits) {
-    rows_.push_back(&sequence);
+  const Decoder& decoder = sequence.job.decoder;
+  const std::size_t before = tokens_.size();
+  for (std::size_t position = cache_.size(sequence.slot);
+       position < decoder.tokens().size() && tokens_.size() < capacity_.batch_tokens; ++position) {
+    const bool wants_logits = position >= decoder.first_wanted();
+    if (wants_logits) {
+      if (rows_.size() == stage_.most_rows()) {
+        break;
+      }
+      rows_.push_back({&sequence, position + 1 < decoder.tokens().size()});
+    }
+    const TokenId token = decoder.tokens()[position];
+    tokens_.push_back({token, static_cast<std::int32_t>(position), sequence.slot, wants_logits});
+    cache_.append(sequence.slot, token);
   }
-  members_.push_back(&sequence);
-  for (const TokenId token : sequence.job.decoder.tokens().subspan(sequence.cached, count)) {
-    tokens_.push_back({token, static_cast<std::int32_t>(sequence.cached++), sequence.slot, false});
+  if (tokens_.size() > before) {
+    members_.push_back(&sequence);
   }
-  tokens_.back().wants_logits = wants_logits;
 }
 
 void Batch::prepare_masks() {
   static const kernels::Recipe kNothing;
   plans_.clear();
-  for (Sequence* sequence : rows_) {
+  for (const auto& [sequence, scores] : rows_) {
+    if (scores) {
+      plans_.push_back({&unconstrained_});
+      continue;
+    }
+    const auto start = std::chrono::steady_clock::now();
     try {
       plans_.push_back(sequence->job.decoder.plan());
     } catch (const std::exception&) {
       sequence->fail(std::current_exception());
       plans_.push_back({&kNothing});  // Its row of logits is on its way regardless.
     }
+    const auto time = std::chrono::steady_clock::now() - start;
+    const std::lock_guard lock(stats_mutex_);
+    stats_.masks.add(time);
   }
   stage_.prepare(plans_);
 }
@@ -133,32 +216,32 @@ void Batch::forward() {
 
 void Batch::recover(const std::exception_ptr& error) {
   rows_.clear();
+  for (Sequence* sequence : members_) {
+    cache_.clear(sequence->slot);
+    sequence->suspect = true;
+  }
   if (members_.size() == 1) {
     members_.front()->fail(error);
-    return;
-  }
-  for (Sequence* sequence : members_) {
-    model_->release(sequence->slot);
-    sequence->cached = 0;
-    sequence->suspect = true;
   }
 }
 
 void Batch::sample() {
   const std::size_t width = model_->vocabulary().size();
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    Sequence& sequence = *rows_[row];
+    Sequence& sequence = *rows_[row].sequence;
     if (sequence.done) {
       continue;
     }
     try {
       Decoder& decoder = sequence.job.decoder;
-      Output piece = decoder.needs_host()
-                         ? decoder.advance(model_->logits(row).first(width), host_row_)
-                         : decoder.advance(stage_.choice(row));
+      const auto logits = [&] { return model_->logits(row).first(width); };
+      if (rows_[row].scores) {
+        sequence.job.mailbox->post(decoder.score(logits(), unconstrained_, host_row_));
+        continue;
+      }
       sequence.suspect = false;
-      sequence.done = piece.finish.has_value();
-      sequence.job.mailbox->post(std::move(piece));
+      post(sequence, decoder.needs_host() ? decoder.advance(logits(), host_row_)
+                                          : decoder.advance(stage_.choice(row)));
     } catch (const std::exception&) {
       sequence.fail(std::current_exception());
     }
@@ -171,11 +254,11 @@ void Batch::retire() {
       ++sequence;
       continue;
     }
-    model_->release(sequence->slot);
-    free_slots_.push_back(sequence->slot);
-    reserved_tokens_ -= sequence->job.decoder.max_length();
+    cache_.release(sequence->slot);
     sequence = running_.erase(sequence);
   }
+  const std::lock_guard lock(stats_mutex_);
+  stats_.running = running_.size();
 }
 
 }  // namespace maskwright::generation

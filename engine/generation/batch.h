@@ -5,6 +5,7 @@
 #include <exception>
 #include <list>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "engine/generation/helper_thread.h"
 #include "engine/generation/logit_stage.h"
 #include "engine/generation/mailbox.h"
+#include "engine/generation/prefix_cache.h"
 #include "maskwright/model.h"
 
 namespace maskwright::generation {
@@ -24,7 +26,7 @@ struct Job {
 /// Belongs to the decode thread.
 class Batch {
  public:
-  explicit Batch(Model& model);
+  Batch(Model& model, const ModelTokens& model_tokens);
 
   bool empty() const { return running_.empty(); }
 
@@ -37,18 +39,30 @@ class Batch {
 
   void fail_all(const std::exception_ptr& error);
 
+  /// Safe on any thread. It does not know what is waiting.
+  GeneratorStats stats() const;
+
  private:
   struct Sequence {
     Job job;
     SequenceId slot = 0;
-    std::size_t cached = 0;  ///< How many of its tokens the model holds.
+    bool has_begun = false;  ///< It has taken what the cache offers.
     bool suspect = false;    ///< It was in a pass that failed, and has not sampled since.
     bool done = false;
 
-    std::size_t uncached() const { return job.decoder.tokens().size() - cached; }
     void fail(const std::exception_ptr& error);
   };
 
+  /// A row of logits: for the next token, or else to score one of the prompt's.
+  struct Row {
+    Sequence* sequence;
+    bool scores;
+  };
+
+  std::size_t uncached(const Sequence& sequence) const;
+  void post(Sequence& sequence, Output piece);
+  void begin_newcomers();
+  bool should_wait(const Sequence& newcomer) const;
   void plan();
   void schedule(Sequence& sequence);
   void prepare_masks();
@@ -59,14 +73,17 @@ class Batch {
 
   Model* model_;
   ModelCapacity capacity_;
+  kernels::Recipe unconstrained_;
   std::list<Sequence> running_;  ///< Oldest first.
-  std::vector<SequenceId> free_slots_;
-  std::size_t reserved_tokens_ = 0;
+  PrefixCache cache_;
+
+  mutable std::mutex stats_mutex_;
+  GeneratorStats stats_;
 
   // The pass being made.
   std::vector<BatchToken> tokens_;
   std::vector<Sequence*> members_;
-  std::vector<Sequence*> rows_;  ///< The members that want logits.
+  std::vector<Row> rows_;
   std::vector<kernels::RowPlan> plans_;
 
   LogitStage stage_;

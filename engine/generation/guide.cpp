@@ -1,111 +1,109 @@
 #include "engine/generation/guide.h"
 
 #include <algorithm>
-#include <string>
-#include <string_view>
+#include <utility>
 
-#include "engine/matcher_access.h"
 #include "fsm/vocabulary/token_set.h"
 
 namespace maskwright::generation {
 namespace {
 
-bool contains(std::span<const TokenId> tokens, TokenId token) {
-  return std::ranges::find(tokens, token) != tokens.end();
+bool is_empty(std::span<const MaskWord> mask) {
+  return std::ranges::all_of(mask, [](MaskWord word) { return word == 0; });
 }
 
 }  // namespace
 
-ModelTokens::ModelTokens(const Model& model)
-    : vocabulary(model.vocabulary()), unconstrained(vocabulary.mask_words()) {
-  for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
-    if (!model.spelling(token).empty()) {
-      fsm::insert(unconstrained, token);
-    }
-    if (const std::string_view bytes = vocabulary.bytes(token); bytes.size() == 1) {
-      of_byte.at(static_cast<unsigned char>(bytes.front())) = token;
-    }
+Guide::Guide(std::unique_ptr<const Plot> plot, const GenerationRequest& request, std::size_t budget)
+    : plot_(std::move(plot)),
+      tokens_(plot_->tokens),
+      phase_(first_phase(*plot_, budget)),
+      left_(budget),
+      stop_tokens_(request.stop_token_ids),
+      banned_(request.banned_tokens),
+      allowed_(request.allowed_tokens),
+      min_tokens_(request.min_tokens),
+      ignores_eos_(request.ignore_eos) {
+  std::erase_if(stop_tokens_,
+                [&](TokenId token) { return !fsm::contains(tokens_->unconstrained(), token); });
+  for (std::vector<TokenId>* tokens : {&banned_, &allowed_}) {
+    std::ranges::sort(*tokens);
+    tokens->erase(std::ranges::unique(*tokens).begin(), tokens->end());
   }
 }
 
-Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget)
-    : tokens_(&tokens), stop_tokens_(request.stop_token_ids) {
-  std::erase_if(stop_tokens_,
-                [&](TokenId token) { return !fsm::contains(tokens.unconstrained, token); });
-  if (!request.constraint) {
-    mask_.add({&tokens.unconstrained});
-    return;
-  }
-  const bool closes = request.on_limit == OnLimit::kClose;
-  matcher_ = request.constraint->matcher(closes ? std::optional(budget) : std::nullopt);
-  if (!request.stop.empty()) {
-    unbudgeted_ = request.constraint->matcher();
-  }
+const kernels::Recipe& Guide::mask() {
+  if (!has_mask_) update_mask();
+  has_mask_ = true;
+  return offer_.base;
 }
 
 void Guide::update_mask() {
-  if (!matcher_) {
-    return;
+  offer_ = {};
+  phase_->offer(left_, offer_);
+  budget_steered_ = budget_steered_ || offer_.is_held_back;
+  kernels::Recipe& mask = offer_.base;
+  mask.deny(offer_.denied);
+  mask.allow(offer_.allowed);
+
+  const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
+  if (phase_->may_end()) {
+    mask.allow(ends);
+    mask.allow(stop_tokens_);
+    if (ignores_eos_ || written_ < min_tokens_) hide(ends);
+    if (written_ < min_tokens_) hide(stop_tokens_);
+  } else {
+    mask.deny(ends);
+    hide(stop_tokens_);  // If they stay, they count as text.
   }
-  mask_ = engine::MatcherAccess::recipe(*matcher_);
-  budget_steered_ = budget_steered_ || matcher_->budget_binds();
-  if (matcher_->can_finish()) {
-    mask_.allow(stop_tokens_);
-  } else if (!stop_tokens_.empty()) {
-    hide_stop_tokens();
+  hide(banned_);
+  keep_only_allowed();
+}
+
+void Guide::hide(std::span<const TokenId> tokens) {
+  if (!tokens.empty() && !is_empty(expand_without(tokens))) offer_.base.deny(tokens);
+}
+
+void Guide::keep_only_allowed() {
+  if (allowed_.empty()) return;
+  const std::vector<MaskWord> legal = expand_without({});
+  const auto is_legal = [&](TokenId token) { return fsm::contains(legal, token); };
+  if (std::ranges::none_of(allowed_, is_legal)) return;
+  offer_.base.clear();
+  for (const TokenId token : allowed_) {
+    if (is_legal(token)) offer_.base.add(token);
   }
 }
 
-/// Where the constraint has no other way forward it wins, and the stop tokens count as text.
-void Guide::hide_stop_tokens() {
-  std::vector<MaskWord> others(tokens_->vocabulary.mask_words());
-  mask_.expand(others);
-  for (const TokenId token : stop_tokens_) {
-    fsm::take_out(others, token);
-  }
-  if (std::ranges::any_of(others, [](MaskWord word) { return word != 0; })) {
-    mask_.deny(stop_tokens_);
-  }
+std::vector<MaskWord> Guide::expand_without(std::span<const TokenId> tokens) const {
+  std::vector<MaskWord> words(tokens_->vocabulary().mask_words());
+  offer_.base.expand(words);
+  for (const TokenId token : tokens) fsm::take_out(words, token);
+  return words;
 }
 
-std::optional<FinishReason> Guide::accept(TokenId token) {
-  if (!matcher_ || matcher_->can_finish()) {
-    if (contains(tokens_->vocabulary.eos_token_ids(), token)) {
-      return FinishReason::kEndToken;
-    }
-    if (contains(stop_tokens_, token)) {
-      return FinishReason::kStopToken;
-    }
+std::optional<TokenId> Guide::forced_end() {
+  if (is_free() || !phase_->may_end()) return std::nullopt;
+  const kernels::Recipe& allowed = mask();
+  const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
+  if (!is_empty(expand_without(ends))) return std::nullopt;
+  return *std::ranges::find_if(ends, [&](TokenId token) { return allowed.allows(token); });
+}
+
+std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
+  has_mask_ = false;
+  if (phase_->may_end()) {
+    if (tokens_->is_end(token)) return FinishReason::kEndToken;
+    if (std::ranges::count(stop_tokens_, token) > 0) return FinishReason::kStopToken;
   }
-  if ((matcher_ && !matcher_->accept(token)) || (unbudgeted_ && !unbudgeted_->accept(token))) {
-    throw Error(ErrorCode::kInvalid, "the constraint refused token " + std::to_string(token) +
-                                         ", which its mask allowed");
-  }
-  accepted_.push_back(token);
-  accepted_bytes_ += tokens_->vocabulary.bytes(token).size();
+  if (std::unique_ptr<Phase> next = phase_->accept(token, left_, written)) phase_ = std::move(next);
+  --left_;
+  ++written_;
   return std::nullopt;
 }
 
 bool Guide::may_end_after(std::size_t length) const {
-  if (!unbudgeted_) {
-    return true;
-  }
-  std::size_t kept_tokens = accepted_.size();
-  std::size_t kept_bytes = accepted_bytes_;
-  std::string_view split_token;
-  while (kept_bytes > length) {
-    split_token = tokens_->vocabulary.bytes(accepted_[--kept_tokens]);
-    kept_bytes -= split_token.size();
-  }
-  Matcher probe = unbudgeted_->fork();
-  probe.rollback(accepted_.size() - kept_tokens);
-  for (const char byte : split_token.substr(0, length - kept_bytes)) {
-    const std::optional<TokenId> token = tokens_->of_byte.at(static_cast<unsigned char>(byte));
-    if (!token || !probe.accept(*token)) {
-      return false;
-    }
-  }
-  return probe.can_finish();
+  return written_ > min_tokens_ && phase_->may_end_after(length);
 }
 
 }  // namespace maskwright::generation

@@ -8,6 +8,9 @@
 namespace maskwright::generation {
 namespace {
 
+/// Rows in a pass, beyond one for each sequence, for prompts that are being scored.
+constexpr std::size_t kScoringRows = 32;
+
 template <typename Action>
 auto translating_errors(const Action& action) {
   try {
@@ -29,7 +32,8 @@ std::string describe_sampling(const Model& model) {
 }
 
 LogitStage::LogitStage(const Model& model)
-    : most_rows_(std::min(model.capacity().sequences, model.capacity().batch_tokens)),
+    : most_rows_(
+          std::min(model.capacity().sequences + kScoringRows, model.capacity().batch_tokens)),
       width_(model.vocabulary().size()),
       cuda_device_(model.cuda_device()) {
   translating_errors([&] { sampler(); });  // A device that is no use fails now, and not a request.

@@ -22,6 +22,8 @@ class LogitStage {
  public:
   explicit LogitStage(const Model& model);
 
+  std::size_t most_rows() const { return most_rows_; }
+
   /// Begins a pass, before its logits exist. The plans' masks must outlast it.
   void prepare(std::span<const kernels::RowPlan> plans);
 

@@ -1,17 +1,12 @@
 #include "engine/generation/mailbox.h"
 
-#include <algorithm>
-#include <iterator>
 #include <utility>
 
 namespace maskwright::generation {
 
 void Mailbox::post(Output piece) {
   const std::lock_guard lock(mutex_);
-  unread_.text += piece.text;
-  unread_.tokens += piece.tokens;
-  std::ranges::move(piece.logprobs, std::back_inserter(unread_.logprobs));
-  unread_.finish = std::move(piece.finish);
+  unread_.append(std::move(piece));
   changed_.notify_all();
 }
 

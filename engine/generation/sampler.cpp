@@ -65,10 +65,15 @@ std::uint64_t seed_or_entropy(std::optional<std::uint64_t> seed) {
   return std::uniform_int_distribution<std::uint64_t>()(device);
 }
 
-void check_share(float share, const std::string& name) {
-  if (std::isnan(share) || share < 0.0F || share > 1.0F) {
-    throw Error(ErrorCode::kInvalid, name + " must be from 0 to 1");
+StepLogprobs logprobs_of(TokenId token, std::size_t count, HostRow& row) {
+  const Normalizer normalizer(row);
+  const float logit = row.logits()[token];
+  StepLogprobs logprobs{has_a_chance(logit) ? normalizer.of({logit, token})
+                                            : Logprob{token, Logprob::kFloor}};
+  for (const Candidate& candidate : likeliest(row.logits(), count)) {
+    logprobs.top.push_back(normalizer.of(candidate));
   }
+  return logprobs;
 }
 
 }  // namespace
@@ -95,25 +100,28 @@ kernels::Choice HostRow::sample(const kernels::Draw& draw) {
   return choice;
 }
 
-Sampler::Sampler(Sampling settings, std::optional<std::size_t> top_logprobs)
-    : settings_(std::move(settings)),
-      top_logprobs_(top_logprobs),
-      seed_(seed_or_entropy(settings_.seed)) {
-  if (!std::isfinite(settings_.temperature) || settings_.temperature < 0.0F) {
-    throw Error(ErrorCode::kInvalid, "temperature must be finite and at least 0");
-  }
-  check_share(settings_.top_p, "top_p");
-  check_share(settings_.min_p, "min_p");
-  for (const auto& [token, bias] : settings_.logit_bias) {
-    if (!std::isfinite(bias)) {
-      throw Error(ErrorCode::kInvalid, "logit_bias must be finite");
-    }
-  }
+StepLogprobs score(std::span<const float> logits, const kernels::Recipe& mask, TokenId token,
+                   std::size_t count, HostRow& row) {
+  row.load(logits, mask);
+  StepLogprobs logprobs = logprobs_of(token, count, row);
+  const float own = row.logits()[token];
+  logprobs.rank = 1 + std::ranges::count_if(row.logits(), [&](float other) { return other > own; });
+  return logprobs;
 }
 
+Sampler::Sampler(Sampling settings, std::optional<std::size_t> top_logprobs,
+                 std::span<const TokenId> prompt)
+    : shaper_(std::move(settings), prompt),
+      top_logprobs_(top_logprobs),
+      seed_(seed_or_entropy(shaper_.settings().seed)) {}
+
 kernels::Draw Sampler::draw(std::size_t step) const {
-  kernels::Draw draw = kernels::make_draw(
-      {settings_.temperature, settings_.top_k, settings_.top_p, settings_.min_p}, seed_, step);
+  const Sampling& settings = shaper_.settings();
+  kernels::Draw draw =
+      shaper_.cuts() ? kernels::make_draw({.temperature = settings.temperature}, seed_, step)
+                     : kernels::make_draw(
+                           {settings.temperature, settings.top_k, settings.top_p, settings.min_p},
+                           seed_, step);
   draw.wants_logprob = top_logprobs_ && !needs_host();
   return draw;
 }
@@ -124,22 +132,21 @@ Pick Sampler::pick(const kernels::Choice& choice) const {
 }
 
 Pick Sampler::sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,
-                     HostRow& row) const {
-  // Whatever changes the odds on the host belongs between the load and the draw.
+                     HostRow& row) {
   row.load(logits, mask);
-  for (const auto& [token, bias] : settings_.logit_bias) row.logits()[token] += bias;
+  shaper_.adjust(row.logits());
+  if (shaper_.cuts()) shaper_.cut(row.logits());
   const TokenId token = row.sample(draw(step)).token;
   if (!top_logprobs_) return {token};
 
   row.load(logits, mask);
-  const Normalizer normalizer(row);
-  const float logit = row.logits()[token];
-  StepLogprobs logprobs{has_a_chance(logit) ? normalizer.of({logit, token})
-                                            : Logprob{token, Logprob::kFloor}};
-  for (const Candidate& candidate : likeliest(row.logits(), *top_logprobs_)) {
-    logprobs.top.push_back(normalizer.of(candidate));
-  }
-  return {token, std::move(logprobs)};
+  return {token, logprobs_of(token, *top_logprobs_, row)};
+}
+
+Pick Sampler::certain(TokenId token) const {
+  if (!top_logprobs_) return {token};
+  const Logprob logprob{token, 0};
+  return {token, StepLogprobs{logprob, std::vector(*top_logprobs_ > 0 ? 1 : 0, logprob)}};
 }
 
 }  // namespace maskwright::generation

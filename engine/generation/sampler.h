@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/generation/shaper.h"
 #include "kernels/kernels.h"
 #include "kernels/recipe.h"
 #include "maskwright/generator.h"
@@ -38,24 +39,36 @@ class HostRow {
   std::vector<MaskWord> mask_;
 };
 
-/// A token depends only on its logits, the seed and `step`, which counts the output's tokens.
+/// The log-probability and rank of a prompt's `token`, with the `count` likeliest tokens.
+StepLogprobs score(std::span<const float> logits, const kernels::Recipe& mask, TokenId token,
+                   std::size_t count, HostRow& row);
+
+/// A token depends only on its logits, the tokens before it, the seed and `step`, which counts the
+/// output's tokens.
 class Sampler {
  public:
   /// Throws Error (kInvalid) for a setting out of range.
-  Sampler(Sampling settings, std::optional<std::size_t> top_logprobs);
+  Sampler(Sampling settings, std::optional<std::size_t> top_logprobs,
+          std::span<const TokenId> prompt = {});
 
   /// If so, call sample(). Otherwise give the kernel draw(), and its choice to pick().
-  bool needs_host() const { return !settings_.logit_bias.empty() || top_logprobs_ > 0U; }
+  bool needs_host() const { return shaper_.adjusts() || shaper_.cuts() || top_logprobs_ > 0U; }
 
   kernels::Draw draw(std::size_t step) const;
   Pick pick(const kernels::Choice& choice) const;
 
   /// `logits` are the model's, and `mask` has been applied to them.
   Pick sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,
-              HostRow& row) const;
+              HostRow& row);
+
+  /// For a token that was the only way forward.
+  Pick certain(TokenId token) const;
+
+  /// Takes each token of the output.
+  void note(TokenId token) { shaper_.note(token); }
 
  private:
-  Sampling settings_;
+  Shaper shaper_;
   std::optional<std::size_t> top_logprobs_;
   std::uint64_t seed_;
 };

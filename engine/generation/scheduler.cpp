@@ -19,16 +19,27 @@ std::size_t longest_sequence(const ModelCapacity& capacity) {
 Scheduler::Scheduler(Model& model)
     : model_tokens_(model),
       context_(longest_sequence(model.capacity())),
-      batch_(model),
+      batch_(model, model_tokens_),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-std::shared_ptr<Mailbox> Scheduler::submit(GenerationRequest request) {
-  auto mailbox = std::make_shared<Mailbox>();
-  Job job{Decoder(model_tokens_, context_, std::move(request)), mailbox};
+std::vector<std::shared_ptr<Mailbox>> Scheduler::submit(std::vector<GenerationRequest> requests) {
+  std::vector<std::shared_ptr<Mailbox>> mailboxes;
+  std::list<Job> jobs;
+  for (GenerationRequest& request : requests) {
+    mailboxes.push_back(std::make_shared<Mailbox>());
+    jobs.push_back({Decoder(model_tokens_, context_, std::move(request)), mailboxes.back()});
+  }
   const std::lock_guard lock(mutex_);
-  waiting_.push_back(std::move(job));
+  waiting_.splice(waiting_.end(), jobs);
   submitted_.notify_one();
-  return mailbox;
+  return mailboxes;
+}
+
+GeneratorStats Scheduler::stats() const {
+  const std::lock_guard lock(mutex_);
+  GeneratorStats stats = batch_.stats();
+  stats.waiting = waiting_.size();
+  return stats;
 }
 
 void Scheduler::run(const std::stop_token& stop) {

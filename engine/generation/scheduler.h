@@ -8,10 +8,11 @@
 #include <mutex>
 #include <stop_token>
 #include <thread>
+#include <vector>
 
 #include "engine/generation/batch.h"
-#include "engine/generation/guide.h"
 #include "engine/generation/mailbox.h"
+#include "engine/generation/model_tokens.h"
 
 namespace maskwright::generation {
 
@@ -19,8 +20,10 @@ class Scheduler {
  public:
   explicit Scheduler(Model& model);
 
-  /// Prepares the request on the caller's thread, and throws there if it cannot run.
-  std::shared_ptr<Mailbox> submit(GenerationRequest request);
+  /// Prepares the requests on the caller's thread, and throws there if one cannot run.
+  std::vector<std::shared_ptr<Mailbox>> submit(std::vector<GenerationRequest> requests);
+
+  GeneratorStats stats() const;
 
  private:
   void run(const std::stop_token& stop);
@@ -32,7 +35,7 @@ class Scheduler {
   std::size_t context_;
   Batch batch_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any submitted_;
   std::list<Job> waiting_;
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "maskwright/vocabulary.h"
 
@@ -20,6 +21,7 @@ struct ModelCapacity {
   std::size_t batch_tokens = 0;     ///< The most tokens in one forward().
   std::size_t sequence_tokens = 0;  ///< The longest sequence, prompt included.
   std::size_t cache_tokens = 0;     ///< The most tokens held by all sequences together.
+  bool copies_prefixes = false;     ///< Whether Model::copy_prefix() takes any length.
 };
 
 struct BatchToken {
@@ -63,6 +65,10 @@ class Model {
   /// A token's bytes, or a control token's name. Empty only for padding.
   virtual std::string_view spelling(TokenId token) const = 0;
 
+  /// The tokenizer's tokens for UTF-8 text, none of them a control token. A model that returns none
+  /// has its forced text sampled like any other.
+  virtual std::vector<TokenId> tokenize(std::string_view /*text*/) const { return {}; }
+
   /// Runs the batch, and shows every row of logits to `edit` exactly once. Throws Error.
   virtual void forward(std::span<const BatchToken> batch, const LogitEditor& edit) = 0;
 
@@ -71,6 +77,12 @@ class Model {
 
   /// Forgets a sequence, so that its slot can be used again.
   virtual void release(SequenceId sequence) = 0;
+
+  /// Leaves `to` with just the first `length` tokens of `from`, which may be the same sequence.
+  /// Unless the capacity says `copies_prefixes`, the length is zero.
+  virtual void copy_prefix(SequenceId /*from*/, SequenceId to, std::size_t /*length*/) {
+    release(to);
+  }
 };
 
 }  // namespace maskwright

@@ -22,6 +22,7 @@ const std::vector<std::string>& spellings() {
     }
     all.insert(all.end(), {"hello", " world", "ab", "c d", "{\"", "\":", "\"}", "true", "false",
                            "  ", "00", "1,", "€", "x\xE2", "\x82\xAC", "\xF0\x9F", "\x98\x80!"});
+    all.insert(all.end(), {" {\"", "\"}}", ">x"});
     for (const std::string_view control : {kTurn, kEnd, kHalt, kAside}) {
       all.emplace_back(control);
     }
@@ -40,6 +41,8 @@ TokenId token(std::string_view spelling) {
   }
   return static_cast<TokenId>(found - spellings().begin());
 }
+
+std::string_view spelling_of(TokenId token) { return spellings().at(token); }
 
 TokenId first_padding() { return token(""); }
 
@@ -89,7 +92,20 @@ const Vocabulary& ScriptedModel::vocabulary() const {
   return kVocabulary;
 }
 
-std::string_view ScriptedModel::spelling(TokenId token) const { return spellings().at(token); }
+std::string_view ScriptedModel::spelling(TokenId token) const { return spelling_of(token); }
+
+std::vector<TokenId> ScriptedModel::tokenize(std::string_view text) const {
+  std::vector<TokenId> tokens;
+  while (has_tokenizer && !text.empty()) {
+    const auto match = [&](const std::string& bytes) {
+      return text.starts_with(bytes) ? bytes.size() : 0;
+    };
+    tokens.push_back(
+        token(*std::ranges::max_element(std::span(spellings()).first(token(kTurn)), {}, match)));
+    text.remove_prefix(spelling_of(tokens.back()).size());
+  }
+  return tokens;
+}
 
 void ScriptedModel::forward(std::span<const BatchToken> batch, const LogitEditor& edit) {
   std::unique_lock lock(mutex_);
@@ -108,7 +124,8 @@ void ScriptedModel::forward(std::span<const BatchToken> batch, const LogitEditor
     remember(entry);
     if (entry.wants_logits) {
       const std::vector<TokenId>& history = cache_[entry.sequence];
-      const auto output = std::ranges::find(history, token(kTurn)) + 1;
+      const auto turn = std::ranges::find(history, token(kTurn));
+      const auto output = turn == history.end() ? turn : turn + 1;
       script_({{history.begin(), output}, {output, history.end()}}, row(next_row++));
     }
   }
@@ -141,6 +158,14 @@ void ScriptedModel::release(SequenceId sequence) {
   const std::lock_guard lock(mutex_);
   cache_.erase(sequence);
   changed_.notify_all();
+}
+
+void ScriptedModel::copy_prefix(SequenceId from, SequenceId to, std::size_t length) {
+  const std::lock_guard lock(mutex_);
+  std::vector<TokenId> tokens = cache_.at(from);
+  EXPECT_LE(length, capacity_.copies_prefixes ? tokens.size() : 0);
+  tokens.resize(length);
+  cache_[to] = tokens;
 }
 
 void ScriptedModel::pause() {

@@ -22,6 +22,7 @@ constexpr std::string_view kHalt = "<|halt|>";  ///< Another end token.
 constexpr std::string_view kAside = "<|aside|>";
 
 TokenId token(std::string_view spelling);
+std::string_view spelling_of(TokenId token);
 TokenId first_padding();
 
 /// One token for each byte, then kTurn.
@@ -55,9 +56,12 @@ class ScriptedModel : public Model {
   const Vocabulary& vocabulary() const override;
   ModelCapacity capacity() const override { return capacity_; }
   std::string_view spelling(TokenId token) const override;
+  /// Takes the longest token each time.
+  std::vector<TokenId> tokenize(std::string_view text) const override;
   void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override;
   std::span<const float> logits(std::size_t row) override;
   void release(SequenceId sequence) override;
+  void copy_prefix(SequenceId from, SequenceId to, std::size_t length) override;
 
   /// While paused, forward() waits, so that a test can queue requests for the same pass.
   void pause();
@@ -69,6 +73,7 @@ class ScriptedModel : public Model {
   void wait_until_empty() const;
 
   bool ignores_editor = false;
+  bool has_tokenizer = false;
 
  private:
   void remember(const BatchToken& entry);

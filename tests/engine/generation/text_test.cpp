@@ -19,7 +19,8 @@ using ::testing::ElementsAre;
 /// What a reader who is never behind gets for each token.
 std::vector<std::string> pieces(const std::vector<std::string_view>& spellings,
                                 std::vector<std::string> stop = {}) {
-  const generation::ModelTokens tokens{ScriptedModel(babbles())};
+  const ScriptedModel model(babbles());
+  const generation::ModelTokens tokens(model);
   GenerationRequest request = Rig::free(99);
   request.stop = std::move(stop);
   generation::Decoder decoder(tokens, 999, request);

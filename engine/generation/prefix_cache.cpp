@@ -1,0 +1,91 @@
+// A finished request leaves its tokens in its slot. A new one copies the longest prefix of its
+// prompt from any slot, idle or running, which in a shared attention cache moves no data.
+//
+// Invariant: the cache can hold every running sequence at its longest beside all the idle ones, so
+// a running one is never evicted. Tokens that slots share are counted for each. Idle slots give
+// way, the least recently used first. Admission costs one comparison with each slot.
+#include "engine/generation/prefix_cache.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace maskwright::generation {
+
+std::size_t common_prefix(std::span<const TokenId> a, std::span<const TokenId> b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+// No more slots than can all decode in one pass.
+PrefixCache::PrefixCache(Model& model)
+    : model_(&model),
+      capacity_(model.capacity()),
+      slots_(std::min(capacity_.sequences, capacity_.batch_tokens)) {}
+
+bool PrefixCache::has_room_for(std::size_t length) const {
+  return std::ranges::count(slots_, 0, &Slot::reserved) > 0 &&
+         reserved_ + length <= capacity_.cache_tokens;
+}
+
+SequenceId PrefixCache::acquire(std::size_t length, std::span<const TokenId> reusable) {
+  // Best is an idle slot whose whole prompt is wanted again, and then the one idle the longest.
+  Slot& slot = *std::ranges::min_element(slots_, {}, [&](const Slot& other) {
+    const std::size_t kept = common_prefix(other.tokens, reusable);
+    return std::tuple(other.reserved > 0, kept == 0 || kept < other.prompt_size, other.released_at);
+  });
+  const SequenceId id = id_of(slot);
+  slot.prompt_size = reusable.size();
+  slot.reserved = length;
+  reserved_ += length;
+  if (const std::size_t kept = common_prefix(slot.tokens, reusable); kept < slot.tokens.size()) {
+    model_->copy_prefix(id, id, kept);
+    slot.tokens.resize(kept);
+  }
+  catch_up(id, reusable);
+  while (tokens_claimed() > capacity_.cache_tokens) {
+    clear(id_of(*std::ranges::min_element(slots_, {}, [](const Slot& other) {
+      return std::tuple(other.reserved > 0 || other.tokens.empty(), other.released_at);
+    })));
+  }
+  return id;
+}
+
+void PrefixCache::catch_up(SequenceId slot, std::span<const TokenId> reusable) {
+  if (!capacity_.copies_prefixes) return;
+  const auto offered = [&](const Slot& other) { return common_prefix(other.tokens, reusable); };
+  const Slot& source = *std::ranges::max_element(slots_, {}, offered);
+  if (const std::size_t length = offered(source); length > size(slot)) {
+    model_->copy_prefix(id_of(source), slot, length);
+    slots_[slot].tokens.assign(reusable.begin(), reusable.begin() + std::ptrdiff_t(length));
+  }
+}
+
+void PrefixCache::release(SequenceId slot) {
+  reserved_ -= slots_[slot].reserved;
+  slots_[slot].reserved = 0;
+  slots_[slot].released_at = ++clock_;
+  if (!capacity_.copies_prefixes) clear(slot);
+}
+
+void PrefixCache::clear(SequenceId slot) {
+  model_->release(slot);
+  slots_[slot].tokens.clear();
+  slots_[slot].released_at = 0;
+}
+
+void PrefixCache::clear_idle() {
+  for (const Slot& slot : slots_) {
+    if (slot.reserved == 0 && !slot.tokens.empty()) clear(id_of(slot));
+  }
+}
+
+std::size_t PrefixCache::tokens_claimed() const {
+  std::size_t total = 0;
+  for (const Slot& slot : slots_) total += std::max(slot.reserved, slot.tokens.size());
+  return total;
+}
+
+SequenceId PrefixCache::id_of(const Slot& slot) const {
+  return static_cast<SequenceId>(&slot - slots_.data());
+}
+
+}  // namespace maskwright::generation

@@ -1,0 +1,54 @@
+// The model's slots and the tokens that each holds, which a new request can start from.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "maskwright/model.h"
+
+namespace maskwright::generation {
+
+std::size_t common_prefix(std::span<const TokenId> a, std::span<const TokenId> b);
+
+/// Belongs to the decode thread.
+class PrefixCache {
+ public:
+  explicit PrefixCache(Model& model);
+
+  /// Whether a slot is free, and cache for a sequence of up to `length` tokens.
+  bool has_room_for(std::size_t length) const;
+
+  /// Gives a slot to such a sequence. It holds the longest start of `reusable` that any slot did.
+  SequenceId acquire(std::size_t length, std::span<const TokenId> reusable);
+  /// Looks again for a longer start.
+  void catch_up(SequenceId slot, std::span<const TokenId> reusable);
+  /// What the slot holds is kept for as long as there is room.
+  void release(SequenceId slot);
+
+  std::size_t size(SequenceId slot) const { return slots_[slot].tokens.size(); }
+  void append(SequenceId slot, TokenId token) { slots_[slot].tokens.push_back(token); }
+  void clear(SequenceId slot);
+  /// Clears the slots that are not in use.
+  void clear_idle();
+
+ private:
+  struct Slot {
+    std::vector<TokenId> tokens;
+    std::size_t prompt_size = 0;
+    std::size_t reserved = 0;  ///< Zero while it is idle.
+    std::uint64_t released_at = 0;
+  };
+
+  std::size_t tokens_claimed() const;
+  SequenceId id_of(const Slot& slot) const;
+
+  Model* model_;
+  ModelCapacity capacity_;
+  std::vector<Slot> slots_;
+  std::size_t reserved_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace maskwright::generation
