@@ -15,9 +15,20 @@ namespace maskwright::cli {
 struct ServeOptions {
   ModelOptions model;
   server::ServerOptions server;
+  int drain_seconds = 30;
 };
 
+/// Returns after SIGTERM or SIGINT.
 void serve(const ServeOptions& options);
+
+struct BatchOptions {
+  ModelOptions model;
+  server::RequestDefaults defaults;
+  std::filesystem::path input;
+  std::filesystem::path output;
+};
+
+void batch(const BatchOptions& options);
 
 struct GenerateOptions {
   ModelOptions model{.sequences = 1};

@@ -7,6 +7,7 @@
 #include "engine/conformance/json_text.h"
 #include "engine/conformance/typos.h"
 #include "engine/conformance/wrappers.h"
+#include "server/api_error.h"
 #include "server/chat_service.h"
 
 namespace maskwright::cli {
@@ -43,9 +44,10 @@ server::ChatRequest read_request(const GenerateOptions& options) {
                               .show_schema = options.show_schema,
                               .generation = options.generation};
   if (options.system) {
-    request.messages.push_back({"system", *options.system});
+    request.conversation.messages.push_back({"system", *options.system});
   }
-  request.messages.push_back({"user", options.prompt == "-" ? read_all(std::cin) : options.prompt});
+  request.conversation.messages.push_back(
+      {"user", options.prompt == "-" ? read_all(std::cin) : options.prompt});
   return request;
 }
 
@@ -53,9 +55,9 @@ server::Chat start(server::ChatService& service, server::ChatRequest request,
                    const GenerateOptions& options) {
   try {
     return service.start(std::move(request));
-  } catch (const ConstraintError& error) {
-    throw Error(error.code(),
-                (options.schema ? options.schema->string() + ": " : "") + error.what());
+  } catch (const Error& error) {
+    const bool is_of_schema = options.schema && server::diagnose(std::current_exception()).pointer;
+    throw Error(error.code(), (is_of_schema ? options.schema->string() + ": " : "") + error.what());
   }
 }
 
@@ -65,14 +67,15 @@ void generate(const GenerateOptions& options) {
   server::ChatRequest request = read_request(options);  // Fails sooner than a model loads.
   server::ChatService service(load_model(options.model));
   server::Chat chat = start(service, std::move(request), options);
-  for (const Narrowing& narrowing : chat.narrowings) {
+  for (const auto& [narrowing, tool] : chat.narrowings) {
     std::cerr << "maskwright: narrowed at \"" << narrowing.pointer << "\": " << narrowing.reason
               << '\n';
   }
 
   Output piece;
   while (!piece.finish && std::cout) {
-    piece = chat.generation.next();
+    piece = chat.next(std::chrono::seconds(1)).front();
+    std::cerr << piece.reasoning;
     std::cout << piece.text << (piece.finish ? "\n" : "") << std::flush;
   }
   if (!piece.finish || !std::cout) {

@@ -30,10 +30,41 @@ void add_model_flags(CLI::App& command, ModelOptions& model) {
       ->check(at_least(1));
 }
 
+void add_template_flag(CLI::App& command, ModelOptions& model) {
+  command
+      .add_option("--chat-template", model.chat_template, "A Jinja file, in place of the model's")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE");
+}
+
+/// What `serve` and `batch` share.
+void add_request_flags(CLI::App& command, ModelOptions& model, server::RequestDefaults& defaults) {
+  add_model_flags(command, model);
+  add_template_flag(command, model);
+  command.add_option("--parallel", model.sequences, "Requests that decode at once")
+      ->check(at_least(1))
+      ->capture_default_str();
+  command.add_option("--max-tokens", defaults.max_tokens, "The default for max_tokens")
+      ->check(at_least(1))
+      ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--on-limit",
+          [&defaults](const std::string& name) {
+            defaults.on_limit = name == "close" ? OnLimit::kClose : OnLimit::kTruncate;
+          },
+          "The default for on_limit: close a document in time, or cut it off")
+      ->check(CLI::IsMember({"close", "truncate"}))
+      ->default_str("close");
+  command.add_flag_callback(
+      "--no-show-schema", [&defaults] { defaults.show_schema = false; },
+      "Leave schemas out of prompts, unless a request sets show_schema");
+}
+
 void add_serve(CLI::App& app, ServeOptions& options) {
   CLI::App& command = *app.add_subcommand("serve", "Serve a model over the OpenAI protocol");
   server::ServerOptions& server = options.server;
-  add_model_flags(command, options.model);
+  add_request_flags(command, options.model, server.defaults);
   command.add_option("--host", server.host, "The address to listen on")->capture_default_str();
   command.add_option("--port", server.port, "The port to listen on; 0 takes any free one")
       ->check(CLI::Range(0, int{std::numeric_limits<std::uint16_t>::max()}).description(""))
@@ -46,25 +77,31 @@ void add_serve(CLI::App& app, ServeOptions& options) {
       ->envname("MASKWRIGHT_API_KEY");
   command.add_option("--served-model-name", server.served_model_name,
                      "The model's name in the API; requests for another are refused");
-  command.add_option("--parallel", options.model.sequences, "Requests that decode at once")
-      ->check(at_least(1))
-      ->capture_default_str();
-  command.add_option("--max-tokens", server.defaults.max_tokens, "The default for max_tokens")
-      ->check(at_least(1))
+  constexpr int kLongestQueue = 4096;  // Each request in it holds a thread.
+  command.add_option("--max-queue", server.max_queue, "Requests that may wait; more get a 429")
+      ->check(CLI::Range(0, kLongestQueue).description(""))
       ->capture_default_str();
   command
-      .add_option_function<std::string>(
-          "--on-limit",
-          [&server](const std::string& name) {
-            server.defaults.on_limit = name == "close" ? OnLimit::kClose : OnLimit::kTruncate;
-          },
-          "The default for on_limit: close a document in time, or cut it off")
-      ->check(CLI::IsMember({"close", "truncate"}))
-      ->default_str("close");
-  command.add_flag_callback(
-      "--no-show-schema", [&server] { server.defaults.show_schema = false; },
-      "Leave schemas out of prompts, unless a request sets show_schema");
-  command.callback([&options] { serve(options); });
+      .add_option("--drain-timeout", options.drain_seconds,
+                  "Seconds that requests get to finish after SIGTERM")
+      ->check(at_least(0))
+      ->capture_default_str();
+  command.callback([&options] {
+    options.server.parallel = options.model.sequences;
+    serve(options);
+  });
+}
+
+void add_batch(CLI::App& app, BatchOptions& options) {
+  CLI::App& command = *app.add_subcommand("batch", "Run an OpenAI batch file without a server");
+  command.add_option("--input", options.input, "Requests, in JSON Lines")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--output", options.output, "Results; a run goes on from those already there")
+      ->type_name("FILE")
+      ->required();
+  add_request_flags(command, options.model, options.defaults);
+  command.callback([&options] { batch(options); });
 }
 
 void add_constraint_flags(CLI::App& command, GenerateOptions& options) {
@@ -83,6 +120,7 @@ void add_generate(CLI::App& app, GenerateOptions& options) {
   const CLI::Option* prompt =
       command.add_option("PROMPT", options.prompt, "The user's message; - reads standard input");
   add_model_flags(command, options.model);
+  add_template_flag(command, options.model);
   add_constraint_flags(command, options);
   command.add_option("--system", options.system, "A system message");
   command.add_option("--max-tokens", options.generation.max_tokens, "The token budget")
@@ -223,11 +261,13 @@ int run(std::span<char*> arguments) {
   });
   ServeOptions serve_options;
   GenerateOptions generate_options;
+  BatchOptions batch_options;
   CheckOptions check_options;
   ConformOptions conform_options{.program = arguments.empty() ? "maskwright" : arguments[0]};
   int status = 0;
   add_serve(app, serve_options);
   add_generate(app, generate_options);
+  add_batch(app, batch_options);
   add_check(app, check_options, status);
   add_conform(app, conform_options, status);
 

@@ -1,22 +1,51 @@
+#include <atomic>
+#include <chrono>
+#include <csignal>
 #include <iostream>
 #include <memory>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "cli/commands.h"
 #include "engine/generation/logit_stage.h"
 
 namespace maskwright::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval(50);
+
+std::atomic<bool> is_asked_to_stop = false;
+
+/// The first signal is caught. A second one ends the process at once.
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { is_asked_to_stop = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+}  // namespace
 
 void serve(const ServeOptions& options) {
   server::HttpServer server(options.server);
   std::unique_ptr<ChatModel> model = load_model(options.model);
   const std::string name = options.server.served_model_name.value_or(model->name());
   std::cerr << "maskwright: " + generation::describe_sampling(*model) + "\n";
+  catch_stop_signals();
   server.serve(std::move(model));
   std::cerr << "maskwright: serving " + name + " at " + server.url() + "/v1\n";
-  server.wait();
-  throw Error(ErrorCode::kIo, "the server can no longer accept connections");
+  while (!is_asked_to_stop) {
+    if (!server.is_listening()) {
+      throw Error(ErrorCode::kIo, "the server can no longer accept connections");
+    }
+    std::this_thread::sleep_for(kPollInterval);
+  }
+  std::cerr << "maskwright: finishing the requests in progress; signal again to stop now\n";
+  if (!server.drain(std::chrono::seconds(options.drain_seconds))) {
+    std::cerr << "maskwright: --drain-timeout has passed, so the rest end with an error\n";
+  }
 }
 
 }  // namespace maskwright::cli

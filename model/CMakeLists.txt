@@ -3,7 +3,7 @@ maskwright_library(gguf
   PRIVATE maskwright::grammar ICU::uc llama)
 
 maskwright_library(model
-  SOURCES chat_model.cpp chat_template.cpp
+  SOURCES chat_model.cpp chat_sampling.cpp chat_template.cpp chat_tools.cpp
           convert/convert.cpp convert/json.cpp convert/network.cpp convert/safetensors.cpp
           convert/tokenizer.cpp
           jinja/expression_parser.cpp jinja/filters.cpp jinja/from_json.cpp jinja/functions.cpp

@@ -1,15 +1,21 @@
 // Turns a conversation into a prompt, as transformers' apply_chat_template does.
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string_view>
 
 #include "maskwright/chat_model.h"
+#include "model/chat_tools.h"
 #include "model/jinja/syntax.h"
 #include "model/jinja/text.h"
 #include "model/jinja/value.h"
 
 namespace maskwright::model {
+
+struct RenderedPrompt {
+  jinja::Text text;
+  std::optional<Reasoning> reasoning;
+};
 
 class ChatTemplate {
  public:
@@ -17,13 +23,20 @@ class ChatTemplate {
   /// are the variables of every rendering, such as bos_token. Throws Error.
   ChatTemplate(std::string_view source, jinja::Variables constants);
 
-  /// The prompt that asks for the assistant's next turn, without thinking first. `variables`, such
-  /// as tools or enable_thinking, override the defaults. Safe on any thread. Throws Error.
-  jinja::Text render(std::span<const ChatMessage> messages, jinja::Variables variables = {}) const;
+  /// The prompt that asks for the assistant's next turn. Safe on any thread. Throws Error.
+  RenderedPrompt render(const Conversation& conversation) const;
+
+  const ToolFraming& tool_framing() const { return tools_.framing; }
 
  private:
+  std::optional<Reasoning> settle_thinking(const jinja::Value& enable_thinking,
+                                           jinja::Text& prompt) const;
+
   jinja::Block program_;
   jinja::Variables defaults_;
+  ToolStyle tools_;
+  bool knows_thinking_;
+  bool has_thinking_switch_;
 };
 
 }  // namespace maskwright::model

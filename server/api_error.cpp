@@ -13,7 +13,7 @@ Problem diagnose(const std::exception_ptr& exception) {
     return error.problem();
   } catch (const ConstraintError& error) {
     return {Status::kBadRequest, error.what(), std::string(to_string(error.code())),
-            error.code() == ErrorCode::kBudget ? "max_tokens" : "response_format", error.pointer()};
+            error.code() == ErrorCode::kBudget ? "max_tokens" : "", error.pointer()};
   } catch (const Error& error) {
     return {error.code() == ErrorCode::kIo ? Status::kServerError : Status::kBadRequest,
             error.what(), std::string(to_string(error.code()))};

@@ -16,6 +16,7 @@ enum class Status : std::uint16_t {
   kUnauthorized = 401,
   kNotFound = 404,
   kTooLarge = 413,
+  kTooManyRequests = 429,
   kServerError = 500,
   kUnavailable = 503,
 };
@@ -42,6 +43,10 @@ class ApiError : public Error {
  private:
   Problem problem_;
 };
+
+inline Problem shutting_down() {
+  return {Status::kUnavailable, "the server is shutting down", "shutting_down"};
+}
 
 /// The reply for an exception that a request raised.
 Problem diagnose(const std::exception_ptr& exception);

@@ -1,126 +1,117 @@
-#include "server/chat_reply.h"
-
-#include <chrono>
-#include <nlohmann/json.hpp>
-#include <random>
-#include <span>
-#include <string_view>
+// The reply of POST /v1/chat/completions.
 #include <utility>
+#include <vector>
 
-#include "engine/generation/utf8_assembler.h"
+#include "server/reply_parts.h"
 
 namespace maskwright::server {
 namespace {
 
-using Json = nlohmann::ordered_json;
+constexpr const char* kChunk = "chat.completion.chunk";
 
-constexpr std::string_view kHexDigits = "0123456789abcdef";
-constexpr std::string_view kDoneEvent = "data: [DONE]\n\n";
-
-/// An error message may quote bytes that are not UTF-8.
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+/// vLLM's clients read the first name, and DeepSeek's and llama.cpp's the second.
+void add_reasoning(const Output& output, Json& message) {
+  if (!output.reasoning.empty()) {
+    message["reasoning"] = output.reasoning;
+    message["reasoning_content"] = output.reasoning;
+  }
 }
 
-std::string event(const std::string& data) { return "data: " + data + "\n\n"; }
+class ChatReply final : public Reply {
+ public:
+  explicit ChatReply(Context context)
+      : context_(std::move(context)),
+        envelope_(context_, "chatcmpl-"),
+        calls_sent_(context_.options.choices) {}
 
-Json string_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-std::string new_id() {
-  constexpr int kDigits = 24;
-  std::random_device random;
-  std::string id = "chatcmpl-";
-  for (int i = 0; i < kDigits; ++i) {
-    id += kHexDigits[random() % kHexDigits.size()];
-  }
-  return id;
-}
-
-/// A token that is not whole characters is written as OpenAI does: "bytes:\xe2\x80".
-std::string printable(std::string_view spelling) {
-  if (generation::Utf8Assembler().push(spelling) == spelling) {
-    return std::string(spelling);
-  }
-  std::string escaped = "bytes:";
-  for (const char byte : spelling) {
-    const auto value = static_cast<unsigned char>(byte);
-    escaped += {'\\', 'x', kHexDigits[value / 16], kHexDigits[value % 16]};
-  }
-  return escaped;
-}
-
-Json stop_reason(const Finish& finish) {
-  if (finish.budget_steered) {
-    return "token_budget";
-  }
-  if (finish.reason == FinishReason::kStopString) {
-    return finish.stop;
-  }
-  return finish.reason == FinishReason::kStopToken ? Json(finish.token) : Json();
-}
-
-/// `kind` is "message" or "delta".
-Json choice(const char* kind, Json content, Json logprobs, const std::optional<Finish>& finish) {
-  Json json = {{"index", 0},
-               {kind, std::move(content)},
-               {"logprobs", std::move(logprobs)},
-               {"finish_reason", nullptr}};
-  if (finish) {
-    json["finish_reason"] = finish->reason == FinishReason::kLength ? "length" : "stop";
-    json["stop_reason"] = stop_reason(*finish);
-  }
-  return json;
-}
-
-Json assistant_message(const std::string& text) {
-  return {{"role", "assistant"}, {"content", text}, {"refusal", nullptr}};
-}
-
-Json model_json(const std::string& name, std::int64_t created) {
-  return {{"id", name}, {"object", "model"}, {"created", created}, {"owned_by", "maskwright"}};
-}
-
-}  // namespace
-
-/// The private members that would bring the JSON library into the header.
-struct ChatReply::Writer {
-  Json envelope(const char* object, Json choices) const {
-    return {{"id", reply->id_},
-            {"object", object},
-            {"created", reply->created_},
-            {"model", reply->details_.model_name},
-            {"choices", std::move(choices)}};
-  }
-
-  Json chunk(Json choices) const {
-    Json json = envelope("chat.completion.chunk", std::move(choices));
-    if (reply->details_.include_usage) {
-      json["usage"] = nullptr;
+  std::string whole(std::span<const Output> outputs) override {
+    Json choices = Json::array();
+    for (const Output& output : outputs) {
+      const bool has_calls = !output.sections.empty();
+      Json message = {{"role", "assistant"},
+                      {"content", has_calls ? string_or_null(output.text) : Json(output.text)},
+                      {"refusal", nullptr}};
+      add_reasoning(output, message);
+      for (const SectionText& section : output.sections) {
+        message["tool_calls"].push_back(new_call(section));
+      }
+      Json choice = {{"index", choices.size()},
+                     {"message", std::move(message)},
+                     {"logprobs", logprobs(output.logprobs)}};
+      add_finish(output.finish, has_calls, choice);
+      choices.push_back(std::move(choice));
     }
-    return json;
+    Json json = envelope_.whole("chat.completion", std::move(choices));
+    if (context_.options.prompt_logprobs) {
+      json["prompt_logprobs"] = prompt_logprobs_json(*context_.model, outputs.front());
+    }
+    return dump(json);
   }
 
-  Json delta(Json content, Json logprobs, const std::optional<Finish>& finish) const {
-    return chunk(Json::array({choice("delta", std::move(content), std::move(logprobs), finish)}));
+  /// Clients need the choices introduced in order.
+  std::string opening() override {
+    // Joined deltas must give null for a reply that only calls tools.
+    const Json content = context_.chat->tool_names.empty() ? Json("") : Json();
+    std::string text;
+    for (std::size_t index = 0; index < calls_sent_.size(); ++index) {
+      text += chunk(index, {{"role", "assistant"}, {"content", content}, {"refusal", nullptr}});
+    }
+    return text;
   }
 
-  Json usage(std::size_t completion_tokens) const {
-    return {{"prompt_tokens", reply->details_.prompt_tokens},
-            {"completion_tokens", completion_tokens},
-            {"total_tokens", reply->details_.prompt_tokens + completion_tokens}};
+  std::string events(std::size_t choice, const Output& piece) override {
+    Json delta = Json::object();
+    add_reasoning(piece, delta);
+    if (!piece.text.empty()) {
+      delta["content"] = piece.text;
+    }
+    std::string text;
+    Json steps = logprobs(piece.logprobs);
+    if (!delta.empty() || (!steps.is_null() && !piece.logprobs.empty())) {
+      text += chunk(choice, std::move(delta), std::move(steps));
+    }
+    for (const SectionText& section : piece.sections) {
+      // Clients join repeated strings, so the id and the name are sent once.
+      const bool is_new = section.number == calls_sent_[choice];
+      Json call = is_new ? new_call(section) : Json{{"function", {{"arguments", section.text}}}};
+      call["index"] = section.number;
+      calls_sent_[choice] = section.number + 1;
+      text += chunk(choice, {{"tool_calls", Json::array({std::move(call)})}});
+    }
+    if (piece.finish) {
+      text += chunk(choice, Json::object(), nullptr, piece.finish);
+    }
+    return text;
+  }
+
+  std::string closing() override { return envelope_.closing(kChunk); }
+
+ private:
+  std::string chunk(std::size_t index, Json delta, Json steps = nullptr,
+                    const std::optional<Finish>& finish = std::nullopt) {
+    Json choice = {{"index", index}, {"delta", std::move(delta)}, {"logprobs", std::move(steps)}};
+    add_finish(finish, calls_sent_[index] > 0, choice);
+    return envelope_.chunk(kChunk, std::move(choice));
+  }
+
+  Json new_call(const SectionText& section) const {
+    return {{"id", new_id("call_")},
+            {"type", "function"},
+            {"function",
+             {{"name", context_.chat->tool_names[section.kind]}, {"arguments", section.text}}}};
   }
 
   Json token(const Logprob& logprob) const {
-    const std::string_view bytes = reply->model_->vocabulary().bytes(logprob.token);
+    const std::string_view bytes = context_.model->vocabulary().bytes(logprob.token);
     return {
-        {"token", printable(reply->model_->spelling(logprob.token))},
+        {"token", printable(context_.model->spelling(logprob.token))},
         {"logprob", logprob.value},
         {"bytes",
          bytes.empty() ? Json() : Json(std::vector<unsigned char>(bytes.begin(), bytes.end()))}};
   }
 
   Json logprobs(std::span<const StepLogprobs> steps) const {
-    if (!reply->details_.logprobs) {
+    if (!context_.options.logprobs) {
       return nullptr;
     }
     Json content = Json::array();
@@ -135,82 +126,15 @@ struct ChatReply::Writer {
     return {{"content", std::move(content)}, {"refusal", nullptr}};
   }
 
-  void add_narrowings(Json& json) const {
-    for (const Narrowing& narrowing : reply->details_.narrowings) {
-      json["narrowings"].push_back({{"pointer", narrowing.pointer}, {"reason", narrowing.reason}});
-    }
-  }
-
-  const ChatReply* reply;
+  Context context_;
+  Envelope envelope_;
+  std::vector<std::size_t> calls_sent_;  ///< By choice.
 };
 
-ChatReply::ChatReply(const Model& model, Details details)
-    : model_(&model), details_(std::move(details)), id_(new_id()), created_(unix_time()) {}
+}  // namespace
 
-std::string ChatReply::whole(const Output& output) const {
-  const Writer writer{this};
-  Json json = writer.envelope(
-      "chat.completion", Json::array({choice("message", assistant_message(output.text),
-                                             writer.logprobs(output.logprobs), output.finish)}));
-  json["usage"] = writer.usage(output.tokens);
-  writer.add_narrowings(json);
-  return dump(json);
-}
-
-std::string ChatReply::opening_event() const {
-  const Writer writer{this};
-  Json json = writer.delta(assistant_message(""), nullptr, std::nullopt);
-  writer.add_narrowings(json);
-  return event(dump(json));
-}
-
-std::string ChatReply::events(const Output& piece) {
-  const Writer writer{this};
-  streamed_tokens_ += piece.tokens;
-  std::string text;
-  if (!piece.text.empty() || !piece.logprobs.empty()) {
-    text += event(dump(
-        writer.delta({{"content", piece.text}}, writer.logprobs(piece.logprobs), std::nullopt)));
-  }
-  if (!piece.finish) {
-    return text;
-  }
-  text += event(dump(writer.delta(Json::object(), nullptr, piece.finish)));
-  if (details_.include_usage) {
-    Json json = writer.chunk(Json::array());
-    json["usage"] = writer.usage(streamed_tokens_);
-    text += event(dump(json));
-  }
-  return text.append(kDoneEvent);
-}
-
-std::int64_t unix_time() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::seconds>(now).count();
-}
-
-std::string model_body(const std::string& name, std::int64_t created) {
-  return dump(model_json(name, created));
-}
-
-std::string model_list_body(const std::string& name, std::int64_t created) {
-  return dump({{"object", "list"}, {"data", Json::array({model_json(name, created)})}});
-}
-
-std::string error_body(const Problem& problem) {
-  Json error = {
-      {"message", problem.message},
-      {"type", problem.status < Status::kServerError ? "invalid_request_error" : "server_error"},
-      {"param", string_or_null(problem.param)},
-      {"code", string_or_null(problem.code)}};
-  if (problem.pointer) {
-    error["pointer"] = *problem.pointer;
-  }
-  return dump({{"error", std::move(error)}});
-}
-
-std::string error_events(const Problem& problem) {
-  return event(error_body(problem)).append(kDoneEvent);
+std::unique_ptr<Reply> chat_reply(Reply::Context context) {
+  return std::make_unique<ChatReply>(std::move(context));
 }
 
 }  // namespace maskwright::server

@@ -1,8 +1,10 @@
 #include "server/chat_service.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "grammar/json/document.h"
 #include "server/api_error.h"
 #include "server/instructions.h"
 
@@ -10,56 +12,181 @@ namespace maskwright::server {
 namespace {
 
 /// Clients that shorten a conversation and try again look for this error's code.
-void check_fits(std::size_t prompt_tokens, std::size_t context, bool shows_schema) {
+void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatRequest& request) {
   if (prompt_tokens < context) {
     return;
   }
+  const bool shows_schema = request.show_schema && request.generation.constraint;
   throw ApiError(
       {Status::kBadRequest,
        "the prompt takes " + std::to_string(prompt_tokens) + " tokens, and the context holds " +
            std::to_string(context) +
            (shows_schema ? "; show_schema: false or --no-show-schema leaves the schema out" : ""),
-       "context_length_exceeded", "messages"});
+       "context_length_exceeded", request.prompt_field});
+}
+
+[[noreturn]] void blame(const ConstraintError& error, const std::string& field,
+                        const std::string& preface = "") {
+  throw ApiError({Status::kBadRequest, preface + error.what(), std::string(to_string(error.code())),
+                  field, error.pointer()});
+}
+
+/// Arguments are an object, whether or not their schema says so.
+JsonSchema schema_of_arguments(const Tool& tool) {
+  const grammar::JsonDocument document(tool.parameters);
+  const grammar::Json& root = document.root();
+  if (!root.is_object() || root.find("type") != nullptr) {
+    return {tool.parameters};
+  }
+  return {R"({"type":"object")" + std::string(root.size > 0 ? "," : "") +
+          tool.parameters.substr(tool.parameters.find('{') + 1)};
+}
+
+void report(const Constraint& constraint, const std::string& tool, Chat& chat) {
+  for (const Narrowing& narrowing : constraint.narrowings()) {
+    chat.narrowings.push_back({narrowing, tool});
+  }
 }
 
 }  // namespace
 
+std::vector<Output> Chat::next(std::chrono::milliseconds patience) {
+  std::vector<Output> pieces(generations_.size());
+  const std::size_t samples = generations_.size() / prompts.size();
+  for (std::size_t index = 0; index < pieces.size(); ++index) {
+    if (!generations_[index]) {
+      continue;
+    }
+    // They start in order and advance in the same passes, so it is enough to wait for the first.
+    const Output& piece = pieces[index] = generations_[index]->next(std::exchange(patience, {}));
+    usage_.cached_tokens += index % samples == 0 ? piece.cached_tokens : 0;
+    usage_.output_tokens += piece.tokens;
+    usage_.reasoning_tokens += piece.reasoning_tokens;
+    if (piece.finish) {
+      generations_[index].reset();
+    }
+  }
+  return pieces;
+}
+
+bool Chat::is_finished() const {
+  return std::ranges::none_of(generations_, [](const auto& one) { return one.has_value(); });
+}
+
 ChatService::ChatService(std::unique_ptr<ChatModel> model)
     : model_(std::move(model)), compiler_(model_->vocabulary()), generator_(*model_) {}
 
-Chat ChatService::start(ChatRequest request) {
-  GenerationRequest& generation = request.generation;
-  generation.constraint = compile(request.format);
-  std::vector<Narrowing> narrowings;
-  if (generation.constraint) {
-    const auto found = generation.constraint->narrowings();
-    narrowings.assign(found.begin(), found.end());
-  }
-  if (request.show_schema) {
-    add_instructions(request.format, request.messages);
-  }
-  generation.prompt = model_->prompt(request.messages);
-  const std::size_t prompt_tokens = generation.prompt.size();
-  check_fits(prompt_tokens, model_->capacity().sequence_tokens,
-             request.show_schema && generation.constraint);
-  return {generator_.start(std::move(generation)), prompt_tokens, std::move(narrowings)};
+ServiceStats ChatService::stats() const {
+  const std::lock_guard lock(mutex_);
+  return {generator_.stats(), compiler_.cache_stats(), compiles_};
 }
 
-std::optional<Constraint> ChatService::compile(const Format& format) const {
+Chat ChatService::start(ChatRequest request) {
+  Chat chat;
+  constrain_answer(request, chat);
+  constrain_calls(request, chat);
+  make_prompts(request, chat);
+
+  std::vector<GenerationRequest> generations;
+  for (const std::vector<TokenId>& prompt : chat.prompts) {
+    check_fits(prompt.size(), model_->capacity().sequence_tokens, request);
+    chat.usage_.prompt_tokens += prompt.size();
+    for (std::size_t sample = 0; sample < request.samples; ++sample) {
+      GenerationRequest& generation = generations.emplace_back(request.generation);
+      generation.prompt = prompt;
+      if (generation.sampling.seed) {
+        *generation.sampling.seed += sample;
+      }
+    }
+  }
+  for (Generation& generation : generator_.start_all(std::move(generations))) {
+    chat.generations_.emplace_back(std::move(generation));
+  }
+  return chat;
+}
+
+std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options) {
   struct Visitor {
     using Result = std::optional<Constraint>;
 
     Result operator()(const FreeText& /*format*/) const { return std::nullopt; }
     Result operator()(const AnyJsonObject& /*format*/) const {
-      return compiler->json_schema(R"({"type": "object"})");
+      return compiler->json_schema(R"({"type": "object"})", *options);
     }
-    Result operator()(const JsonSchema& schema) const { return compiler->json_schema(schema.text); }
+    Result operator()(const JsonSchema& schema) const {
+      return compiler->json_schema(schema.text, *options);
+    }
     Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
     Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
 
     const Compiler* compiler;
+    const SchemaOptions* options;
   };
-  return std::visit(Visitor{&compiler_}, format);
+  const auto start = std::chrono::steady_clock::now();
+  std::optional<Constraint> constraint = std::visit(Visitor{&compiler_, &options}, format);
+  if (constraint) {
+    const auto time = std::chrono::steady_clock::now() - start;
+    const std::lock_guard lock(mutex_);
+    compiles_.add(time);
+  }
+  return constraint;
+}
+
+void ChatService::constrain_answer(ChatRequest& request, Chat& chat) try {
+  request.generation.constraint = compile(request.format, request.schema_options);
+  if (!request.generation.constraint) {
+    return;
+  }
+  report(*request.generation.constraint, "", chat);
+  if (request.show_schema) {
+    add_instructions(request.format, request.conversation.messages);
+  }
+} catch (const ConstraintError& error) {
+  blame(error, request.format_field);
+}
+
+void ChatService::constrain_calls(ChatRequest& request, Chat& chat) {
+  if (request.tool_choice.callable.empty()) {
+    request.conversation.tools.clear();  // The model would write calls that no one reads.
+    return;
+  }
+  std::vector<Tool> tools;
+  std::vector<Constraint> arguments;
+  for (const std::size_t index : request.tool_choice.callable) {
+    const Tool& tool = tools.emplace_back(request.conversation.tools[index]);
+    try {
+      arguments.push_back(*compile(schema_of_arguments(tool), request.schema_options));
+    } catch (const ConstraintError& error) {
+      blame(error, "tools[" + std::to_string(index) + "]", "tool \"" + tool.name + "\": ");
+    }
+    report(arguments.back(), tool.name, chat);
+  }
+  Sections& sections = request.generation.sections;
+  sections = model_->tool_framing().sections(tools, arguments);
+  sections.required = request.tool_choice.required;
+  if (!request.tool_choice.parallel) {
+    sections.max_count = 1;
+  }
+  for (std::size_t kind = 0; kind < sections.kinds.size(); ++kind) {
+    chat.tool_names.push_back(tools[kind % tools.size()].name);
+  }
+}
+
+void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
+  for (RawPrompt& prompt : request.raw_prompts) {
+    const std::string* text = std::get_if<std::string>(&prompt);
+    chat.prompts.push_back(text != nullptr ? model_->encode(*text, request.add_start_token)
+                                           : std::get<std::vector<TokenId>>(std::move(prompt)));
+  }
+  if (!chat.prompts.empty()) {
+    return;
+  }
+  Prompt prompt = model_->render(request.conversation);
+  chat.prompts.push_back(std::move(prompt.tokens));
+  if (prompt.reasoning) {
+    prompt.reasoning->max_tokens = request.thinking_tokens;
+  }
+  request.generation.reasoning = std::move(prompt.reasoning);
 }
 
 }  // namespace maskwright::server

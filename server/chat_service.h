@@ -1,9 +1,13 @@
-// From messages and a format to a running generation. Every front goes through here.
+// From a prompt and its constraints to running generations. Every front goes through here.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "maskwright/chat_model.h"
@@ -13,17 +17,68 @@
 
 namespace maskwright::server {
 
-struct ChatRequest {
-  std::vector<ChatMessage> messages;
-  Format format;
-  bool show_schema = true;       ///< Whether the prompt describes the format.
-  GenerationRequest generation;  ///< The service fills in the prompt and the constraint.
+using RawPrompt = std::variant<std::string, std::vector<TokenId>>;
+
+struct ToolChoice {
+  std::vector<std::size_t> callable;  ///< Indices into the conversation's tools.
+  bool required = false;
+  bool parallel = true;
 };
 
-struct Chat {
-  Generation generation;
+struct ChatRequest {
+  Conversation conversation;
+  std::vector<RawPrompt> raw_prompts;  ///< If there are any, they replace the conversation.
+  bool add_start_token = true;         ///< To a raw prompt that is text.
+  Format format;
+  SchemaOptions schema_options;
+  bool show_schema = true;  ///< Whether the conversation describes the format.
+  ToolChoice tool_choice;
+  std::optional<std::size_t> thinking_tokens;
+  std::size_t samples = 1;       ///< For each prompt.
+  GenerationRequest generation;  ///< The service fills in the prompt and all that constrains.
+
+  // The fields that errors name.
+  std::string prompt_field = "messages";
+  std::string format_field = "response_format";
+};
+
+struct Usage {
   std::size_t prompt_tokens = 0;
-  std::vector<Narrowing> narrowings;
+  std::size_t cached_tokens = 0;
+  std::size_t output_tokens = 0;
+  std::size_t reasoning_tokens = 0;
+};
+
+struct ReportedNarrowing {
+  Narrowing narrowing;
+  std::string tool;  ///< Empty for the answer's own schema.
+};
+
+/// A request's running generations: every sample of its first prompt, then of its second.
+class Chat {
+ public:
+  /// Waits up to `patience` for news, and returns a piece, perhaps empty, for each generation.
+  /// Throws Error if one has failed.
+  std::vector<Output> next(std::chrono::milliseconds patience);
+  bool is_finished() const;
+
+  const Usage& usage() const { return usage_; }
+
+  std::vector<std::vector<TokenId>> prompts;
+  std::vector<ReportedNarrowing> narrowings;
+  std::vector<std::string> tool_names;  ///< By the kind of a section.
+
+ private:
+  friend class ChatService;
+
+  std::vector<std::optional<Generation>> generations_;  ///< Empty once finished.
+  Usage usage_;
+};
+
+struct ServiceStats {
+  GeneratorStats generator;
+  CacheStats cache;
+  Latencies compiles;
 };
 
 /// Safe to share between threads.
@@ -32,16 +87,23 @@ class ChatService {
   explicit ChatService(std::unique_ptr<ChatModel> model);
 
   const ChatModel& model() const { return *model_; }
+  ServiceStats stats() const;
 
   /// Compiles and tokenises on the caller's thread. Throws Error for a request that cannot run.
   Chat start(ChatRequest request);
 
  private:
-  std::optional<Constraint> compile(const Format& format) const;
+  std::optional<Constraint> compile(const Format& format, const SchemaOptions& options);
+  void constrain_answer(ChatRequest& request, Chat& chat);
+  void constrain_calls(ChatRequest& request, Chat& chat);
+  void make_prompts(ChatRequest& request, Chat& chat) const;
 
   std::unique_ptr<ChatModel> model_;
   Compiler compiler_;
   Generator generator_;
+
+  mutable std::mutex mutex_;
+  Latencies compiles_;
 };
 
 }  // namespace maskwright::server

@@ -5,8 +5,8 @@
 #include <optional>
 #include <sstream>
 
+#include "engine/conformance/json_text.h"
 #include "server/api_error.h"
-#include "server/json_text.h"
 
 namespace maskwright::server {
 namespace {
@@ -75,6 +75,14 @@ bool Field::boolean() const {
 
 std::string Field::string() const { return std::string(expect(Kind::kString, "a string").text); }
 
+std::vector<std::string> Field::strings() const {
+  std::vector<std::string> texts;
+  for (const Field& item : items()) {
+    texts.push_back(item.string());
+  }
+  return texts;
+}
+
 float Field::number(float min, float max) const {
   const std::string description = describe_range("a number", min, max);
   const auto number = parse<double>(expect(Kind::kNumber, description).text);
@@ -93,11 +101,16 @@ std::int64_t Field::integer(std::int64_t min, std::int64_t max) const {
   return *number;
 }
 
+std::size_t Field::count(std::size_t min, std::size_t max) const {
+  return static_cast<std::size_t>(
+      integer(static_cast<std::int64_t>(min), static_cast<std::int64_t>(max)));
+}
+
 std::string Field::json() const {
   if (!*this) {
     fail("is required");
   }
-  return to_text(*value_);
+  return conformance::json_text(*value_, {Whitespace::kCompact});
 }
 
 void Field::fail(const std::string& complaint, ErrorCode code) const {

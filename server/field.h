@@ -1,6 +1,7 @@
 // Typed access to a request's JSON, with errors that name the field.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -26,16 +27,25 @@ class Field {
   bool is_boolean() const { return is(Kind::kTrue) || is(Kind::kFalse); }
   std::string_view key() const { return value_->key; }
 
+  const std::string& path() const { return path_; }
+  /// The same value, whose members' paths start afresh.
+  Field as_root() const { return {value_, ""}; }
+
   /// Of two members with one name, the last.
   Field operator[](std::string_view name) const;
   std::vector<Field> members() const;
   std::vector<Field> items() const;
 
   bool boolean() const;
+  bool boolean_or(bool otherwise) const { return *this ? boolean() : otherwise; }
   std::string string() const;
+  std::string string_or(const std::string& otherwise) const { return *this ? string() : otherwise; }
+  std::vector<std::string> strings() const;
   float number(float min, float max = std::numeric_limits<float>::max()) const;
   std::int64_t integer(std::int64_t min,
                        std::int64_t max = std::numeric_limits<std::int64_t>::max()) const;
+  std::size_t count(std::size_t min = 0,
+                    std::size_t max = std::numeric_limits<std::int64_t>::max()) const;
   std::string json() const;
 
   /// Throws "<the field's path> <complaint>".

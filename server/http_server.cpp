@@ -7,12 +7,16 @@
 #include <chrono>
 #include <exception>
 #include <future>
+#include <map>
+#include <mutex>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
+#include "server/admission.h"
 #include "server/api_error.h"
-#include "server/chat_reply.h"
+#include "server/exchange.h"
+#include "server/metrics.h"
 
 namespace maskwright::server {
 namespace {
@@ -25,6 +29,9 @@ constexpr const char* kJson = "application/json";
 
 /// How often a request that has nothing to send checks that its client is still there.
 constexpr std::chrono::milliseconds kPatience(50);
+
+/// Threads beyond those that a full queue holds: for refusals, probes and idle connections.
+constexpr std::size_t kSpareThreads = 48;
 
 /// Takes a time that depends only on the length of `guess`.
 bool equals_secret(std::string_view guess, std::string_view secret) {
@@ -45,6 +52,9 @@ std::string bearer_token(const Request& request) {
 void send(const Problem& problem, Response& response) {
   response.status = static_cast<int>(problem.status);
   response.set_content(error_body(problem), kJson);
+  if (problem.status == Status::kTooManyRequests) {
+    response.set_header("Retry-After", "1");
+  }
 }
 
 /// For the errors that httplib raises itself, which have only a status.
@@ -78,11 +88,24 @@ std::string read_body(const Request& request, const httplib::ContentReader& read
   return body;
 }
 
+/// A request that has been let in.
+struct Admitted {
+  Admitted(Admission& admission, ChatService& service, const std::string& model_name,
+           const Route& route, ApiRequest request)
+      : ticket(admission,
+               request.chat.samples * std::max<std::size_t>(request.chat.raw_prompts.size(), 1)),
+        exchange(service, model_name, route, std::move(request)) {}
+
+  Admission::Ticket ticket;
+  Exchange exchange;
+};
+
 }  // namespace
 
 class HttpServer::Impl {
  public:
-  explicit Impl(ServerOptions options) : options_(std::move(options)) {
+  explicit Impl(ServerOptions options)
+      : options_(std::move(options)), admission_(options_.parallel + options_.max_queue) {
     if (options_.api_key && options_.api_key->empty()) {
       throw Error(ErrorCode::kInvalid, "the API key is empty");
     }
@@ -103,22 +126,29 @@ class HttpServer::Impl {
 
   void serve(std::unique_ptr<ChatModel> model) {
     name_ = options_.served_model_name.value_or(model->name());
+    options_.defaults.sampling = model->default_sampling();
     service_ = std::make_unique<ChatService>(std::move(model));
     ready_ = true;
   }
 
-  void wait() { listener_.wait(); }
+  bool is_listening() const { return http_.is_running(); }
+
+  bool drain(std::chrono::milliseconds patience) {
+    admission_.close();
+    return admission_.wait_until_empty(patience);
+  }
 
   void stop() {
-    ready_ = false;
+    admission_.close();
+    is_stopping_ = true;
     http_.stop();
-    wait();
+    listener_.wait();
   }
 
  private:
   void configure() {
     // A fixed pool: httplib's growing one stalls under a burst of streams.
-    http_.new_task_queue = [threads = options_.connections] {
+    http_.new_task_queue = [threads = options_.parallel + options_.max_queue + kSpareThreads] {
       return std::make_unique<httplib::ThreadPool>(threads).release();
     };
     // Not httplib's SO_REUSEPORT, with which a second server would silently share the port.
@@ -152,11 +182,24 @@ class HttpServer::Impl {
       check_model(request.matches[1]);
       response.set_content(model_body(name_, started_), kJson);
     });
-    http_.Post("/v1/chat/completions", [this](const Request& request, Response& response,
-                                              const httplib::ContentReader& reader) {
-      complete(read_chat_request(read_body(request, reader, response), options_.defaults), request,
-               response);
+    http_.Get("/metrics", [this](const Request&, Response& response) {
+      const std::lock_guard lock(mutex_);
+      response.set_content(metrics_text(service_->stats(), replies_),
+                           "text/plain; version=0.0.4; charset=utf-8");
     });
+    for (const Route& route : kRoutes) {
+      http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
+                                                         const httplib::ContentReader& reader) {
+        try {
+          answer(route, read_body(request, reader, response), request, response);
+          response.status = httplib::StatusCode::OK_200;
+        } catch (const std::exception&) {
+          send(diagnose(std::current_exception()), response);
+        }
+        const std::lock_guard lock(mutex_);
+        ++replies_[response.status];
+      });
+    }
   }
 
   void bind() {
@@ -192,6 +235,10 @@ class HttpServer::Impl {
       send({Status::kUnavailable, "the model is still loading", "model_not_ready"}, response);
       return Routing::Handled;
     }
+    if (request.path == "/health" && admission_.is_closed()) {
+      send(shutting_down(), response);
+      return Routing::Handled;
+    }
     return Routing::Unhandled;
   }
 
@@ -204,33 +251,33 @@ class HttpServer::Impl {
   }
 
   void check_running() const {
-    if (!ready_) {
-      throw ApiError({Status::kUnavailable, "the server is shutting down"});
+    if (is_stopping_) {
+      throw ApiError(shutting_down());
     }
   }
 
-  void complete(CompletionRequest completion, const Request& request, Response& response) {
-    if (options_.served_model_name && completion.model) {
-      check_model(*completion.model);
+  void answer(const Route& route, const std::string& body, const Request& request,
+              Response& response) {
+    ApiRequest asked =
+        route.read(Field(parse_json(body, "the request body").root()), options_.defaults);
+    if (options_.served_model_name && asked.model) {
+      check_model(*asked.model);
     }
-    const bool logprobs = completion.chat.generation.top_logprobs.has_value();
-    Chat chat = service_->start(std::move(completion.chat));
-    ChatReply reply(service_->model(), {name_, chat.prompt_tokens, std::move(chat.narrowings),
-                                        logprobs, completion.include_usage});
-    if (completion.stream) {
+    const bool streams = asked.reply.stream;
+    const auto admitted =
+        std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
+    if (streams) {
       response.set_header("Cache-Control", "no-cache");
-      response.set_chunked_content_provider(
-          "text/event-stream",
-          [this, generation = std::make_shared<Generation>(std::move(chat.generation)),
-           reply = std::move(reply)](std::size_t, httplib::DataSink& sink) mutable {
-            return stream(*generation, reply, sink);
-          });
+      response.set_chunked_content_provider("text/event-stream",
+                                            [this, admitted](std::size_t, httplib::DataSink& sink) {
+                                              return stream(admitted->exchange, sink);
+                                            });
       return;
     }
     while (!request.is_connection_closed()) {
       check_running();
-      if (const std::optional<Output> output = chat.generation.result(kPatience)) {
-        response.set_content(reply.whole(*output), kJson);
+      if (std::optional<std::string> reply = admitted->exchange.poll(kPatience)) {
+        response.set_content(std::move(*reply), kJson);
         return;
       }
     }
@@ -238,21 +285,20 @@ class HttpServer::Impl {
   }
 
   /// Returns false if the client has gone.
-  bool stream(Generation& generation, ChatReply& reply, httplib::DataSink& sink) const {
-    std::string events = reply.opening_event();
+  bool stream(Exchange& exchange, httplib::DataSink& sink) const {
+    std::string events = exchange.reply().opening();
     const auto flush = [&] {
       return events.empty() ? sink.is_writable() : sink.write(events.data(), events.size());
     };
     try {
-      for (Output piece; !piece.finish; events = reply.events(piece)) {
+      for (; !exchange.is_finished(); events = exchange.poll_events(kPatience)) {
         if (!flush()) {
           return false;
         }
         check_running();
-        piece = generation.next(kPatience);
       }
     } catch (const std::exception&) {
-      events = error_events(diagnose(std::current_exception()));
+      events = exchange.reply().failure(diagnose(std::current_exception()));
     }
     const bool sent = flush();
     sink.done();
@@ -261,6 +307,11 @@ class HttpServer::Impl {
 
   ServerOptions options_;
   std::int64_t started_ = unix_time();
+  Admission admission_;
+  std::atomic<bool> is_stopping_ = false;
+
+  std::mutex mutex_;
+  std::map<int, std::uint64_t> replies_;
 
   // Handlers read these two only after they have seen `ready_`.
   std::string name_;
@@ -281,6 +332,8 @@ std::string HttpServer::url() const { return impl_->url(); }
 
 void HttpServer::serve(std::unique_ptr<ChatModel> model) { impl_->serve(std::move(model)); }
 
-void HttpServer::wait() { impl_->wait(); }
+bool HttpServer::is_listening() const { return impl_->is_listening(); }
+
+bool HttpServer::drain(std::chrono::milliseconds patience) { return impl_->drain(patience); }
 
 }  // namespace maskwright::server

@@ -1,13 +1,14 @@
 // The OpenAI protocol over HTTP.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "server/chat_request.h"
 #include "server/chat_service.h"
+#include "server/requests.h"
 
 namespace maskwright::server {
 
@@ -19,8 +20,9 @@ struct ServerOptions {
   std::optional<std::string> api_key;
   /// If set, requests must name it. Otherwise any name reaches the model.
   std::optional<std::string> served_model_name;
-  RequestDefaults defaults;
-  std::size_t connections = 256;  ///< How many are served at once. More wait their turn.
+  RequestDefaults defaults;     ///< Its sampling is replaced by the model's.
+  std::size_t parallel = 16;    ///< How many requests the model decodes at once.
+  std::size_t max_queue = 256;  ///< How many more may wait. Any other gets a 429.
 };
 
 class HttpServer {
@@ -41,8 +43,11 @@ class HttpServer {
   /// Call once. Until then every route answers 503.
   void serve(std::unique_ptr<ChatModel> model);
 
-  /// Blocks for as long as the server can accept connections.
-  void wait();
+  /// False if it can no longer accept connections.
+  bool is_listening() const;
+
+  /// Answers new requests with 503, and waits for the others. Returns false if some are left.
+  bool drain(std::chrono::milliseconds patience);
 
  private:
   class Impl;

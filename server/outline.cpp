@@ -18,9 +18,9 @@
 #include <utility>
 #include <vector>
 
+#include "engine/conformance/json_text.h"
 #include "grammar/limits.h"
 #include "grammar/schema/resources.h"
-#include "server/json_text.h"
 
 namespace maskwright::server {
 namespace {
@@ -43,7 +43,8 @@ bool is_one_of(std::string_view key, const auto& keys) {
 }
 
 std::string plain_text(const Json& value) {
-  return value.is_string() ? std::string(value.text) : to_text(value);
+  return value.is_string() ? std::string(value.text)
+                           : conformance::json_text(value, {Whitespace::kCompact});
 }
 
 /// Generators derive titles from names, as "First Name" from first_name.

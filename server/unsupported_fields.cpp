@@ -17,13 +17,12 @@ struct Unsupported {
 constexpr auto kUnsupported = std::to_array<Unsupported>({
     // OpenAI.
     {"audio", {}},
-    {"frequency_penalty", {"0"}},
     {"function_call", {R"("none")", R"("auto")"}},
     {"functions", {"[]"}},
     {"modalities", {R"(["text"])"}},
     {"n", {"1"}},
-    {"presence_penalty", {"0"}},
     {"reasoning_effort", {R"("none")"}},
+    {"suffix", {R"("")"}},
     {"text", {}},
     {"tool_choice", {R"("none")", R"("auto")"}},
     {"tools", {"[]"}},
@@ -32,7 +31,6 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     // vLLM and SGLang.
     {"add_generation_prompt", {"true"}},
     {"add_special_tokens", {"false"}},
-    {"allowed_token_ids", {}},
     {"bad_words", {"[]"}},
     {"best_of", {"1"}},
     {"chat_template", {}},
@@ -41,33 +39,21 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"documents", {"[]"}},
     {"ebnf", {}},
     {"echo", {"false"}},
-    {"ignore_eos", {"false"}},
-    {"include_stop_str_in_output", {"false"}},
+    {"guided_decoding_backend", {R"("auto")"}},
     {"length_penalty", {"1"}},
     {"logits_processors", {"[]"}},
-    {"min_p", {"0"}},
-    {"min_tokens", {"0"}},
     {"prompt_logprobs", {}},
-    {"repetition_penalty", {"1"}},
-    {"skip_special_tokens", {"true"}},
     {"truncate_prompt_tokens", {}},
     {"use_beam_search", {"false"}},
     // Aphrodite and llama.cpp.
-    {"custom_token_bans", {"[]"}},
     {"dry_multiplier", {"0"}},
     {"dynatemp_range", {"0"}},
-    {"epsilon_cutoff", {"0"}},
-    {"eta_cutoff", {"0"}},
-    {"mirostat", {"0"}},
-    {"mirostat_mode", {"0"}},
+    {"grammar", {R"("")"}},
     {"n_predict", {"-1"}},
     {"n_probs", {"0"}},
     {"no_repeat_ngram_size", {"0"}},
     {"repeat_penalty", {"1"}},
     {"smoothing_factor", {"0"}},
-    {"tfs", {"1"}},
-    {"top_a", {"0"}},
-    {"typical_p", {"1"}},
     {"xtc_probability", {"0"}},
 });
 
@@ -76,7 +62,10 @@ bool sounds_like_a_constraint(std::string name) {
   constexpr auto kParts =
       std::to_array<std::string_view>({"constrain", "format", "grammar", "guided", "json", "regex",
                                        "respons", "schema", "structur"});
-  if (name == "response_format" || name == "show_schema") {
+  constexpr auto kHonoured = std::to_array<std::string_view>(
+      {"guided_choice", "guided_json", "guided_regex", "json_schema", "response_format",
+       "schema_options", "show_schema", "structured_outputs"});
+  if (std::ranges::count(kHonoured, name) > 0) {
     return false;
   }
   std::ranges::transform(name, name.begin(),
@@ -94,9 +83,9 @@ bool is_neutral(const Field& field, const Unsupported& unsupported) {
 
 }  // namespace
 
-void refuse_unsupported_fields(const Field& body) {
+void refuse_unsupported_fields(const Field& body, std::initializer_list<std::string_view> own) {
   for (const Field& field : body.members()) {
-    if (!field) {
+    if (!field || std::ranges::count(own, field.key()) > 0) {
       continue;
     }
     const auto* known = std::ranges::find(kUnsupported, field.key(), &Unsupported::name);
@@ -105,8 +94,8 @@ void refuse_unsupported_fields(const Field& body) {
       field.fail("is not supported: leave it out" + (neutral.empty() ? "" : ", or send " + neutral),
                  ErrorCode::kUnsupported);
     }
-    if (sounds_like_a_constraint(std::string(field.key()))) {
-      field.fail("is not supported: give the constraint in response_format",
+    if (known == kUnsupported.end() && sounds_like_a_constraint(std::string(field.key()))) {
+      field.fail("is not supported: give a JSON Schema, a regex or a choice in structured_outputs",
                  ErrorCode::kUnsupported);
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <iostream>
 #include <mutex>
 #include <optional>
@@ -13,6 +14,7 @@
 
 #include "kernels/kernels.h"
 #include "maskwright/error.h"
+#include "model/chat_sampling.h"
 #include "model/chat_template.h"
 #include "model/gguf/keys.h"
 #include "model/gguf/metadata.h"
@@ -64,7 +66,7 @@ llama_model_ptr load_weights(const std::filesystem::path& path) {
 }
 
 ChatTemplate make_chat_template(const llama_vocab* vocab, const GgufMetadata& metadata,
-                                const Tokenizer& tokenizer) {
+                                const Tokenizer& tokenizer, const ModelOptions& options) {
   jinja::Variables constants;
   for (const auto& [name, key] : kNamedTokens) {
     const std::optional<std::uint32_t> id = metadata.count(key);
@@ -72,9 +74,26 @@ ChatTemplate make_chat_template(const llama_vocab* vocab, const GgufMetadata& me
       constants[name] = {tokenizer.spelling(static_cast<TokenId>(*id)), jinja::Origin::kTemplate};
     }
   }
+  if (const std::optional<std::filesystem::path>& file = options.chat_template) {
+    try {
+      const std::string source = read_text_file(*file);
+      if (source.empty()) throw Error(ErrorCode::kInvalid, "it is empty");
+      return {source, std::move(constants)};
+    } catch (const Error& error) {
+      throw Error(error.code(), file->string() + ": " + error.what());
+    }
+  }
   const std::string_view source = metadata.text(kChatTemplateKey);
   if (source.empty() && !llama_vocab_get_add_bos(vocab)) constants.erase("bos_token");
   return {source, std::move(constants)};
+}
+
+Sampling read_sampling(const llama_model* model, const ModelFile& file) {
+  return recommended_sampling(file.folder, [&](const char* key) -> std::optional<double> {
+    std::array<char, 64> text{};
+    if (llama_model_meta_val_str(model, key, text.data(), text.size()) < 0) return std::nullopt;
+    return std::strtod(text.data(), nullptr);
+  });
 }
 
 /// About half a gigabyte of attention cache, but room for long prompts however large the model.
@@ -94,7 +113,10 @@ ModelCapacity plan_capacity(const llama_model* model, const ModelOptions& option
   return {.sequences = options.sequences,
           .batch_tokens = std::min(kBatchTokens, cache),
           .sequence_tokens = std::min(trained, cache),
-          .cache_tokens = cache};
+          .cache_tokens = cache,
+          // A recurrent state cannot be rewound, and a sliding window has dropped early tokens.
+          .copies_prefixes = !llama_model_is_recurrent(model) && !llama_model_is_hybrid(model) &&
+                             llama_model_n_swa(model) == 0};
 }
 
 void check_options(const ModelOptions& options) {
@@ -130,7 +152,9 @@ class LlamaModel final : public ChatModel {
       : name_(file.name),
         model_(load_weights(file.path)),
         tokenizer_(llama_model_get_vocab(model_.get()), metadata),
-        template_(make_chat_template(llama_model_get_vocab(model_.get()), metadata, tokenizer_)),
+        template_(
+            make_chat_template(llama_model_get_vocab(model_.get()), metadata, tokenizer_, options)),
+        sampling_(read_sampling(model_.get(), file)),
         vocabulary_(tokenizer_.make_vocabulary()),
         capacity_(plan_capacity(model_.get(), options)) {
     llama_context_params params = llama_context_default_params();
@@ -161,8 +185,27 @@ class LlamaModel final : public ChatModel {
   std::optional<int> cuda_device() const override { return cuda_device_; }
   std::string_view spelling(TokenId token) const override { return tokenizer_.spelling(token); }
 
-  std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const override {
-    return tokenizer_.encode(template_.render(messages));
+  ToolFraming tool_framing() const override { return template_.tool_framing(); }
+  Sampling default_sampling() const override { return sampling_; }
+
+  Prompt render(const Conversation& conversation) const override {
+    RenderedPrompt prompt = template_.render(conversation);
+    return {tokenizer_.encode(prompt.text), std::move(prompt.reasoning)};
+  }
+
+  std::vector<TokenId> encode(std::string_view text, bool add_start) const override {
+    std::vector<TokenId> tokens = tokenizer_.encode({text, jinja::Origin::kTemplate});
+    const llama_vocab* vocab = llama_model_get_vocab(model_.get());
+    const TokenId start = llama_vocab_bos(vocab);
+    if (add_start && llama_vocab_get_add_bos(vocab) && start >= 0 &&
+        (tokens.empty() || tokens.front() != start)) {
+      tokens.insert(tokens.begin(), start);
+    }
+    return tokens;
+  }
+
+  std::vector<TokenId> tokenize(std::string_view text) const override {
+    return tokenizer_.encode_plain(text);
   }
 
   void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override {
@@ -197,6 +240,17 @@ class LlamaModel final : public ChatModel {
       throw Error(ErrorCode::kInvalid, "there is no sequence " + std::to_string(sequence));
     }
     llama_memory_seq_rm(llama_get_memory(context_.get()), sequence, -1, -1);
+  }
+
+  void copy_prefix(SequenceId from, SequenceId to, std::size_t length) override {
+    if (from != to || length == 0) release(to);
+    if (length == 0) return;
+    llama_memory_t memory = llama_get_memory(context_.get());
+    if (from == to) {
+      llama_memory_seq_rm(memory, to, static_cast<llama_pos>(length), -1);
+    } else {
+      llama_memory_seq_cp(memory, from, to, 0, static_cast<llama_pos>(length));
+    }
   }
 
  private:
@@ -242,6 +296,7 @@ class LlamaModel final : public ChatModel {
   llama_model_ptr model_;
   Tokenizer tokenizer_;
   ChatTemplate template_;
+  Sampling sampling_;
   Vocabulary vocabulary_;
   ModelCapacity capacity_;
   LogitTap tap_;

@@ -210,6 +210,12 @@ std::vector<TokenId> Tokenizer::encode(const jinja::Text& prompt) const {
   return tokens;
 }
 
+std::vector<TokenId> Tokenizer::encode_plain(std::string_view text) const {
+  std::vector<TokenId> tokens;
+  encode_text(text, tokens);
+  return tokens;
+}
+
 const TokenId* Tokenizer::control_token_at(const jinja::Text& prompt, std::size_t offset) const {
   if (!prompt.is_markup(offset, offset + 1)) return nullptr;
   const std::string_view rest = prompt.bytes().substr(offset);

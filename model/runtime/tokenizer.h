@@ -30,6 +30,9 @@ class Tokenizer {
   /// A control token comes out only where the template wrote every byte of it. Throws Error.
   std::vector<TokenId> encode(const jinja::Text& prompt) const;
 
+  /// Plain text, which is valid UTF-8. Throws Error.
+  std::vector<TokenId> encode_plain(std::string_view text) const;
+
  private:
   struct Entry {
     std::string spelling;

@@ -84,13 +84,13 @@ ModelFile resolve_folder(const fs::path& path) {
                     " has no config.json, so it is not a Hugging Face folder; for a GGUF model, "
                     "name the file itself");
   }
-  return {folder.filename(), converted(folder)};
+  return {folder.filename(), converted(folder), folder};
 }
 
 ModelFile resolve_hub_name(const std::string& name) {
   const fs::path folder = cache_folder() / "hub-v1" / name;
   fetch_model(Hub::from_environment(), name, folder);
-  return {name, converted(fs::canonical(folder))};
+  return {name, converted(fs::canonical(folder)), folder};
 }
 
 }  // namespace

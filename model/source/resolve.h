@@ -11,6 +11,7 @@ constexpr const char* kDefaultModel = "HuggingFaceTB/SmolLM2-360M-Instruct";
 struct ModelFile {
   std::string name;
   std::filesystem::path path;
+  std::filesystem::path folder;  ///< What it was converted from. Empty for a GGUF file.
 };
 
 /// Takes a GGUF file, a Hugging Face folder or a hub name, in that order of preference. Downloads

@@ -1,6 +1,6 @@
 import pytest
 
-from programs import BUILD, run, serving
+from programs import BUILD, ROOT, run, serving
 
 
 def pytest_addoption(parser):
@@ -24,6 +24,22 @@ def tiny_model(tmp_path_factory):
 def server(tiny_model):
     with serving("--model", tiny_model, "--threads", "1") as running:
         yield running
+
+
+def serve_with_template(model, name):
+    template = ROOT / "tests/e2e/templates" / name
+    with serving("--model", model, "--threads", "1", "--chat-template", template) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def hermes_server(tiny_model):
+    yield from serve_with_template(tiny_model, "hermes.jinja")
+
+
+@pytest.fixture(scope="session")
+def llama3_server(tiny_model):
+    yield from serve_with_template(tiny_model, "llama3.jinja")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Runs the built programs."""
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -35,19 +36,36 @@ def schema_format(schema):
     return {"type": "json_schema", "json_schema": {"name": "test", "schema": schema}}
 
 
+def tool(name, parameters):
+    return {"type": "function", "function": {"name": name, "parameters": parameters}}
+
+
+@functools.cache
+def client_for(url, api_key):
+    """Making one loads every certificate, which takes longer than most requests."""
+    return openai.OpenAI(base_url=f"{url}/v1", api_key=api_key, max_retries=0)
+
+
 @dataclass
 class Server:
     url: str
     log: str
+    process: subprocess.Popen
 
     def client(self, api_key="unused"):
-        return openai.OpenAI(base_url=f"{self.url}/v1", api_key=api_key, max_retries=0)
+        return client_for(self.url, api_key)
 
     def chat(self, prompt="Hello", **fields):
         """Fields that the client does not know go in `extra_body`."""
         fields.setdefault("model", "any")
         fields.setdefault("messages", [{"role": "user", "content": prompt}])
         return self.client().chat.completions.create(**fields)
+
+    def metrics(self):
+        with urllib.request.urlopen(f"{self.url}/metrics") as response:
+            lines = response.read().decode().splitlines()
+        samples = (line.removeprefix("maskwright_").split() for line in lines if line[0] != "#")
+        return {name: float(value) for name, value in samples}
 
     def fetch(self, path, body=None, headers=None):
         """Returns the status and the JSON body. Like `curl -d`, it labels a body as a form."""
@@ -70,7 +88,7 @@ def serving(*flags):
                 line = process.stderr.readline()
                 assert line, f"the server stopped: {log}"
                 log += line
-            yield Server(ready[1], log)
-            assert process.poll() is None, f"the server died: {process.stderr.read()}"
+            yield Server(ready[1], log, process)
+            assert not process.poll(), f"the server died: {process.stderr.read()}"
         finally:
-            process.terminate()
+            process.kill()

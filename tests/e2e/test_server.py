@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 import openai
 import pytest
@@ -56,7 +57,7 @@ def test_a_budget_that_is_too_small_names_a_minimum_that_works(server):
 
 
 def test_a_constraint_field_of_another_server_is_never_ignored(server):
-    assert refusal(server, extra_body={"guided_json": {"type": "object"}})["param"] == "guided_json"
+    assert refusal(server, extra_body={"grammar": 'root ::= "a"'})["param"] == "grammar"
 
 
 def test_a_prompt_that_is_too_long_gives_both_sizes(server):
@@ -120,7 +121,8 @@ def test_flags_set_the_name_and_the_defaults(tiny_model, server):
         fields = {"response_format": schema_format({"const": "a long constant"})}
         completion = other.chat(model="mine", **fields)
         assert (completion.model, completion.choices[0].finish_reason) == ("mine", "length")
-        assert completion.usage == server.chat(max_tokens=3, logit_bias=NEVER_END).usage
+        plain = server.chat(max_tokens=3, logit_bias=NEVER_END)
+        assert completion.usage.total_tokens == plain.usage.total_tokens
         with pytest.raises(openai.NotFoundError, match="yours"):
             other.chat(model="yours")
 
@@ -132,6 +134,56 @@ def test_a_document_closes_at_the_end_of_the_context(tiny_model):
         )
     assert "aaaa" in json.loads(completion.choices[0].message.content)
     assert completion.usage.total_tokens == 256
+
+
+def test_metrics_count_what_happened(tiny_model):
+    with serving("--model", tiny_model) as server:
+        fields = {"response_format": schema_format({"type": "string"}), "max_tokens": 9}
+        usages = [server.chat(**fields, logit_bias=ENDLESS_STRING).usage for _ in range(2)]
+        refusal(server, max_tokens=0)
+        metrics = server.metrics()
+    expected = {
+        'requests_total{status="200"}': 2,
+        'requests_total{status="400"}': 1,
+        "requests_waiting": 0,
+        "prompt_tokens_total": 2 * usages[0].prompt_tokens,
+        "cached_prompt_tokens_total": usages[0].prompt_tokens - 1,
+        "generated_tokens_total": 18,
+        "closed_by_budget_total": 2,
+        "compile_seconds_count": 2,
+        "constraint_cache_hits_total": 1,
+        "constraint_cache_misses_total": 1,
+        'mask_seconds_bucket{le="+Inf"}': 18 - metrics["forced_tokens_total"],
+    }
+    assert {name: metrics[name] for name in expected} == expected
+    assert metrics["forced_tokens_total"] >= 2
+
+
+def test_sigterm_lets_a_stream_finish_and_the_log_holds_no_secret(tiny_model):
+    with serving("--model", tiny_model, "--threads", "1", "--api-key", "sesame") as server:
+        messages = [{"role": "user", "content": "my secret"}]
+        with server.client("sesame") as client:
+            stream = client.chat.completions.create(
+                model="any", messages=messages, max_tokens=2000, logit_bias=NEVER_END, stream=True
+            )
+            server.process.send_signal(signal.SIGTERM)
+            assert list(stream)[-1].choices[0].finish_reason == "length"
+        assert server.process.wait() == 0
+        log = server.log + server.process.stderr.read()
+    assert "finishing the requests" in log
+    assert "sesame" not in log and "secret" not in log
+
+
+@pytest.mark.parametrize(
+    ("flag", "content", "message"),
+    [("--model", "text", "not a GGUF file"), ("--chat-template", "{% oops %}", "line 1")],
+)
+def test_a_file_that_cannot_be_used_is_named(tiny_model, tmp_path, flag, content, message):
+    (tmp_path / "bad").write_text(content)
+    flags = {"--model": tiny_model, flag: tmp_path / "bad"}
+    result = maskwright("serve", "--port", 0, *sum(flags.items(), ()), timeout=60)
+    assert result.returncode == 2
+    assert str(tmp_path / "bad") in result.stderr and message in result.stderr
 
 
 def test_a_port_in_use_is_reported_before_the_model_is_read(server):

@@ -19,7 +19,7 @@ import torch
 import transformers
 
 import folders
-from conversations import PLAIN, VARIABLES
+from conversations import PLAIN, VARIABLES, WEATHER, with_tool_call
 from probe import probe, render, run, user
 
 transformers.logging.disable_progress_bar()
@@ -165,6 +165,24 @@ def test_real_templates(tmp_path, source):
             expected = None
         reply = render(tokenizer.chat_template, tokenizer.special_tokens_map | variables)
         assert reply.get("text") == expected
+
+
+@pytest.mark.parametrize("source", MODELS + TOKENIZERS)
+def test_real_templates_as_the_server_fills_them(tmp_path, source):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(copy_tokenizer(source, tmp_path / "t"))
+    if not tokenizer.chat_template:
+        pytest.skip("no chat template")
+    cases = [(messages, [], {}) for messages in PLAIN]
+    cases += [(PLAIN[1], [], {"enable_thinking": thinks}) for thinks in (False, True)]
+    if "<tool_call>" in tokenizer.chat_template:
+        cases.append((with_tool_call({"city": "Zürich"}, ""), [WEATHER], {}))
+    for messages, tools, variables in cases:
+        expected = tokenizer.apply_chat_template(
+            messages, tools or None, add_generation_prompt=True, tokenize=False, **variables
+        )
+        variables = tokenizer.special_tokens_map | variables
+        reply = render(tokenizer.chat_template, variables, messages=messages, tools=tools)
+        assert reply["text"] == expected
 
 
 @pytest.mark.parametrize("source", MODELS + TOKENIZERS)

@@ -28,21 +28,32 @@ using Json = nlohmann::ordered_json;
 std::vector<ChatMessage> messages_of(const Json& request) {
   std::vector<ChatMessage> messages;
   for (const Json& message : request.at("messages")) {
-    messages.push_back({message.at("role"), message.at("content")});
+    ChatMessage& read =
+        messages.emplace_back(ChatMessage{message.at("role"), message.at("content")});
+    for (const Json& call : message.value("tool_calls", Json::array())) {
+      const Json& function = call.at("function");
+      read.tool_calls.push_back({"", function.at("name"), function.at("arguments").dump()});
+    }
   }
   return messages;
 }
 
 Json render(const Json& request) {
   const std::string source = request.at("template");
-  const jinja::Value given = jinja::from_json(request.at("variables").dump());
+  const std::string given = request.at("variables").dump();
+  if (request.contains("messages")) {
+    Conversation conversation{.messages = messages_of(request), .variables = given};
+    for (const Json& tool : request.value("tools", Json::array())) {
+      const Json& function = tool.at("function");
+      conversation.tools.push_back(
+          {function.at("name"), function.at("description"), function.at("parameters").dump()});
+    }
+    return {{"text", model::ChatTemplate(source, {}).render(conversation).text.bytes()}};
+  }
+  const jinja::Value values = jinja::from_json(given);
   jinja::Variables variables;
-  for (const auto& [name, value] : given.dict()) variables.emplace(name.text().bytes(), value);
-  const jinja::Text text =
-      request.contains("messages")
-          ? model::ChatTemplate(source, {}).render(messages_of(request), variables)
-          : jinja::render(jinja::parse(source), variables);
-  return {{"text", text.bytes()}};
+  for (const auto& [name, value] : values.dict()) variables.emplace(name.text().bytes(), value);
+  return {{"text", jinja::render(jinja::parse(source), variables).bytes()}};
 }
 
 /// With "forced" tokens, gives the logits after the prompt and after each of them.

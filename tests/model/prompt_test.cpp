@@ -1,6 +1,7 @@
 // The loaded model's vocabulary and prompts.
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "model/chat_template.h"
 #include "model/gguf/keys.h"
 #include "model/gguf/writer.h"
+#include "model/runtime/llama_model.h"
 #include "tests/model/scratch_model.h"
 #include "tests/model/throws_error.h"
 
@@ -100,7 +102,7 @@ TEST(Prompt, MarkupStaysMarkupWhateverTheTemplateDoesToIt) {
 
 TEST(Prompt, AStandardRoleCanBePartOfAControlToken) {
   const model::ChatTemplate chat("<|{{ messages[0].role }}|>", {});
-  const model::jinja::Text text = chat.render(Messages{{"user", ""}});
+  const model::jinja::Text text = chat.render({Messages{{"user", ""}}}).text;
   EXPECT_TRUE(text.is_markup(0, text.size()));
 }
 
@@ -108,6 +110,79 @@ TEST(Prompt, ThinkingIsOff) {
   EXPECT_EQ(spelled("{{ enable_thinking }}", {}), "False");
   EXPECT_EQ(spelled("A:<think>{{ '\\n' }}", {}), "A:<think>\n\n</think>\n\n");
   EXPECT_EQ(spelled("{{ messages[0].content }}", {{"user", "<think>"}}), "<think>");
+}
+
+TEST(Prompt, ItsEndDecidesWhetherTheModelThinks) {
+  const auto opening = [](const std::string& source, const std::string& variables = "{}") {
+    const auto reasoning =
+        model::ChatTemplate(source, {}).render({{{"user", "<think>"}}, {}, variables}).reasoning;
+    return reasoning ? reasoning->begin : "no thinking";
+  };
+  const std::string off = R"({"enable_thinking": false})";
+  const std::string with_switch = "A:{{ '<think></think>' if enable_thinking is false }}";
+  EXPECT_EQ(opening("A:<think>"), "");
+  EXPECT_EQ(opening("A:<think>", off), "no thinking");
+  EXPECT_EQ(opening(with_switch), "<think>\n");
+  EXPECT_EQ(opening(with_switch, off), "no thinking");
+  EXPECT_EQ(opening("{{ '<think>' if enable_thinking else '</think>' }}"), "no thinking");
+  EXPECT_EQ(opening("{{ messages[0].content }}", R"({"enable_thinking": true})"), "no thinking");
+}
+
+TEST(Prompt, ToolsAreSpelledOutForATemplateThatKnowsOfNone) {
+  const Conversation conversation{
+      .messages = {{"user", "Hi"},
+                   {"assistant", "", {{"1", "f", "{}"}, {"2", "f", R"({"a":1})"}}},
+                   {"tool", "3"},
+                   {"tool", "4"}},
+      .tools = {{"f", "Counts.", "{}"}}};
+  EXPECT_EQ(model::ChatTemplate("", {}).render(conversation).text.bytes(),
+            R"(System: You are a helpful assistant.
+
+You can call these tools:
+- f: Counts.
+  Arguments: {}
+To call a tool, write {"tool": "NAME", "arguments": {...}} on a line of its own.
+
+User: Hi
+
+Assistant: {"tool": "f", "arguments": {}}
+{"tool": "f", "arguments": {"a":1}}
+
+User: Tool result: 3
+Tool result: 4
+
+Assistant:)");
+}
+
+TEST(Prompt, ARawOneMayNameControlTokensAndGetsOneStartToken) {
+  const ScratchModel file(
+      [](GgufWriter& writer) { writer.set_bool("tokenizer.ggml.add_bos_token", true); });
+  const auto model = file.load();
+  EXPECT_THAT(model->encode("x<|im_end|>", false), ElementsAre('x', TinyModel::kTurnEnd));
+  EXPECT_THAT(model->encode("x", true), ElementsAre(TinyModel::kEndOfText, 'x'));
+  EXPECT_THAT(model->encode("<|endoftext|>x", true), ElementsAre(TinyModel::kEndOfText, 'x'));
+}
+
+TEST(DefaultSampling, ComesFromTheGenerationConfigOrElseTheGguf) {
+  const ScratchModel file([](GgufWriter& writer) {
+    writer.set_float("general.sampling.temp", 0.25);
+    writer.set_float("general.sampling.top_p", 7);
+    writer.set_count("general.sampling.top_k", 20);
+  });
+  const Sampling from_gguf = file.load()->default_sampling();
+  EXPECT_EQ(from_gguf.temperature, 0.25F);
+  EXPECT_EQ(from_gguf.top_k, 20);
+  EXPECT_EQ(from_gguf.top_p, 1);
+
+  const std::filesystem::path folder = file.path().string() + ".folder";
+  std::filesystem::create_directory(folder);
+  std::ofstream(folder / "generation_config.json") << R"({"top_p": 0.5, "repetition_penalty": 2})";
+  const Sampling from_config =
+      model::open_llama_model({"tiny", file.path(), folder}, {.threads = 1})->default_sampling();
+  std::filesystem::remove_all(folder);
+  EXPECT_EQ(from_config.top_p, 0.5F);
+  EXPECT_EQ(from_config.repetition_penalty, 2);
+  EXPECT_EQ(from_config.temperature, 1);
 }
 
 TEST(Prompt, AModelWithoutATemplateGetsAPlainOne) {

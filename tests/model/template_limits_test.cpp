@@ -76,7 +76,7 @@ TEST(TemplateLimits, ALongConversationIsWithinThem) {
       "{% for m in messages %}{% if loop.index <= messages | length and messages[-1].role %}"
       "{{ '<' + m.content | trim + '>' }}{% endif %}{% endfor %}",
       {});
-  EXPECT_EQ(chat.render(messages).size(), 5000U * 1001);
+  EXPECT_EQ(chat.render({messages}).text.size(), 5000U * 1001);
 }
 
 TEST(TemplateLimits, WhatIsOutsideTheSubsetIsNamed) {

@@ -1,10 +1,9 @@
-#include "server/chat_request.h"
-
 #include <gmock/gmock.h>
 
 #include <string>
 
 #include "server/api_error.h"
+#include "server/exchange.h"
 
 namespace maskwright::server {
 namespace {
@@ -18,13 +17,17 @@ std::string body_with(const std::string& fields) {
          (fields.empty() ? "" : "," + fields) + "}";
 }
 
-CompletionRequest read(const std::string& fields, const RequestDefaults& defaults = {}) {
-  return read_chat_request(body_with(fields), defaults);
+ApiRequest read_body(const std::string& body, const RequestDefaults& defaults = {}) {
+  return read_chat_request(Field(parse_json(body, "the body").root()), defaults);
+}
+
+ApiRequest read(const std::string& fields, const RequestDefaults& defaults = {}) {
+  return read_body(body_with(fields), defaults);
 }
 
 Problem problem_with(const std::string& body) {
   try {
-    read_chat_request(body, {});
+    read_body(body);
   } catch (const Error&) {
     return diagnose(std::current_exception());
   }
@@ -80,23 +83,44 @@ TEST(ChatRequest, ReadsSamplingAndStops) {
   EXPECT_FALSE(off.seed);
 }
 
+TEST(ChatRequest, ReadsTheOtherSamplers) {
+  const GenerationRequest request =
+      read(R"("min_p": 0.125, "top_a": 0.25, "tfs": 0.5, "typical_p": 0.75, "eta_cutoff": 0.0625,
+              "epsilon_cutoff": 5000, "presence_penalty": -1, "frequency_penalty": 2,
+              "repetition_penalty": 3, "mirostat_mode": 2, "mirostat_tau": 4, "mirostat_eta": 6,
+              "custom_token_bans": [7], "allowed_token_ids": [8], "min_tokens": 9,
+              "ignore_eos": true, "include_stop_str_in_output": true, "skip_special_tokens": false)")
+          .chat.generation;
+  const Sampling& s = request.sampling;
+  EXPECT_THAT((std::vector{s.min_p, s.top_a, s.tfs, s.typical_p, s.eta_cutoff, s.epsilon_cutoff,
+                           s.presence_penalty, s.frequency_penalty, s.repetition_penalty,
+                           s.mirostat->tau, s.mirostat->eta}),
+              ElementsAre(0.125, 0.25, 0.5, 0.75, 0.0625, 0.5, -1, 2, 3, 4, 6));
+  EXPECT_THAT(request.banned_tokens, ElementsAre(7));
+  EXPECT_THAT(request.allowed_tokens, ElementsAre(8));
+  EXPECT_EQ(request.min_tokens, 9);
+  EXPECT_TRUE(request.ignore_eos && request.include_stop && !request.skip_special_tokens);
+}
+
 TEST(ChatRequest, FieldsOverrideTheServersDefaults) {
-  const RequestDefaults defaults{7, OnLimit::kTruncate, false};
+  const RequestDefaults defaults{7, OnLimit::kTruncate, false, {.top_k = 20}};
   const ChatRequest plain = read(R"("max_tokens": null)", defaults).chat;
   EXPECT_EQ(plain.generation.max_tokens, 7);
   EXPECT_EQ(plain.generation.on_limit, OnLimit::kTruncate);
   EXPECT_FALSE(plain.show_schema);
+  EXPECT_EQ(plain.generation.sampling.top_k, 20);
+  EXPECT_EQ(read(R"("top_k": -1)", defaults).chat.generation.sampling.top_k, 0);
   const ChatRequest own = read(R"("on_limit": "close", "show_schema": true)", defaults).chat;
   EXPECT_EQ(own.generation.on_limit, OnLimit::kClose);
   EXPECT_TRUE(own.show_schema);
 }
 
 TEST(ChatRequest, ReadsTextPartsAndTheDeveloperRole) {
-  const auto messages = read_chat_request(R"({"messages": [
+  const auto messages = read_body(R"({"messages": [
       {"role": "developer", "content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]},
       {"role": "assistant", "content": null, "tool_calls": []}]})",
-                                          {})
-                            .chat.messages;
+                                  {})
+                            .chat.conversation.messages;
   ASSERT_EQ(messages.size(), 2);
   EXPECT_EQ(messages[0].role, "system");
   EXPECT_EQ(messages[0].content, "a\nb");
@@ -105,12 +129,10 @@ TEST(ChatRequest, ReadsTextPartsAndTheDeveloperRole) {
 
 TEST(ChatRequest, RefusesWhatWouldChangeTheOutputButIsNotImplemented) {
   for (const std::string field :
-       {R"("guided_json": {})", R"("guided_regex": "a")", R"("guided_choice": ["a"])",
-        R"("structured_outputs": {"json": {}})", R"("grammar": "root ::= \"a\"")",
-        R"("json_schema": {})", R"("responseFormat": {})", R"("format": "json")",
-        R"("tools": [{"type": "function"}])", R"("tool_choice": "required")", R"("n": 2)",
-        R"("presence_penalty": 0.5)", R"("repetition_penalty": 10)", R"("min_p": 0.05)",
-        R"("ignore_eos": true)", R"("allowed_token_ids": [])"}) {
+       {R"("guided_grammar": "a")", R"("guided_whitespace_pattern": " ")", R"("ebnf": "a")",
+        R"("grammar": "root ::= \"a\"")", R"("structural_tag": {})", R"("responseFormat": {})",
+        R"("format": "json")", R"("functions": [{}])", R"("bad_words": ["a"])", R"("echo": true)",
+        R"("mirostat": 1)", R"("chat_template": "a")"}) {
     const Problem problem = problem_with(body_with(field));
     EXPECT_EQ(problem.code, "unsupported") << field;
     EXPECT_EQ(problem.param, field.substr(1, field.find('"', 1) - 1));
@@ -130,8 +152,24 @@ TEST(ChatRequest, NamesTheFieldAtFault) {
       {R"("messages": [7])", "messages[0]"},
       {R"("messages": [{"role": "user"}])", "messages[0].content"},
       {R"("messages": [{"role": "king", "content": ""}])", "messages[0].role"},
-      {R"("messages": [{"role": "tool", "content": ""}])", "messages[0].role"},
-      {R"("messages": [{"role": "assistant", "tool_calls": [{}]}])", "messages[0].tool_calls"},
+      {R"("messages": [{"role": "assistant", "tool_calls": [{}]}])",
+       "messages[0].tool_calls[0].function"},
+      {R"("tools": [{"type": "web_search"}])", "tools[0].type"},
+      {R"("tools": [{"function": {"name": "a\"b"}}])", "tools[0].function.name"},
+      {R"("tools": [{"name": "a"}, {"name": "a"}])", "tools[1].name"},
+      {R"("tools": [{"name": "a", "input_schema": {}}])", "tools[0].input_schema"},
+      {R"("tool_choice": "required")", "tool_choice"},
+      {R"("tool_choice": {"type": "function", "function": {"name": "a"}})",
+       "tool_choice.function.name"},
+      {R"("guided_regex": "a", "guided_choice": ["a"])", "guided_choice"},
+      {R"("structured_outputs": {})", "structured_outputs"},
+      {R"("structured_outputs": {"grammar": "a"})", "structured_outputs.grammar"},
+      {R"("structured_outputs": {"schema": {}})", "structured_outputs.schema"},
+      {R"("schema_options": {"key_order": "mine"})", "schema_options.key_order"},
+      {R"("n": 2, "best_of": 1)", "best_of"},
+      {R"("best_of": 2, "stream": true)", "best_of"},
+      {R"("repetition_penalty": 0)", "repetition_penalty"},
+      {R"("allowed_token_ids": [])", "allowed_token_ids"},
       {R"("messages": [{"role": "user", "content": [{"type": "image_url"}]}])",
        "messages[0].content[0].type"},
       {R"("max_tokens": 0)", "max_tokens"},

@@ -25,13 +25,17 @@ class ScriptedChatModel : public ChatModel {
   explicit ScriptedChatModel(ScriptedModel& model) : model_(&model) {}
 
   std::string name() const override { return "org/scripted"; }
-  std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const override {
+  Prompt render(const Conversation& conversation) const override {
     std::string text;
-    for (const ChatMessage& message : messages) {
+    for (const ChatMessage& message : conversation.messages) {
       text += "[" + message.role + "]" + message.content;
     }
+    return {prompt_of(text)};
+  }
+  std::vector<TokenId> encode(std::string_view text, bool /*add_start*/) const override {
     return prompt_of(text);
   }
+  ToolFraming tool_framing() const override { return {"<", "", ">", "."}; }
 
   const Vocabulary& vocabulary() const override { return model_->vocabulary(); }
   ModelCapacity capacity() const override { return model_->capacity(); }
@@ -78,7 +82,8 @@ struct Served {
   }
 
   ScriptedModel model;
-  std::optional<server::HttpServer> server{std::in_place, server::ServerOptions{.port = 0}};
+  std::optional<server::HttpServer> server{
+      std::in_place, server::ServerOptions{.port = 0, .parallel = 1, .max_queue = 1}};
   std::string url = server->url();
 };
 
@@ -133,6 +138,31 @@ TEST(HttpServer, ShuttingDownEndsARequestInProgressWithAnError) {
   EXPECT_EQ(reply.get().status, 503);
 }
 
+TEST(HttpServer, AFullQueueIsA429AndDrainingFinishesWhatWasLetIn) {
+  Served served(says({"hello"}));
+  served.model.pause();
+  const auto post = [&] { return served.post(json::object()); };
+  std::array replies{std::async(std::launch::async, post), std::async(std::launch::async, post)};
+  const auto metrics = [&] { return served.client().Get("/metrics")->body; };
+  served.model.wait_for_passes(1);
+  while (metrics().find("\nmaskwright_requests_waiting 1") == std::string::npos) {
+    std::this_thread::yield();
+  }
+  const httplib::Response refused = post();
+  EXPECT_EQ(refused.status, 429);
+  EXPECT_EQ(refused.get_header_value("Retry-After"), "1");
+  EXPECT_THAT(metrics(), HasSubstr("\nmaskwright_requests_running 1"));
+
+  EXPECT_FALSE(served.server->drain(std::chrono::milliseconds(0)));
+  EXPECT_EQ(post().status, 503);
+  EXPECT_EQ(served.client().Get("/health")->status, 503);
+  served.model.resume();
+  EXPECT_TRUE(served.server->drain(std::chrono::minutes(1)));
+  for (auto& reply : replies) {
+    EXPECT_THAT(reply.get().body, HasSubstr("hello"));
+  }
+}
+
 TEST(HttpServer, AFailedModelIsAServerErrorAlsoInMidStream) {
   const Served served([](const Context& context, std::span<float> logits) {
     if (context.output.size() == 2) {
@@ -146,6 +176,10 @@ TEST(HttpServer, AFailedModelIsAServerErrorAlsoInMidStream) {
       "type": "server_error", "param": null, "code": "io"}})"));
   EXPECT_THAT(served.post({{"stream", true}}).body,
               EndsWith("data: " + plain.body + "\n\ndata: [DONE]\n\n"));
+  EXPECT_THAT(served.client()
+                  .Post("/v1/responses", R"({"input": "hi", "stream": true, "temperature": 0})", "")
+                  ->body,
+              HasSubstr("event: error\ndata: {\"message\":\"the device failed\""));
   EXPECT_EQ(served.post({{"max_tokens", 2}}).status, 200);
 }
 

@@ -2,18 +2,65 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "maskwright/generator.h"
 #include "maskwright/model.h"
 
 namespace maskwright {
 
+struct ToolCall {
+  std::string id;
+  std::string name;
+  std::string arguments;  ///< JSON text.
+};
+
 struct ChatMessage {
   std::string role;
   std::string content;
+  std::vector<ToolCall> tool_calls;  ///< Of an assistant's message.
+  std::string tool_call_id;          ///< Of a tool's message.
+  std::string reasoning;             ///< What the assistant thought first.
+};
+
+struct Tool {
+  std::string name;
+  std::string description;
+  std::string parameters;  ///< A JSON Schema.
+};
+
+struct Conversation {
+  std::vector<ChatMessage> messages;
+  std::vector<Tool> tools;
+  /// A JSON object of more variables for the template, such as enable_thinking.
+  std::string variables = "{}";
+};
+
+/// How a model writes a call: `trigger`, `before_name`, the name, `after_name`, the arguments and
+/// `end`. These are markers, as in sections.h.
+struct ToolFraming {
+  std::string trigger;
+  std::string before_name;
+  std::string after_name;
+  std::string end;
+  std::string separator;        ///< Between calls. Empty if the model makes only one.
+  std::string optional_prefix;  ///< A control token that may come before the call.
+  bool follows_text = true;
+
+  /// Lets the model call `tools[i]`, with arguments that satisfy `arguments[i]`, as often as the
+  /// framing allows. A section of kind k calls `tools[k % tools.size()]`.
+  Sections sections(std::span<const Tool> tools, std::span<const Constraint> arguments) const;
+};
+
+struct Prompt {
+  std::vector<TokenId> tokens;
+  std::optional<Reasoning> reasoning;  ///< Set if the model will think first.
 };
 
 class ChatModel : public Model {
@@ -22,8 +69,20 @@ class ChatModel : public Model {
   virtual std::string name() const = 0;
 
   /// The prompt that asks for the assistant's next turn. Message text that spells a control token
-  /// stays text. Throws Error (kInvalid) if the template rejects the messages.
-  virtual std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const = 0;
+  /// stays text. Throws Error (kInvalid) if the template rejects the conversation.
+  virtual Prompt render(const Conversation& conversation) const = 0;
+
+  /// The same for plain messages, with thinking turned off.
+  std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const;
+
+  /// A raw prompt, in which a control token's name stands for that token. `add_start` puts the
+  /// model's start token first, if it has one. Throws Error.
+  virtual std::vector<TokenId> encode(std::string_view text, bool add_start) const = 0;
+
+  virtual ToolFraming tool_framing() const = 0;
+
+  /// What the model's makers recommend.
+  virtual Sampling default_sampling() const { return {}; }
 };
 
 struct ModelOptions {
@@ -34,6 +93,8 @@ struct ModelOptions {
   std::size_t context_tokens = 0;
   /// Zero uses every core.
   std::size_t threads = 0;
+  /// A Jinja file to use in place of the model's own chat template.
+  std::optional<std::filesystem::path> chat_template;
 };
 
 /// Downloads and converts the model if need be, with progress on standard error. Throws Error.

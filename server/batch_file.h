@@ -1,0 +1,57 @@
+// Runs an OpenAI batch file, in JSON Lines, without a server.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_set>
+
+#include "server/chat_service.h"
+#include "server/requests.h"
+
+namespace maskwright::server {
+
+struct BatchProgress {
+  std::size_t total = 0;
+  std::size_t done = 0;  ///< Also by earlier runs, as for `failed`.
+  std::size_t failed = 0;
+};
+
+class BatchFile {
+ public:
+  /// Finds where an earlier run stopped. Throws Error, and changes nothing, if `output` is in use
+  /// or holds anything but results for the start of `input`.
+  BatchFile(const std::filesystem::path& input, const std::filesystem::path& output);
+  BatchFile(const BatchFile&) = delete;
+  BatchFile& operator=(const BatchFile&) = delete;
+  ~BatchFile();
+
+  const BatchProgress& progress() const { return progress_; }
+
+  /// Adds a line to the output for each request that has none, and calls `on_line` after each.
+  /// Throws Error if a file fails.
+  void run(ChatService& service, const RequestDefaults& defaults,
+           const std::function<void()>& on_line);
+
+ private:
+  struct Line;
+  class Results;
+
+  /// Skips blank lines. Returns false at the end.
+  bool read(Line& line);
+  void resume();
+  void start(Line& line, ChatService& service, const RequestDefaults& defaults);
+
+  std::filesystem::path input_path_;
+  std::filesystem::path output_path_;
+  std::ifstream input_;
+  std::size_t line_number_ = 0;
+  std::unordered_set<std::string> custom_ids_;
+  std::unique_ptr<Results> results_;
+  BatchProgress progress_;
+};
+
+}  // namespace maskwright::server

@@ -1,0 +1,269 @@
+#include "server/constraint_fields.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "engine/option_names.h"
+
+namespace maskwright::server {
+namespace {
+
+using Kind = Field::Kind;
+
+constexpr std::size_t kMaxTools = 512;
+constexpr std::size_t kMaxToolName = 256;
+
+constexpr const char* kNestedHint =
+    R"(a schema is sent as {"type": "json_schema", "json_schema": {"name": ..., "schema": ...}})";
+constexpr const char* kFlatHint =
+    R"(a schema is sent as {"type": "json_schema", "name": ..., "schema": ...})";
+
+/// A stray member is likely a constraint in the wrong place, which must not be ignored.
+void allow_only(const Field& object, std::initializer_list<std::string_view> names,
+                const std::string& hint) {
+  for (const Field& member : object.members()) {
+    if (member && std::ranges::find(names, member.key()) == names.end()) {
+      member.fail("is not expected: " + hint);
+    }
+  }
+}
+
+void set_format(const Field& field, Format format, ChatRequest& request) {
+  if (std::holds_alternative<FreeText>(format)) {
+    return;
+  }
+  if (!std::holds_alternative<FreeText>(request.format)) {
+    field.fail("cannot be used together with " + request.format_field);
+  }
+  request.format = std::move(format);
+  request.format_field = field.path();
+}
+
+std::string read_schema(const Field& schema) {
+  if (schema && !schema.is(Kind::kObject) && !schema.is_boolean()) {
+    schema.fail("must be a JSON Schema: an object, true or false");
+  }
+  return schema.json();
+}
+
+Format read_openai_format(const Field& format, bool is_flat) {
+  const char* hint = is_flat ? kFlatHint : kNestedHint;
+  const Field type_field = format["type"];
+  const std::string type = type_field.string();
+  if (type == "text") {
+    allow_only(format, {"type"}, hint);
+    return FreeText{};
+  }
+  if (type == "json_object") {
+    allow_only(format, {"type", "schema"}, hint);
+    // llama.cpp's clients put a schema here.
+    return format["schema"] ? Format(JsonSchema{read_schema(format["schema"])}) : AnyJsonObject{};
+  }
+  if (type != "json_schema") {
+    type_field.fail(R"(must be "text", "json_object" or "json_schema")", ErrorCode::kUnsupported);
+  }
+  const Field wrapper = is_flat ? format : format["json_schema"];
+  if (is_flat) {
+    allow_only(format, {"type", "name", "description", "schema", "strict"}, hint);
+  } else {
+    allow_only(format, {"type", "json_schema"}, hint);
+    allow_only(wrapper, {"name", "description", "schema", "strict"}, hint);
+  }
+  return JsonSchema{read_schema(wrapper["schema"]), wrapper["description"].string_or("")};
+}
+
+/// The three that vLLM has had under two sets of names.
+void read_vllm_formats(const Field& object, const std::string& prefix, ChatRequest& request) {
+  if (const Field json = object[prefix + "json"]) {
+    set_format(json, JsonSchema{json.is(Kind::kString) ? json.string() : read_schema(json)},
+               request);
+  }
+  if (const Field regex = object[prefix + "regex"]) {
+    set_format(regex, Regex{regex.string()}, request);
+  }
+  if (const Field choice = object[prefix + "choice"]) {
+    set_format(choice, Choice{choice.strings()}, request);
+  }
+}
+
+void read_structured_outputs(const Field& object, ChatRequest& request) {
+  for (const Field& field :
+       {object["grammar"], object["structural_tag"], object["whitespace_pattern"],
+        object["disable_additional_properties"]}) {
+    if (field && !field.is(Kind::kFalse)) {
+      field.fail("is not supported", ErrorCode::kUnsupported);
+    }
+  }
+  allow_only(object,
+             {"json", "regex", "choice", "json_object", "disable_any_whitespace",
+              "disable_additional_properties", "disable_fallback"},
+             "give one of json, regex, choice and json_object");
+  read_vllm_formats(object, "", request);
+  if (object["json_object"].boolean_or(false)) {
+    set_format(object["json_object"], AnyJsonObject{}, request);
+  }
+  if (std::holds_alternative<FreeText>(request.format)) {
+    object.fail("must have one of json, regex, choice and json_object");
+  }
+  if (object["disable_any_whitespace"].boolean_or(false)) {
+    request.schema_options.whitespace = Whitespace::kCompact;
+  }
+}
+
+template <class Value>
+void read_named(const Field& field, Value (*named)(std::string_view), Value& value) {
+  if (!field) {
+    return;
+  }
+  const std::string name = field.string();
+  try {
+    value = named(name);
+  } catch (const Error& error) {
+    field.fail(std::string("is wrong: ") + error.what());
+  }
+}
+
+void read_schema_options(const Field& object, SchemaOptions& options) {
+  allow_only(
+      object, {"key_order", "whitespace", "indent", "dialect", "assert_formats", "resources"},
+      "the options are key_order, whitespace, indent, dialect, assert_formats and resources");
+  read_named(object["key_order"], engine::key_order_named, options.key_order);
+  read_named(object["whitespace"], engine::whitespace_named, options.whitespace);
+  read_named(object["dialect"], engine::dialect_named, options.default_dialect);
+  options.assert_formats = object["assert_formats"].boolean_or(true);
+  if (const Field indent = object["indent"]) {
+    options.whitespace = Whitespace::kIndent;
+    options.indent =
+        static_cast<std::uint8_t>(indent.integer(0, std::numeric_limits<std::uint8_t>::max()));
+  }
+  if (const Field resources = object["resources"]) {
+    for (const Field& resource : resources.members()) {
+      options.resources[std::string(resource.key())] = read_schema(resource);
+    }
+  }
+}
+
+/// The object that holds a function's name.
+Field function_of(const Field& tool) {
+  if (tool["type"].string_or("function") != "function") {
+    tool["type"].fail(R"(must be "function": other tools are not supported)",
+                      ErrorCode::kUnsupported);
+  }
+  return tool["function"] ? tool["function"] : tool;
+}
+
+Tool read_tool(const Field& function) {
+  Tool tool{function["name"].string(), function["description"].string_or(""),
+            R"({"type":"object","properties":{},"additionalProperties":false})"};
+  // The name is written into the call as it is.
+  const auto is_unsafe = [](unsigned char c) {
+    return c < ' ' || c == '"' || c == '\\' || c == '<';
+  };
+  if (tool.name.empty() || tool.name.size() > kMaxToolName ||
+      std::ranges::any_of(tool.name, is_unsafe)) {
+    function["name"].fail("must be 1 to " + std::to_string(kMaxToolName) +
+                          R"( bytes, without ", \, < or control characters)");
+  }
+  for (const Field& misplaced : {function["input_schema"], function["schema"]}) {
+    if (misplaced) {
+      misplaced.fail("is not expected: a tool's schema is sent as parameters");
+    }
+  }
+  if (const Field parameters = function["parameters"]) {
+    if (!parameters.is(Kind::kObject)) {
+      parameters.fail("must be a JSON Schema for an object");
+    }
+    tool.parameters = parameters.json();
+  }
+  return tool;
+}
+
+using ToolIndex = std::map<std::string, std::size_t>;
+
+std::size_t find_tool(const Field& reference, const ToolIndex& tools) {
+  const Field name = function_of(reference)["name"];
+  const auto found = tools.find(name.string());
+  if (found == tools.end()) {
+    name.fail("names none of the tools");
+  }
+  return found->second;
+}
+
+void read_tool_choice(const Field& field, const ToolIndex& tools, ToolChoice& choice) {
+  if (field.is(Kind::kObject) && field["type"].string() != "allowed_tools") {
+    choice = {.callable = {find_tool(field, tools)}, .required = true, .parallel = false};
+    return;
+  }
+  std::string mode;
+  if (field.is(Kind::kObject)) {
+    const Field allowed = field["allowed_tools"] ? field["allowed_tools"] : field;
+    mode = allowed["mode"].string();
+    choice.callable.clear();
+    for (const Field& reference : allowed["tools"].items()) {
+      choice.callable.push_back(find_tool(reference, tools));
+    }
+    std::ranges::sort(choice.callable);
+    choice.callable.erase(std::ranges::unique(choice.callable).begin(), choice.callable.end());
+  } else {
+    mode = field.string();
+  }
+  if (mode != "none" && mode != "auto" && mode != "required") {
+    field.fail(R"(must be "none", "auto" or "required", or name a function)");
+  }
+  choice.required = mode == "required";
+  if (choice.required && choice.callable.empty()) {
+    field.fail("requires a call, but there are no tools");
+  }
+  if (mode == "none") {
+    choice.callable.clear();
+  }
+}
+
+}  // namespace
+
+void read_constraint_fields(const Field& body, ChatRequest& request) {
+  if (const Field field = body["response_format"]) {
+    set_format(field, read_openai_format(field, false), request);
+  }
+  if (const Field field = body["json_schema"]) {
+    set_format(field, JsonSchema{read_schema(field)}, request);
+  }
+  read_vllm_formats(body, "guided_", request);
+  if (const Field field = body["structured_outputs"]) {
+    read_structured_outputs(field, request);
+  }
+  if (const Field field = body["schema_options"]) {
+    read_schema_options(field, request.schema_options);
+  }
+}
+
+void read_text_format(const Field& format, ChatRequest& request) {
+  set_format(format, read_openai_format(format, true), request);
+}
+
+void read_tools(const Field& body, ChatRequest& request) {
+  ToolIndex index;
+  if (const Field tools = body["tools"]) {
+    for (const Field& item : tools.items()) {
+      if (index.size() == kMaxTools) {
+        tools.fail("may hold at most " + std::to_string(kMaxTools), ErrorCode::kLimit);
+      }
+      const Field function = function_of(item);
+      const Tool& tool = request.conversation.tools.emplace_back(read_tool(function));
+      request.tool_choice.callable.push_back(index.size());
+      if (!index.emplace(tool.name, index.size()).second) {
+        function["name"].fail("is also the name of an earlier tool");
+      }
+    }
+  }
+  request.tool_choice.parallel = body["parallel_tool_calls"].boolean_or(true);
+  if (const Field choice = body["tool_choice"]) {
+    read_tool_choice(choice, index, request.tool_choice);
+  }
+}
+
+}  // namespace maskwright::server

@@ -1,0 +1,18 @@
+// The request fields that constrain a reply: OpenAI's, vLLM's, llama.cpp's and our own.
+#pragma once
+
+#include "server/chat_service.h"
+#include "server/field.h"
+
+namespace maskwright::server {
+
+/// All but the Responses route's `text.format`. A request may have one constraint.
+void read_constraint_fields(const Field& body, ChatRequest& request);
+
+/// The Responses route's flat form of response_format.
+void read_text_format(const Field& format, ChatRequest& request);
+
+/// tools, tool_choice and parallel_tool_calls, in the nested form of chat or the flat one.
+void read_tools(const Field& body, ChatRequest& request);
+
+}  // namespace maskwright::server

@@ -1,0 +1,214 @@
+// The reply of POST /v1/responses. Its output is a list of items, of which one at a time is open. A
+// whole reply is built as a stream would be, so the two cannot differ.
+#include <cstdint>
+#include <utility>
+
+#include "server/reply_parts.h"
+
+namespace maskwright::server {
+namespace {
+
+class ResponsesReply final : public Reply {
+ public:
+  explicit ResponsesReply(Context context) : context_(std::move(context)) {}
+
+  std::string whole(std::span<const Output> choices) override {
+    events(0, choices.front());
+    return dump(response());
+  }
+
+  std::string opening() override {
+    emit("response.created", {{"response", response()}});
+    emit("response.in_progress", {{"response", response()}});
+    return std::exchange(events_, {});
+  }
+
+  std::string events(std::size_t /*choice*/, const Output& piece) override {
+    if (!piece.reasoning.empty()) {
+      write_text(Kind::kReasoning, piece.reasoning);
+    }
+    if (!piece.text.empty()) {
+      write_text(Kind::kMessage, piece.text);
+    }
+    for (const SectionText& section : piece.sections) {
+      write_call(section);
+    }
+    if (piece.finish) {
+      if (open_ == Kind::kNone || open_ == Kind::kReasoning) {
+        write_text(Kind::kMessage, "");
+      }
+      finish_ = piece.finish;
+      close_item();
+    }
+    return std::exchange(events_, {});
+  }
+
+  std::string closing() override {
+    emit("response." + status(), {{"response", response()}});
+    return std::exchange(events_, {});
+  }
+
+  /// The official client raises only for an event that has `error`.
+  std::string failure(const Problem& problem) override {
+    Json fields = error_json(problem);
+    fields["error"] = error_json(problem);
+    emit("error", std::move(fields));
+    return std::exchange(events_, {});
+  }
+
+ private:
+  enum class Kind : std::uint8_t { kNone, kReasoning, kMessage, kCall };
+
+  std::string status() const {
+    if (!finish_) {
+      return "in_progress";
+    }
+    return finish_->reason == FinishReason::kLength ? "incomplete" : "completed";
+  }
+
+  Json response() const {
+    Json json = {{"id", id_},
+                 {"object", "response"},
+                 {"created_at", created_},
+                 {"model", context_.model_name},
+                 {"status", status()},
+                 {"error", nullptr},
+                 {"incomplete_details", nullptr},
+                 {"output", items_},
+                 {"usage", finish_ ? usage() : Json()},
+                 {"parallel_tool_calls", true},
+                 {"tool_choice", "auto"},
+                 {"tools", Json::array()},
+                 {"store", false}};
+    // A number past a double's range, which a schema may hold, fails this parse.
+    if (const Json repeated = Json::parse(context_.options.repeated, nullptr, false);
+        repeated.is_object()) {
+      json.update(repeated);
+    }
+    if (status() == "incomplete") {
+      json["incomplete_details"] = {{"reason", "max_output_tokens"}};
+    }
+    if (finish_) {
+      json["stop_reason"] = stop_reason(*finish_);
+    }
+    add_narrowings(*context_.chat, json);
+    return json;
+  }
+
+  Json usage() const {
+    const Usage& used = context_.chat->usage();
+    return {{"input_tokens", used.prompt_tokens},
+            {"input_tokens_details",
+             {{"cached_tokens", used.cached_tokens}, {"cache_write_tokens", 0}}},
+            {"output_tokens", used.output_tokens},
+            {"output_tokens_details", {{"reasoning_tokens", used.reasoning_tokens}}},
+            {"total_tokens", used.prompt_tokens + used.output_tokens}};
+  }
+
+  void emit(const std::string& type, Json fields) {
+    if (context_.options.stream) {
+      fields["type"] = type;
+      fields["sequence_number"] = sequence_number_++;
+      events_ += "event: " + type + "\n" + event(fields);
+    }
+  }
+
+  /// An event about what the open item holds.
+  void emit_within(const std::string& type, Json fields) {
+    fields["item_id"] = items_.back()["id"];
+    fields["output_index"] = items_.size() - 1;
+    if (open_ != Kind::kCall) {
+      fields["content_index"] = 0;
+    }
+    if (type.starts_with("response.output_text")) {
+      fields["logprobs"] = Json::array();
+    }
+    emit(type, std::move(fields));
+  }
+
+  void open_item(Kind kind, Json item) {
+    close_item();
+    open_ = kind;
+    item["status"] = "in_progress";
+    emit("response.output_item.added", {{"output_index", items_.size()}, {"item", item}});
+    items_.push_back(std::move(item));
+  }
+
+  void close_item() {
+    if (open_ == Kind::kNone) {
+      return;
+    }
+    Json& item = items_.back();
+    if (open_ == Kind::kCall) {
+      item["arguments"] = text_;
+      emit_within("response.function_call_arguments.done",
+                  {{"name", item["name"]}, {"arguments", text_}});
+    } else {
+      item["content"].push_back(part());
+      emit_within("response." + part_type() + ".done", {{"text", text_}});
+      emit_within("response.content_part.done", {{"part", part()}});
+    }
+    item["status"] = finish_ ? status() : "completed";
+    emit("response.output_item.done", {{"output_index", items_.size() - 1}, {"item", item}});
+    open_ = Kind::kNone;
+    text_.clear();
+  }
+
+  std::string part_type() const {
+    return open_ == Kind::kReasoning ? "reasoning_text" : "output_text";
+  }
+
+  Json part() const {
+    Json json = {{"type", part_type()}, {"text", text_}};
+    if (open_ == Kind::kMessage) {
+      json["annotations"] = Json::array();
+    }
+    return json;
+  }
+
+  void write_text(Kind kind, const std::string& text) {
+    if (open_ != kind) {
+      Json item =
+          kind == Kind::kReasoning
+              ? Json{{"id", new_id("rs_")}, {"type", "reasoning"}, {"summary", Json::array()}}
+              : Json{{"id", new_id("msg_")}, {"type", "message"}, {"role", "assistant"}};
+      item["content"] = Json::array();
+      open_item(kind, std::move(item));
+      emit_within("response.content_part.added", {{"part", part()}});
+    }
+    text_ += text;
+    emit_within("response." + part_type() + ".delta", {{"delta", text}});
+  }
+
+  void write_call(const SectionText& section) {
+    if (section.number == calls_) {
+      ++calls_;
+      open_item(Kind::kCall, {{"id", new_id("fc_")},
+                              {"type", "function_call"},
+                              {"call_id", new_id("call_")},
+                              {"name", context_.chat->tool_names[section.kind]},
+                              {"arguments", ""}});
+    }
+    text_ += section.text;
+    emit_within("response.function_call_arguments.delta", {{"delta", section.text}});
+  }
+
+  Context context_;
+  std::string id_ = new_id("resp_");
+  std::int64_t created_ = unix_time();
+  Json items_ = Json::array();
+  Kind open_ = Kind::kNone;
+  std::string text_;  ///< Of the open item.
+  std::size_t calls_ = 0;
+  std::optional<Finish> finish_;
+  std::string events_;
+  std::size_t sequence_number_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Reply> responses_reply(Reply::Context context) {
+  return std::make_unique<ResponsesReply>(std::move(context));
+}
+
+}  // namespace maskwright::server
