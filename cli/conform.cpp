@@ -11,6 +11,7 @@
 #include "engine/conformance/report/junit.h"
 #include "engine/conformance/report/text.h"
 #include "engine/conformance/run.h"
+#include "model/progress_bar.h"
 #include "server/instructions.h"
 
 namespace maskwright::cli {
@@ -45,13 +46,8 @@ class CaseProgress {
 
   /// Leaves the line empty at the end.
   void draw() const {
-    constexpr std::size_t kWidth = 30;
     std::string line = "\r\x1B[K";
-    if (done_ < total_) {
-      std::string bar(done_ * kWidth / total_, '#');
-      bar.resize(kWidth, '.');
-      line += label_ + " [" + bar + "] " + counts();
-    }
+    if (done_ < total_) line += label_ + " " + model::bar_text(done_, total_) + " " + counts();
     std::cerr << line;
   }
 

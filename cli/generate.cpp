@@ -3,10 +3,11 @@
 #include <utility>
 
 #include "cli/commands.h"
+#include "engine/conformance/display.h"
 #include "engine/conformance/files.h"
-#include "engine/conformance/json_text.h"
 #include "engine/conformance/typos.h"
-#include "engine/conformance/wrappers.h"
+#include "grammar/json/text.h"
+#include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
 #include "server/chat_service.h"
 
@@ -18,10 +19,10 @@ std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<ch
 server::JsonSchema read_schema(const std::filesystem::path& path) {
   const std::string text = conformance::read_file(path);
   try {
-    conformance::Unwrapped found = conformance::unwrap(conformance::parse_saved(text).root());
+    grammar::Unwrapped found = grammar::unwrap(grammar::JsonDocument(text).root());
     for (const conformance::Warning& warning : conformance::find_typos({.source = found.schema})) {
-      std::cerr << "maskwright: warning at \"" << warning.pointer << "\": " << warning.reason
-                << '\n';
+      std::cerr << "maskwright: warning at \"" << conformance::one_line(warning.pointer)
+                << "\": " << conformance::one_line(warning.reason) << '\n';
     }
     return {std::move(found.schema), std::move(found.description)};
   } catch (const Error& error) {
@@ -68,8 +69,8 @@ void generate(const GenerateOptions& options) {
   server::ChatService service(load_model(options.model));
   server::Chat chat = start(service, std::move(request), options);
   for (const auto& [narrowing, tool] : chat.narrowings) {
-    std::cerr << "maskwright: narrowed at \"" << narrowing.pointer << "\": " << narrowing.reason
-              << '\n';
+    std::cerr << "maskwright: narrowed at \"" << conformance::one_line(narrowing.pointer)
+              << "\": " << narrowing.reason << '\n';
   }
 
   Output piece;

@@ -13,6 +13,8 @@
 
 #include "cli/commands.h"
 #include "cli/offline.h"
+#include "engine/conformance/display.h"
+#include "server/limits.h"
 
 namespace maskwright::cli {
 namespace {
@@ -81,6 +83,13 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   command.add_option("--max-queue", server.max_queue, "Requests that may wait; more get a 429")
       ->check(CLI::Range(0, kLongestQueue).description(""))
       ->capture_default_str();
+  command
+      .add_option_function<std::size_t>(
+          "--cache-size",
+          [&server](std::size_t size) { server.cache_bytes = size * server::limits::kMebibyte; },
+          "MiB of compiled constraints to keep")
+      ->default_str(std::to_string(server.cache_bytes / server::limits::kMebibyte))
+      ->check(CLI::Range(0, 1 << 20).description(""));
   command
       .add_option("--drain-timeout", options.drain_seconds,
                   "Seconds that requests get to finish after SIGTERM")
@@ -289,6 +298,6 @@ int run(std::span<char*> arguments) {
 int main(int argc, char** argv) try {
   return maskwright::cli::run({argv, static_cast<std::size_t>(argc)});
 } catch (const std::exception& error) {
-  std::cerr << "maskwright: " << error.what() << '\n';
+  std::cerr << "maskwright: " << maskwright::conformance::one_line(error.what()) << '\n';
   return maskwright::cli::kBadUsageOrInput;
 }

@@ -11,6 +11,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)
 endif()
 
+set(MASKWRIGHT_SANITIZE "" CACHE STRING "What to give -fsanitize=, such as address,undefined")
+if(MASKWRIGHT_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${MASKWRIGHT_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${MASKWRIGHT_SANITIZE})
+endif()
+
 find_program(MASKWRIGHT_CCACHE ccache)
 if(MASKWRIGHT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # The base folder lets several checkouts share cached objects.

@@ -1,5 +1,5 @@
 maskwright_library(engine
-  SOURCES batch_filler.cpp compiler.cpp constraint.cpp constraint_cache.cpp matcher.cpp
+  SOURCES batch_filler.cpp compiler.cpp constraint.cpp constraint_cache.cpp cores.cpp matcher.cpp
           option_names.cpp worker_pool.cpp
           generation/batch.cpp generation/decoder.cpp generation/generator.cpp generation/guide.cpp
           generation/helper_thread.cpp generation/logit_stage.cpp

@@ -10,6 +10,10 @@ struct MatcherAccess {
   /// What fill_mask() would expand. It lasts until the matcher is next used, and a copy for as long
   /// as the constraint.
   static const fsm::Recipe& recipe(Matcher& matcher) { return matcher.sequence_->recipe(); }
+
+  static std::string first_forced_byte(Matcher matcher) {
+    return matcher.sequence_->forced_bytes(1);
+  }
 };
 
 }  // namespace maskwright::engine

@@ -1,9 +1,9 @@
 maskwright_library(fsm
   SOURCES
-    automaton.cpp rejection.cpp sequence.cpp
+    automaton.cpp rejection.cpp sequence.cpp witness.cpp
     masks/masker.cpp masks/masker_patterns.cpp masks/masker_walk.cpp masks/pattern_masks.cpp
     masks/reach.cpp masks/symbol_graph.cpp
-    stepper/completions.cpp stepper/cost_bounds.cpp stepper/costs.cpp stepper/pattern_costs.cpp
+    stepper/completions.cpp stepper/cost_bounds.cpp stepper/costs.cpp stepper/costs_keys.cpp stepper/pattern_costs.cpp
     stepper/seen_texts.cpp
     stepper/stepper.cpp stepper/stepper_costs.cpp stepper/stepper_indent.cpp
     stepper/stepper_lexemes.cpp stepper/stepper_unique.cpp

@@ -1,6 +1,7 @@
 // A grammar bound to a vocabulary, with the caches that its sequences share.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -33,13 +34,13 @@ class Automaton {
   /// fit a budget that the costs say is too small. Throws ConstraintError if none is short enough.
   const std::vector<TokenId>& witness() const;
 
-  /// It grows as masks are cached.
-  std::size_t memory_bytes() const { return grammar_bytes_ + allowance_.taken(); }
+  /// It grows as those two are worked out, and as masks are cached.
+  std::size_t memory_bytes() const { return table_bytes_ + allowance_.taken(); }
 
  private:
   std::shared_ptr<const TokenTables> tables_;
   grammar::Grammar grammar_;
-  std::size_t grammar_bytes_;
+  mutable std::atomic<std::size_t> table_bytes_;
   MaskAllowance allowance_;
   std::vector<std::unique_ptr<PatternMasks>> own_masks_;
   std::vector<PatternMasks*> masks_;

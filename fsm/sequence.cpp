@@ -25,8 +25,9 @@ Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
 }
 
 std::optional<Cost> Sequence::limit() const {
-  if (!budget_) return std::nullopt;
-  return *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
+  if (!budget_) return depth_limit_;
+  const Cost left = *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
+  return std::min(left, depth_limit_.value_or(left));
 }
 
 std::optional<Cost> Sequence::near_limit() const {
@@ -91,28 +92,54 @@ bool Sequence::accept(TokenId token) {
   tokens_.push_back(token);
   if (stepper_.compact(at_, checkpoints_.back().mark)) memo_.clear();
   if (length() % kTokensPerCheckpoint == 0) checkpoints_.push_back({at_, stepper_.mark()});
+  limit_depth();
   return true;
+}
+
+void Sequence::limit_depth() {
+  depth_limit_.reset();
+  if (stepper_.frame(at_).depth < grammar::limits::kOutputDepth) return;
+  if (stepper_.costs() == nullptr) {
+    stepper_.reset(automaton_->costs());
+    at_ = stepper_.start();
+    checkpoints_ = {{at_, stepper_.mark()}};
+    replay();
+  }
+  // An item that must yet differ from another can take more than its cost.
+  constexpr Cost kLongestDetour = 256;
+  const Cost least = stepper_.cost(at_);
+  for (Cost cost = least; cost < std::min(least + kLongestDetour, kUnaffordable); ++cost) {
+    if (!stepper_.is_viable(at_, cost)) continue;
+    depth_limit_ = cost - 1;
+    return;
+  }
 }
 
 void Sequence::rollback(std::size_t count) {
   if (count == 0) return;
   tokens_.resize(length() - count);
   checkpoints_.resize(length() / kTokensPerCheckpoint + 1);
+  witness_followed_ = std::min(witness_followed_, length());
+  replay();
+  limit_depth();
+}
+
+void Sequence::replay() {
   at_ = checkpoints_.back().at;
   stepper_.restore(checkpoints_.back().mark);
-  for (const TokenId token : std::span(tokens_).last(length() % kTokensPerCheckpoint)) {
-    stepper_.step(at_, tables().usable[token]);
+  for (std::size_t done = (checkpoints_.size() - 1) * kTokensPerCheckpoint; done < length();) {
+    stepper_.step(at_, tables().usable[tokens_[done]]);
     stepper_.compact(at_, checkpoints_.back().mark);
+    if (++done % kTokensPerCheckpoint == 0) checkpoints_.push_back({at_, stepper_.mark()});
   }
   has_slack_ = false;
   memo_.clear();
-  witness_followed_ = std::min(witness_followed_, length());
 }
 
-std::string Sequence::forced_bytes() {
+std::string Sequence::forced_bytes(std::size_t most) {
   std::string forced;
   const Stepper::Mark start = stepper_.mark();
-  for (Position at = at_; !stepper_.is_complete(at);) {
+  for (Position at = at_; !stepper_.is_complete(at) && forced.size() < most;) {
     const Stepper::Mark mark = stepper_.mark();
     std::string ways;
     for (int byte = 0; byte < 256 && ways.size() < 2; ++byte) {

@@ -3,6 +3,9 @@
 // Invariant under a budget: a known completion, and an end token, fit the tokens that are left.
 // That completion is the one that the costs describe, or else the automaton's witness.
 //
+// At the limit of nesting, the cost of the position itself acts as the budget, so each token must
+// lower it, until the output is shallower again.
+//
 // The undo log is the tokens and an occasional checkpoint. Going back replays from the last one.
 #pragma once
 
@@ -42,7 +45,7 @@ class Sequence {
   bool accept(TokenId token);
   /// `count` is at most length().
   void rollback(std::size_t count);
-  std::string forced_bytes();
+  std::string forced_bytes(std::size_t most = grammar::limits::kForcedBytes);
 
  private:
   struct Checkpoint {
@@ -54,6 +57,10 @@ class Sequence {
   /// The position after the token, if it is allowed. Either way the stepper has moved on.
   std::optional<Position> after(TokenId token, std::optional<Cost> limit);
 
+  /// Steps again through the tokens since the last checkpoint.
+  void replay();
+  void limit_depth();
+
   const Recipe& recipe(std::optional<Cost> limit);
   /// The most that the position after the next token may cost.
   std::optional<Cost> limit() const;
@@ -64,6 +71,7 @@ class Sequence {
 
   std::shared_ptr<const Automaton> automaton_;
   std::optional<Cost> budget_;
+  std::optional<Cost> depth_limit_;  // As limit(), while the output is nested too deeply.
   Stepper stepper_;
   Position at_;
   std::vector<TokenId> tokens_;

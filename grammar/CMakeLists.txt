@@ -6,15 +6,15 @@ maskwright_embed_metaschemas(metaschemas.inc)
 maskwright_library(grammar
   SOURCES
     alphabet.cpp error.cpp fixpoint.cpp grammar.cpp lexeme_builder.cpp limits.cpp schema_grammar.cpp
-    json/document.cpp
+    json/document.cpp json/encoding.cpp json/slips.cpp json/text.cpp
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/lowering.cpp
     lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
-    lowering/unevaluated.cpp
+    lowering/tags.cpp lowering/unevaluated.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp unicode_tables.inc
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
-    schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp
+    schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
     text/text_list.cpp text/text_set.cpp unique_items.cpp
   PRIVATE nlohmann_json::nlohmann_json)

@@ -26,7 +26,7 @@ std::size_t Grammar::memory_bytes() const {
 }
 
 Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet) {
-  WorkMeter work;
+  WorkMeter work(WorkObserver::current());
   const auto [texts, narrowing] = compile_regex_narrowing(pattern, Anchoring::kWhole, work);
   if (!narrowing.empty() && texts.is_empty(work)) {
     throw ConstraintError(ErrorCode::kUnsupported, "",
@@ -58,7 +58,7 @@ Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabe
   }
   if (writable.empty())
     throw ConstraintError(ErrorCode::kUnsupported, "", std::string(kCannotSpell));
-  WorkMeter work;
+  WorkMeter work(WorkObserver::current());
   grammar.nodes.push_back(
       {.words = {LexemeBuilder(grammar, alphabet, work).literals(std::move(writable))}});
   return grammar;

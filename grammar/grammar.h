@@ -5,6 +5,7 @@
 // mentions. So a text that still follows some alternative can always be completed.
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <cstdint>
 #include <span>
@@ -101,6 +102,13 @@ struct ObjectRule {
   CountRange count;
   std::uint32_t required = 0;  ///< Members and regions.
   std::uint32_t capacity = 0;  ///< The most keys that an object can have, up to kPlenty.
+
+  /// Whether no region is required, and each alone has enough keys for the minimum.
+  bool has_ample_regions() const {
+    return std::ranges::all_of(regions, [&](const Region& region) {
+      return !region.required && region.capacity >= count.min;
+    });
+  }
 };
 
 /// The strings, or the bare words, of a node.

@@ -193,7 +193,8 @@ class SchemaGrammarBuilder {
     for (const ObjectShape::Region& region : object.regions)
       add_region(region, false, object, rule);
     if (!rule.regions.empty() && rule.count.min > rule.required) {
-      limits::kUnnamedProperties.check(rule.count.min - rule.required);
+      (rule.has_ample_regions() ? limits::kUnnamedProperties : limits::kScarceProperties)
+          .check(rule.count.min - rule.required);
     }
     node.objects.push_back(static_cast<RuleId>(grammar_.objects.size()));
     grammar_.objects.push_back(std::move(rule));
@@ -275,7 +276,7 @@ class SchemaGrammarBuilder {
 
   const SchemaOptions& options_;
   const Alphabet& alphabet_;
-  WorkMeter work_;
+  WorkMeter work_{WorkObserver::current()};
   Resources resources_;
   SchemaGraph graph_;
   Lowering lowering_{graph_, resources_, work_};

@@ -77,7 +77,6 @@ struct Draw {
   float top_p = 1;
   std::int32_t top_k = 0;  ///< Zero keeps every token, and one is greedy.
   bool wants_logprob = false;
-  bool ignores_mask = false;  ///< For an unconstrained row, whose mask is then never read.
 };
 
 struct Choice {
@@ -97,11 +96,8 @@ struct SampleJob {
 /// One row's mask, cut or padded to the row's width.
 class RowMask {
  public:
-  MASKWRIGHT_PORTABLE RowMask(const Masks& masks, int row, int width, bool allows_all = false)
-      : words_(allows_all ? nullptr : masks.data + row * masks.stride),
-        count_(allows_all ? 0 : masks.words),
-        width_(width),
-        past_the_end_(allows_all ? ~0U : 0U) {}
+  MASKWRIGHT_PORTABLE RowMask(const Masks& masks, int row, int width)
+      : words_(masks.data + row * masks.stride), count_(masks.words), width_(width) {}
 
   /// The bits of word `index`, which may be any number, that stand for logits.
   MASKWRIGHT_PORTABLE std::uint32_t present(int index) const {
@@ -111,7 +107,7 @@ class RowMask {
   }
 
   MASKWRIGHT_PORTABLE std::uint32_t allowed(int index) const {
-    return (index >= 0 && index < count_ ? words_[index] : past_the_end_) & present(index);
+    return (index >= 0 && index < count_ ? words_[index] : 0U) & present(index);
   }
 
   MASKWRIGHT_PORTABLE std::uint32_t denied(int index) const {
@@ -122,7 +118,6 @@ class RowMask {
   const std::uint32_t* words_;
   int count_;
   int width_;
-  std::uint32_t past_the_end_;
 };
 
 }  // namespace maskwright::kernels

@@ -1,16 +1,16 @@
 maskwright_library(gguf
   SOURCES gguf/metadata.cpp gguf/writer.cpp system.cpp
-  PRIVATE maskwright::grammar ICU::uc llama)
+  PRIVATE maskwright::grammar llama)
 
 maskwright_library(model
-  SOURCES chat_model.cpp chat_sampling.cpp chat_template.cpp chat_tools.cpp
+  SOURCES chat_model.cpp chat_sampling.cpp chat_template.cpp chat_tools.cpp progress_bar.cpp
           convert/convert.cpp convert/json.cpp convert/network.cpp convert/safetensors.cpp
           convert/tokenizer.cpp
           jinja/expression_parser.cpp jinja/filters.cpp jinja/from_json.cpp jinja/functions.cpp
           jinja/lexer.cpp jinja/operators.cpp jinja/parser.cpp jinja/print.cpp jinja/renderer.cpp
           jinja/text.cpp jinja/value.cpp
           runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
-          source/http.cpp source/hub.cpp source/progress_bar.cpp source/resolve.cpp
+          source/http.cpp source/hub.cpp source/resolve.cpp
   PUBLIC maskwright::engine
   PRIVATE maskwright::gguf maskwright::kernels CURL::libcurl ICU::uc llama
           nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

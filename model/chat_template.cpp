@@ -84,6 +84,12 @@ Value to_value(const ChatMessage& message) {
   return Value(std::move(fields));
 }
 
+void fold_system_message(std::vector<ChatMessage>& messages) {
+  if (messages.size() < 2 || messages[0].role != "system" || messages[1].role != "user") return;
+  messages[1].content.insert(0, messages[0].content + "\n\n");
+  messages.erase(messages.begin());
+}
+
 /// A message that ends in such a tag decides nothing.
 bool ends_with_markup(const jinja::Text& prompt, std::string_view tag) {
   const jinja::Text trimmed = jinja::strip(prompt, jinja::Ends::kRight);
@@ -102,15 +108,23 @@ ChatTemplate::ChatTemplate(std::string_view source, jinja::Variables constants)
   defaults_.insert({{"add_generation_prompt", Value(true)},
                     {"tools", Value(nullptr)},
                     {"documents", Value(nullptr)}});
+  lacks_system_role_ = !takes({{"system", "a"}, {"user", "b"}}) && takes({{"user", "b"}});
+}
+
+bool ChatTemplate::takes(std::vector<ChatMessage> messages) const try {
+  render({std::move(messages)});
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 RenderedPrompt ChatTemplate::render(const Conversation& conversation) const {
-  jinja::Variables variables;
-  if (tools_.is_in_template) {
-    variables.emplace("messages", to_list(conversation.messages));
-    if (!conversation.tools.empty()) variables.emplace("tools", to_list(conversation.tools));
-  } else {
-    variables.emplace("messages", to_list(spell_out_tools(conversation, tools_)));
+  std::vector<ChatMessage> messages =
+      tools_.is_in_template ? conversation.messages : spell_out_tools(conversation, tools_);
+  if (lacks_system_role_) fold_system_message(messages);
+  jinja::Variables variables{{"messages", to_list(messages)}};
+  if (tools_.is_in_template && !conversation.tools.empty()) {
+    variables.emplace("tools", to_list(conversation.tools));
   }
   const Value given = jinja::from_json(conversation.variables);
   for (const auto& [name, value] : given.dict()) variables.emplace(name.text().bytes(), value);

@@ -29,6 +29,7 @@ class ChatTemplate {
   const ToolFraming& tool_framing() const { return tools_.framing; }
 
  private:
+  bool takes(std::vector<ChatMessage> messages) const;
   std::optional<Reasoning> settle_thinking(const jinja::Value& enable_thinking,
                                            jinja::Text& prompt) const;
 
@@ -37,6 +38,7 @@ class ChatTemplate {
   ToolStyle tools_;
   bool knows_thinking_;
   bool has_thinking_switch_;
+  bool lacks_system_role_ = false;  ///< The first user turn then begins with the system message.
 };
 
 }  // namespace maskwright::model

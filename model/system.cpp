@@ -1,9 +1,7 @@
 #include "model/system.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/file.h>
-#include <unicode/unistr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,8 +12,9 @@
 #include <iostream>
 #include <sstream>
 #include <system_error>
-#include <thread>
 #include <utility>
+
+#include "grammar/json/encoding.h"
 
 namespace maskwright::model {
 
@@ -29,19 +28,6 @@ std::filesystem::path user_cache_folder() {
   const std::filesystem::path home = environment_variable("HOME");
   if (home.empty()) throw Error(ErrorCode::kIo, "set HOME or XDG_CACHE_HOME, to cache models in");
   return home / ".cache";
-}
-
-std::size_t usable_cores() {
-  cpu_set_t allowed;
-  std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                          ? CPU_COUNT(&allowed)
-                          : std::thread::hardware_concurrency();
-  std::size_t quota = 0;
-  std::size_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, quota / period);
-  }
-  return std::max<std::size_t>(cores, 1);
 }
 
 Error io_error(const std::string& action, const std::filesystem::path& path) {
@@ -60,13 +46,8 @@ std::string read_text_file(const std::filesystem::path& path) {
   if (!file) throw io_error("read", path);
   std::ostringstream buffer;
   buffer << file.rdbuf();
-  std::string bytes = std::move(buffer).str();
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::string text;
-  icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), "UTF-16")
-      .toUTF8String(text);
-  return text;
+  std::string converted;
+  return std::string(grammar::as_utf8(buffer.view(), converted));
 }
 
 void publish(const std::filesystem::path& finished, const std::filesystem::path& target) {

@@ -16,9 +16,6 @@ std::string environment_variable(const char* name);
 /// $XDG_CACHE_HOME, or else ~/.cache.
 std::filesystem::path user_cache_folder();
 
-/// The cores that this process may use, given its affinity and its container's quota.
-std::size_t usable_cores();
-
 /// "cannot ACTION PATH: " and the reason that errno holds.
 Error io_error(const std::string& action, const std::filesystem::path& path);
 

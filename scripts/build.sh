@@ -92,6 +92,17 @@ valijson_headers() {
   echo "$prefix/usr/include"
 }
 
+# use_sanitizer address|thread: makes `build` use Clang, in a folder of that name inside build/.
+use_sanitizer() {
+  local prefix checks=$1
+  have_conda || die "the sanitizers' Clang comes from conda-forge: install micromamba, mamba or conda"
+  prefix=$(conda_environment clang clangxx=19 compiler-rt=19 llvm-tools=19 gxx=14)
+  [[ $1 != address ]] || checks=address,undefined,fuzzer-no-link
+  build=$root/build/$1
+  export CXX=$prefix/bin/clang++ PATH=$PATH:$prefix/bin
+  export CMAKE_ARGS="-DMASKWRIGHT_SANITIZE=$checks -DMASKWRIGHT_CUDA=OFF"
+}
+
 # configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
 configure() {
   local options=(-G Ninja -DMASKWRIGHT_TESTS=ON -DMASKWRIGHT_BENCH=ON)

@@ -1,5 +1,7 @@
 #include "server/admission.h"
 
+#include <string>
+
 #include "server/api_error.h"
 
 namespace maskwright::server {
@@ -10,7 +12,13 @@ Admission::Ticket::Ticket(Admission& admission, std::size_t places)
   if (admission.is_closed_) {
     throw ApiError(shutting_down());
   }
-  if (admission.taken_ >= admission.places_) {
+  if (places > admission.places_) {
+    throw ApiError(ErrorCode::kLimit, "n",
+                   "the request asks for " + std::to_string(places) +
+                       " choices, but the server has " + std::to_string(admission.places_) +
+                       " places (--parallel plus --max-queue)");
+  }
+  if (admission.taken_ + places > admission.places_) {
     throw ApiError({Status::kTooManyRequests, "the queue is full; try again soon", "queue_full"});
   }
   admission.taken_ += places;

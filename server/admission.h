@@ -14,8 +14,8 @@ class Admission {
   /// A request's place, for as long as it lives.
   class Ticket {
    public:
-    /// A request with several choices takes as many places, and is let in if one is free. Throws
-    /// ApiError otherwise, or after close().
+    /// A request with several choices takes as many places. Throws ApiError if they are not
+    /// free, or after close().
     Ticket(Admission& admission, std::size_t places);
     Ticket(const Ticket&) = delete;
     Ticket& operator=(const Ticket&) = delete;

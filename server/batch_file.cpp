@@ -12,13 +12,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <deque>
+#include <fstream>
 #include <optional>
 #include <sstream>
 
-#include "engine/conformance/json_text.h"
+#include "engine/stable_hash.h"
+#include "grammar/json/encoding.h"
+#include "grammar/json/text.h"
 #include "model/system.h"
 #include "server/exchange.h"
 
@@ -26,7 +30,7 @@ namespace maskwright::server {
 namespace {
 
 namespace fs = std::filesystem;
-using conformance::json_string;
+using grammar::json_string;
 
 constexpr std::size_t kRequestsPerSlot = 4;
 constexpr std::chrono::milliseconds kPatience(1000);
@@ -34,18 +38,34 @@ constexpr std::chrono::milliseconds kPatience(1000);
 /// The 1 is the version of this scheme.
 constexpr std::string_view kIdPrefix = "batch_req_1_";
 
-/// FNV-1a. Unlike std::hash, it is the same in every build.
-std::string result_id(std::size_t ordinal, std::string_view request) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : request) {
-    hash = (hash ^ byte) * 0x100000001b3;
-  }
-  return (std::ostringstream() << kIdPrefix << ordinal << '_' << std::hex << hash).str();
+std::string result_id(std::size_t line_number, std::string_view request) {
+  return (std::ostringstream() << kIdPrefix << line_number << '_' << std::hex
+                               << engine::stable_hash(request))
+      .str();
 }
 
 std::string result_start(const std::string& id) { return R"({"id":")" + id + R"(","custom_id":)"; }
 
 constexpr std::string_view kSuccessEnd = R"(,"error":null})";
+
+/// UTF-8 is read as it is needed, from after any byte-order mark. UTF-16 is converted in memory.
+std::unique_ptr<std::istream> open_as_utf8(const fs::path& path) {
+  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*file) {
+    throw model::io_error("read", path);
+  }
+  if (!fs::is_regular_file(path)) {
+    throw Error(ErrorCode::kInvalid, path.string() + " is not a regular file");
+  }
+  std::array<char, 4> buffer{};
+  const std::string_view start(buffer.data(), file->read(buffer.data(), buffer.size()).gcount());
+  if (grammar::is_utf16(start)) {
+    return std::make_unique<std::istringstream>(model::read_text_file(path));
+  }
+  file->clear();
+  file->seekg(start.starts_with(grammar::kByteOrderMark) ? std::ssize(grammar::kByteOrderMark) : 0);
+  return file;
+}
 
 const Route& find_route(const Field& request) {
   if (request["method"].string_or("POST") != "POST") {
@@ -125,21 +145,13 @@ class BatchFile::Results {
 };
 
 BatchFile::BatchFile(const fs::path& input, const fs::path& output)
-    : input_path_(input), output_path_(output), input_(input, std::ios::binary) {
-  if (!input_) {
-    throw model::io_error("read", input);
-  }
-  if (!fs::is_regular_file(input)) {
-    throw Error(ErrorCode::kInvalid, input.string() + " is not a regular file");
-  }
-  if (const int first = input_.peek(); first == 0xFF || first == 0xFE) {
-    throw Error(ErrorCode::kInvalid, input.string() + " is UTF-16; save it as UTF-8");
-  }
+    : input_path_(input), output_path_(output), input_(open_as_utf8(input)) {
+  const std::streampos start = input_->tellg();
   for (Line line; read(line);) {
     ++progress_.total;
   }
-  input_.clear();
-  input_.seekg(0);
+  input_->clear();
+  input_->seekg(start);
   line_number_ = 0;
   results_ = std::make_unique<Results>(output);
   if (fs::is_regular_file(output)) {
@@ -150,7 +162,7 @@ BatchFile::BatchFile(const fs::path& input, const fs::path& output)
 BatchFile::~BatchFile() = default;
 
 bool BatchFile::read(Line& line) {
-  while (std::getline(input_, line.text)) {
+  while (std::getline(*input_, line.text)) {
     line.number = ++line_number_;
     line.text.erase(line.text.find_last_not_of(" \t\r") + 1);
     if (!line.text.empty()) {
@@ -158,7 +170,7 @@ bool BatchFile::read(Line& line) {
       return true;
     }
   }
-  if (input_.bad()) {
+  if (input_->bad()) {
     throw model::io_error("read", input_path_);
   }
   return false;
@@ -171,7 +183,7 @@ void BatchFile::resume() {
   }
   std::size_t whole_bytes = 0;
   for (std::string result; std::getline(earlier, result); whole_bytes += result.size() + 1) {
-    const std::streampos place = input_.tellg();
+    const std::streampos place = input_->tellg();
     const std::size_t number = line_number_;
     Line line;
     const std::string start = read(line) ? result_start(line.id) : "";
@@ -183,8 +195,8 @@ void BatchFile::resume() {
                                            "; choose another --output, or remove it");
     }
     if (is_cut) {
-      input_.clear();
-      input_.seekg(place);
+      input_->clear();
+      input_->seekg(place);
       line_number_ = number;
       results_->truncate(whole_bytes);
       return;

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
 #include <functional>
+#include <istream>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -47,7 +47,7 @@ class BatchFile {
 
   std::filesystem::path input_path_;
   std::filesystem::path output_path_;
-  std::ifstream input_;
+  std::unique_ptr<std::istream> input_;
   std::size_t line_number_ = 0;
   std::unordered_set<std::string> custom_ids_;
   std::unique_ptr<Results> results_;

@@ -1,7 +1,7 @@
 // POST /v1/chat/completions
 #include "server/common_fields.h"
-#include "server/constraint_fields.h"
 #include "server/requests.h"
+#include "server/tool_fields.h"
 #include "server/unsupported_fields.h"
 
 namespace maskwright::server {
@@ -38,7 +38,7 @@ ChatMessage read_message(const Field& field) {
 
 std::optional<std::size_t> read_logprobs(const Field& body) {
   const Field top = body["top_logprobs"];
-  const std::size_t count = top ? top.count(0, kMaxTopLogprobs) : 0;
+  const std::size_t count = top ? top.count(0, limits::kTopLogprobs) : 0;
   if (body["logprobs"].boolean_or(false)) {
     return count;
   }

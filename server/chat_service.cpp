@@ -5,24 +5,49 @@
 #include <utility>
 
 #include "grammar/json/document.h"
+#include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
+#include "server/compile_turn.h"
 #include "server/instructions.h"
 
 namespace maskwright::server {
 namespace {
 
 /// Clients that shorten a conversation and try again look for this error's code.
-void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatRequest& request) {
+void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatRequest& request,
+                const std::string& takes = "takes ") {
   if (prompt_tokens < context) {
     return;
   }
   const bool shows_schema = request.show_schema && request.generation.constraint;
   throw ApiError(
       {Status::kBadRequest,
-       "the prompt takes " + std::to_string(prompt_tokens) + " tokens, and the context holds " +
+       "the prompt " + takes + std::to_string(prompt_tokens) + " tokens, and the context holds " +
            std::to_string(context) +
            (shows_schema ? "; show_schema: false or --no-show-schema leaves the schema out" : ""),
        "context_length_exceeded", request.prompt_field});
+}
+
+std::size_t longest_token(const Model& model) {
+  std::size_t longest = 1;
+  for (TokenId token = 0; std::cmp_less(token, model.vocabulary().size()); ++token) {
+    longest =
+        std::max({longest, model.vocabulary().bytes(token).size(), model.spelling(token).size()});
+  }
+  return longest;
+}
+
+std::size_t longest_prompt_bytes(const ChatRequest& request) {
+  std::size_t bytes = 0;
+  for (const ChatMessage& message : request.conversation.messages) {
+    bytes += message.content.size();
+  }
+  for (const RawPrompt& prompt : request.raw_prompts) {
+    if (const std::string* text = std::get_if<std::string>(&prompt)) {
+      bytes = std::max(bytes, text->size());
+    }
+  }
+  return bytes;
 }
 
 [[noreturn]] void blame(const ConstraintError& error, const std::string& field,
@@ -31,10 +56,13 @@ void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatReques
                   field, error.pointer()});
 }
 
-/// Arguments are an object, whether or not their schema says so.
+/// Arguments are an object, unless their schema names another type.
 JsonSchema schema_of_arguments(const Tool& tool) {
   const grammar::JsonDocument document(tool.parameters);
   const grammar::Json& root = document.root();
+  if (grammar::is_wrapper(root)) {
+    return schema_of_arguments({.parameters = grammar::unwrap(root).schema});
+  }
   if (!root.is_object() || root.find("type") != nullptr) {
     return {tool.parameters};
   }
@@ -73,8 +101,11 @@ bool Chat::is_finished() const {
   return std::ranges::none_of(generations_, [](const auto& one) { return one.has_value(); });
 }
 
-ChatService::ChatService(std::unique_ptr<ChatModel> model)
-    : model_(std::move(model)), compiler_(model_->vocabulary()), generator_(*model_) {}
+ChatService::ChatService(std::unique_ptr<ChatModel> model, std::size_t cache_bytes)
+    : model_(std::move(model)),
+      longest_token_(longest_token(*model_)),
+      compiler_(model_->vocabulary(), cache_bytes),
+      generator_(*model_) {}
 
 ServiceStats ChatService::stats() const {
   const std::lock_guard lock(mutex_);
@@ -83,8 +114,9 @@ ServiceStats ChatService::stats() const {
 
 Chat ChatService::start(ChatRequest request) {
   Chat chat;
-  constrain_answer(request, chat);
-  constrain_calls(request, chat);
+  CompileTurn turn(long_compiles_);
+  constrain_answer(request, chat, turn);
+  constrain_calls(request, chat, turn);
   make_prompts(request, chat);
 
   std::vector<GenerationRequest> generations;
@@ -105,7 +137,8 @@ Chat ChatService::start(ChatRequest request) {
   return chat;
 }
 
-std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options) {
+std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options,
+                                               CompileTurn& turn) {
   struct Visitor {
     using Result = std::optional<Constraint>;
 
@@ -122,6 +155,11 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
     const Compiler* compiler;
     const SchemaOptions* options;
   };
+  std::size_t resource_bytes = 0;
+  for (const auto& [uri, text] : options.resources) {
+    resource_bytes += uri.size() + text.size();
+  }
+  turn.begin(resource_bytes);
   const auto start = std::chrono::steady_clock::now();
   std::optional<Constraint> constraint = std::visit(Visitor{&compiler_, &options}, format);
   if (constraint) {
@@ -132,8 +170,8 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
   return constraint;
 }
 
-void ChatService::constrain_answer(ChatRequest& request, Chat& chat) try {
-  request.generation.constraint = compile(request.format, request.schema_options);
+void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn) try {
+  request.generation.constraint = compile(request.format, request.schema_options, turn);
   if (!request.generation.constraint) {
     return;
   }
@@ -145,7 +183,7 @@ void ChatService::constrain_answer(ChatRequest& request, Chat& chat) try {
   blame(error, request.format_field);
 }
 
-void ChatService::constrain_calls(ChatRequest& request, Chat& chat) {
+void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn) {
   if (request.tool_choice.callable.empty()) {
     request.conversation.tools.clear();  // The model would write calls that no one reads.
     return;
@@ -155,7 +193,7 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat) {
   for (const std::size_t index : request.tool_choice.callable) {
     const Tool& tool = tools.emplace_back(request.conversation.tools[index]);
     try {
-      arguments.push_back(*compile(schema_of_arguments(tool), request.schema_options));
+      arguments.push_back(*compile(schema_of_arguments(tool), request.schema_options, turn));
     } catch (const ConstraintError& error) {
       blame(error, "tools[" + std::to_string(index) + "]", "tool \"" + tool.name + "\": ");
     }
@@ -173,6 +211,9 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat) {
 }
 
 void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
+  // Tokenising megabytes takes seconds.
+  check_fits(longest_prompt_bytes(request) / longest_token_, model_->capacity().sequence_tokens,
+             request, "takes at least ");
   for (RawPrompt& prompt : request.raw_prompts) {
     const std::string* text = std::get_if<std::string>(&prompt);
     chat.prompts.push_back(text != nullptr ? model_->encode(*text, request.add_start_token)

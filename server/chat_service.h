@@ -1,4 +1,4 @@
-// From a prompt and its constraints to running generations. Every front goes through here.
+// From a prompt and its constraints to running generations. serve, batch and generate all use it.
 #pragma once
 
 #include <chrono>
@@ -16,6 +16,8 @@
 #include "server/format.h"
 
 namespace maskwright::server {
+
+class CompileTurn;
 
 using RawPrompt = std::variant<std::string, std::vector<TokenId>>;
 
@@ -84,7 +86,8 @@ struct ServiceStats {
 /// Safe to share between threads.
 class ChatService {
  public:
-  explicit ChatService(std::unique_ptr<ChatModel> model);
+  explicit ChatService(std::unique_ptr<ChatModel> model,
+                       std::size_t cache_bytes = Compiler::kDefaultCacheBytes);
 
   const ChatModel& model() const { return *model_; }
   ServiceStats stats() const;
@@ -93,13 +96,16 @@ class ChatService {
   Chat start(ChatRequest request);
 
  private:
-  std::optional<Constraint> compile(const Format& format, const SchemaOptions& options);
-  void constrain_answer(ChatRequest& request, Chat& chat);
-  void constrain_calls(ChatRequest& request, Chat& chat);
+  std::optional<Constraint> compile(const Format& format, const SchemaOptions& options,
+                                    CompileTurn& turn);
+  void constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn);
+  void constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn);
   void make_prompts(ChatRequest& request, Chat& chat) const;
 
   std::unique_ptr<ChatModel> model_;
+  std::size_t longest_token_;
   Compiler compiler_;
+  std::mutex long_compiles_;
   Generator generator_;
 
   mutable std::mutex mutex_;

@@ -150,9 +150,9 @@ void read_choices(const Field& body, ApiRequest& request) {
   GenerationRequest& generation = request.chat.generation;
   ReplyOptions& reply = request.reply;
   reply.logprobs = generation.top_logprobs.has_value();
-  reply.choices = body["n"] ? body["n"].count(1, kMaxSamples) : 1;
+  reply.choices = body["n"] ? body["n"].count(1, limits::kSamples) : 1;
   const Field best_of = body["best_of"];
-  request.chat.samples = best_of ? best_of.count(reply.choices, kMaxSamples) : reply.choices;
+  request.chat.samples = best_of ? best_of.count(reply.choices, limits::kSamples) : reply.choices;
   if (request.chat.samples > reply.choices) {
     if (reply.stream) {
       best_of.fail("cannot be more than n in a stream");
@@ -160,7 +160,7 @@ void read_choices(const Field& body, ApiRequest& request) {
     generation.top_logprobs = generation.top_logprobs.value_or(0);  // To rank them by.
   }
   if (const Field field = body["prompt_logprobs"]) {
-    generation.prompt_logprobs = field.count(0, kMaxTopLogprobs);
+    generation.prompt_logprobs = field.count(0, limits::kTopLogprobs);
     reply.prompt_logprobs = true;
     if (reply.stream) {
       field.fail("cannot be streamed", ErrorCode::kUnsupported);
@@ -176,6 +176,12 @@ void read_template_variables(const Field& body, const Field& effort, ChatRequest
   }
   // Of two members with one name, the last wins.
   if (const Field kwargs = body["chat_template_kwargs"]; kwargs && !kwargs.members().empty()) {
+    for (const Field& field : {kwargs["messages"], kwargs["tools"], kwargs["documents"],
+                               kwargs["add_generation_prompt"]}) {
+      if (field && !(field.is(Kind::kTrue) && field.key() == "add_generation_prompt")) {
+        field.fail("cannot be set here", ErrorCode::kUnsupported);
+      }
+    }
     const std::string object = kwargs.json();
     members += "," + object.substr(1, object.size() - 2);
   }

@@ -6,12 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "server/limits.h"
 #include "server/requests.h"
 
 namespace maskwright::server {
-
-constexpr std::int64_t kMaxTopLogprobs = 20;
-constexpr std::size_t kMaxSamples = 128;
 
 /// The model, streaming, sampling, stops, budgets, and the constraint fields of other servers.
 ApiRequest read_common_fields(const Field& body, const RequestDefaults& defaults);

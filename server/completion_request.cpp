@@ -11,7 +11,6 @@ namespace {
 using Kind = Field::Kind;
 
 constexpr std::size_t kDefaultMaxTokens = 16;
-constexpr std::size_t kMaxGenerations = 2048;
 
 RawPrompt read_prompt(const Field& field) {
   return field.is(Kind::kString) ? RawPrompt(field.string()) : RawPrompt(read_tokens(field));
@@ -46,12 +45,13 @@ ApiRequest read_completion_request(const Field& body, const RequestDefaults& def
   chat.add_start_token = body["add_special_tokens"].boolean_or(true);
   chat.show_schema = false;
   if (const Field field = body["logprobs"]) {
-    generation.top_logprobs = field.count(0, kMaxTopLogprobs);
+    generation.top_logprobs = field.count(0, limits::kTopLogprobs);
   }
   read_choices(body, request);
-  if (chat.raw_prompts.size() * chat.samples > kMaxGenerations) {
-    body["prompt"].fail("asks for more than " + std::to_string(kMaxGenerations) + " completions",
-                        ErrorCode::kLimit);
+  if (chat.raw_prompts.size() * chat.samples > limits::kGenerations) {
+    body["prompt"].fail(
+        "asks for more than " + std::to_string(limits::kGenerations) + " completions",
+        ErrorCode::kLimit);
   }
   request.reply.echo = body["echo"].boolean_or(false);
   if (request.reply.echo && request.reply.logprobs) {

@@ -12,7 +12,4 @@ void read_constraint_fields(const Field& body, ChatRequest& request);
 /// The Responses route's flat form of response_format.
 void read_text_format(const Field& format, ChatRequest& request);
 
-/// tools, tool_choice and parallel_tool_calls, in the nested form of chat or the flat one.
-void read_tools(const Field& body, ChatRequest& request);
-
 }  // namespace maskwright::server

@@ -5,7 +5,7 @@
 #include <optional>
 #include <sstream>
 
-#include "engine/conformance/json_text.h"
+#include "grammar/json/text.h"
 #include "server/api_error.h"
 
 namespace maskwright::server {
@@ -110,7 +110,7 @@ std::string Field::json() const {
   if (!*this) {
     fail("is required");
   }
-  return conformance::json_text(*value_, {Whitespace::kCompact});
+  return grammar::json_text(*value_, {Whitespace::kCompact});
 }
 
 void Field::fail(const std::string& complaint, ErrorCode code) const {

@@ -1,12 +1,14 @@
+// A request has one thread from its first byte to its last. That thread checks the key, reads the
+// body, takes a place in the queue, compiles, and then polls the generation, so that it notices a
+// client that has left or a server that is stopping.
 #include "server/http_server.h"
-
-#include <httplib.h>
 
 #include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <exception>
 #include <future>
+#include <list>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -16,7 +18,9 @@
 #include "server/admission.h"
 #include "server/api_error.h"
 #include "server/exchange.h"
+#include "server/limits.h"
 #include "server/metrics.h"
+#include "server/paced_server.h"
 
 namespace maskwright::server {
 namespace {
@@ -65,28 +69,46 @@ Problem explain(const Request& request, Status status) {
   if (status == Status::kTooLarge) {
     return {status,
             "the request body is larger than " +
-                std::to_string(ServerOptions::kMaxBodyBytes >> 20U) + " MiB",
+                std::to_string(limits::kBodyBytes / limits::kMebibyte) + " MiB",
             "limit"};
   }
   return {status, httplib::status_message(static_cast<int>(status))};
 }
 
 /// Read by hand, because httplib would take the body of a plain `curl -d` for a short form.
-std::string read_body(const Request& request, const httplib::ContentReader& reader,
-                      const Response& response) {
-  std::string body;
-  const auto append = [&](const char* data, std::size_t size) {
-    body.append(data, size);
-    return true;
-  };
-  if (request.is_multipart_form_data() || !reader(append)) {
-    if (response.status == static_cast<int>(Status::kTooLarge)) {
-      throw ApiError(explain(request, Status::kTooLarge));
+class Body {
+ public:
+  /// A large body holds a place in `uploads` for each kSmallBodyBytes of it.
+  Body(const Request& request, const httplib::ContentReader& reader, const Response& response,
+       Admission& uploads) {
+    std::exception_ptr refusal;
+    const auto append = [&](const char* data, std::size_t size) {
+      try {
+        if (!refusal) text_.append(data, size);
+        while (!refusal && text_.size() > (places_.size() + 1) * limits::kSmallBodyBytes) {
+          places_.emplace_back(uploads, 1);
+        }
+      } catch (const ApiError&) {
+        refusal = std::current_exception();  // The rest is still read, or the reply could be lost.
+      }
+      return true;
+    };
+    if (request.is_multipart_form_data() || !reader(append)) {
+      if (response.status == static_cast<int>(Status::kTooLarge)) {
+        throw ApiError(explain(request, Status::kTooLarge));
+      }
+      throw Error(ErrorCode::kInvalid, "the request body must be one complete JSON object");
     }
-    throw Error(ErrorCode::kInvalid, "the request body must be one complete JSON object");
+    if (refusal) std::rethrow_exception(refusal);
   }
-  return body;
-}
+
+  const std::string& text() const { return text_; }
+  bool is_large() const { return !places_.empty(); }
+
+ private:
+  std::string text_;
+  std::list<Admission::Ticket> places_;
+};
 
 /// A request that has been let in.
 struct Admitted {
@@ -94,9 +116,11 @@ struct Admitted {
            const Route& route, ApiRequest request)
       : ticket(admission,
                request.chat.samples * std::max<std::size_t>(request.chat.raw_prompts.size(), 1)),
+        streams(request.reply.stream),
         exchange(service, model_name, route, std::move(request)) {}
 
   Admission::Ticket ticket;
+  bool streams;
   Exchange exchange;
 };
 
@@ -105,7 +129,9 @@ struct Admitted {
 class HttpServer::Impl {
  public:
   explicit Impl(ServerOptions options)
-      : options_(std::move(options)), admission_(options_.parallel + options_.max_queue) {
+      : options_(std::move(options)),
+        admission_(options_.parallel + options_.max_queue),
+        http_(options_.parallel + options_.max_queue + kSpareThreads) {
     if (options_.api_key && options_.api_key->empty()) {
       throw Error(ErrorCode::kInvalid, "the API key is empty");
     }
@@ -116,8 +142,6 @@ class HttpServer::Impl {
     http_.wait_until_ready();
   }
 
-  int port() const { return options_.port; }
-
   std::string url() const {
     const bool ipv6 = options_.host.find(':') != std::string::npos;
     return "http://" + (ipv6 ? "[" + options_.host + "]" : options_.host) + ":" +
@@ -127,7 +151,7 @@ class HttpServer::Impl {
   void serve(std::unique_ptr<ChatModel> model) {
     name_ = options_.served_model_name.value_or(model->name());
     options_.defaults.sampling = model->default_sampling();
-    service_ = std::make_unique<ChatService>(std::move(model));
+    service_ = std::make_unique<ChatService>(std::move(model), options_.cache_bytes);
     ready_ = true;
   }
 
@@ -147,17 +171,13 @@ class HttpServer::Impl {
 
  private:
   void configure() {
-    // A fixed pool: httplib's growing one stalls under a burst of streams.
-    http_.new_task_queue = [threads = options_.parallel + options_.max_queue + kSpareThreads] {
-      return std::make_unique<httplib::ThreadPool>(threads).release();
-    };
     // Not httplib's SO_REUSEPORT, with which a second server would silently share the port.
     http_.set_socket_options([](socket_t socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
     });
     http_.set_tcp_nodelay(true);
-    http_.set_payload_max_length(ServerOptions::kMaxBodyBytes);
+    http_.set_payload_max_length(limits::kBodyBytes);
     http_.set_exception_handler(
         [](const Request&, Response& response, const std::exception_ptr& error) {
           send(diagnose(error), response);
@@ -191,7 +211,8 @@ class HttpServer::Impl {
       http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
                                                          const httplib::ContentReader& reader) {
         try {
-          answer(route, read_body(request, reader, response), request, response);
+          const auto admitted = admit(route, Body(request, reader, response, uploads_));
+          answer(admitted, request, response);
           response.status = httplib::StatusCode::OK_200;
         } catch (const std::exception&) {
           send(diagnose(std::current_exception()), response);
@@ -256,17 +277,21 @@ class HttpServer::Impl {
     }
   }
 
-  void answer(const Route& route, const std::string& body, const Request& request,
-              Response& response) {
+  std::shared_ptr<Admitted> admit(const Route& route, const Body& body) {
+    std::unique_lock turn(large_bodies_, std::defer_lock);
+    if (body.is_large()) turn.lock();
+    check_running();
     ApiRequest asked =
-        route.read(Field(parse_json(body, "the request body").root()), options_.defaults);
+        route.read(Field(parse_json(body.text(), "the request body").root()), options_.defaults);
     if (options_.served_model_name && asked.model) {
       check_model(*asked.model);
     }
-    const bool streams = asked.reply.stream;
-    const auto admitted =
-        std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
-    if (streams) {
+    return std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
+  }
+
+  void answer(const std::shared_ptr<Admitted>& admitted, const Request& request,
+              Response& response) const {
+    if (admitted->streams) {
       response.set_header("Cache-Control", "no-cache");
       response.set_chunked_content_provider("text/event-stream",
                                             [this, admitted](std::size_t, httplib::DataSink& sink) {
@@ -308,6 +333,8 @@ class HttpServer::Impl {
   ServerOptions options_;
   std::int64_t started_ = unix_time();
   Admission admission_;
+  Admission uploads_{limits::kLargeBodiesBytes / limits::kSmallBodyBytes};
+  std::mutex large_bodies_;
   std::atomic<bool> is_stopping_ = false;
 
   std::mutex mutex_;
@@ -318,15 +345,13 @@ class HttpServer::Impl {
   std::unique_ptr<ChatService> service_;
   std::atomic<bool> ready_ = false;
 
-  httplib::Server http_;
+  PacedServer http_;
   std::future<void> listener_;
 };
 
 HttpServer::HttpServer(ServerOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
 
 HttpServer::~HttpServer() { impl_->stop(); }
-
-int HttpServer::port() const { return impl_->port(); }
 
 std::string HttpServer::url() const { return impl_->url(); }
 

@@ -13,8 +13,6 @@
 namespace maskwright::server {
 
 struct ServerOptions {
-  static constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20U;
-
   std::string host = "127.0.0.1";
   int port = 8000;  ///< Zero takes any free port.
   std::optional<std::string> api_key;
@@ -23,6 +21,7 @@ struct ServerOptions {
   RequestDefaults defaults;     ///< Its sampling is replaced by the model's.
   std::size_t parallel = 16;    ///< How many requests the model decodes at once.
   std::size_t max_queue = 256;  ///< How many more may wait. Any other gets a 429.
+  std::size_t cache_bytes = Compiler::kDefaultCacheBytes;
 };
 
 class HttpServer {
@@ -37,7 +36,6 @@ class HttpServer {
   /// Stops listening, and ends the requests in progress with an error.
   ~HttpServer();
 
-  int port() const;
   std::string url() const;
 
   /// Call once. Until then every route answers 503.

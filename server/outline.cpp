@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/conformance/json_text.h"
+#include "grammar/json/text.h"
 #include "grammar/limits.h"
 #include "grammar/schema/resources.h"
 
@@ -44,7 +44,7 @@ bool is_one_of(std::string_view key, const auto& keys) {
 
 std::string plain_text(const Json& value) {
   return value.is_string() ? std::string(value.text)
-                           : conformance::json_text(value, {Whitespace::kCompact});
+                           : grammar::json_text(value, {Whitespace::kCompact});
 }
 
 /// Generators derive titles from names, as "First Name" from first_name.

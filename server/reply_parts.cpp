@@ -4,7 +4,7 @@
 #include <random>
 #include <utility>
 
-#include "engine/generation/utf8_assembler.h"
+#include "grammar/text/spelling.h"
 
 namespace maskwright::server {
 namespace {
@@ -71,7 +71,7 @@ Json error_json(const Problem& problem) {
 }
 
 std::string printable(std::string_view spelling) {
-  if (generation::Utf8Assembler().push(spelling) == spelling) {
+  if (grammar::decode_utf8(spelling)) {
     return std::string(spelling);
   }
   std::string escaped = "bytes:";

@@ -3,14 +3,34 @@
 #include <cstdint>
 #include <utility>
 
+#include "grammar/json/document.h"
 #include "server/reply_parts.h"
 
 namespace maskwright::server {
 namespace {
 
+/// Json::parse would search an object's keys for each one that it adds.
+Json to_json(const grammar::Json& value) {
+  if (value.is_string()) return value.text;
+  if (value.is_number()) return Json::parse(value.text);
+  if (value.is_boolean()) return value.is_true();
+  Json json = value.is_object() ? Json::object() : value.is_array() ? Json::array() : Json();
+  if (value.is_object()) json.get_ref<Json::object_t&>().reserve(value.size);
+  for (const grammar::Json& child : value) {
+    if (value.is_array()) {
+      json.push_back(to_json(child));
+    } else {
+      json.get_ref<Json::object_t&>().emplace_back(child.key, to_json(child));
+    }
+  }
+  return json;
+}
+
 class ResponsesReply final : public Reply {
  public:
-  explicit ResponsesReply(Context context) : context_(std::move(context)) {}
+  explicit ResponsesReply(Context context)
+      : context_(std::move(context)),
+        repeated_(to_json(grammar::JsonDocument(context_.options.repeated).root())) {}
 
   std::string whole(std::span<const Output> choices) override {
     events(0, choices.front());
@@ -80,11 +100,7 @@ class ResponsesReply final : public Reply {
                  {"tool_choice", "auto"},
                  {"tools", Json::array()},
                  {"store", false}};
-    // A number past a double's range, which a schema may hold, fails this parse.
-    if (const Json repeated = Json::parse(context_.options.repeated, nullptr, false);
-        repeated.is_object()) {
-      json.update(repeated);
-    }
+    json.update(repeated_);
     if (status() == "incomplete") {
       json["incomplete_details"] = {{"reason", "max_output_tokens"}};
     }
@@ -194,6 +210,7 @@ class ResponsesReply final : public Reply {
   }
 
   Context context_;
+  Json repeated_;
   std::string id_ = new_id("resp_");
   std::int64_t created_ = unix_time();
   Json items_ = Json::array();

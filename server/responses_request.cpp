@@ -2,6 +2,7 @@
 #include "server/common_fields.h"
 #include "server/constraint_fields.h"
 #include "server/requests.h"
+#include "server/tool_fields.h"
 #include "server/unsupported_fields.h"
 
 namespace maskwright::server {

@@ -17,6 +17,7 @@ struct Unsupported {
 constexpr auto kUnsupported = std::to_array<Unsupported>({
     // OpenAI.
     {"audio", {}},
+    {"extra_body", {"{}"}},  // The client's own argument, whose members belong in the body.
     {"function_call", {R"("none")", R"("auto")"}},
     {"functions", {"[]"}},
     {"modalities", {R"(["text"])"}},

@@ -3,7 +3,7 @@ add_custom_target(tests)
 
 set(folders grammar kernels fsm engine/conformance engine/constraints)
 if(MASKWRIGHT_SERVER)
-  list(APPEND folders model engine/generation server)
+  list(APPEND folders model engine/generation server fuzz)
 endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

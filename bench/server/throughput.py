@@ -9,27 +9,24 @@ It exits with 1 if a ratio misses its target, or if one of our constrained repli
 """
 
 import argparse
-import contextlib
 import json
 import os
 import re
-import socket
 import statistics
 import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jsonschema  # type: ignore[import-untyped]
+from processes import BUILD, serving
 
 Json = dict[str, Any]
 
-BUILD = Path(os.environ.get("MASKWRIGHT_BUILD_DIR", Path(__file__).parents[2] / "build"))
 MAX_TOKENS = 96
 SLOTS = 16
 OURS, FREE, PEER = "maskwright", "maskwright, unconstrained", "llama-server"
@@ -61,28 +58,6 @@ def llama_server_beside_our_library() -> Path:
     if not found:
         sys.exit("cannot find the libllama that maskwright uses; give --llama-server")
     return Path(found[1]).parents[1] / "bin/llama-server"
-
-
-@contextlib.contextmanager
-def serving(*command: object) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    words = [*map(str, command), "--port", str(port)]
-    environment = {"KMP_BLOCKTIME": "0"} | os.environ  # Maskwright's own default.
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(words, env=environment, stdout=quiet, stderr=quiet) as process:
-        try:
-            while process.poll() is None:
-                with contextlib.suppress(OSError), urllib.request.urlopen(f"{url}/health"):
-                    break
-                time.sleep(0.1)
-            else:
-                sys.exit(f"this stopped: {' '.join(words)}")
-            yield url
-        finally:
-            process.kill()
 
 
 def ask(url: str, text: str, fields: Json) -> Json:
@@ -181,7 +156,9 @@ def main() -> int:
         serving(BUILD / "maskwright", "serve", *shared, "--context", 8192) as ours,
         serving(llama_server, *shared, "--ctx-size", 8192, *cache) as peer,
     ):
-        results = [report(n, measure(ours, peer, n, options.rounds)) for n in options.concurrency]
+        results = [
+            report(n, measure(ours.url, peer.url, n, options.rounds)) for n in options.concurrency
+        ]
     return 0 if all(results) else 1
 
 

@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "engine/conformance/files.h"
-#include "engine/conformance/json_text.h"
-#include "engine/conformance/wrappers.h"
+#include "engine/conformance/validator/exact_number.h"
 #include "engine/option_names.h"
+#include "grammar/json/encoding.h"
+#include "grammar/json/text.h"
+#include "grammar/schema/wrappers.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -16,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using grammar::Json;
+using grammar::json_text;
 using grammar::JsonDocument;
 
 bool has_lines_extension(const fs::path& path) {
@@ -104,6 +107,11 @@ void read_option(const Json& option, SchemaOptions& options) {
   }
 }
 
+/// Writes 1.0 and 1e2 as 1 and 100.
+std::string plainest_number(std::string_view number) {
+  return ExactNumber(number).as_plain_integer().value_or(std::string(number));
+}
+
 Instance read_test(const Json& test, const SchemaOptions& options) {
   const Json* data = test.find("data");
   const Json* label = test.find("valid");
@@ -112,13 +120,15 @@ Instance read_test(const Json& test, const SchemaOptions& options) {
   }
   // The label is about a value, and the masks need allow only one spelling of a valid one.
   const bool is_valid = boolean(*label);
-  return {json_text(*data, {options.whitespace, options.indent, is_valid}), is_valid};
+  return {
+      json_text(*data, {options.whitespace, options.indent, is_valid ? plainest_number : nullptr}),
+      is_valid};
 }
 
 void read_case(const Json& json, Case& out) {
   read_name(json, out);
   if (const Json* schema = json.find("schema")) {
-    out.source = schema_text(*schema);
+    out.source = is_wrapper(*schema) ? unwrap(*schema).schema : schema_text(*schema);
   } else if (const Json* regex = json.find("regex")) {
     out.source = string(*regex);
     out.is_regex = true;
@@ -149,7 +159,7 @@ void read_case_or_schema(const Json& json, Case& out) {
     read_case(json, out);
     return;
   }
-  Unwrapped found = unwrap(json);
+  grammar::Unwrapped found = unwrap(json);
   out.source = std::move(found.schema);
   out.wrapped_at = std::move(found.pointer);
   if (out.wrapped_at.empty()) return;
@@ -208,7 +218,7 @@ class CorpusReader {
       if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
       ++number;
       if (line.find_first_not_of(kBlanks) == std::string_view::npos) continue;
-      add(number, [&](Case& out) { read_case_or_schema(parse_saved(line).root(), out); });
+      add(number, [&](Case& out) { read_case_or_schema(JsonDocument(line).root(), out); });
     }
     return number;
   }
@@ -216,7 +226,7 @@ class CorpusReader {
   void read_document(std::string_view text) {
     std::optional<JsonDocument> document;
     try {
-      document = parse_saved(text);
+      document.emplace(text);
     } catch (const ConstraintError& error) {
       if (has_lines_extension(file_) || starts_with_a_line_of_json(text)) {
         read_lines(text);

@@ -9,7 +9,8 @@
 #include <random>
 
 #include "engine/conformance/display.h"
-#include "engine/conformance/json_text.h"
+#include "engine/stable_hash.h"
+#include "grammar/json/text.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -40,21 +41,19 @@ Constraint compile(const Compiler& compiler, const Case& tested) {
 }
 
 std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sample) {
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a, which unlike std::hash is the same anywhere.
-  for (const char c : std::to_string(seed) + " " + std::to_string(sample) + " " + tested.source) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  }
-  return hash;
+  return engine::stable_hash(std::to_string(seed) + " " + std::to_string(sample) + " " +
+                             tested.source);
 }
 
 SampleJudge::SampleJudge(const Case& tested)
     : is_regex_(tested.is_regex),
-      validator_(is_regex_ ? R"({"pattern":)" + json_string("^(?:" + tested.source + ")$") + "}"
-                           : tested.source,
+      validator_(is_regex_
+                     ? R"({"pattern":)" + grammar::json_string("^(?:" + tested.source + ")$") + "}"
+                     : tested.source,
                  tested.options) {}
 
 Judgement SampleJudge::judge(const std::string& text) {
-  return validator_.judge(is_regex_ ? json_string(text) : text);
+  return validator_.judge(is_regex_ ? grammar::json_string(text) : text);
 }
 
 void SampleJudge::judge(const std::string& sample, Result& result) {

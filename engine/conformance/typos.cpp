@@ -8,7 +8,7 @@
 #include "engine/conformance/validator/evaluator.h"
 #include "engine/conformance/validator/formats.h"
 #include "engine/conformance/validator/text.h"
-#include "engine/conformance/wrappers.h"
+#include "grammar/schema/wrappers.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -170,9 +170,11 @@ class TypoFinder {
                            required.parent->find("patternProperties") == nullptr;
     const std::string fault = std::string("it is not among the properties") +
                               (is_closed ? ", and no others are allowed" : "");
-    for (const Json* name : undeclared) {
+    constexpr std::size_t kMostSearched = 100;  // Each is compared with every property.
+    const Names candidates(optional.begin(), optional.end());
+    for (std::size_t searched = 0; const Json* name : undeclared) {
       const bool has_warned =
-          suggest(*name, name->text, Names(optional.begin(), optional.end()), fault);
+          searched++ < kMostSearched && suggest(*name, name->text, candidates, fault);
       if (is_closed && !has_warned) warn(*name, fault);
     }
   }

@@ -4,7 +4,6 @@
 #include "engine/conformance/workers.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -21,6 +20,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/cores.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -28,11 +28,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Task = std::function<std::string(std::size_t)>;
-
-std::size_t available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 bool send_all(int socket, const void* data, std::size_t size) {
   for (std::size_t done = 0; done < size;) {
@@ -130,7 +125,7 @@ class Worker {
 void run_in_workers(std::size_t count, const WorkerOptions& options, const Task& task,
                     const std::function<void(std::size_t, TaskEnd)>& on_end) {
   constexpr int kMillisecondsBetweenChecks = 50;
-  const std::size_t jobs = options.jobs == 0 ? available_cores() : options.jobs;
+  const std::size_t jobs = options.jobs == 0 ? engine::usable_cores() : options.jobs;
   std::vector<std::unique_ptr<Worker>> busy;
   for (std::size_t next = 0; next < count || !busy.empty(); std::erase(busy, nullptr)) {
     while (next < count && busy.size() < jobs) {

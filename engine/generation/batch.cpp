@@ -5,6 +5,10 @@
 // A second thread works out the pass's masks, and sends them to the device, while the model
 // computes. The decode thread leaves the pass's sequences alone until that is done.
 //
+// A pass waits for all of its masks, and a hostile constraint can make one take a second. So after
+// one slow step a sequence works out each mask aside, on a thread of low priority, and sits out the
+// passes until it has it.
+//
 // Invariant: the cache can hold every running sequence at its longest, so none is ever evicted
 // and every token budget can be kept.
 //
@@ -12,10 +16,14 @@
 // at a time, and only one that fails alone is given the error.
 #include "engine/generation/batch.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <utility>
+
+#include "engine/generation/thread_time.h"
 
 namespace maskwright::generation {
 
@@ -23,6 +31,11 @@ namespace {
 
 /// Fewer shared tokens than this are read twice, rather than waited for.
 constexpr std::size_t kWorthWaitingFor = 16;
+
+constexpr std::chrono::milliseconds kSlowStep(20);
+/// How long each pass waits for the masks that are being worked out aside.
+constexpr std::chrono::milliseconds kPatienceForAsides(1);
+constexpr int kAsideNiceness = 10;
 
 /// The tokens whose logits are not needed.
 std::span<const TokenId> reusable(const Decoder& decoder) {
@@ -66,6 +79,7 @@ GeneratorStats Batch::stats() const {
 }
 
 void Batch::step() {
+  take_back(kPatienceForAsides);
   begin_newcomers();
   plan();
   if (!tokens_.empty()) {
@@ -82,6 +96,9 @@ void Batch::step() {
 
 void Batch::fail_all(const std::exception_ptr& error) {
   for (Sequence& sequence : running_) {
+    if (sequence.aside.valid()) {
+      std::exchange(sequence.aside, {}).wait();
+    }
     sequence.fail(error);
   }
   retire();
@@ -91,8 +108,39 @@ std::size_t Batch::uncached(const Sequence& sequence) const {
   return sequence.job.decoder.tokens().size() - cache_.size(sequence.slot);
 }
 
-/// Sends a piece, together with the text that is forced after it.
 void Batch::post(Sequence& sequence, Output piece) {
+  if (!sequence.is_slow) {
+    const std::chrono::nanoseconds start = thread_time();
+    deliver(sequence, std::move(piece));
+    sequence.is_slow = thread_time() - start > kSlowStep;
+    return;
+  }
+  sequence.aside = std::async(std::launch::async, [this, &sequence, sent = std::move(piece)] {
+    setpriority(PRIO_PROCESS, 0, kAsideNiceness);  // On Linux, of this thread alone.
+    deliver(sequence, sent);
+    if (!sequence.done) {
+      sequence.job.decoder.plan();  // The decoder keeps the mask.
+    }
+  });
+}
+
+void Batch::take_back(std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (Sequence& sequence : running_) {
+    if (!sequence.aside.valid() ||
+        sequence.aside.wait_until(deadline) != std::future_status::ready) {
+      continue;
+    }
+    try {
+      sequence.aside.get();
+    } catch (const std::exception&) {
+      sequence.fail(std::current_exception());
+    }
+  }
+}
+
+/// Sends a piece, together with the text that is forced after it.
+void Batch::deliver(Sequence& sequence, Output piece) {
   if (!piece.finish) {
     piece.append(sequence.job.decoder.skip_forced());
   }
@@ -122,10 +170,13 @@ void Batch::begin_newcomers() {
 
 bool Batch::should_wait(const Sequence& newcomer) const {
   return capacity_.copies_prefixes && std::ranges::any_of(running_, [&](const Sequence& other) {
+           if (!other.is_decoding()) {
+             return false;
+           }
            const std::size_t shared =
                common_prefix(other.job.decoder.tokens(), reusable(newcomer.job.decoder));
            const std::size_t held = std::max(cache_.size(other.slot), cache_.size(newcomer.slot));
-           return other.has_begun && !other.done && shared >= held + kWorthWaitingFor;
+           return shared >= held + kWorthWaitingFor;
          });
 }
 
@@ -140,7 +191,7 @@ void Batch::plan() {
   }
   std::vector<Sequence*> order;
   for (Sequence& sequence : running_) {
-    if (sequence.has_begun && !sequence.done) {
+    if (sequence.is_decoding()) {
       order.push_back(&sequence);
     }
   }
@@ -183,14 +234,15 @@ void Batch::prepare_masks() {
       plans_.push_back({&unconstrained_});
       continue;
     }
-    const auto start = std::chrono::steady_clock::now();
+    const std::chrono::nanoseconds start = thread_time();
     try {
       plans_.push_back(sequence->job.decoder.plan());
     } catch (const std::exception&) {
       sequence->fail(std::current_exception());
       plans_.push_back({&kNothing});  // Its row of logits is on its way regardless.
     }
-    const auto time = std::chrono::steady_clock::now() - start;
+    const std::chrono::nanoseconds time = thread_time() - start;
+    sequence->is_slow = sequence->is_slow || time > kSlowStep;
     const std::lock_guard lock(stats_mutex_);
     stats_.masks.add(time);
   }
@@ -250,7 +302,7 @@ void Batch::sample() {
 
 void Batch::retire() {
   for (auto sequence = running_.begin(); sequence != running_.end();) {
-    if (!sequence->done && !sequence->job.mailbox->cancelled()) {
+    if (sequence->aside.valid() || (!sequence->done && !sequence->job.mailbox->cancelled())) {
       ++sequence;
       continue;
     }

@@ -1,8 +1,10 @@
 // The requests that are running, and one forward pass over them.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <exception>
+#include <future>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -49,7 +51,11 @@ class Batch {
     bool has_begun = false;  ///< It has taken what the cache offers.
     bool suspect = false;    ///< It was in a pass that failed, and has not sampled since.
     bool done = false;
+    bool is_slow = false;  ///< One of its steps has taken long enough to hold the others up.
+    /// While it is valid, another thread owns `job` and `done`. Last, so that it ends first.
+    std::future<void> aside;
 
+    bool is_decoding() const { return !aside.valid() && has_begun && !done; }
     void fail(const std::exception_ptr& error);
   };
 
@@ -61,6 +67,8 @@ class Batch {
 
   std::size_t uncached(const Sequence& sequence) const;
   void post(Sequence& sequence, Output piece);
+  void deliver(Sequence& sequence, Output piece);
+  void take_back(std::chrono::milliseconds patience);
   void begin_newcomers();
   bool should_wait(const Sequence& newcomer) const;
   void plan();
@@ -74,11 +82,10 @@ class Batch {
   Model* model_;
   ModelCapacity capacity_;
   kernels::Recipe unconstrained_;
-  std::list<Sequence> running_;  ///< Oldest first.
-  PrefixCache cache_;
-
   mutable std::mutex stats_mutex_;
   GeneratorStats stats_;
+  std::list<Sequence> running_;  ///< Oldest first.
+  PrefixCache cache_;
 
   // The pass being made.
   std::vector<BatchToken> tokens_;

@@ -11,12 +11,39 @@ namespace {
 
 // Each stop costs time at every step, on the thread that all requests share.
 constexpr std::size_t kMaxStops = 1024;
+constexpr std::size_t kMaxStopBytes = 65'536;
 
 void check_token(const Vocabulary& vocabulary, const std::string& field, TokenId token) {
   if (token < 0 || static_cast<std::size_t>(token) >= vocabulary.size()) {
     throw Error(ErrorCode::kInvalid, field + " holds token " + std::to_string(token) +
                                          ", but the model's tokens run from 0 to " +
                                          std::to_string(vocabulary.size() - 1));
+  }
+}
+
+void check_tokens(const Vocabulary& vocabulary, const std::string& field,
+                  std::span<const TokenId> tokens) {
+  for (const TokenId token : tokens) {
+    check_token(vocabulary, field, token);
+  }
+}
+
+void check_sizes(const GenerationRequest& request, const Vocabulary& vocabulary) {
+  if (std::max(request.stop.size(), request.stop_token_ids.size()) > kMaxStops) {
+    throw Error(ErrorCode::kLimit,
+                "stop and stop_token_ids may each hold at most " + std::to_string(kMaxStops));
+  }
+  std::size_t stop_bytes = 0;
+  for (const std::string& stop : request.stop) {
+    stop_bytes += stop.size();
+  }
+  if (stop_bytes > kMaxStopBytes) {
+    throw Error(ErrorCode::kLimit,
+                "stop may hold at most " + std::to_string(kMaxStopBytes) + " bytes in all");
+  }
+  if (std::max(request.banned_tokens.size(), request.allowed_tokens.size()) > vocabulary.size()) {
+    throw Error(ErrorCode::kLimit, "a list of banned or allowed tokens may hold at most the " +
+                                       std::to_string(vocabulary.size()) + " that the model has");
   }
 }
 
@@ -27,22 +54,11 @@ void check(const GenerationRequest& request, const Vocabulary& vocabulary) {
   if (request.max_tokens == 0) {
     throw Error(ErrorCode::kInvalid, "max_tokens must be at least 1");
   }
-  if (std::max(request.stop.size(), request.stop_token_ids.size()) > kMaxStops) {
-    throw Error(ErrorCode::kLimit,
-                "stop and stop_token_ids may each hold at most " + std::to_string(kMaxStops));
-  }
-  for (const TokenId token : request.prompt) {
-    check_token(vocabulary, "the prompt", token);
-  }
-  for (const TokenId token : request.stop_token_ids) {
-    check_token(vocabulary, "stop_token_ids", token);
-  }
-  for (const TokenId token : request.banned_tokens) {
-    check_token(vocabulary, "the list of banned tokens", token);
-  }
-  for (const TokenId token : request.allowed_tokens) {
-    check_token(vocabulary, "the list of allowed tokens", token);
-  }
+  check_sizes(request, vocabulary);
+  check_tokens(vocabulary, "the prompt", request.prompt);
+  check_tokens(vocabulary, "stop_token_ids", request.stop_token_ids);
+  check_tokens(vocabulary, "the list of banned tokens", request.banned_tokens);
+  check_tokens(vocabulary, "the list of allowed tokens", request.allowed_tokens);
   for (const auto& [token, bias] : request.sampling.logit_bias) {
     check_token(vocabulary, "logit_bias", token);
   }

@@ -14,6 +14,8 @@
 
 #include "maskwright/error.h"
 
+#include "engine/matcher_access.h"
+
 namespace maskwright::generation {
 
 Matcher matcher_within(const Constraint& constraint, std::size_t budget) {
@@ -34,7 +36,8 @@ Markers::Markers(const ModelTokens& tokens, std::vector<Marker> markers) : token
       throw Error(ErrorCode::kUnsupported,
                   "the model's tokens cannot spell \"" + tokens.text(symbols, true) + "\"");
     }
-    std::string first = marker.body ? marker.body->matcher().forced_bytes().substr(0, 1) : "";
+    std::string first =
+        marker.body ? engine::MatcherAccess::first_forced_byte(marker.body->matcher()) : "";
     entries_.push_back({std::move(marker), std::move(costs), std::move(first)});
   }
 }

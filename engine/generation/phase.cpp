@@ -17,7 +17,7 @@ namespace maskwright::generation {
 namespace {
 
 [[noreturn]] void refuse(TokenId token) {
-  throw Error(ErrorCode::kInvalid,
+  throw Error(ErrorCode::kIo,
               "the constraint refused token " + std::to_string(token) + ", which its mask allowed");
 }
 

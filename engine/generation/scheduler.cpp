@@ -43,8 +43,13 @@ GeneratorStats Scheduler::stats() const {
 }
 
 void Scheduler::run(const std::stop_token& stop) {
-  while (admit(stop)) {
-    batch_.step();
+  for (bool is_running = true; is_running;) {
+    try {
+      is_running = admit(stop);
+      if (is_running) batch_.step();
+    } catch (const std::exception&) {  // Such as a lack of memory, which no one request caused.
+      batch_.fail_all(std::current_exception());
+    }
   }
   const auto error = std::make_exception_ptr(Error(ErrorCode::kIo, "the generator was stopped"));
   batch_.fail_all(error);
@@ -60,8 +65,14 @@ bool Scheduler::admit(const std::stop_token& stop) {
   waiting_.remove_if([](const Job& job) { return job.mailbox->cancelled(); });
   // Strictly in order, or small requests could keep a large one waiting for ever.
   while (!waiting_.empty() && batch_.has_room_for(waiting_.front())) {
-    batch_.admit(std::move(waiting_.front()));
+    Job job = std::move(waiting_.front());
     waiting_.pop_front();
+    const std::shared_ptr<Mailbox> mailbox = job.mailbox;
+    try {
+      batch_.admit(std::move(job));
+    } catch (const std::exception&) {
+      mailbox->fail(std::current_exception());
+    }
   }
   return !stop.stop_requested();
 }

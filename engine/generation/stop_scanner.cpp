@@ -39,10 +39,11 @@ std::optional<std::string> StopScanner::push(std::string_view text, const MayEnd
         continue;
       }
       const std::size_t start = held_.size() - pattern.matched;
-      if (may_end(taken_ + start)) {
+      if (!cannot_end_.contains(taken_ + start) && may_end(taken_ + start)) {
         held_.resize(start);
         return pattern.text;
       }
+      cannot_end_.insert(taken_ + start);
       pattern.matched = pattern.border[pattern.matched];
     }
   }
@@ -63,6 +64,7 @@ std::string StopScanner::take(std::size_t count) {
   std::string text = held_.substr(0, count);
   held_.erase(0, count);
   taken_ += count;
+  cannot_end_.erase(cannot_end_.begin(), cannot_end_.lower_bound(taken_));
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,7 @@ class StopScanner {
   std::vector<Pattern> patterns_;  ///< Longest first.
   std::string held_;
   std::size_t taken_ = 0;
+  std::set<std::size_t> cannot_end_;  ///< So that many stops ask about one length only once.
 };
 
 }  // namespace maskwright::generation

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "fsm/stepper/completions.h"
 #include "fsm/stepper/whitespace.h"
 #include "grammar/fixpoint.h"
 
@@ -28,17 +27,6 @@ Cost tokens_of(std::string_view text, const TokenTrie& trie) {
   return tokens_from_each_byte(text, trie)[0];
 }
 
-/// best[n] is the least cost of n keys so far. Lets them also come from the front of `list`.
-void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
-  for (std::size_t n = best.size(); n-- > 1;) {
-    Cost from_list = 0;
-    for (std::size_t taken = 1; taken <= std::min(n, list.size()); ++taken) {
-      from_list += list[taken - 1];
-      best[n] = std::min(best[n], best[n - taken] + from_list);
-    }
-  }
-}
-
 }  // namespace
 
 LiteralCosts::LiteralCosts(const grammar::LiteralSet& literals, std::string_view tail,
@@ -62,7 +50,10 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
   measure_layout(trie);
   measure_lexemes(trie);
   for (const grammar::Node& node : grammar.nodes) {
-    for (const RuleId id : node.objects) measure_keys(id, trie);
+    for (const RuleId id : node.objects) {
+      measure_keys(id, trie);
+      measure_spare_keys(id);
+    }
   }
   // Costs only fall, and a container's falls with its children's, so this ends at the least.
   grammar::update_until_stable(grammar, [&](NodeId id) {
@@ -74,6 +65,18 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
     return nodes_[id] < before;
   });
   bounds_ = CostBounds(grammar, *this, most_opened);
+}
+
+std::size_t Costs::memory_bytes() const {
+  std::size_t total = nodes_.size() * sizeof(Cost);
+  for (const LiteralCosts& costs : literals_) total += sizeof(costs) + costs.memory_bytes();
+  for (const PatternCosts& costs : patterns_) total += costs.memory_bytes();
+  for (const std::vector<Cost>& costs : array_states_)
+    total += sizeof(costs) + costs.size() * sizeof(Cost);
+  for (const ObjectCosts& costs : objects_) {
+    total += sizeof(costs) + costs.names.memory_bytes() + costs.leads.capacity() * sizeof(Lead);
+  }
+  return total;
 }
 
 // With ten one-byte characters to choose from, ten more of them give more texts than an output can
@@ -176,6 +179,7 @@ Cost Costs::array_inside(RuleId id) const {
 
 Cost Costs::update_object(RuleId id) {
   const ObjectRule& rule = grammar_.objects[id];
+  rank_optional_keys(id);
   Cost& owed = objects_[id].all_required = 0;
   for (std::uint32_t i = 0; i < rule.members.size(); ++i)
     owed += rule.members[i].required ? member(id, i) : 0;
@@ -195,63 +199,12 @@ std::uint32_t Costs::first_required(const ObjectState& object) const {
 }
 
 Cost Costs::object_from_key(const ObjectState& object) const {
-  if (object.owed == 0) return more_keys(object, 1, nullptr);  // Less the comma, plus the brace.
+  if (object.owed == 0) {  // Less the comma, plus the brace.
+    const Cost for_minimum = plans_keys(object) ? 0 : keys_for_minimum(object);
+    return for_minimum > 0 ? for_minimum : more_keys(object, 1, nullptr);
+  }
   const Lead& first = objects_[object.rule].leads[first_required(object)];
   return object_rest(object) - first.after_comma + first.alone;
-}
-
-std::vector<std::string> Costs::planned_keys(const ObjectState& object) const {
-  std::vector<std::string> names;
-  if (needs_more_keys(object)) more_keys(object, 0, &names);
-  return names;
-}
-
-/// The keys that required regions and the minimum call for, each with its comma and value. The
-/// required regions take the first free name each, and the cheapest others make up the number.
-Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
-                      std::vector<std::string>* names) const {
-  const ObjectRule& rule = grammar_.objects[object.rule];
-  std::vector<std::string> planned;
-  const auto is_taken = [&](std::string_view key) {
-    return object.used.contains(key) || rule.names.contains(key) ||
-           std::ranges::count(planned, key) > 0;
-  };
-  const auto costs_in = [&](const ObjectRule::Region& region, std::size_t wanted) {
-    std::vector<Cost> costs;
-    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
-    while (costs.size() < wanted) {
-      std::optional<Completions::Completion> key = keys.next(is_taken);
-      if (!key) break;
-      costs.push_back(kAroundKey + line_break_ + key->cost + member_value(region.value));
-      if (names != nullptr) names->push_back(key->text);
-      if (region.required) planned.push_back(std::move(key->text));
-    }
-    return costs;
-  };
-
-  Cost total = 0;
-  for (std::uint32_t i = 0; i < rule.regions.size(); ++i) {
-    if (object.progress.needs_region(rule, i)) total += costs_in(rule.regions[i], 1)[0];
-  }
-  const std::uint32_t wanted = std::max(object.progress.shortfall(rule, object.count),
-                                        object.progress.required == 0 ? at_least : 0);
-  if (wanted == 0) return total;
-
-  std::vector<Cost> members;
-  for (std::uint32_t i = object.progress.place; i < rule.members.size(); ++i) {
-    const bool is_used =
-        i >= rule.ordered && object.used.contains(rule.names[rule.members[i].name]);
-    if (!rule.members[i].required && !is_used) members.push_back(member(object.rule, i));
-  }
-  const std::size_t from_members = std::min<std::size_t>(wanted, members.size());
-  std::ranges::partial_sort(members, members.begin() + static_cast<std::ptrdiff_t>(from_members));
-  std::vector<Cost> best(wanted + 1, kUnaffordable);
-  best[0] = 0;
-  for (std::size_t n = 0; n < from_members; ++n) best[n + 1] = best[n] + members[n];
-  for (const ObjectRule::Region& region : rule.regions) {
-    if (!region.required) offer_keys(best, costs_in(region, wanted));
-  }
-  return total + best[wanted];
 }
 
 }  // namespace maskwright::fsm

@@ -35,6 +35,10 @@ class LiteralCosts {
     return tokens_[starts_[literal] + depth];
   }
 
+  std::size_t memory_bytes() const {
+    return tokens_.capacity() * sizeof(tokens_[0]) + starts_.capacity() * sizeof(starts_[0]);
+  }
+
  private:
   std::vector<std::uint32_t> tokens_;
   std::vector<std::size_t> starts_;
@@ -60,6 +64,7 @@ class Costs {
   Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened);
 
   const CostBounds& bounds() const { return bounds_; }
+  std::size_t memory_bytes() const;
 
   /// A whole value.
   Cost node(NodeId id) const { return nodes_[id]; }
@@ -90,17 +95,17 @@ class Costs {
   /// From after a value to after the `}`.
   Cost object_rest(const ObjectState& object) const {
     return object.owed + line_break_ + 1 +
-           (needs_more_keys(object) ? more_keys(object, 0, nullptr) : 0);
+           (plans_keys(object) ? more_keys(object, 0, nullptr) : keys_for_minimum(object));
   }
   /// From before a key to after the `}`.
   Cost object_from_key(const ObjectState& object) const;
 
-  /// Whether object_rest() counts on keys that the schema does not require by name. It then depends
-  /// on which keys are used, but only on those that planned_keys() lists.
-  bool needs_more_keys(const ObjectState& object) const {
+  /// Whether object_rest() counts on particular keys of a region. It then depends on whether those
+  /// that planned_keys() lists are used.
+  bool plans_keys(const ObjectState& object) const {
     const ObjectRule& rule = grammar_.objects[object.rule];
-    return object.progress.shortfall(rule, object.count) > 0 ||
-           (!rule.regions.empty() && rule.regions[0].required);
+    return !objects_[object.rule].is_ample &&
+           (rule.regions[0].required || object.progress.shortfall(rule, object.count) > 0);
   }
   std::vector<std::string> planned_keys(const ObjectState& object) const;
 
@@ -115,6 +120,12 @@ class Costs {
     LiteralCosts names;
     std::vector<Lead> leads;
     Cost all_required = 0;
+    bool is_ample = true;  ///< See ObjectRule::has_ample_regions().
+
+    // Only if the object is ample, and its minimum calls for keys that are not required:
+    std::vector<Cost> spare_keys;       ///< Some free key of each region costs no more than this.
+    Cost spare_member = kUnaffordable;  ///< With its comma and value, in the cheapest region.
+    std::vector<std::uint32_t> cheapest_first;  ///< The optional members.
   };
 
   void measure_lexemes(const TokenTrie& trie);
@@ -124,6 +135,10 @@ class Costs {
   Cost update_array(RuleId id);
   Cost update_object(RuleId id);
   std::uint32_t first_required(const ObjectState& object) const;
+  void measure_spare_keys(RuleId id);
+  void rank_optional_keys(RuleId id);
+  Cost keys_for_minimum(const ObjectState& object) const;
+  bool is_unused(const ObjectState& object, std::uint32_t member) const;
   Cost more_keys(const ObjectState& object, std::uint32_t at_least,
                  std::vector<std::string>* names) const;
 

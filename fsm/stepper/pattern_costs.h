@@ -37,6 +37,8 @@ class PatternCosts {
   /// No ending costs more than this for each of its characters.
   Cost dearest_char() const { return dearest_char_; }
 
+  std::size_t memory_bytes() const { return sizeof(*this) + bytes_.size() * sizeof(bytes_[0]); }
+
  private:
   std::size_t cell(DfaState state, std::uint32_t owed) const {
     return std::size_t{owed} * rule_.set.dfa->size() + state;

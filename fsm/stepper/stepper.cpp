@@ -54,6 +54,7 @@ bool Stepper::step(Position& at, std::string_view bytes) {
 }
 
 bool Stepper::step(Position& at, std::uint8_t byte) {
+  work_ += 1 + at.threads.size;
   if (!at.is_in_lexeme()) return step_between(at, byte);
   if (at.phase == Phase::kInWord) {
     const bool ends_word = grammar_.is_json && (byte == ',' || byte == '}' || byte == ']' ||

@@ -127,6 +127,11 @@ class Stepper {
   Stepper(const grammar::Grammar& grammar, const Costs* costs);
 
   Position start();
+  /// Forgets every position, and keeps these costs from the next start() on.
+  void reset(const Costs& costs) {
+    costs_ = &costs;
+    restore({});
+  }
   /// `at` must be the newest position, or have been made so by restore(). After a refusal it is of
   /// no further use.
   bool step(Position& at, std::uint8_t byte);
@@ -167,6 +172,8 @@ class Stepper {
 
   // What masks need to know.
 
+  /// A measure of all the steps so far.
+  std::size_t work() const { return work_; }
   const grammar::Grammar& grammar() const { return grammar_; }
   const Costs* costs() const { return costs_; }
   const Frame& frame(const Position& at) const { return frames_[at.frame]; }
@@ -312,6 +319,7 @@ class Stepper {
   SeenTexts seen_;
   Arena<Watch> watches_;
   Arena<char> text_;
+  std::size_t work_ = 0;
   std::vector<std::uint32_t> matched_;  // Scratch, mostly for the owners that a value matched.
 };
 

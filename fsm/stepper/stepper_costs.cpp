@@ -156,7 +156,7 @@ Cost Stepper::detour(RuleId pattern, std::size_t longest) const {
 }
 
 Cost Stepper::key_detour(const Position& at, const Thread& key) const {
-  if (costs_->needs_more_keys(after_region(at, key))) return kUnaffordable;
+  if (costs_->plans_keys(after_region(at, key))) return kUnaffordable;
   return detour(key.rule,
                 std::max<std::size_t>(frame(at).longest_key, object_rule(at, key).names.longest()));
 }

@@ -52,6 +52,16 @@ TokenTrie trie_of(std::span<const std::string> texts) {
   return TokenTrie(entries);
 }
 
+std::vector<TokenId> by_falling_length(const std::vector<std::string>& texts) {
+  std::vector<std::vector<TokenId>> by_length(TokenTables::kLongestToken + 1);
+  for (TokenId token = 0; token < std::ssize(texts); ++token)
+    by_length[texts[token].size()].push_back(token);
+  std::vector<TokenId> tokens;
+  for (std::size_t length = TokenTables::kLongestToken; length > 0; --length)
+    tokens.insert(tokens.end(), by_length[length].begin(), by_length[length].end());
+  return tokens;
+}
+
 }  // namespace
 
 TokenTables::TokenTables(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens)
@@ -59,6 +69,7 @@ TokenTables::TokenTables(std::vector<std::string> token_texts, std::vector<Token
       texts(without_ends(std::move(token_texts), ends)),
       alphabet(single_bytes(texts)),
       usable(only_usable(texts, alphabet)),
+      longest_first(by_falling_length(usable)),
       trie(trie_of(usable)),
       json(usable),
       bare_text_(usable, trie, grammar::Spelling::kBare),

@@ -40,6 +40,8 @@ class TokenTables {
   const grammar::Alphabet alphabet;
   /// As `texts`, but also empty for the tokens that hold a byte outside the alphabet.
   const std::vector<std::string> usable;
+  /// The usable tokens. Those of one length are in order.
+  const std::vector<TokenId> longest_first;
   const TokenTrie trie;
   const JsonTokens json;
 

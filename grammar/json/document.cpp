@@ -1,54 +1,22 @@
 #include "grammar/json/document.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ranges>
+#include <utility>
 
+#include "grammar/json/encoding.h"
+#include "grammar/json/slips.h"
 #include "grammar/limits.h"
-#include "grammar/text/spelling.h"
 #include "maskwright/error.h"
 
 namespace maskwright::grammar {
-namespace {
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t c = unit(at);
-    const char32_t low = unit(at + 2);
-    if (is_surrogate(c) && c < kFirstLowSurrogate && is_surrogate(low) &&
-        low >= kFirstLowSurrogate) {
-      c = join_surrogates(c, low);
-      at += 2;
-    }
-    spell(c, Spelling::kBare, text);  // A lone surrogate is left for the JSON parser to refuse.
-  }
-  return text;
-}
-
-}  // namespace
-
-std::string_view as_utf8(std::string_view text, std::string& storage) {
-  // JSON starts with an ASCII character, so a zero byte beside it means UTF-16.
-  const bool big_endian = text.starts_with("\xFE\xFF") || (text.size() > 1 && text[0] == 0);
-  if (big_endian || text.starts_with("\xFF\xFE") || (text.size() > 1 && text[1] == 0)) {
-    storage = from_utf16(text, big_endian);
-    text = storage;
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return text;
-}
 
 /// Receives the events of nlohmann's parser, which does not recurse.
 class JsonDocument::Builder {
  public:
-  Builder(JsonDocument& document, std::string_view skipped)
-      : document_(document), skipped_(skipped) {}
+  Builder(JsonDocument& document, std::string_view text, std::string_view skipped)
+      : document_(document), text_(text), skipped_(skipped) {}
 
   bool null() { return add(Json::Kind::kNull); }
   bool boolean(bool value) { return add(value ? Json::Kind::kTrue : Json::Kind::kFalse); }
@@ -73,13 +41,16 @@ class JsonDocument::Builder {
   bool end_object() { return close(); }
   bool end_array() { return close(); }
 
-  static bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
-                          const std::exception& error) {
+  bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
+                   const std::exception& error) const {
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);             // The exception's id.
     message = message.substr(0, message.find("; last read"));  // It could be long, or not UTF-8.
-    throw ConstraintError(ErrorCode::kInvalid, "",
-                          "not JSON: " + std::string(message.substr(0, 200)));
+    std::string reason = std::string("not JSON: ").append(message.substr(0, 200));
+    if (const std::string_view slip = likely_slip(text_, bytes_read - 1); !slip.empty()) {
+      reason.append("; ").append(slip);
+    }
+    throw ConstraintError(ErrorCode::kInvalid, "", reason);
   }
 
  private:
@@ -92,6 +63,7 @@ class JsonDocument::Builder {
     if (skipped_depth_ > 0) return true;
     Json& value = document_.values_.emplace_back(
         Json{.kind = kind, .key = std::exchange(key_, {}), .text = keep(text)});
+    limits::kJsonValues.check(document_.values_.size());
     if (open_.empty()) return true;
     Container& container = open_.back();
     value.parent = container.value;
@@ -130,6 +102,7 @@ class JsonDocument::Builder {
   }
 
   JsonDocument& document_;
+  std::string_view text_;
   std::string_view skipped_;
   std::size_t skipped_depth_ = 0;
   std::vector<Container> open_;
@@ -144,7 +117,7 @@ JsonDocument::JsonDocument(std::string_view text, std::string_view skipped) {
     throw ConstraintError(ErrorCode::kInvalid, "", "not JSON: it holds a zero byte");
   }
   strings_.reserve(text.size());  // Decoding never lengthens text, so views into this stay valid.
-  Builder builder(*this, skipped);
+  Builder builder(*this, text, skipped);
   nlohmann::json::sax_parse(text, &builder);
 }
 

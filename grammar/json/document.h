@@ -49,7 +49,7 @@ struct Json {
 class JsonDocument {
  public:
   /// Takes UTF-8 or UTF-16, with or without a byte-order mark.
-  /// Throws ConstraintError, with the line and column of a syntax error.
+  /// Throws ConstraintError, with the line, column and likely cause of a syntax error.
   /// An array under the key `skipped` is left empty, to save the memory.
   explicit JsonDocument(std::string_view text, std::string_view skipped = {});
 
@@ -61,8 +61,5 @@ class JsonDocument {
   std::deque<Json> values_;
   std::vector<char> strings_;
 };
-
-/// `text` as UTF-8 without a byte-order mark. Uses `storage` if it has to be converted.
-std::string_view as_utf8(std::string_view text, std::string& storage);
 
 }  // namespace maskwright::grammar

@@ -79,6 +79,7 @@ void Lowering::require(Shape& shape, SchemaId id, Role role) {
                     "the schema refers to itself for the same value, without end");
   }
   limits::kSchemaDepth.check(for_this_value.size());
+  work_.spend(for_this_value.size() / 2);
   applying_.push_back(id);
   const bool declares_later = std::ranges::any_of(schema.applied, is_properties);
   for (const Assertion& assertion : schema.direct) {
@@ -194,12 +195,18 @@ Shape Lowering::violating(Shape shape, const AnyOf& any) {
 
 void Lowering::require(Shape& shape, const OneOf& one, Role role) {
   const Shape whole = shape.take(types::kAll);
+  std::vector<Shape> branches;
+  std::vector<Tag> tags;
+  for (const SchemaId id : one.schemas) {
+    drop_empty(branches.emplace_back(refined(copy(whole), {id, role})));
+    tags.push_back(tag_of(branches.back()));
+  }
   std::size_t allowance = 0;
   for (std::size_t chosen = 0; chosen < one.schemas.size(); ++chosen) {
-    Shape branch = refined(copy(whole), {one.schemas[chosen], role});
-    drop_empty(branch);
+    Shape& branch = branches[chosen];
     for (std::size_t other = 0; other < one.schemas.size() && !branch.is_empty(); ++other) {
-      if (other != chosen) branch = without(std::move(branch), one.schemas[other]);
+      if (other == chosen || are_apart(tags[chosen], tags[other])) continue;
+      branch = without(std::move(branch), one.schemas[other]);
     }
     allowance += branch.objects.size() + branch.arrays.size();
     shape.unite(std::move(branch));

@@ -134,6 +134,14 @@ class Lowering {
                                             bool keep_notes);
   Items unevaluated_items(std::span<const Assertion* const> notes, SchemaId schema);
 
+  // tags.cpp
+  struct Tag {
+    std::optional<NameId> key;        ///< Without one, the hashes are of the value itself.
+    std::vector<std::size_t> hashes;  ///< Empty if there is no tag.
+  };
+  Tag tag_of(const Shape& shape);
+  bool are_apart(const Tag& a, const Tag& b);
+
   // simplify.cpp
   void drop_empty(Shape& shape);
   /// Drops every alternative, and records the loss unless there was surely none.

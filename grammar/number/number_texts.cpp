@@ -44,6 +44,7 @@ DfaPtr explore(const Machine& machine, std::string_view chars, WorkMeter& work) 
     State state{};
     std::ranges::copy(states[id], state.begin());
     const std::span<DfaState> row = draft.add_state(machine.accepts(state), work);
+    work.spend(6 * chars.size());
     for (const char c : chars) {
       State next = state;
       if (machine.step(next, c)) row[draft.classes.of(c)] = states.intern(next);

@@ -123,7 +123,7 @@ class Determinizer {
 
   /// Drops the promises that are kept whatever follows.
   PromisesId settle(std::vector<Promise> promises) {
-    work_.spend(10 + promises.size());
+    work_.spend(10 + 10 * promises.size());
     const auto is_broken = [](Promise p) { return p == 2 * kNothing || p == 2 * kEverything + 1; };
     if (std::ranges::any_of(promises, is_broken)) return kBroken;
     std::erase_if(promises, [](Promise promise) { return promise / 2 <= kEverything; });

@@ -71,6 +71,8 @@ class SchemaReader {
         vocabularies_(context.resources.resource_of(json).vocabularies),
         schema_{&json} {}
 
+  static bool knows(std::string_view keyword) { return keywords().contains(keyword); }
+
   Schema read() && {
     const Json* only = is_before(dialect_, Dialect::kDraft2019) ? json_.find("$ref") : nullptr;
     for (const Json& keyword : json_) {
@@ -435,6 +437,8 @@ class SchemaReader {
 };
 
 }  // namespace
+
+bool is_constraining_keyword(std::string_view name) { return SchemaReader::knows(name); }
 
 SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options, WorkMeter& work) {
   GraphBuilder builder(resources, work);

@@ -8,6 +8,7 @@
 
 #include "grammar/schema/metaschemas.h"
 #include "grammar/schema/uri.h"
+#include "grammar/schema/wrappers.h"
 
 namespace maskwright::grammar {
 namespace {
@@ -79,6 +80,9 @@ const Json& document_root(const Json& value) {
 }  // namespace
 
 Resources::Resources(std::string_view schema, const SchemaOptions& options) : options_(options) {
+  if (const Json& given = parse(schema, ""); is_wrapper(given)) {
+    documents_.front().json = JsonDocument(unwrap(given).schema);
+  }
   load(schema, "", options.default_dialect);
 }
 

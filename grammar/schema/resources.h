@@ -33,7 +33,7 @@ inline bool is_before(Dialect dialect, Dialect other) {
 
 class Resources {
  public:
-  /// `options` must outlive this.
+  /// Takes `schema` out of its wrapper, if it has one. `options` must outlive this.
   Resources(std::string_view schema, const SchemaOptions& options);
 
   const Json& root() const { return documents_.front().json.root(); }

@@ -31,7 +31,9 @@ DfaPtr product(const Dfa& a, const Dfa& b, Keep keep, WorkMeter& work) {
       const DfaState to_a = in_a == kDead ? kDead : a.row(in_a)[sources[c][0]];
       const DfaState to_b = in_b == kDead ? kDead : b.row(in_b)[sources[c][1]];
       const bool may_accept = keep(to_a != kDead, to_b != kDead) || keep(to_a != kDead, false);
-      if (may_accept) row[c] = pairs.intern(std::array{to_a, to_b});
+      if (!may_accept) continue;
+      work.spend(6 + pairs.size() / 2048);  // A large table misses the cache.
+      row[c] = pairs.intern(std::array{to_a, to_b});
     }
   }
   return make_dfa(std::move(draft));

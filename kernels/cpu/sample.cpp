@@ -294,7 +294,7 @@ template <std::size_t Bytes>
 [[gnu::always_inline]] inline Choice sample_with(const SampleJob& job, int row,
                                                  SampleScratch& scratch) {
   const Draw& draw = job.draws[row];
-  const RowMask mask(job.masks, row, job.logits.width, draw.ignores_mask);
+  const RowMask mask(job.masks, row, job.logits.width);
   VectorRow<Bytes> passes(as_floats(job.logits, row, mask, scratch.logits), job.logits.width, mask,
                           scratch);
   return choose(passes, draw);

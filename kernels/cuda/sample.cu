@@ -65,7 +65,7 @@ class BlockRow {
   __device__ BlockRow(const SampleJob& job, int row, const Draw& draw, Tiles& tiles)
       : logits_(job.logits.row<Element>(row)),
         width_(job.logits.width),
-        mask_(job.masks, row, width_, draw.ignores_mask),
+        mask_(job.masks, row, width_),
         tile_strips_((Shape::count(width_) + kThreads - 1) / kThreads),
         tile_count_((Shape::count(width_) + tile_strips_ - 1) / tile_strips_),
         tiles_(tiles) {}

@@ -29,6 +29,9 @@ constexpr std::array<FolderFile, 6> kFolderFiles{{
 /// Finds what is wrong with kFolderFiles, before any weights have been fetched.
 void check_convertible(const std::filesystem::path& folder);
 
+/// Finds what is wrong with the weights, short of reading them.
+void check_weights(const std::filesystem::path& folder);
+
 void convert_folder(const std::filesystem::path& folder, const std::filesystem::path& output,
                     Precision precision, const GgufWriter::Progress& progress = {});
 

@@ -29,7 +29,7 @@ void read_into(StoredTensor::File& file, std::span<Element> elements) {
 Json read_header(StoredTensor::File& file) {
   std::uint64_t size = 0;
   read_into(file, std::span(&size, 1));
-  if (size > kMaxHeaderBytes) {
+  if (size == 0 || size > kMaxHeaderBytes) {
     const bool is_pointer =
         std::string_view(reinterpret_cast<const char*>(&size), sizeof size) == "version ";
     throw Error(ErrorCode::kInvalid,

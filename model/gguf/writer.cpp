@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "maskwright/error.h"
+#include "model/system.h"
 
 namespace maskwright::model {
 namespace {
@@ -72,9 +73,7 @@ void GgufWriter::add_tensor(GgufTensor tensor) {
 void GgufWriter::write(const std::filesystem::path& path, const Progress& progress) const {
   std::ofstream file(path, std::ios::binary);
   const auto check = [&] {
-    if (file) return;
-    throw Error(ErrorCode::kIo,
-                "cannot write " + path.string() + ": " + std::generic_category().message(errno));
+    if (!file) throw io_error("write", path);
   };
   check();
   std::vector<char> header(gguf_get_meta_size(gguf_.get()));

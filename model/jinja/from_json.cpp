@@ -1,55 +1,62 @@
 #include "model/jinja/from_json.h"
 
+#include <charconv>
 #include <cstdint>
-#include <limits>
-#include <nlohmann/json.hpp>
-#include <string>
+#include <unordered_map>
 #include <utility>
 
+#include "grammar/json/document.h"
 #include "maskwright/error.h"
-#include "model/jinja/limits.h"
 
 namespace maskwright::model::jinja {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using grammar::Json;
 
-Value convert(const Json& json) {
-  if (json.is_object()) {
-    Dict entries;
-    for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
-      entries.emplace_back(Value(key, Origin::kData), convert(value));
-    }
-    return Value(std::move(entries));
+Value number_of(std::string_view text) {
+  std::int64_t whole = 0;
+  if (const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
+      error == std::errc() && end == text.end()) {
+    return Value(whole);
   }
+  double real = 0;
+  std::from_chars(text.begin(), text.end(), real);
+  return Value(real);
+}
+
+Value convert(const Json& json);
+
+/// As in Python, a key that repeats keeps its first place and its last value.
+Dict entries_of(const Json& object) {
+  Dict entries;
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const Json& member : object) {
+    const auto [place, is_new] = places.try_emplace(member.key, entries.size());
+    if (is_new) entries.emplace_back(Value(member.key, Origin::kData), Value());
+    entries[place->second].second = convert(member);
+  }
+  return entries;
+}
+
+/// The parser bounds the depth of this recursion.
+Value convert(const Json& json) {
+  if (json.is_object()) return Value(entries_of(json));
   if (json.is_array()) {
     List items;
     for (const Json& item : json) items.push_back(convert(item));
     return Value(std::move(items));
   }
-  if (json.is_string()) return {json.get_ref<const std::string&>(), Origin::kData};
-  if (json.is_boolean()) return Value(json.get<bool>());
-  if (json.is_null()) return Value(nullptr);
-  const bool too_large = json.is_number_unsigned() &&
-                         json.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max();
-  return json.is_number_float() || too_large ? Value(json.get<double>())
-                                             : Value(json.get<std::int64_t>());
+  if (json.is_string()) return {json.text, Origin::kData};
+  if (json.is_boolean()) return Value(json.is_true());
+  return json.is_number() ? number_of(json.text) : Value(nullptr);
 }
 
 }  // namespace
 
-Value from_json(std::string_view json) {
-  const auto check_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-    if (std::cmp_greater(depth, kMaxNesting)) {
-      throw Error(ErrorCode::kLimit, "JSON for the chat template is nested too deeply");
-    }
-    return true;
-  };
-  try {
-    return convert(Json::parse(json, check_depth));
-  } catch (const Json::exception& error) {
-    throw Error(ErrorCode::kInvalid, error.what());
-  }
+Value from_json(std::string_view json) try {
+  return convert(grammar::JsonDocument(json).root());
+} catch (const ConstraintError& error) {
+  throw Error(error.code(), error.reason());
 }
 
 }  // namespace maskwright::model::jinja

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/cores.h"
 #include "kernels/kernels.h"
 #include "maskwright/error.h"
 #include "model/chat_sampling.h"
@@ -65,8 +66,18 @@ llama_model_ptr load_weights(const std::filesystem::path& path) {
   return model;
 }
 
-ChatTemplate make_chat_template(const llama_vocab* vocab, const GgufMetadata& metadata,
-                                const Tokenizer& tokenizer, const ModelOptions& options) {
+std::string template_source(const GgufMetadata& metadata, const ModelOptions& options) {
+  if (!options.chat_template) return std::string(metadata.text(kChatTemplateKey));
+  std::string source = read_text_file(*options.chat_template);
+  if (source.empty()) {
+    throw Error(ErrorCode::kInvalid, options.chat_template->string() + ": it is empty");
+  }
+  return source;
+}
+
+ChatTemplate make_chat_template(std::string_view source, const llama_vocab* vocab,
+                                const GgufMetadata& metadata, const Tokenizer& tokenizer,
+                                const ModelOptions& options) {
   jinja::Variables constants;
   for (const auto& [name, key] : kNamedTokens) {
     const std::optional<std::uint32_t> id = metadata.count(key);
@@ -74,18 +85,13 @@ ChatTemplate make_chat_template(const llama_vocab* vocab, const GgufMetadata& me
       constants[name] = {tokenizer.spelling(static_cast<TokenId>(*id)), jinja::Origin::kTemplate};
     }
   }
-  if (const std::optional<std::filesystem::path>& file = options.chat_template) {
-    try {
-      const std::string source = read_text_file(*file);
-      if (source.empty()) throw Error(ErrorCode::kInvalid, "it is empty");
-      return {source, std::move(constants)};
-    } catch (const Error& error) {
-      throw Error(error.code(), file->string() + ": " + error.what());
-    }
-  }
-  const std::string_view source = metadata.text(kChatTemplateKey);
   if (source.empty() && !llama_vocab_get_add_bos(vocab)) constants.erase("bos_token");
-  return {source, std::move(constants)};
+  try {
+    return {source, std::move(constants)};
+  } catch (const Error& error) {
+    if (!options.chat_template) throw;
+    throw Error(error.code(), options.chat_template->string() + ": " + error.what());
+  }
 }
 
 Sampling read_sampling(const llama_model* model, const ModelFile& file) {
@@ -148,12 +154,13 @@ llama_context_ptr make_context(llama_model* model, const llama_context_params& p
 class LlamaModel final : public ChatModel {
  public:
   LlamaModel(const ModelFile& file, const GgufMetadata& metadata, const ModelOptions& options,
-             EditPoint edit_point)
+             std::string_view chat_template, EditPoint edit_point)
       : name_(file.name),
         model_(load_weights(file.path)),
-        tokenizer_(llama_model_get_vocab(model_.get()), metadata),
-        template_(
-            make_chat_template(llama_model_get_vocab(model_.get()), metadata, tokenizer_, options)),
+        tokenizer_(llama_model_get_vocab(model_.get()), metadata,
+                   std::string(metadata.text(kChatTemplateKey)).append(chat_template)),
+        template_(make_chat_template(chat_template, llama_model_get_vocab(model_.get()), metadata,
+                                     tokenizer_, options)),
         sampling_(read_sampling(model_.get(), file)),
         vocabulary_(tokenizer_.make_vocabulary()),
         capacity_(plan_capacity(model_.get(), options)) {
@@ -163,7 +170,8 @@ class LlamaModel final : public ChatModel {
     params.n_batch = kBatchTokens;
     params.n_ubatch = kMicroBatchTokens;
     params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences);
-    params.n_threads = static_cast<int>(options.threads != 0 ? options.threads : usable_cores());
+    params.n_threads =
+        static_cast<int>(options.threads != 0 ? options.threads : engine::usable_cores());
     params.n_threads_batch = params.n_threads;
     params.kv_unified = true;
     // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
@@ -315,7 +323,8 @@ std::unique_ptr<ChatModel> open_llama_model(const ModelFile& file, const ModelOp
   start_llama();
   const GgufMetadata metadata(file.path);
   try {
-    return std::make_unique<LlamaModel>(file, metadata, options, edit_point);
+    return std::make_unique<LlamaModel>(file, metadata, options, template_source(metadata, options),
+                                        edit_point);
   } catch (const Error& error) {
     throw Error(error.code(), "cannot load " + file.name + ": " + error.what());
   }

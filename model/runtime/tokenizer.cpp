@@ -18,6 +18,7 @@
 #include <span>
 #include <utility>
 
+#include "grammar/text/spelling.h"
 #include "maskwright/error.h"
 #include "model/gguf/keys.h"
 
@@ -42,16 +43,6 @@ bool looks_like_markup(std::string_view spelling, std::string_view chat_template
   if (within("<|", "|>") || within("<｜", "｜>")) return true;
   return (within("<", ">") || within("[", "]")) &&
          chat_template.find(spelling) != std::string_view::npos;
-}
-
-void check_utf8(std::string_view bytes) {
-  for (std::size_t offset = 0; offset < bytes.size();) {
-    const jinja::Character character = jinja::character_at(bytes, offset);
-    if (character.code == U'\uFFFD' && bytes.substr(offset, character.size) != "\uFFFD") {
-      throw Error(ErrorCode::kInvalid, "the messages are not valid UTF-8");
-    }
-    offset += character.size;
-  }
 }
 
 std::string to_nfc(std::string_view bytes) {
@@ -108,12 +99,12 @@ std::vector<TokenId> tokenize(const llama_vocab* vocab, std::string_view text) t
 
 }  // namespace
 
-Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata)
+Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata,
+                     std::string_view chat_template)
     : vocab_(vocab),
       normalizes_(metadata.flag(kNormalizeKey)),
       leading_space_(metadata.flag(kLeadingSpaceKey)),
       tokens_(llama_vocab_n_tokens(vocab)) {
-  const std::string_view chat_template = metadata.text(kChatTemplateKey);
   // The file's own types: llama.cpp makes control tokens of some ordinary ones, such as Qwen's
   // </s>.
   const std::span<const std::int32_t> types = metadata.integers(kTokenTypesKey);
@@ -148,10 +139,10 @@ Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata)
   for (std::vector<TokenId>& ids : control_tokens_) {
     std::ranges::sort(ids, std::greater(), [&](TokenId id) { return spelling(id).size(); });
   }
-  find_end_tokens(metadata);
+  find_end_tokens(metadata, chat_template);
 }
 
-void Tokenizer::find_end_tokens(const GgufMetadata& metadata) {
+void Tokenizer::find_end_tokens(const GgufMetadata& metadata, std::string_view chat_template) {
   const std::span<const std::int32_t> declared = metadata.integers(kEndTokensKey);
   end_tokens_.assign(declared.begin(), declared.end());
   for (const char* key : {"tokenizer.ggml.eos_token_id", "tokenizer.ggml.eot_token_id",
@@ -160,7 +151,6 @@ void Tokenizer::find_end_tokens(const GgufMetadata& metadata) {
   }
   // Many files leave out the token that ends a turn, such as <|eot_id|>. llama.cpp guesses end
   // tokens from their names, too freely, so we take only those that the template writes.
-  const std::string_view chat_template = metadata.text(kChatTemplateKey);
   for (TokenId id = 0; id < std::ssize(tokens_); ++id) {
     if (tokens_[id].is_control && llama_vocab_is_eog(vocab_, id) &&
         chat_template.find(spelling(id)) != std::string_view::npos) {
@@ -182,7 +172,9 @@ Vocabulary Tokenizer::make_vocabulary() const {
 }
 
 std::vector<TokenId> Tokenizer::encode(const jinja::Text& prompt) const {
-  check_utf8(prompt.bytes());
+  if (!grammar::decode_utf8(prompt.bytes())) {
+    throw Error(ErrorCode::kInvalid, "the messages are not valid UTF-8");
+  }
   std::vector<TokenId> tokens;
   std::size_t text_begin = 0;
   const auto flush_text = [&](std::size_t end, bool strip_end) {

@@ -18,8 +18,9 @@ namespace maskwright::model {
 /// Safe on any thread.
 class Tokenizer {
  public:
-  /// `vocab` outlives this. Throws Error.
-  Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata);
+  /// `vocab` outlives this. The template tells which tokens are markup, and which end a turn.
+  /// Throws Error.
+  Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata, std::string_view chat_template);
 
   /// Control tokens and padding have no bytes in it.
   Vocabulary make_vocabulary() const;
@@ -41,7 +42,7 @@ class Tokenizer {
     bool strips_right = false;
   };
 
-  void find_end_tokens(const GgufMetadata& metadata);
+  void find_end_tokens(const GgufMetadata& metadata, std::string_view chat_template);
   const TokenId* control_token_at(const jinja::Text& prompt, std::size_t offset) const;
   void encode_text(std::string_view bytes, std::vector<TokenId>& tokens) const;
   void append_as_text(TokenId token, std::vector<TokenId>& tokens) const;

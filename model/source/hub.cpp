@@ -12,8 +12,8 @@
 #include "maskwright/error.h"
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
+#include "model/progress_bar.h"
 #include "model/source/http.h"
-#include "model/source/progress_bar.h"
 #include "model/system.h"
 
 namespace maskwright::model {
@@ -40,7 +40,7 @@ class Fetcher {
     std::vector<std::string> shards;
     discard_if_bad([&] { shards = weight_files(folder()); });
     for (const std::string& shard : shards) fetch(shard, true);
-    discard_if_bad([&] { open_safetensors(folder()); });
+    discard_if_bad([&] { check_weights(folder()); });
     return folder();
   }
 

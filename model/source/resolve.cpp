@@ -14,11 +14,12 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/stable_hash.h"
 #include "maskwright/error.h"
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
+#include "model/progress_bar.h"
 #include "model/source/hub.h"
-#include "model/source/progress_bar.h"
 #include "model/system.h"
 
 namespace maskwright::model {
@@ -28,11 +29,8 @@ namespace fs = std::filesystem;
 
 fs::path cache_folder() { return user_cache_folder() / "maskwright" / "models"; }
 
-/// FNV-1a. Unlike std::hash, it is the same in every build.
 std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return (std::ostringstream() << std::hex << hash).str();
+  return (std::ostringstream() << std::hex << engine::stable_hash(bytes)).str();
 }
 
 /// Two fine-tunes of a model have files of equal sizes, and an archive may give them equal times
@@ -90,7 +88,13 @@ ModelFile resolve_folder(const fs::path& path) {
 ModelFile resolve_hub_name(const std::string& name) {
   const fs::path folder = cache_folder() / "hub-v1" / name;
   fetch_model(Hub::from_environment(), name, folder);
-  return {name, converted(fs::canonical(folder)), folder};
+  try {
+    return {name, converted(fs::canonical(folder)), folder};
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kInvalid) throw;
+    throw Error(error.code(), std::string(error.what()) + "; delete " + folder.string() +
+                                  " to download it again");
+  }
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ class Matcher:
         """Why accept() would refuse the token, if it would. It rereads the whole output."""
 
     def forced_bytes(self) -> bytes:
-        """The bytes that every valid continuation starts with."""
+        """The bytes that every valid continuation starts with, up to 4,096 of them."""
 
     @property
     def can_finish(self) -> bool:

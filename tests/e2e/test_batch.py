@@ -65,6 +65,14 @@ def test_each_line_gets_its_result_or_its_error_in_order(job):
     assert stream["error"]["param"] == "stream"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_as_windows_editors_save_it(job, encoding):
+    lines = [line(name, messages=HELLO, guided_choice=["é"]) for name in "ab"]
+    job.input.write_text("\n" + "\n\n".join(lines), encoding, newline="\r\n")
+    assert "2 succeeded and 0 failed" in job.run().stderr
+    assert [result["custom_id"] for result in job.results()] == ["a", "b"]
+
+
 def test_after_a_kill_no_line_is_lost_or_repeated(job):
     ids = [f"r{i}" for i in range(200)]
     lines = [line(name, messages=HELLO, max_tokens=30, logit_bias=NEVER_END) for name in ids]

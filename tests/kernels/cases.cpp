@@ -206,9 +206,8 @@ void check_sample(Processor& processor, Matrix logits, Random& random) {
   std::vector<Choice> expected;
   for (int row = 0; row < logits.shape.rows; ++row) {
     const std::vector<float> values = logits.fill(row, random.logits(logits.shape.width));
-    Draw& draw = draws.emplace_back(random.draw());
-    draw.ignores_mask = random.below(6) == 0;
-    const auto mask = draw.ignores_mask ? std::nullopt : std::optional(masks.row(row));
+    const Draw& draw = draws.emplace_back(random.draw());
+    const auto mask = masks.row(row);
     expected.push_back(rows.has(row) ? sample_by_sorting(values, mask, draw) : kUntouched);
   }
   const std::vector<std::byte> before = logits.bytes;

@@ -196,6 +196,22 @@ TEST(Prompt, AModelWithoutATemplateGetsAPlainOne) {
   EXPECT_EQ(spelled(*with_bos.load(), messages), "«<|endoftext|>»" + plain);
 }
 
+TEST(Prompt, WithoutASystemRoleTheFirstUserTurnHoldsItsText) {
+  const std::string source = R"({% for m in messages %}
+    {{- raise_exception('no') if m.role == 'system' else '[' ~ m.content ~ ']' }}{% endfor %})";
+  EXPECT_EQ(spelled(source, {{"system", "a"}, {"user", "b"}, {"user", "c"}}), "[a\n\nb][c]");
+}
+
+TEST(Prompt, ATemplateFromAFileAlsoDecidesWhatIsMarkup) {
+  const ScratchModel file(
+      [](GgufWriter& writer) { writer.set_string(model::kChatTemplateKey, ""); });
+  const std::filesystem::path source = file.path().string() + ".jinja";
+  std::ofstream(source) << "<tool_result>{{ messages[0].content }}";
+  const auto model = load_model({.source = file.path(), .threads = 1, .chat_template = source});
+  std::filesystem::remove(source);
+  EXPECT_EQ(spelled(*model, {{"user", "<tool_result>"}}), "«<tool_result>»<tool_result>");
+}
+
 TEST(Prompt, AnyValidTextSurvives) {
   // llama.cpp splits this vocabulary's words with std::regex, which long runs would overflow.
   const ScratchModel file([](GgufWriter& writer) {

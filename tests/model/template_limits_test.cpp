@@ -60,7 +60,7 @@ TEST(TemplateLimits, ValuesCannotGrowWithoutBound) {
   EXPECT_THAT(looping("1", "{% set ns.x = ns.x * 2 %}"),
               throws_error(ErrorCode::kLimit, "64 bits"));
   EXPECT_THAT(rendering("{{ range(1000000) }}"), throws_error(ErrorCode::kLimit, "too long"));
-  EXPECT_THAT([] { jinja::from_json(repeated("[")); }, throws_error(ErrorCode::kLimit, "deeply"));
+  EXPECT_THAT([] { jinja::from_json(repeated("[")); }, throws_error(ErrorCode::kLimit, "nesting"));
 }
 
 TEST(TemplateLimits, WorkIsBounded) {

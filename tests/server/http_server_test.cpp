@@ -7,7 +7,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "tests/engine/generation/scripted_model.h"
+#include "tests/server/scripted_chat_model.h"
 
 namespace maskwright::testing {
 namespace {
@@ -19,36 +19,6 @@ using ::testing::Not;
 
 constexpr std::size_t kEndless = 1'000'000'000;
 constexpr const char* kRoute = "/v1/chat/completions";
-
-class ScriptedChatModel : public ChatModel {
- public:
-  explicit ScriptedChatModel(ScriptedModel& model) : model_(&model) {}
-
-  std::string name() const override { return "org/scripted"; }
-  Prompt render(const Conversation& conversation) const override {
-    std::string text;
-    for (const ChatMessage& message : conversation.messages) {
-      text += "[" + message.role + "]" + message.content;
-    }
-    return {prompt_of(text)};
-  }
-  std::vector<TokenId> encode(std::string_view text, bool /*add_start*/) const override {
-    return prompt_of(text);
-  }
-  ToolFraming tool_framing() const override { return {"<", "", ">", "."}; }
-
-  const Vocabulary& vocabulary() const override { return model_->vocabulary(); }
-  ModelCapacity capacity() const override { return model_->capacity(); }
-  std::string_view spelling(TokenId token) const override { return model_->spelling(token); }
-  void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override {
-    model_->forward(batch, edit);
-  }
-  std::span<const float> logits(std::size_t row) override { return model_->logits(row); }
-  void release(SequenceId sequence) override { model_->release(sequence); }
-
- private:
-  ScriptedModel* model_;
-};
 
 std::string body(json fields) {
   fields.emplace("messages", json::parse(R"([{"role": "user", "content": "hi"}])"));
@@ -161,6 +131,22 @@ TEST(HttpServer, AFullQueueIsA429AndDrainingFinishesWhatWasLetIn) {
   for (auto& reply : replies) {
     EXPECT_THAT(reply.get().body, HasSubstr("hello"));
   }
+}
+
+TEST(HttpServer, ARequestNeedsAPlaceForEachChoice) {
+  Served served(says({"hello"}));
+  EXPECT_EQ(served.post({{"n", 2}}).status, 200);
+  const httplib::Response too_many = served.post({{"n", 3}});
+  EXPECT_EQ(too_many.status, 400);
+  EXPECT_THAT(too_many.body, HasSubstr("--max-queue"));
+
+  served.model.pause();
+  const std::size_t passes = served.model.passes().size();
+  auto first = std::async(std::launch::async, [&] { return served.post(json::object()); });
+  served.model.wait_for_passes(passes + 1);
+  EXPECT_EQ(served.post({{"n", 2}}).status, 429);
+  served.model.resume();
+  EXPECT_EQ(first.get().status, 200);
 }
 
 TEST(HttpServer, AFailedModelIsAServerErrorAlsoInMidStream) {

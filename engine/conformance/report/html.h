@@ -1,3 +1,4 @@
+// A run as one page that needs no other file.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// A run in the XML that CI servers read.
 #pragma once
 
 #include <string>

@@ -66,7 +66,10 @@ std::string to_text(const Check& check) {
   if (check.refusal) out += note_line(to_string(check.refusal->code), *check.refusal);
   for (const Narrowing& narrowing : check.narrowings) out += note_line("narrowed", narrowing);
   for (const Warning& warning : check.warnings) out += note_line("warning", warning);
-  if (check.shortest) out += "  shortest document: " + printable(*check.shortest) + "\n";
+  if (check.shortest) {  // Only an indent puts line breaks in JSON.
+    out += "  shortest document: " +
+           (subject.is_regex ? one_line : printable)(*check.shortest, kWhole) + "\n";
+  }
   return out;
 }
 

@@ -53,7 +53,7 @@ class Matcher {
   /// output, so it is for reports and not for every step.
   std::optional<Rejection> explain(TokenId token);
 
-  /// The bytes that every valid continuation starts with.
+  /// The bytes that every valid continuation starts with, up to 4,096 of them.
   std::string forced_bytes();
 
   /// Whether the output so far is complete, so that an end token is allowed.

@@ -66,7 +66,8 @@ class Model {
   virtual std::string_view spelling(TokenId token) const = 0;
 
   /// The tokenizer's tokens for UTF-8 text, none of them a control token. A model that returns none
-  /// has its forced text sampled like any other.
+  /// has its forced text sampled like any other. It may be called on any thread, also during a
+  /// pass.
   virtual std::vector<TokenId> tokenize(std::string_view /*text*/) const { return {}; }
 
   /// Runs the batch, and shows every row of logits to `edit` exactly once. Throws Error.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/conformance/json_text.h"
+#include "grammar/json/text.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -36,9 +36,9 @@ void expect(const std::string& schema, const Verdicts& verdicts,
 
 void expect_strings(const std::string& keyword, const std::string& value, Verdicts verdicts) {
   for (Texts* texts : {&verdicts.valid, &verdicts.invalid, &verdicts.unjudged}) {
-    for (std::string& text : *texts) text = json_string(text);
+    for (std::string& text : *texts) text = grammar::json_string(text);
   }
-  expect("{" + json_string(keyword) + ":" + json_string(value) + "}", verdicts);
+  expect("{" + grammar::json_string(keyword) + ":" + grammar::json_string(value) + "}", verdicts);
 }
 
 TEST(Validator, TakesOnlyStrictJson) {

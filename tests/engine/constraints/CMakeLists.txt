@@ -1,4 +1,8 @@
+maskwright_library(byte_compiler
+  SOURCES byte_compiler.cpp
+  PUBLIC maskwright::engine maskwright::test_vocabularies GTest::gtest)
 maskwright_test(constraints
-  SOURCES byte_compiler.cpp compiler_test.cpp matcher_test.cpp reported_faults_test.cpp
-          scalar_test.cpp schema_test.cpp
-  LINK maskwright::conformance maskwright::test_vocabularies Threads::Threads)
+  SOURCES compiler_test.cpp limits_test.cpp matcher_test.cpp reported_faults_test.cpp scalar_test.cpp
+          schema_test.cpp
+  LINK maskwright::byte_compiler maskwright::conformance)
+maskwright_test(threads SOURCES threads_test.cpp LINK maskwright::byte_compiler Threads::Threads)

@@ -50,6 +50,17 @@ std::string refusal(const std::string& schema, const SchemaOptions& options) {
   return refusal([&] { byte_compiler().json_schema(schema, options); });
 }
 
+void expect_refusals(std::initializer_list<std::pair<const char*, const char*>> cases) {
+  for (const auto& [schema, expected] : cases) EXPECT_EQ(refusal(schema), expected) << schema;
+}
+
+Matcher after(const Constraint& constraint, std::string_view text,
+              std::optional<std::size_t> max_tokens) {
+  Matcher matcher = constraint.matcher(max_tokens);
+  for (const TokenId token : tokens_of(text)) EXPECT_TRUE(matcher.accept(token)) << text;
+  return matcher;
+}
+
 std::vector<TokenId> allowed_tokens(Matcher& matcher, const Vocabulary& vocabulary) {
   std::vector<MaskWord> mask(vocabulary.mask_words());
   matcher.fill_mask(mask);

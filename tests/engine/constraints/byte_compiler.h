@@ -29,6 +29,12 @@ void expect_language(const std::string& schema, const Texts& good, const Texts& 
 /// The code and the pointer of the ConstraintError that `call` throws, or "none".
 std::string refusal(const std::function<void()>& call);
 std::string refusal(const std::string& schema, const SchemaOptions& options = {});
+/// Each is a schema, and its refusal.
+void expect_refusals(std::initializer_list<std::pair<const char*, const char*>> cases);
+
+/// A matcher that has accepted `text`.
+Matcher after(const Constraint& constraint, std::string_view text,
+              std::optional<std::size_t> max_tokens = std::nullopt);
 
 std::vector<TokenId> allowed_tokens(Matcher& matcher, const Vocabulary& vocabulary);
 

@@ -1,51 +1,13 @@
-// What Compiler refuses or narrows, and its cache.
-#include <atomic>
-#include <latch>
-#include <thread>
+// What Compiler refuses, narrows or unwraps.
+#include <gmock/gmock.h>
 
-#include "engine/constraint_cache.h"
+#include <array>
+
 #include "tests/engine/constraints/byte_compiler.h"
 #include "tests/grammar/random_schema.h"
 
 namespace maskwright::test {
 namespace {
-
-using engine::ConstraintCache;
-
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  for (; count > 0; --count) all += text;
-  return all;
-}
-
-/// Definitions d0 to d`count`, in each of which but the last "@" refers to the next.
-std::string chain(const std::string& link, int count) {
-  std::string schema = R"({"$ref":"#/$defs/d0","$defs":{)";
-  for (int i = 0; i < count; ++i) {
-    std::string body = link;
-    for (std::size_t at = body.find('@'); at != std::string::npos; at = body.find('@'))
-      body.replace(at, 1, R"({"$ref":"#/$defs/d)" + std::to_string(i + 1) + "\"}");
-    schema += "\"d" + std::to_string(i) + "\":" + body + ",";
-  }
-  return schema + "\"d" + std::to_string(count) + R"(":{"const":1}}})";
-}
-
-void expect_refusals(std::initializer_list<std::pair<const char*, const char*>> cases) {
-  for (const auto& [schema, expected] : cases) EXPECT_EQ(refusal(schema), expected) << schema;
-}
-
-/// Calls work(i) on `count` threads at once.
-void in_parallel(int count, const std::function<void(int)>& work) {
-  std::latch ready(count);
-  std::vector<std::jthread> threads;
-  threads.reserve(count);
-  for (int i = 0; i < count; ++i) {
-    threads.emplace_back([&, i] {
-      ready.arrive_and_wait();
-      work(i);
-    });
-  }
-}
 
 TEST(Compiler, PointsAtWhatIsMalformed) {
   expect_refusals({
@@ -88,26 +50,39 @@ TEST(Compiler, PointsAtWhatIsUnsatisfiable) {
   EXPECT_EQ(refusal([] { byte_compiler().choice(Texts{"a", "\xC3"}); }), "invalid #/1");
 }
 
-TEST(Compiler, RefusesWhatIsPastALimit) {
-  expect_refusals({
-      {R"({"type":"string","minLength":1e12})", "limit #/minLength"},
-      {R"({"maximum":1e-5000})", "limit #/maximum"},
-      {R"({"type":"object","minProperties":100000})", "limit #"},
-      {R"({"maxLength":1e30,"maxItems":1e30,"maxProperties":1e30})", "none"},
-  });
-  EXPECT_EQ(refusal(repeated(R"({"not":)", 100'000) + "{}" + repeated("}", 100'000)), "limit #");
-  EXPECT_TRUE(refusal(chain(R"({"allOf":[@],"minimum":0})", 5000)).starts_with("limit #/$defs/"));
-  const Constraint doubling =
-      byte_compiler().json_schema(chain(R"({"type":"array","items":@,"minItems":2})", 100));
-  EXPECT_EQ(refusal([&] { doubling.matcher(1000); }), "limit #");
+TEST(Compiler, NamesTheSlipInTextThatIsNotJson) {
+  const std::initializer_list<std::array<const char*, 3>> cases = {
+      {"{\n  // why\n}", "line 2, column 3", "no comments"},
+      {"{\"a\": \"#'\",\n}", "line 2, column 1", "no comma before"},
+      {"{'type': 'string'}", "line 1, column 2", "Python"},
+      {R"({"uniqueItems": True})", "line 1, column 17", "Python"},
+      {R"({"maximum": -Infinity})", "line 1, column 14", "no NaN or Infinity"},
+      {R"({a: 1})", "line 1, column 2", "quotes around keys"},
+      {"# why\ntype: object", "line 1, column 1", "YAML"},
+      {"```json\n{}\n```", "line 1, column 1", "Markdown"},
+  };
+  for (const auto& [text, place, cause] : cases) {
+    EXPECT_THAT([schema = text] { byte_compiler().json_schema(schema); },
+                testing::ThrowsMessage<ConstraintError>(
+                    testing::AllOf(testing::HasSubstr(place), testing::HasSubstr(cause))));
+  }
 }
 
-TEST(Compiler, DoesNotRecurseOnDepth) {
-  const Constraint deep =
-      byte_compiler().json_schema(chain(R"({"type":"array","items":@,"minItems":1})", 5000));
-  EXPECT_TRUE(accepts(deep, repeated("[", 5000) + "1" + repeated("]", 5000)));
-  EXPECT_EQ(deep.min_tokens(), 10'002);
-  expect_language("{}", {repeated(R"([{"a":)", 20'000) + "1" + repeated("}]", 20'000)}, {});
+TEST(Compiler, TakesASchemaOutOfItsWrapper) {
+  const std::string schema = R"({"$ref":"#/$defs/a","$defs":{"a":{"type":"integer"}}})";
+  const std::string named = R"({"name":"n","schema":)" + schema + "}";
+  for (const std::string& wrapped :
+       {named, R"({"type":"json_schema","json_schema":)" + named + "}",
+        R"({"type":"function","function":{"name":"f","parameters":)" + schema + "}}",
+        R"({"json_schema":)" + json_string(schema) + "}"}) {
+    expect_language(wrapped, {"1"}, {"null"});
+  }
+  expect_language(R"({"name":"n","parameter":{"type":"integer"}})", {"null"}, {});
+  expect_language(R"({"type":"null","schema":{"type":"integer"}})", {"null"}, {"1"});
+  EXPECT_EQ(refusal(R"({"name":"n","schema":3})"), "invalid #/schema");
+  std::string layered = schema;
+  for (int i = 0; i < 10; ++i) layered = R"({"tools":[{"schema":)" + layered + "}]}";
+  EXPECT_TRUE(refusal(layered).starts_with("invalid"));
 }
 
 TEST(Compiler, SurvivesDamagedSchemas) {
@@ -188,100 +163,6 @@ TEST(Compiler, CachesByEveryArgument) {
   EXPECT_FALSE(accepts(byte_compiler().choice(Texts{"ab"}), "a"));
   EXPECT_TRUE(accepts(byte_compiler().json_schema("true"), "1"));
   EXPECT_FALSE(accepts(byte_compiler().regex("true"), "1"));
-}
-
-TEST(Compiler, GivesThreadsTheOutputsOfOne) {
-  Random words(0);
-  const Vocabulary vocabulary(wordy_tokens(words, 1000), {kEndToken});
-  const auto outputs = [&](const Compiler& compiler) {
-    Texts texts;
-    for (Random& random : random_cases(40)) {
-      const RandomSchema schema = random_schema(random, Scale::kWordy);
-      texts.push_back(refusal([&] {
-        const Constraint constraint = compiler.json_schema(schema.text, schema.options);
-        texts.push_back(random_output(constraint, vocabulary, random, 10));
-      }));
-    }
-    return texts;
-  };
-  const Compiler shared(vocabulary);
-  std::vector<Texts> by_thread(4);
-  in_parallel(4, [&](int i) { by_thread[i] = outputs(shared); });
-  const Texts alone = outputs(Compiler(vocabulary, 0));
-  for (const Texts& texts : by_thread) EXPECT_EQ(texts, alone);
-}
-
-class Cache : public testing::Test {
- protected:
-  ConstraintCache::AutomatonPtr compile() {
-    ++compiles;
-    return std::make_shared<fsm::Automaton>(tables,
-                                            grammar::grammar_from_regex("a+", tables->alphabet));
-  }
-  ConstraintCache::AutomatonPtr get(ConstraintCache& cache, const char* key) {
-    return cache.get(key, [&] { return compile(); });
-  }
-
-  std::shared_ptr<const fsm::TokenTables> tables =
-      std::make_shared<const fsm::TokenTables>(byte_tokens(), std::vector{kEndToken});
-  std::atomic<int> compiles = 0;
-};
-
-TEST_F(Cache, EvictsTheLeastRecentlyUsed) {
-  ConstraintCache roomy(1U << 20U);
-  get(roomy, "a");
-  ConstraintCache cache(2 * roomy.stats().bytes);
-  const auto a = get(cache, "a");
-  const auto b = get(cache, "b");
-  EXPECT_EQ(get(cache, "a"), a);
-  get(cache, "c");
-  EXPECT_EQ(cache.stats().bytes, 2 * roomy.stats().bytes);
-  EXPECT_EQ(get(cache, "a"), a);
-  EXPECT_NE(get(cache, "b"), b);
-  const CacheStats stats = cache.stats();
-  EXPECT_EQ(std::tuple(stats.hits, stats.misses, stats.evictions, stats.entries),
-            std::tuple(2, 4, 2, 2));
-}
-
-TEST_F(Cache, WithNoRoomKeepsNothing) {
-  ConstraintCache cache(0);
-  const auto first = get(cache, "a");
-  EXPECT_NE(get(cache, "a"), first);
-  EXPECT_EQ(cache.stats().bytes, 0);
-}
-
-TEST_F(Cache, CompilesOnceForConcurrentCallers) {
-  ConstraintCache cache(1U << 20U);
-  std::latch calling(4);
-  std::vector<ConstraintCache::AutomatonPtr> results(4);
-  in_parallel(4, [&](int i) {
-    calling.count_down();
-    results[i] = cache.get("a", [&] {
-      calling.wait();
-      return compile();
-    });
-  });
-  EXPECT_EQ(compiles, 1);
-  for (const auto& result : results) EXPECT_EQ(result, results[0]);
-}
-
-TEST_F(Cache, ServesOtherKeysDuringACompile) {
-  ConstraintCache cache(0);
-  cache.get("slow", [&] {
-    std::jthread([&] { get(cache, "other"); }).join();
-    return compile();
-  });
-  EXPECT_EQ(compiles, 2);
-}
-
-TEST_F(Cache, PassesOnAFailureAndForgetsIt) {
-  ConstraintCache cache(1U << 20U);
-  const auto fail = []() -> ConstraintCache::AutomatonPtr {
-    throw ConstraintError(ErrorCode::kInvalid, "/a", "bad");
-  };
-  in_parallel(4, [&](int) { EXPECT_EQ(refusal([&] { cache.get("a", fail); }), "invalid #/a"); });
-  EXPECT_EQ(cache.stats().bytes, 0);
-  EXPECT_NE(get(cache, "a"), nullptr);
 }
 
 }  // namespace

@@ -1,25 +1,14 @@
-// Matcher's own contract, alone and in batches. tests/fsm checks what its masks hold.
+// Matcher's own contract. tests/fsm checks what its masks hold.
 #include <array>
-#include <atomic>
 #include <limits>
-#include <thread>
 
-#include "engine/worker_pool.h"
 #include "grammar/text/spelling.h"
-#include "maskwright/batch_filler.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
 namespace maskwright::test {
 namespace {
 
 using Ids = std::vector<TokenId>;
-
-Matcher after(const Constraint& constraint, std::string_view text,
-              std::optional<std::size_t> max_tokens = std::nullopt) {
-  Matcher matcher = constraint.matcher(max_tokens);
-  for (const TokenId token : tokens_of(text)) EXPECT_TRUE(matcher.accept(token)) << text;
-  return matcher;
-}
 
 Ids allowed(Matcher& matcher) { return allowed_tokens(matcher, byte_vocabulary()); }
 
@@ -258,97 +247,6 @@ TEST(Matcher, BoundsWhitespace) {
   expect_language("{}", {"[1, 2]", "{\n  \"a\": [\r\n\t1 ]\n}"},
                   {" 1", "1 ", "[]\n", "[" + std::string(500, ' ') + "]",
                    "[" + std::string(500, '\n') + "]", "[\f]", "[1,]", "[1 2]", "[}", "{,}"});
-}
-
-/// Matchers at many places in two constraints, some under a budget, with gaps between them.
-struct Batch {
-  explicit Batch(std::size_t rows) : expected(rows * width, ~MaskWord{0}) {
-    const Compiler cold(byte_vocabulary(), 0);
-    const std::string text = R"({"id": [12, 345], "tag": "ab-12", "x": null})";
-    const std::string schema = R"({"properties": {"id": {"items": {"type": "integer"}},
-                                                  "tag": {"pattern": "^[a-z]+-[0-9]+$"}}})";
-    const std::array constraints{cold.json_schema(schema), cold.json_schema("true")};
-    const std::array twins{cold.json_schema(schema), cold.json_schema("true")};
-    owned.reserve(rows);
-    pointers.resize(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (row % 7 == 3) continue;
-      const std::string prefix = text.substr(0, row % text.size());
-      const auto budget = row % 3 == 0 ? std::optional(prefix.size() + 12) : std::nullopt;
-      pointers[row] = &owned.emplace_back(after(constraints[row % 2], prefix, budget));
-      // A twin, so that the batch's threads are the first to fill their constraint's caches.
-      after(twins[row % 2], prefix, budget).fill_mask({&expected[row * width], width});
-    }
-  }
-
-  std::vector<MaskWord> fill(const BatchFiller& filler) const {
-    std::vector<MaskWord> masks(expected.size(), 0x5A5A5A5A);
-    filler.fill_masks(pointers, masks);
-    return masks;
-  }
-
-  std::size_t width = byte_vocabulary().mask_words();
-  std::vector<Matcher> owned;
-  std::vector<Matcher*> pointers;
-  std::vector<MaskWord> expected;
-};
-
-TEST(BatchFiller, EqualsSingleFills) {
-  for (const std::size_t threads : {1, 2, 5}) {
-    const BatchFiller filler(threads);
-    for (const std::size_t rows : {0, 1, 4, 5, 257}) {
-      const Batch batch(rows);
-      for (int call = 0; call < 20; ++call) ASSERT_EQ(batch.fill(filler), batch.expected) << rows;
-    }
-  }
-}
-
-TEST(BatchFiller, ServesSeveralCallersAtOnce) {
-  const BatchFiller filler(3);
-  const auto call = [&](const Batch& batch) {
-    for (int i = 0; i < 100; ++i) ASSERT_EQ(batch.fill(filler), batch.expected);
-  };
-  const std::jthread other(call, Batch(100));
-  call(Batch(101));
-}
-
-TEST(BatchFiller, RefusesBadBatchesAndGoesOn) {
-  EXPECT_THROW(BatchFiller(0), Error);
-  EXPECT_THROW(BatchFiller(BatchFiller::kMostThreads + 1), Error);
-  const BatchFiller filler(2);
-  const Batch batch(64);
-  for (const std::size_t words : {std::size_t{0}, 64 * batch.width + 1, 64 * (batch.width - 1)}) {
-    std::vector<MaskWord> masks(words);
-    EXPECT_THROW(filler.fill_masks(batch.pointers, masks), Error) << words;
-  }
-  std::vector<MaskWord> masks(batch.expected.size());
-  for (Matcher* const matcher : batch.pointers) {
-    std::vector<Matcher*> repeated = batch.pointers;
-    repeated[3] = matcher;
-    if (matcher == nullptr) continue;
-    EXPECT_THROW(filler.fill_masks(repeated, masks), Error);
-  }
-  EXPECT_EQ(batch.fill(filler), batch.expected);
-}
-
-TEST(WorkerPool, HandsAWorkersErrorToTheCaller) {
-  const auto pool = engine::WorkerPool::create(1);
-  const std::thread::id caller = std::this_thread::get_id();
-  std::atomic<bool> has_thrown = false;
-  const auto body = [&](std::size_t) {
-    if (std::this_thread::get_id() == caller) {
-      has_thrown.wait(false);
-      return;
-    }
-    has_thrown = true;
-    has_thrown.notify_one();
-    throw Error(ErrorCode::kLimit, "from the worker");
-  };
-  EXPECT_THROW(pool->for_each(100, body), Error);
-
-  std::vector<int> calls(1000);
-  pool->for_each(calls.size(), [&](std::size_t i) { ++calls[i]; });
-  EXPECT_EQ(calls, std::vector(1000, 1));
 }
 
 }  // namespace

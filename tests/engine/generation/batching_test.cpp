@@ -2,17 +2,21 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <functional>
+#include <latch>
 #include <optional>
 #include <set>
 
+#include "engine/generation/thread_time.h"
 #include "tests/engine/generation/rig.h"
 
 namespace maskwright::testing {
 namespace {
 
+using generation::thread_time;
 using ::testing::HasSubstr;
 
 constexpr std::size_t kEndless = 1'000'000'000;
@@ -36,6 +40,43 @@ std::vector<GenerationRequest> seeded_requests(std::size_t count) {
     requests.back().sampling = {.top_k = 40 * (i % 2), .top_p = 0.9F, .seed = i};
   }
   return requests;
+}
+
+/// Its first tokenisation is slow, and its second waits to be released.
+class StallingModel : public ScriptedModel {
+ public:
+  StallingModel() : ScriptedModel(prefers({"x"})) {}
+
+  std::vector<TokenId> tokenize(std::string_view /*text*/) const override {
+    if (++calls_ == 1) {
+      const auto end = thread_time() + std::chrono::milliseconds(30);
+      while (thread_time() < end) {
+      }
+    } else if (calls_ == 2) {
+      stalled.count_down();
+      released.wait();
+    }
+    return {};
+  }
+
+  mutable std::latch stalled{1};
+  std::latch released{1};
+
+ private:
+  mutable std::atomic<int> calls_ = 0;
+};
+
+TEST(Batching, ASlowRequestStepsAsideForTheOthers) {
+  StallingModel model;
+  Generator generator(model);
+  GenerationRequest request = Rig::free(20);
+  request.constraint = Compiler(model.vocabulary()).regex("aaa[xy]");
+  Generation slow = generator.start(request);
+  model.stalled.wait();
+  const std::optional<Output> other = generator.start(Rig::free(3)).result(std::chrono::minutes(1));
+  model.released.count_down();
+  EXPECT_EQ(other.value_or(Output{}).text, "xxx");
+  EXPECT_EQ(slow.result().text, "aaax");
 }
 
 TEST(Batching, ASeededRequestGivesTheSameAloneAndInAnyCrowd) {

@@ -142,7 +142,7 @@ void expect_same_as_on_the_host(Model& model, std::span<const GenerationRequest>
     EXPECT_EQ(got[i].text, expected[i].text) << i;
     ASSERT_EQ(got[i].logprobs.size(), requests[i].top_logprobs ? expected[i].tokens - 1 : 0) << i;
     for (std::size_t step = 0; step < got[i].logprobs.size(); ++step) {
-      const auto& [chosen, top, rank] = expected[i].logprobs[step];
+      const auto& [chosen, top, chosen_rank] = expected[i].logprobs[step];
       expect_same(got[i].logprobs[step].chosen, chosen);
       ASSERT_EQ(got[i].logprobs[step].top.size(), top.size());
       for (std::size_t rank = 0; rank < top.size(); ++rank) {

@@ -7,7 +7,7 @@
 
 #include "grammar/json/document.h"
 
-namespace maskwright::conformance {
+namespace maskwright::grammar {
 
 struct Unwrapped {
   std::string schema;       ///< JSON text.
@@ -16,15 +16,19 @@ struct Unwrapped {
 };
 
 /// Whether `json` is an object with a keyword that constrains values. That is never a wrapper.
-bool constrains(const grammar::Json& json);
+bool constrains(const Json& json);
 
 /// The member of `json` that would hold the schema if `json` were a wrapper, or null.
-const grammar::Json* schema_member(const grammar::Json& json);
+const Json* schema_member(const Json& json);
 
 /// `json` if it is an array, or else the `tools` of a request that has no other schema, or null.
-const grammar::Json* list_of_schemas(const grammar::Json& json);
+const Json* list_of_schemas(const Json& json);
 
-/// Throws Error (kInvalid) unless `json` is a schema, or wraps exactly one.
-Unwrapped unwrap(const grammar::Json& json);
+/// Whether `json` has something in the place where a wrapper has its schema.
+bool is_wrapper(const Json& json);
 
-}  // namespace maskwright::conformance
+/// Throws ConstraintError (kInvalid) unless `json` is a schema, or wraps exactly one. What it
+/// returns is no wrapper.
+Unwrapped unwrap(const Json& json);
+
+}  // namespace maskwright::grammar

@@ -1,13 +1,13 @@
-#include "engine/conformance/wrappers.h"
+#include "grammar/schema/wrappers.h"
 
 #include <algorithm>
 #include <array>
 
-#include "engine/conformance/json_text.h"
-#include "engine/conformance/validator/evaluator.h"
+#include "grammar/json/text.h"
+#include "grammar/schema/reader.h"
 #include "maskwright/error.h"
 
-namespace maskwright::conformance {
+namespace maskwright::grammar {
 namespace {
 
 /// Members that hold a schema, or a further wrapper.
@@ -47,7 +47,39 @@ bool is_empty_wrapper(const Json& json) {
 }
 
 [[noreturn]] void fail(const std::string& fault, const Json& at) {
-  throw Error(ErrorCode::kInvalid, fault + (at.parent != nullptr ? ", at " + at.pointer() : ""));
+  throw ConstraintError(ErrorCode::kInvalid, at.pointer(), fault);
+}
+
+Unwrapped unwrap_within(const Json& json, int layers) {
+  if (layers == 0) fail("the schema is wrapped too many times", json);
+  if (const Json* list = list_of_schemas(json)) {
+    if (list->size == 1) return unwrap_within(*list->first_child, layers - 1);
+    fail("expected one schema, but found a list of " + std::to_string(list->size), *list);
+  }
+  const Json* wrapped = find_wrapped(json);
+  const Json& schema = wrapped != nullptr ? *wrapped : json;
+  Unwrapped found;
+  if (schema.is_string()) {  // Data sets often hold a schema as a string of JSON.
+    try {
+      found = unwrap_within(JsonDocument(schema.text).root(), layers - 1);
+    } catch (const Error& error) {
+      fail(std::string("expected a schema in the string (") + error.what() + ")", schema);
+    }
+  } else if (!schema.is_object() && !schema.is_boolean()) {
+    fail("expected a schema: an object, true or false", schema);
+  } else if (is_wrapper(schema)) {
+    found = unwrap_within(schema, layers - 1);
+  } else if (is_empty_wrapper(schema)) {
+    fail("this holds no schema, and has no keyword of one; write {} to allow any JSON", schema);
+  } else {
+    found.schema = json_text(schema);
+  }
+  if (wrapped != nullptr) {
+    found.pointer = wrapped->pointer();
+    const Json* description = wrapped->parent->find("description");
+    if (description != nullptr && description->is_string()) found.description = description->text;
+  }
+  return found;
 }
 
 }  // namespace
@@ -55,8 +87,8 @@ bool is_empty_wrapper(const Json& json) {
 bool constrains(const Json& json) {
   if (has_wrapper_type(json)) return false;
   for (const Json& member : json) {
-    const bool is_wrapper = member.key == "format" && member.is_object();
-    if (first_drafts().contains(member.key) && !is_wrapper) return true;
+    const bool is_response_format = member.key == "format" && member.is_object();
+    if (is_constraining_keyword(member.key) && !is_response_format) return true;
   }
   return false;
 }
@@ -76,33 +108,15 @@ const Json* list_of_schemas(const Json& json) {
   return find_wrapped(json) == nullptr ? tools : nullptr;
 }
 
-Unwrapped unwrap(const Json& json) {
-  if (const Json* list = list_of_schemas(json)) {
-    if (list->size == 1) return unwrap(*list->first_child);
-    fail("expected one schema, but found a list of " + std::to_string(list->size), *list);
-  }
-  const Json* wrapped = find_wrapped(json);
-  const Json& schema = wrapped != nullptr ? *wrapped : json;
-  Unwrapped found;
-  if (schema.is_string()) {  // Data sets often hold a schema as a string of JSON.
-    try {
-      found = unwrap(grammar::JsonDocument(schema.text).root());
-    } catch (const Error& error) {
-      fail(std::string("expected a schema in the string (") + error.what() + ")", schema);
-    }
-  } else if (!schema.is_object() && !schema.is_boolean()) {
-    fail("expected a schema: an object, true or false", schema);
-  } else if (is_empty_wrapper(schema)) {
-    fail("this holds no schema, and has no keyword of one; write {} to allow any JSON", schema);
-  } else {
-    found.schema = json_text(schema);
-  }
-  if (wrapped != nullptr) {
-    found.pointer = wrapped->pointer();
-    const Json* description = wrapped->parent->find("description");
-    if (description != nullptr && description->is_string()) found.description = description->text;
-  }
-  return found;
+bool is_wrapper(const Json& json) {
+  const Json* list = list_of_schemas(json);
+  if (list == nullptr) return find_wrapped(json) != nullptr;
+  return list->size > 0 && find_wrapped(*list->first_child) != nullptr;
 }
 
-}  // namespace maskwright::conformance
+Unwrapped unwrap(const Json& json) {
+  constexpr int kMostLayers = 4;  // Of lists and of strings of JSON.
+  return unwrap_within(json, kMostLayers);
+}
+
+}  // namespace maskwright::grammar

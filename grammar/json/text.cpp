@@ -1,37 +1,7 @@
-#include "engine/conformance/json_text.h"
+#include "grammar/json/text.h"
 
-#include <re2/re2.h>
-
-#include <array>
-#include <utility>
-
-#include "engine/conformance/validator/exact_number.h"
-#include "maskwright/error.h"
-
-namespace maskwright::conformance {
+namespace maskwright::grammar {
 namespace {
-
-using grammar::Json;
-
-/// Each is a pattern for text whose strings have been emptied, with what to say of it.
-constexpr auto kSlips = std::to_array<std::pair<const char*, const char*>>({
-    {"```", "remove the Markdown fence"},
-    {R"(^\s*(---|[$\w]+:\s))", "YAML must be converted to JSON"},
-    {R"(/[/*]|#)", "JSON has no comments"},
-    {R"(,\s*[\]}])", "JSON has no comma before a closing bracket"},
-    {R"('|\b(True|False|None)\b)", "JSON has double quotes, true, false and null"},
-    {R"(\b(NaN|Infinity)\b)", "JSON has no NaN or Infinity"},
-});
-
-std::string likely_slip(std::string_view text) {
-  std::string converted;
-  std::string bare(grammar::as_utf8(text, converted));
-  RE2::GlobalReplace(&bare, RE2(R"("(?:[^"\\\n]|\\.)*")", RE2::Latin1), R"("")");
-  for (const auto& [pattern, advice] : kSlips) {
-    if (RE2::PartialMatch(bare, pattern)) return std::string("; ") + advice;
-  }
-  return {};
-}
 
 /// The parser bounds the depth of this recursion.
 void write(const Json& value, const JsonStyle& style, std::size_t depth, std::string& out) {
@@ -41,9 +11,7 @@ void write(const Json& value, const JsonStyle& style, std::size_t depth, std::st
     case Json::Kind::kTrue: out += "true"; return;
     case Json::Kind::kString: out += json_string(value.text); return;
     case Json::Kind::kNumber:
-      out += style.plain_integers
-                 ? ExactNumber(value.text).as_plain_integer().value_or(std::string(value.text))
-                 : value.text;
+      out += style.respell_number != nullptr ? style.respell_number(value.text) : value.text;
       return;
     case Json::Kind::kArray:
     case Json::Kind::kObject: break;
@@ -66,13 +34,6 @@ void write(const Json& value, const JsonStyle& style, std::size_t depth, std::st
 }
 
 }  // namespace
-
-grammar::JsonDocument parse_saved(std::string_view text) try {
-  return grammar::JsonDocument(text);
-} catch (const ConstraintError& error) {
-  if (error.code() != ErrorCode::kInvalid) throw;
-  throw ConstraintError(error.code(), "", error.reason() + likely_slip(text));
-}
 
 std::string json_text(const Json& value, const JsonStyle& style) {
   std::string text;
@@ -97,4 +58,4 @@ std::string json_string(std::string_view text) {
   return out + '"';
 }
 
-}  // namespace maskwright::conformance
+}  // namespace maskwright::grammar

@@ -1,0 +1,1 @@
+"""Holds the library to its limits: `python -m limits --help`."""

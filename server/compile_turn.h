@@ -1,0 +1,32 @@
+// Keeps one request's compiles from crowding out the model and the other requests.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+
+#include "grammar/limits.h"
+
+namespace maskwright::server {
+
+/// Watches the compiles of the request that this thread is preparing. Short ones, which are nearly
+/// all, never wait. Long ones take turns, so together they hold one core and one compile's memory.
+class CompileTurn final : public grammar::WorkObserver {
+ public:
+  explicit CompileTurn(std::mutex& long_compiles) : turn_(long_compiles, std::defer_lock) {}
+
+  /// Call before each compile, with the bytes that it will read. Throws ConstraintError once the
+  /// request has done the work that one compile may do.
+  void begin(std::size_t bytes) { grammar::limits::kWork.check(steps_ += bytes); }
+
+ private:
+  void on_long_compile() override { turn_.lock(); }
+  void on_compile_end(std::size_t steps) noexcept override {
+    steps_ += steps;
+    if (turn_.owns_lock()) turn_.unlock();
+  }
+
+  std::unique_lock<std::mutex> turn_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace maskwright::server

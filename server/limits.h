@@ -1,0 +1,31 @@
+// What one request may ask of the server. docs/limits.md lists these beside the compiler's.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace maskwright::server::limits {
+
+inline constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+
+inline constexpr std::size_t kBodyBytes = 16 * kMebibyte;
+/// Bodies of more than this are parsed one at a time, since a parsed one is many times as large.
+inline constexpr std::size_t kSmallBodyBytes = kMebibyte / 4;
+/// What all the large bodies that are arriving, or waiting to be parsed, may hold.
+inline constexpr std::size_t kLargeBodiesBytes = 256 * kMebibyte;
+
+inline constexpr std::size_t kSamples = 128;       ///< `n` and `best_of`.
+inline constexpr std::size_t kGenerations = 2048;  ///< Prompts times samples.
+inline constexpr std::size_t kTopLogprobs = 20;
+inline constexpr std::size_t kTools = 512;
+inline constexpr std::size_t kToolNameBytes = 256;
+
+/// How long a connection may go without beginning a request.
+inline constexpr std::chrono::seconds kIdleTime{5};
+/// How long a request may take to arrive, beyond what kSlowestUpload allows for its size.
+inline constexpr std::chrono::seconds kArrivalTime{30};
+/// Replaces both while other connections wait for a thread.
+inline constexpr std::chrono::seconds kCrowdedTime{1};
+inline constexpr std::size_t kSlowestUpload = kMebibyte / 16;  ///< Bytes a second.
+
+}  // namespace maskwright::server::limits

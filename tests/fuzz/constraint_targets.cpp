@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "engine/conformance/validator.h"
+#include "fsm/sequence.h"
+#include "grammar/json/text.h"
+#include "grammar/schema/wrappers.h"
+#include "maskwright/error.h"
+#include "tests/fsm/vocabularies.h"
+#include "tests/fuzz/short_compiles.h"
+#include "tests/fuzz/targets.h"
+
+namespace maskwright::fuzz {
+namespace {
+
+using grammar::Grammar;
+using test::Random;
+
+/// Longer documents are slow to walk, and find nothing new.
+constexpr fsm::Cost kLongestWalk = 100;
+
+const std::shared_ptr<const fsm::TokenTables>& tables() {
+  static const auto made = [] {
+    Random random(1);
+    test::Tokens tokens = test::byte_tokens();
+    for (const std::string& token : test::fragment_tokens(random, 60)) {
+      if (token.size() > 1) tokens.push_back(token);
+    }
+    return std::make_shared<const fsm::TokenTables>(tokens, std::vector<TokenId>{test::kEndToken});
+  }();
+  return made;
+}
+
+/// The input is its own seed, so a fault repeats.
+Random random_for(std::string_view input) {
+  return Random(std::accumulate(input.begin(), input.end(), std::uint64_t{0},
+                                [](std::uint64_t hash, unsigned char c) { return hash * 31 + c; }));
+}
+
+SchemaOptions random_options(Random& random) {
+  return {.key_order = random.one_in(3) ? KeyOrder::kAny : KeyOrder::kSchema,
+          .default_dialect =
+              random.one_in(2) ? Dialect::kDraft2020 : static_cast<Dialect>(random.below(6)),
+          .whitespace = static_cast<Whitespace>(random.below(3))};
+}
+
+template <class Compile>
+std::optional<Grammar> unless_refused(Compile compile) try {
+  const ShortCompiles impatient;
+  return compile();
+} catch (const ConstraintError&) {
+  return std::nullopt;
+}
+
+TokenId choose(const fsm::TokenSet& mask, Random& random) {
+  std::vector<TokenId> all;
+  std::vector<TokenId> structural;
+  fsm::for_each_token(mask, [&](TokenId token) {
+    all.push_back(token);
+    if (tables()->texts[token].find_first_of("\"[{,a1") != std::string::npos) {
+      structural.push_back(token);
+    }
+  });
+  require(!all.empty(), "a dead end");
+  return random.pick(structural.empty() || random.one_in(3) ? all : structural);
+}
+
+/// A whole output under a tight budget, unless the shortest is too long.
+std::optional<std::string> random_output(Grammar grammar, Random& random) {
+  const auto automaton = std::make_shared<const fsm::Automaton>(tables(), std::move(grammar));
+  if (automaton->costs().node(Grammar::kRoot) > kLongestWalk) return std::nullopt;
+  const std::size_t budget = automaton->witness().size() + 1 + random.below(24);
+  fsm::Sequence sequence(automaton, budget);
+  fsm::TokenSet mask(tables()->mask_words());
+  fsm::TokenSet reference(mask.size());
+  std::string text;
+  while (!sequence.is_finished()) {
+    require(sequence.length() < budget, "over the budget after " + text);
+    sequence.fill_mask(mask);
+    sequence.fill_reference_mask(reference);
+    require(mask == reference, "the fast mask is wrong after " + text);
+    const TokenId token = choose(mask, random);
+    require(sequence.accept(token), "an allowed token is refused after " + text);
+    text += tables()->texts[token];
+  }
+  return text;
+}
+
+void judge(std::string_view schema, const SchemaOptions& options, const std::string& document) {
+  const conformance::Judgement judgement = conformance::Validator(schema, options).judge(document);
+  require(judgement.verdict != conformance::Verdict::kInvalid,
+          document + " is invalid: " + judgement.reason);
+}
+
+}  // namespace
+
+void schema(std::string_view text) {
+  Random random = random_for(text);
+  const SchemaOptions options = random_options(random);
+  if (std::optional<Grammar> grammar = unless_refused(
+          [&] { return grammar::grammar_from_schema(text, options, tables()->alphabet); })) {
+    const fsm::Automaton automaton(tables(), std::move(*grammar));
+    require(automaton.costs().node(Grammar::kRoot) > 0, "a document costs nothing");
+  }
+}
+
+void regex(std::string_view pattern) {
+  std::optional<Grammar> grammar =
+      unless_refused([&] { return grammar::grammar_from_regex(pattern, tables()->alphabet); });
+  Random random = random_for(pattern);
+  if (const auto text = grammar ? random_output(std::move(*grammar), random) : std::nullopt) {
+    judge(R"({"pattern":)" + grammar::json_string("^(?:" + std::string(pattern) + ")$") + "}", {},
+          grammar::json_string(*text));
+  }
+}
+
+void walk(std::string_view text) {
+  Random random = random_for(text);
+  const SchemaOptions options = random_options(random);
+  std::optional<Grammar> grammar = unless_refused(
+      [&] { return grammar::grammar_from_schema(text, options, tables()->alphabet); });
+  if (const auto document = grammar ? random_output(std::move(*grammar), random) : std::nullopt) {
+    const grammar::JsonDocument parsed(text);
+    judge(is_wrapper(parsed.root()) ? unwrap(parsed.root()).schema : std::string(text), options,
+          *document);
+  }
+}
+
+}  // namespace maskwright::fuzz

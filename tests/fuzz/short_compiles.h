@@ -1,0 +1,14 @@
+// Under sanitizers a compile can take a minute to reach the work limit.
+#pragma once
+
+#include "grammar/limits.h"
+
+namespace maskwright::fuzz {
+
+/// While one lives, long compiles on its thread are refused.
+class ShortCompiles final : public grammar::WorkObserver {
+  void on_long_compile() override { grammar::limits::kWork.fail(); }
+  void on_compile_end(std::size_t /*steps*/) noexcept override {}
+};
+
+}  // namespace maskwright::fuzz
