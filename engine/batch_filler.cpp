@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "engine/worker_pool.h"
@@ -34,7 +35,11 @@ bool has_repeat(std::span<Matcher* const> matchers) {
 BatchFiller::BatchFiller(std::size_t threads) {
   if (threads < 1 || threads > kMostThreads)
     throw Error(ErrorCode::kInvalid, "threads must be from 1 to " + std::to_string(kMostThreads));
-  pool_ = engine::WorkerPool::create(threads - 1);
+  try {
+    pool_ = engine::WorkerPool::create(threads - 1);
+  } catch (const std::system_error& error) {
+    throw Error(ErrorCode::kLimit, std::string("could not start the threads: ") + error.what());
+  }
 }
 
 void BatchFiller::fill_masks(std::span<Matcher* const> matchers, std::span<MaskWord> masks) const {

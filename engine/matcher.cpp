@@ -67,6 +67,6 @@ std::optional<Rejection> Matcher::explain(TokenId token) {
 std::string Matcher::forced_bytes() { return sequence_->forced_bytes(); }
 bool Matcher::can_finish() const { return sequence_->can_finish(); }
 bool Matcher::finished() const { return sequence_->is_finished(); }
-bool Matcher::budget_binds() { return sequence_->is_held_back(); }
+bool Matcher::budget_binds() { return sequence_->budget_binds(); }
 
 }  // namespace maskwright

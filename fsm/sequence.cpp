@@ -59,7 +59,7 @@ void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
   }
 }
 
-bool Sequence::is_held_back() {
+bool Sequence::budget_binds() {
   if (!near_limit() || has_slack_) return false;
   TokenSet within(tables().mask_words());
   TokenSet regardless(tables().mask_words());

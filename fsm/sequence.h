@@ -39,8 +39,8 @@ class Sequence {
   void fill_mask(std::span<MaskWord> mask) { recipe().expand(mask); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
   void fill_reference_mask(std::span<MaskWord> mask);
-  /// Whether the budget keeps any token out of the mask.
-  bool is_held_back();
+  /// Whether the budget, or the limit on nesting, keeps any token out of the mask.
+  bool budget_binds();
 
   bool accept(TokenId token);
   /// `count` is at most length().

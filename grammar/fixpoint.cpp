@@ -28,19 +28,20 @@ class Pruner {
  public:
   explicit Pruner(Grammar& grammar) : grammar_(grammar), inhabited_(grammar.nodes.size()) {}
 
-  NodeId run() {
+  NodeId run(WorkMeter& work) {
     const auto array_is_inhabited = [&](RuleId id) -> bool {
       return live_states(grammar_.arrays[id])[0];
     };
     const auto object_is_inhabited = [&](RuleId id) { return is_inhabited(grammar_.objects[id]); };
-    update_until_stable(grammar_, [&](NodeId id) {
+    const auto update = [&](NodeId id) {
       if (inhabited_[id]) return false;
       const Node& node = grammar_.nodes[id];
       inhabited_[id] = !node.strings.is_empty() || !node.words.is_empty() ||
                        std::ranges::any_of(node.arrays, array_is_inhabited) ||
                        std::ranges::any_of(node.objects, object_is_inhabited);
       return static_cast<bool>(inhabited_[id]);
-    });
+    };
+    update_until_stable(grammar_, update, work);
     if (!inhabited_[Grammar::kRoot]) return culprit();
     for (Node& node : grammar_.nodes) {
       std::erase_if(node.arrays, std::not_fn(array_is_inhabited));
@@ -130,7 +131,8 @@ class Pruner {
 
 }  // namespace
 
-void update_until_stable(const Grammar& grammar, const std::function<bool(NodeId)>& update) {
+void update_until_stable(const Grammar& grammar, const std::function<bool(NodeId)>& update,
+                         WorkMeter& work) {
   const auto size = static_cast<NodeId>(grammar.nodes.size());
   struct Link {
     NodeId parent;
@@ -138,8 +140,10 @@ void update_until_stable(const Grammar& grammar, const std::function<bool(NodeId
   };
   std::vector<Link> links;
   std::vector<std::uint32_t> first_parent(size, kNone);
+  std::vector<std::uint32_t> children(size);
   for (NodeId parent = 0; parent < size; ++parent) {
     for_each_child(grammar, grammar.nodes[parent], [&](NodeId child) {
+      ++children[parent];
       if (first_parent[child] != kNone && links[first_parent[child]].parent == parent) return;
       links.push_back({parent, first_parent[child]});
       first_parent[child] = static_cast<std::uint32_t>(links.size() - 1);
@@ -152,6 +156,7 @@ void update_until_stable(const Grammar& grammar, const std::function<bool(NodeId
   for (std::size_t i = 0; i < queue.size(); ++i) {
     const NodeId node = queue[i];
     is_queued[node] = false;
+    work.spend(1 + children[node]);
     if (!update(node)) continue;
     for (std::uint32_t link = first_parent[node]; link != kNone; link = links[link].next) {
       const NodeId parent = links[link].parent;
@@ -161,6 +166,6 @@ void update_until_stable(const Grammar& grammar, const std::function<bool(NodeId
   }
 }
 
-NodeId prune(Grammar& grammar) { return Pruner(grammar).run(); }
+NodeId prune(Grammar& grammar, WorkMeter& work) { return Pruner(grammar).run(work); }
 
 }  // namespace maskwright::grammar

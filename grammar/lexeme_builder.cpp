@@ -1,3 +1,6 @@
+// A pattern rule is a set of texts, cut to what the vocabulary can write, with a table of the
+// shortest ending from each state. Its bounds on length stay outside the automaton unless counting
+// is cheap, so a rule's size is its states times its minimum length, whatever its maximum.
 #include "grammar/lexeme_builder.h"
 
 #include "grammar/interner.h"
@@ -62,6 +65,7 @@ DfaPtr strings_of_length(CountRange length, WorkMeter& work) {
 RuleId LexemeBuilder::literals(std::vector<std::string> spelled) {
   if (spelled.empty()) return kNone;
   sort_unique(spelled);
+  for (const std::string& text : spelled) work_.spend(text.size());
   grammar_.literals.emplace_back(spelled);
   return static_cast<RuleId>(grammar_.literals.size() - 1);
 }

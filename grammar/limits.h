@@ -27,6 +27,8 @@ namespace limits {
 inline constexpr Limit kJsonBytes{std::size_t{64} << 20U, "bytes of JSON text"};
 inline constexpr Limit kJsonDepth{1000, "levels of JSON nesting"};
 inline constexpr Limit kJsonValues{2'000'000, "values in one JSON text"};
+inline constexpr Limit kUriBytes{2048, "bytes in the URI of a schema"};
+inline constexpr Limit kResources{50'000, "schemas with a URI of their own"};
 inline constexpr Limit kNumberDigits{1200, "digits in a number written out in full"};
 inline constexpr Limit kRegexDepth{100, "levels of nested regex groups"};
 inline constexpr Limit kRegexNodes{200'000, "regex elements once repeats are written out"};
@@ -49,62 +51,13 @@ inline constexpr std::size_t kAlternatives = 512;
 /// Counts that take a state or a table row each are narrowed to this: the items of an array with
 /// `contains`, and the length of a value that is long only to fail a maximum.
 inline constexpr std::uint32_t kCounted = 2048;
+/// Keys that the schema does not name are left out if they may need more characters than this.
+inline constexpr std::uint32_t kUnnamedKeyLength = 256;
 /// Inside this many open arrays and objects, a matcher allows only tokens that lead out again.
 inline constexpr std::uint32_t kOutputDepth = 512;
 /// The most bytes that are reported as forced at once.
 inline constexpr std::size_t kForcedBytes = 4096;
 
 }  // namespace limits
-
-/// Is told of the compiles on the thread that made it, until it is destroyed. A server uses it to
-/// let few long compiles run at once, and to limit the work of a request that has many.
-class WorkObserver {
- public:
-  /// Few real schemas take this much.
-  static constexpr std::size_t kLongCompile = 2'000'000;
-
-  WorkObserver(const WorkObserver&) = delete;
-  WorkObserver& operator=(const WorkObserver&) = delete;
-
-  /// Null if this thread has none.
-  static WorkObserver* current();
-
-  /// Called when a compile passes kLongCompile steps. It may wait.
-  virtual void on_long_compile() = 0;
-  virtual void on_compile_end(std::size_t steps) noexcept = 0;
-
- protected:
-  WorkObserver();
-  ~WorkObserver();
-
- private:
-  WorkObserver* outer_;
-};
-
-/// Counts the work of one compile, in steps of a few nanoseconds.
-class WorkMeter {
- public:
-  /// Work that fills a static must have no observer: other threads would wait on it.
-  explicit WorkMeter(WorkObserver* observer = nullptr, Limit limit = limits::kWork)
-      : observer_(observer), limit_(limit) {}
-  WorkMeter(const WorkMeter&) = delete;
-  WorkMeter& operator=(const WorkMeter&) = delete;
-  ~WorkMeter() {
-    if (observer_ != nullptr) observer_->on_compile_end(spent_);
-  }
-
-  void spend(std::size_t steps) {
-    if ((spent_ += steps) > next_check_) check();
-  }
-  std::size_t spent() const { return spent_; }
-
- private:
-  void check();
-
-  WorkObserver* observer_;
-  Limit limit_;
-  std::size_t spent_ = 0;
-  std::size_t next_check_ = WorkObserver::kLongCompile;
-};
 
 }  // namespace maskwright::grammar

@@ -27,6 +27,15 @@ bool is_one_match(const ArrayShape& array) {
          array.count.min <= 1;
 }
 
+/// Finding a key that is not taken yet is quadratic in the characters that it needs.
+bool may_need_long_text(const TextSet& keys, WorkMeter& work) {
+  work.spend(keys.dfa->size());
+  std::uint32_t most = 0;
+  for (DfaState state = 0; state < keys.dfa->size(); ++state)
+    most = std::max(most, keys.dfa->shortest(state));
+  return std::max(most, keys.length.min) > limits::kUnnamedKeyLength;
+}
+
 class SchemaGrammarBuilder {
  public:
   SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options,
@@ -51,7 +60,7 @@ class SchemaGrammarBuilder {
       };
       current_ = keys_[Grammar::kRoot];
       do {
-        culprit = prune(grammar_);
+        culprit = prune(grammar_, work_);
       } while (culprit == kNone && secure_unique_items(grammar_, on_narrowed, work_));
     } catch (const ConstraintError& error) {
       if (!error.pointer().empty()) throw;
@@ -133,6 +142,7 @@ class SchemaGrammarBuilder {
     if (number.value > largest || -number.value > largest)
       return report("a number is too large for a double");
     texts.push_back(number.value.to_string());
+    work_.spend(10);
     if (number.written.empty() || (current_.is_compared && number.written != texts.back() + ".0"))
       return;
     texts.emplace_back(number.written);
@@ -145,7 +155,7 @@ class SchemaGrammarBuilder {
       if (known == number_texts_.end())
         known = number_texts_.insert(known, {set, number_texts(set, work_)});
     } catch (const ConstraintError&) {
-      if (set.multiple_of.empty()) throw;
+      if (set.multiple_of.empty() || work_.is_exhausted()) throw;
       report("multipleOf has too many digits to generate every multiple");
       for (const Decimal& multiple : {Decimal(), set.multiple_of[0], -set.multiple_of[0]}) {
         if (set.contains(multiple)) add_number({multiple}, texts);
@@ -176,6 +186,7 @@ class SchemaGrammarBuilder {
     }
     if (array.count.is_empty()) return;
     ArrayRule rule = array_automaton(array, lowering_, work_);
+    work_.spend(20 * rule.states.size());
     for (ArrayRule::State& state : rule.states) {
       for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item, rule.is_unique);
     }
@@ -206,6 +217,7 @@ class SchemaGrammarBuilder {
     by_name.reserve(object.members.size());
     for (const ObjectShape::Member& member : object.members) {
       by_name.emplace_back(spell(lowering_.name(member.name), Spelling::kCanonical), &member);
+      work_.spend(by_name.back().first.size());
     }
     std::ranges::sort(by_name);
 
@@ -231,8 +243,11 @@ class SchemaGrammarBuilder {
     const RuleId keys = lexemes_.pattern(region.keys, Spelling::kCanonical);
     if (required) ++rule.required;
     std::uint32_t capacity = 0;
-    if (keys == kNone) report(kCannotSpell);
-    if (keys != kNone) {
+    if (keys == kNone) {
+      report(kCannotSpell);
+    } else if (may_need_long_text(grammar_.patterns[keys].set, work_)) {
+      report("keys that have no name and may have to be this long are not generated");
+    } else {
       const TextSet& writable = grammar_.patterns[keys].set;
       capacity = writable.count(ObjectRule::kPlenty, work_);
       for (const ObjectShape::Member& member : object.members) {
@@ -272,6 +287,7 @@ class SchemaGrammarBuilder {
   void report(const Loss& loss) {
     if (!reported_.insert(loss).second) return;
     grammar_.narrowings.push_back({resources_.pointer(*loss.source), std::string(loss.reason)});
+    work_.spend(grammar_.narrowings.back().pointer.size());
   }
 
   const SchemaOptions& options_;

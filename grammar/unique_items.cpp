@@ -62,6 +62,7 @@ class Sampler {
     Texts found;
     const auto add = [&](std::string_view text) {
       found.push_back(std::string(quote).append(text).append(quote));
+      work_.spend(text.size());
     };
     if (lexemes.literals != kNone) {
       const LiteralSet& literals = grammar_.literals[lexemes.literals];
@@ -216,6 +217,7 @@ class RuleChecker {
     const Texts& of_first = sampler_.values(a);
     const Texts& of_second = sampler_.values(b);
     if (of_first.size() <= required_ && of_second.size() <= required_) {
+      work_.spend(of_first.size() * of_second.size());
       return std::ranges::find_first_of(of_first, of_second) != of_first.end();
     }
     return (!first.strings.is_empty() && !second.strings.is_empty()) ||

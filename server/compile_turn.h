@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <mutex>
 
-#include "grammar/limits.h"
+#include "grammar/work_meter.h"
 
 namespace maskwright::server {
 

@@ -109,6 +109,35 @@ EXTREMES: dict[str, Callable[[], Schema | str]] = {
     "500 live alternatives": lambda: array(
         {"anyOf": [record(["a", name], STRING) for name in names(500)]}, minItems=10
     ),
+    "unnamed keys of 20,000 characters": lambda: {
+        "type": "object",
+        "propertyNames": {"minLength": 20_000},
+        "minProperties": 2,
+    },
+    "an $id of 1 MB, used 20,000 times": lambda: {
+        "$id": "https://example.com/" + "a" * 1_000_000 + "/",
+        "anyOf": [{"$id": name} for name in names(20_000)],
+    },
+    "50,000 references into an array": lambda: {
+        "$defs": {"list": {"anyOf": [STRING] * 50_000}},
+        "properties": {name: {"$ref": "#/$defs/list/anyOf/49999"} for name in names(50_000)},
+    },
+    "a constant of 1 MB in 5,000 places": lambda: {
+        "$defs": {"long": {"const": "a" * 1_000_000}},
+        "properties": {f"p{i}": {"$ref": "#/$defs/long", "minimum": i} for i in range(5000)},
+    },
+    "a key of 1 MB in 5,000 places": lambda: {
+        "$defs": {"long": record(["a" * 1_000_000], STRING)},
+        "properties": {f"p{i}": {"$ref": "#/$defs/long", "minimum": i} for i in range(5000)},
+    },
+    "100,000 oneOf constants": lambda: {"oneOf": [{"const": name} for name in names(100_000)]},
+    "50,000 anyOf ranges": lambda: {
+        "anyOf": [{**INTEGER, "minimum": 3 * i, "maximum": 3 * i + 1} for i in range(50_000)]
+    },
+    "20,000 long divisions": lambda: {
+        "enum": [10**300 + i for i in range(20_000)],
+        "multipleOf": 10**150 + 7,
+    },
     "a constant of 4 MB": lambda: {"const": "ab " * 1_400_000},
 }
 
@@ -123,6 +152,7 @@ FAMILIES: dict[str, tuple[int, Callable[[int], Schema]]] = {
         lambda n: {"properties": {f"p{i}": pattern(f"{i}-[a-z]{{2,8}}") for i in range(n)}},
     ),
     "regex alternatives": (200, lambda n: pattern(f"({'|'.join(names(n))})")),
+    "anyOf constants": (5000, lambda n: {"anyOf": [{"const": name} for name in names(n)]}),
     "tagged oneOf branches": (
         50,
         lambda n: {"oneOf": [record(["a"], {"const": i}, required=["a"]) for i in range(n)]},

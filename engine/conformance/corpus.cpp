@@ -274,7 +274,8 @@ class CorpusReader {
   /// The files that the suite expects to be served, by the names that its schemas use for them.
   const std::map<std::string, std::string>& remotes(const fs::path& folder) {
     const auto [entry, is_new] = remotes_.try_emplace(folder);
-    if (is_new && fs::is_directory(folder)) {
+    std::error_code unreadable;
+    if (is_new && fs::is_directory(folder, unreadable)) {
       for (const fs::path& file : files_under(folder)) {
         const std::string uri = "http://localhost:1234/" + file.lexically_relative(folder).string();
         entry->second[uri] = try_to_read(file).text;

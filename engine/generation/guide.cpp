@@ -41,7 +41,7 @@ const kernels::Recipe& Guide::mask() {
 void Guide::update_mask() {
   offer_ = {};
   phase_->offer(left_, offer_);
-  budget_steered_ = budget_steered_ || offer_.is_held_back;
+  budget_steered_ = budget_steered_ || offer_.budget_binds;
   kernels::Recipe& mask = offer_.base;
   mask.deny(offer_.denied);
   mask.allow(offer_.allowed);

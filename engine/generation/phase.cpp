@@ -23,11 +23,11 @@ namespace {
 
 void offer_matcher(Matcher& matcher, Offer& offer) {
   offer.base = engine::MatcherAccess::recipe(matcher);
-  offer.is_held_back = matcher.budget_binds();
+  offer.budget_binds = matcher.budget_binds();
 }
 
 void offer_markers(const Markers& markers, std::size_t left, Offer& offer) {
-  offer.is_held_back = markers.add_continuations(left, offer.allowed) || offer.is_held_back;
+  offer.budget_binds = markers.add_continuations(left, offer.allowed) || offer.budget_binds;
 }
 
 std::unique_ptr<Phase> start_body(const Plot& plot, const Markers& openings, std::size_t number,
@@ -270,7 +270,7 @@ class Thinking final : public Phase {
     }
     offer_markers(end_, left, offer);
     is_cut_short_ = is_cut_short_ || !end_.is_triggered();
-    offer.is_held_back = is_cut_short_;
+    offer.budget_binds = is_cut_short_;
   }
 
   std::unique_ptr<Phase> accept(TokenId token, std::size_t left, Written& written) override {

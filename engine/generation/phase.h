@@ -20,7 +20,7 @@ struct Offer {
   fsm::Recipe base;
   std::vector<TokenId> denied;
   std::vector<TokenId> allowed;
-  bool is_held_back = false;  ///< Whether the budget kept a token out.
+  bool budget_binds = false;  ///< Whether the budget kept a token out.
 };
 
 /// The bytes that a token adds to each part of the output.

@@ -1,10 +1,12 @@
 // The Reach of each state of a pattern's automaton, worked out on first use.
-
+//
+// Outputs visit few of a pattern's states, so none is worked out at compile time. A Reach never
+// changes once it is published, and lives as long as its cache. The first visit to a state walks
+// the vocabulary, and each later one is one atomic load.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-
 #include <map>
 #include <memory>
 #include <mutex>

@@ -56,14 +56,16 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
     }
   }
   // Costs only fall, and a container's falls with its children's, so this ends at the least.
-  grammar::update_until_stable(grammar, [&](NodeId id) {
+  const auto update = [&](NodeId id) {
     const Cost before = nodes_[id];
     for (const RuleId rule : grammar.nodes[id].arrays)
       nodes_[id] = std::min(nodes_[id], update_array(rule));
     for (const RuleId rule : grammar.nodes[id].objects)
       nodes_[id] = std::min(nodes_[id], update_object(rule));
     return nodes_[id] < before;
-  });
+  };
+  grammar::WorkMeter work(nullptr, grammar::limits::kShortestWork);
+  grammar::update_until_stable(grammar, update, work);
   bounds_ = CostBounds(grammar, *this, most_opened);
 }
 

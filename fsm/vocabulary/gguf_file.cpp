@@ -31,7 +31,11 @@ struct Value {
 class MetadataReader {
  public:
   explicit MetadataReader(const std::filesystem::path& file)
-      : file_(file), stream_(file, std::ios::binary), left_(std::filesystem::file_size(file)) {}
+      : file_(file), stream_(file, std::ios::binary) {
+    std::error_code error;
+    left_ = std::filesystem::file_size(file, error);
+    if (error) refuse_file(file, "a GGUF file must be a regular file", ErrorCode::kIo);
+  }
 
   std::map<std::string, Value> read() {
     number(4);  // The magic.
@@ -91,7 +95,7 @@ class MetadataReader {
 
   const std::filesystem::path& file_;
   std::ifstream stream_;
-  std::uint64_t left_;
+  std::uint64_t left_ = 0;
 };
 
 std::string_view text_of(const Value& value) {

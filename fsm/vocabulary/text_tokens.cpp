@@ -13,8 +13,6 @@ using grammar::Spelling;
 constexpr std::size_t kSelectionBytes = std::size_t{32} << 20U;
 constexpr SymbolSet kHeavy = (SymbolSet{1} << symbols::kHeavyCount) - 1;
 
-std::size_t words_for(std::size_t tokens) { return (tokens + kWordBits - 1) / kWordBits; }
-
 struct TokenSymbols {
   SymbolSet first = 0;
   SymbolSet later = 0;

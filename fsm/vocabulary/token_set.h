@@ -14,6 +14,8 @@ using TokenSet = std::vector<MaskWord>;
 
 inline constexpr unsigned kWordBits = 32;
 
+inline std::size_t words_for(std::size_t tokens) { return (tokens + kWordBits - 1) / kWordBits; }
+
 inline MaskWord bit_of(TokenId token) {
   return MaskWord{1} << (static_cast<unsigned>(token) % kWordBits);
 }

@@ -23,7 +23,7 @@ class TokenTables {
   TokenTables(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens);
 
   std::size_t size() const { return texts.size(); }
-  std::size_t mask_words() const { return (size() + kWordBits - 1) / kWordBits; }
+  std::size_t mask_words() const { return words_for(size()); }
   bool is_end(TokenId token) const { return std::ranges::find(ends, token) != ends.end(); }
 
   const TextTokens& text(grammar::Spelling spelling) const {

@@ -185,7 +185,8 @@ std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
   std::vector<TokenId> ends = tokenizer.ends;
   for (const char* name : {"generation_config.json", "config.json", "tokenizer_config.json"}) {
     const std::filesystem::path file = folder / name;
-    if (tokenizer.stands_alone || !std::filesystem::exists(file)) continue;
+    std::error_code unreadable;
+    if (tokenizer.stands_alone || !std::filesystem::exists(file, unreadable)) continue;
     const JsonDocument config = read_json(file);
     const Json& ids = field(config.root(), "eos_token_id");
     if (ids.is_number()) ends.push_back(token_id(ids, file));

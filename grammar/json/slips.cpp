@@ -13,7 +13,7 @@ constexpr std::string_view kNameBytes =
 
 constexpr std::string_view kComments = "JSON has no comments";
 constexpr std::string_view kPython =
-    "unlike Python, JSON has double quotes, true, false and null; use json.dumps";
+    "use json.dumps: unlike Python, JSON has double quotes, true, false and null";
 constexpr std::string_view kNotFinite = "JSON has no NaN or Infinity";
 
 /// By what stands at the error.

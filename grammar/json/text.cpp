@@ -1,5 +1,7 @@
 #include "grammar/json/text.h"
 
+#include "grammar/text/spelling.h"
+
 namespace maskwright::grammar {
 namespace {
 
@@ -42,20 +44,7 @@ std::string json_text(const Json& value, const JsonStyle& style) {
 }
 
 std::string json_string(std::string_view text) {
-  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kEscapes = "\"\\bfnrt";
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string out = "\"";
-  for (const char c : text) {
-    if (const std::size_t place = kEscaped.find(c); place != std::string_view::npos) {
-      out += {'\\', kEscapes[place]};
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      out += {'\\', 'u', '0', '0', kHex[c / 16], kHex[c % 16]};
-    } else {
-      out += c;
-    }
-  }
-  return out + '"';
+  return '"' + spell(text, Spelling::kCanonical) + '"';
 }
 
 }  // namespace maskwright::grammar

@@ -5,10 +5,10 @@
 
 namespace maskwright::grammar {
 
-void Lowering::require_from(ArrayShape& array, std::size_t from, Literal literal) {
+void Lowering::require_from(ArrayShape& array, std::size_t from, Conjunct conjunct) {
   if (array.prefix.size() < from) array.prefix.resize(from, array.rest);
-  for (ConjunctionId& item : std::span(array.prefix).subspan(from)) item = with(item, literal);
-  array.rest = with(array.rest, literal);
+  for (ConjunctionId& item : std::span(array.prefix).subspan(from)) item = with(item, conjunct);
+  array.rest = with(array.rest, conjunct);
 }
 
 void Lowering::add_tally(ArrayShape& array, ArrayShape::Tally tally) {
@@ -42,7 +42,7 @@ Shape Lowering::violating(Shape shape, const Items& items) {
       bad_item.prefix[i] = with(array.prefix[i], {items.prefix[i], Role::kFails});
       bad_item.count.min = std::max(array.count.min, i + 1);
     }
-    const Literal bad{items.rest.value_or(kTrueSchema), Role::kFails};
+    const Conjunct bad{items.rest.value_or(kTrueSchema), Role::kFails};
     if (with(kAnything, bad) == kNothing) continue;
     ArrayShape& bad_rest = result.arrays.emplace_back(array);
     bad_rest.count.min = std::max(array.count.min, size + 1);

@@ -5,10 +5,10 @@
 namespace maskwright::grammar {
 namespace {
 
-std::uint32_t pack(Literal literal) {
-  return 4 * literal.schema + static_cast<std::uint32_t>(literal.role);
+std::uint32_t pack(Conjunct conjunct) {
+  return 4 * conjunct.schema + static_cast<std::uint32_t>(conjunct.role);
 }
-Literal unpack(std::uint32_t packed) { return {packed / 4, static_cast<Role>(packed % 4)}; }
+Conjunct unpack(std::uint32_t packed) { return {packed / 4, static_cast<Role>(packed % 4)}; }
 
 }  // namespace
 
@@ -37,38 +37,38 @@ SchemaId Conjunctions::representative(SchemaId id) {
   return id;
 }
 
-ConjunctionId Conjunctions::with(ConjunctionId id, Literal literal) {
-  literal.schema = representative(literal.schema);
-  const bool fails = literal.role == Role::kFails;
-  if (literal.schema == (fails ? kFalseSchema : kTrueSchema)) return id;
-  if (id == kNothing || literal.schema == (fails ? kTrueSchema : kFalseSchema)) return kNothing;
+ConjunctionId Conjunctions::with(ConjunctionId id, Conjunct conjunct) {
+  conjunct.schema = representative(conjunct.schema);
+  const bool fails = conjunct.role == Role::kFails;
+  if (conjunct.schema == (fails ? kFalseSchema : kTrueSchema)) return id;
+  if (id == kNothing || conjunct.schema == (fails ? kTrueSchema : kFalseSchema)) return kNothing;
   // What a child evaluates is no concern of its parent.
-  if (literal.role == Role::kEvaluates) literal.role = Role::kHolds;
+  if (conjunct.role == Role::kEvaluates) conjunct.role = Role::kHolds;
 
   scratch_.clear();
   work_.spend(4 + lists_[id].size());
   for (const std::uint32_t packed : lists_[id]) {
-    const Literal present = unpack(packed);
-    if (present.schema != literal.schema) {
+    const Conjunct present = unpack(packed);
+    if (present.schema != conjunct.schema) {
       scratch_.push_back(packed);
     } else if ((present.role == Role::kFails) != fails) {
       return kNothing;
-    } else if (present.role <= literal.role) {
+    } else if (present.role <= conjunct.role) {
       return id;
     }
   }
-  scratch_.push_back(pack(literal));
+  scratch_.push_back(pack(conjunct));
   limits::kValueSets.check(lists_.size());
   return lists_.intern(scratch_);
 }
 
 ConjunctionId Conjunctions::both(ConjunctionId a, ConjunctionId b) {
-  for (const Literal literal : literals(b)) a = with(a, literal);
+  for (const Conjunct conjunct : conjuncts(b)) a = with(a, conjunct);
   return a;
 }
 
-std::vector<Literal> Conjunctions::literals(ConjunctionId id) const {
-  std::vector<Literal> result;
+std::vector<Conjunct> Conjunctions::conjuncts(ConjunctionId id) const {
+  std::vector<Conjunct> result;
   std::ranges::transform(lists_[id], std::back_inserter(result), unpack);
   return result;
 }

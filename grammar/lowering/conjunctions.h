@@ -20,12 +20,12 @@ enum class Role : std::uint8_t {
   kFails,
 };
 
-struct Literal {
+struct Conjunct {
   SchemaId schema;
   Role role;
 
-  Literal negated() const { return {schema, role == Role::kFails ? Role::kHolds : Role::kFails}; }
-  auto operator<=>(const Literal&) const = default;
+  Conjunct negated() const { return {schema, role == Role::kFails ? Role::kHolds : Role::kFails}; }
+  auto operator<=>(const Conjunct&) const = default;
 };
 
 using ConjunctionId = std::uint32_t;
@@ -36,16 +36,15 @@ class Conjunctions {
  public:
   explicit Conjunctions(const SchemaGraph& graph, WorkMeter& work);
 
-  /// `id` and then `literal`.
-  ConjunctionId with(ConjunctionId id, Literal literal);
+  /// `id` and then `conjunct`.
+  ConjunctionId with(ConjunctionId id, Conjunct conjunct);
   ConjunctionId both(ConjunctionId a, ConjunctionId b);
-  std::vector<Literal> literals(ConjunctionId id) const;
-  /// Whether `narrow` has every literal of `wide`, or is kNothing.
+  std::vector<Conjunct> conjuncts(ConjunctionId id) const;
+  /// Whether `narrow` has every conjunct of `wide`, or is kNothing.
   bool implies(ConjunctionId narrow, ConjunctionId wide) const;
-  std::uint32_t size() const { return lists_.size(); }
 
  private:
-  /// An equivalent schema that more literals share: the target of a bare reference, or the first
+  /// An equivalent schema that more conjuncts share: the target of a bare reference, or the first
   /// schema seen that had nothing but the same `type`.
   SchemaId representative(SchemaId id);
 

@@ -31,26 +31,26 @@ const Shape& Lowering::shape(ConjunctionId id) {
 }
 
 const Json& Lowering::source(ConjunctionId id) const {
-  const std::vector<Literal> literals = conjunctions_.literals(id);
-  return *graph_.schemas[literals.empty() ? kTrueSchema : literals[0].schema].source;
+  const std::vector<Conjunct> conjuncts = conjunctions_.conjuncts(id);
+  return *graph_.schemas[conjuncts.empty() ? kTrueSchema : conjuncts[0].schema].source;
 }
 
 Shape Lowering::lower(ConjunctionId id) {
-  std::vector<Literal> literals = conjunctions_.literals(id);
+  std::vector<Conjunct> conjuncts = conjunctions_.conjuncts(id);
   // There is less to take away from once everything positive has been applied.
-  if (literals.size() > 1) {
-    std::ranges::stable_partition(literals,
-                                  [](Literal literal) { return literal.role != Role::kFails; });
+  if (conjuncts.size() > 1) {
+    std::ranges::stable_partition(conjuncts,
+                                  [](Conjunct conjunct) { return conjunct.role != Role::kFails; });
   }
-  const Schema& first = graph_.schemas[literals.empty() ? kTrueSchema : literals[0].schema];
-  const bool starts_typed = !first.direct.empty() && literals[0].role != Role::kFails;
+  const Schema& first = graph_.schemas[conjuncts.empty() ? kTrueSchema : conjuncts[0].schema];
+  const bool starts_typed = !first.direct.empty() && conjuncts[0].role != Role::kFails;
   const Types* typed = starts_typed ? std::get_if<Types>(&first.direct[0].body) : nullptr;
 
   const Restorer value(first_for_value_, applying_.size());
   const Restorer source(source_, first.source);
   try {
     Shape result = Shape::everything(typed != nullptr ? typed->types : types::kAll);
-    for (const Literal literal : literals) result = refined(std::move(result), literal);
+    for (const Conjunct conjunct : conjuncts) result = refined(std::move(result), conjunct);
     settle_needs(result);
     return result;
   } catch (const ConstraintError& error) {
@@ -64,10 +64,21 @@ Shape Lowering::copy(const Shape& shape) {
   return shape;
 }
 
-Shape Lowering::refined(Shape shape, Literal literal) {
+/// In pairs, so that each listed value is merged a logarithmic number of times.
+Shape Lowering::united(std::span<Shape> shapes) {
+  if (shapes.size() < 2) return shapes.empty() ? Shape() : std::move(shapes[0]);
+  Shape first = united(shapes.first(shapes.size() / 2));
+  Shape second = united(shapes.subspan(shapes.size() / 2));
+  work_.spend(first.number_sets.size() * second.number_sets.size() +
+              first.string_sets.size() * second.string_sets.size());
+  first.unite(std::move(second));
+  return first;
+}
+
+Shape Lowering::refined(Shape shape, Conjunct conjunct) {
   if (shape.is_empty()) return shape;
-  if (literal.role == Role::kFails) return without(std::move(shape), literal.schema);
-  require(shape, literal.schema, literal.role);
+  if (conjunct.role == Role::kFails) return without(std::move(shape), conjunct.schema);
+  require(shape, conjunct.schema, conjunct.role);
   return shape;
 }
 
@@ -179,11 +190,17 @@ void Lowering::require(Shape& shape, const AnyOf& any, Role role) {
   // Every branch that holds evaluates, so where that is noted, each combination is an alternative.
   const bool needs_combinations = role != Role::kHolds && notes_evaluations(shape);
   Shape unmatched = shape.take(types::kAll);
+  std::vector<Shape> branches;
   for (const SchemaId id : any.schemas) {
-    if (needs_combinations) require(shape, Conditional{id, id, kTrueSchema}, role);
-    shape.unite(refined(copy(unmatched), {id, role}));
-    if (needs_combinations) unmatched = without(std::move(unmatched), id);
+    if (needs_combinations) {
+      require(shape, Conditional{id, id, kTrueSchema}, role);
+      shape.unite(refined(copy(unmatched), {id, role}));
+      unmatched = without(std::move(unmatched), id);
+    } else {
+      branches.push_back(refined(copy(unmatched), {id, role}));
+    }
   }
+  shape.unite(united(branches));
   shape.unite({.losses = unmatched.losses});
   simplify(shape, any.schemas.size());
 }
@@ -204,13 +221,14 @@ void Lowering::require(Shape& shape, const OneOf& one, Role role) {
   std::size_t allowance = 0;
   for (std::size_t chosen = 0; chosen < one.schemas.size(); ++chosen) {
     Shape& branch = branches[chosen];
+    work_.spend(one.schemas.size() / 2);
     for (std::size_t other = 0; other < one.schemas.size() && !branch.is_empty(); ++other) {
       if (other == chosen || are_apart(tags[chosen], tags[other])) continue;
       branch = without(std::move(branch), one.schemas[other]);
     }
     allowance += branch.objects.size() + branch.arrays.size();
-    shape.unite(std::move(branch));
   }
+  shape.unite(united(branches));
   // The branches are disjoint and each is simplified, so a cut here would only drop whole branches.
   if (allowance > 4 * limits::kAlternatives)
     simplify(shape, std::max(4 * limits::kAlternatives, one.schemas.size()));

@@ -44,7 +44,9 @@ class Lowering {
       : graph_(graph), resources_(resources), work_(work), conjunctions_(graph, work) {}
 
   ConjunctionId root() { return with(kAnything, {graph_.root, Role::kDeclares}); }
-  ConjunctionId with(ConjunctionId id, Literal literal) { return conjunctions_.with(id, literal); }
+  ConjunctionId with(ConjunctionId id, Conjunct conjunct) {
+    return conjunctions_.with(id, conjunct);
+  }
 
   /// Its objects have no needs left. Alternatives may still be empty on account of their children.
   const Shape& shape(ConjunctionId id);
@@ -57,12 +59,13 @@ class Lowering {
  private:
   // lowering.cpp: schemas and their combinations.
   Shape lower(ConjunctionId id);
-  Shape refined(Shape shape, Literal literal);
+  Shape refined(Shape shape, Conjunct conjunct);
   void require(Shape& shape, SchemaId id, Role role);
   void require(Shape& shape, const Assertion& assertion, Role role);
   Shape without(Shape shape, SchemaId id);
   Shape violating(const Shape& shape, const Assertion& assertion);
   Shape copy(const Shape& shape);
+  Shape united(std::span<Shape> shapes);
 
   void require(Shape& shape, const Types& allowed, Role role);
   void require(Shape& shape, const Values& values, Role role);
@@ -102,7 +105,7 @@ class Lowering {
   Shape violating(const Shape& shape, const ItemCount& count);
   Shape violating(const Shape& shape, const UniqueItems& unique);
   Shape violating(const Shape& shape, const Contains& contains);
-  void require_from(ArrayShape& array, std::size_t from, Literal literal);
+  void require_from(ArrayShape& array, std::size_t from, Conjunct conjunct);
   void add_tally(ArrayShape& array, ArrayShape::Tally tally);
   bool is_surely_empty(const ArrayShape& array);
 
@@ -118,7 +121,7 @@ class Lowering {
   ObjectShape::Member& member(ObjectShape& object, NameId name);
   bool name_each(ObjectShape& object, const TextSet& keys);
   void split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
-                     Literal additional);
+                     Conjunct additional);
   Shape needing(const Shape& shape, const ObjectShape::Need& need);
   void settle_needs(Shape& shape);
   void settle_last_need(ObjectShape object, Shape& settled);

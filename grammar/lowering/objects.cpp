@@ -57,7 +57,7 @@ bool Lowering::name_each(ObjectShape& object, const TextSet& keys) {
 }
 
 void Lowering::require(Shape& shape, const Properties& properties, Role role) {
-  const Literal additional{properties.additional.value_or(kTrueSchema), role};
+  const Conjunct additional{properties.additional.value_or(kTrueSchema), role};
   const bool concerns_others = !properties.patterned.empty() || additional.schema != kTrueSchema;
   const std::vector<NameId> names =
       concerns_others ? sorted_names(properties) : std::vector<NameId>();
@@ -90,7 +90,7 @@ void Lowering::require(Shape& shape, const Properties& properties, Role role) {
 }
 
 void Lowering::split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
-                             Literal additional) {
+                             Conjunct additional) {
   std::vector<Region> unmatched = std::exchange(object.regions, {});
   std::vector<Region>& matched = object.regions;
   for (const Properties::Patterned& patterned : patterns) {

@@ -6,9 +6,25 @@
 namespace maskwright::grammar {
 namespace {
 
+void spend_on_dividing(const Decimal& number, std::span<const Decimal> steps, WorkMeter& work) {
+  for (const Decimal& step : steps) work.spend(number.work_to_divide(step));
+}
+
+bool is_in(const NumberSet& set, const Decimal& number, WorkMeter& work) {
+  work.spend(4);
+  spend_on_dividing(number, set.multiple_of, work);
+  spend_on_dividing(number, set.not_multiple_of, work);
+  return set.contains(number);
+}
+
+bool is_in(const TextSet& set, std::string_view text, WorkMeter& work) {
+  work.spend(4 + text.size());
+  return set.contains(text);
+}
+
 template <class Sets, class Value>
-bool any_contains(const Sets& sets, const Value& value) {
-  return std::ranges::any_of(sets, [&](const auto& set) { return set.contains(value); });
+bool is_in_any(const Sets& sets, const Value& value, WorkMeter& work) {
+  return std::ranges::any_of(sets, [&](const auto& set) { return is_in(set, value, work); });
 }
 
 /// An integer is written plainly, whatever the schema wrote.
@@ -22,6 +38,8 @@ std::vector<NumberSet> intersections(const std::vector<NumberSet>& sets,
     for (const NumberSet& part : parts) {
       NumberSet both = set;
       both.intersect(part);
+      for (const Decimal& step : both.multiple_of)
+        spend_on_dividing(step, both.not_multiple_of, work);
       if (!both.is_plainly_empty()) result.push_back(std::move(both));
     }
   }
@@ -50,9 +68,8 @@ std::vector<NumberSet> gaps_between(const std::vector<NumberValue>& numbers) {
 }  // namespace
 
 void Lowering::require(Shape& shape, const Numbers& numbers, Role /*role*/) {
-  work_.spend(4 * shape.number_values.size());
   std::erase_if(shape.number_values,
-                [&](const NumberValue& n) { return !numbers.set.contains(n.value); });
+                [&](const NumberValue& n) { return !is_in(numbers.set, n.value, work_); });
   if (numbers.set.is_integer) {
     std::ranges::for_each(shape.number_values, forget_spelling);
     sort_unique(shape.number_values);
@@ -63,17 +80,16 @@ void Lowering::require(Shape& shape, const Numbers& numbers, Role /*role*/) {
 Shape Lowering::violating(Shape shape, const Numbers& numbers) {
   Shape result = shape.take(types::kNumber);
   std::erase_if(result.number_values,
-                [&](const NumberValue& n) { return numbers.set.contains(n.value); });
+                [&](const NumberValue& n) { return is_in(numbers.set, n.value, work_); });
   result.number_sets = intersections(result.number_sets, numbers.set.complement(), work_);
   return result;
 }
 
 void Lowering::require(Shape& shape, const Strings& strings, Role /*role*/) {
   if ((shape.types() & types::kString) == 0) return;
-  work_.spend(10 * shape.string_values.size());
   if (holds_doubtful_value(shape, strings)) shape.lose({source_, kDoubtful});
   const std::size_t dropped = std::erase_if(
-      shape.string_values, [&](std::string_view text) { return !strings.set.contains(text); });
+      shape.string_values, [&](std::string_view text) { return !is_in(strings.set, text, work_); });
   if (!strings.narrowing.empty() && (dropped > 0 || !shape.string_sets.empty())) {
     shape.lose({source_, strings.narrowing});
   }
@@ -86,7 +102,7 @@ void Lowering::require(Shape& shape, const Strings& strings, Role /*role*/) {
 Shape Lowering::violating(Shape shape, const Strings& strings) {
   Shape result = shape.take(types::kString);
   std::erase_if(result.string_values,
-                [&](std::string_view text) { return strings.set.contains(text); });
+                [&](std::string_view text) { return is_in(strings.set, text, work_); });
   TextSet allowed = strings.set;
   if (const std::uint32_t most = allowed.length.max;
       most != kUnbounded && most >= limits::kCounted) {
@@ -116,14 +132,13 @@ Shape Lowering::violating(Shape shape, const Strings& strings) {
 
 Shape Lowering::scalars_among(const Shape& shape, const Values& values) {
   Shape result{static_cast<TypeSet>(shape.keywords & values.keywords)};
-  work_.spend(shape.weight() + 4 * (values.numbers.size() * (1 + shape.number_sets.size()) +
-                                    values.strings.size() * (1 + shape.string_sets.size())));
+  work_.spend(shape.weight() + 4 * (values.numbers.size() + values.strings.size()));
   for (NumberValue number : values.numbers) {
     const auto listed =
         std::ranges::lower_bound(shape.number_values, number.value, {}, &NumberValue::value);
     if (listed != shape.number_values.end() && listed->value == number.value) {
       result.number_values.push_back(*listed);
-    } else if (any_contains(shape.number_sets, number.value)) {
+    } else if (is_in_any(shape.number_sets, number.value, work_)) {
       if (std::ranges::any_of(shape.number_sets, &NumberSet::is_integer)) forget_spelling(number);
       result.number_values.push_back(std::move(number));
     }
@@ -131,7 +146,7 @@ Shape Lowering::scalars_among(const Shape& shape, const Values& values) {
   sort_unique(result.number_values);
   for (const std::string_view text : values.strings) {
     if (std::ranges::binary_search(shape.string_values, text) ||
-        any_contains(shape.string_sets, text)) {
+        is_in_any(shape.string_sets, text, work_)) {
       result.string_values.push_back(text);
     }
   }

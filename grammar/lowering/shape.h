@@ -19,7 +19,7 @@ struct ArrayShape {
   /// Of the items from index `from` on, the number that satisfy `match` is within `count`.
   struct Tally {
     std::uint32_t from;
-    Literal match;
+    Conjunct match;
     CountRange count;
 
     auto operator<=>(const Tally&) const = default;

@@ -73,6 +73,7 @@ bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const 
     return false;
   auto next = wide.members.begin();
   for (const ObjectShape::Member& member : narrow.members) {
+    work_.spend(1);
     if (next != wide.members.end() && next->name == member.name) {
       if (next->rank != member.rank || (next->required && !member.required)) return false;
       if (!conjunctions_.implies(member.value, next++->value)) return false;

@@ -64,6 +64,11 @@ bool Decimal::is_multiple_of(const Decimal& step) const {
   return remainder.empty();
 }
 
+std::size_t Decimal::work_to_divide(const Decimal& step) const {
+  if (exponent_ < step.exponent_) return 1;
+  return 2 * (digits_.size() + exponent_ - step.exponent_) * (4 + step.digits_.size());
+}
+
 std::string Decimal::whole_digits() const {
   if (order() <= 0) return "0";
   return digits_.substr(0, order()) + std::string(std::max(exponent_, 0), '0');

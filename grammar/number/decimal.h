@@ -19,6 +19,8 @@ class Decimal {
   bool is_negative() const { return negative_; }
   bool is_integer() const { return exponent_ >= 0; }
   bool is_multiple_of(const Decimal& step) const;
+  /// About the steps that is_multiple_of() takes.
+  std::size_t work_to_divide(const Decimal& step) const;
 
   /// Without zeros at either end.
   const std::string& digits() const { return digits_; }

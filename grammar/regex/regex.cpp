@@ -54,7 +54,9 @@ CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchor
                                       WorkMeter& work) {
   RegexSyntax syntax = parse_regex(pattern);
   const CountRange length = take_length_bounds(syntax, anchoring);
-  const DfaPtr dfa = determinize(build_nfa(syntax, anchoring), work);
+  const Nfa nfa = build_nfa(syntax, anchoring);
+  work.spend(4 * nfa.nodes.size());
+  const DfaPtr dfa = determinize(nfa, work);
   return {{accepts_everything(*dfa) ? any_text() : dfa, length},
           syntax.is_narrowed ? "matches that need a back-reference are not generated" : ""};
 }

@@ -19,6 +19,7 @@ struct Context {
   Resources& resources;
   const SchemaOptions& options;
   GraphBuilder& builder;
+  WorkMeter& work;
 };
 
 void add_value(Values& values, const Json& value, GraphBuilder& builder) {
@@ -60,6 +61,15 @@ Schema read_constant(const Json& value, GraphBuilder& builder) {
   return {&value, {{&value, std::move(values)}}};
 }
 
+/// The bytes of a value, and of what is `levels` deep in it.
+std::size_t bytes_near_top(const Json& value, int levels) {
+  constexpr std::size_t kAroundValue = 8;
+  std::size_t bytes = kAroundValue + value.key.size() + value.text.size();
+  if (levels == 0) return bytes;
+  for (const Json& child : value) bytes += bytes_near_top(child, levels - 1);
+  return bytes;
+}
+
 /// Reads one JSON object.
 class SchemaReader {
  public:
@@ -76,11 +86,14 @@ class SchemaReader {
   Schema read() && {
     const Json* only = is_before(dialect_, Dialect::kDraft2019) ? json_.find("$ref") : nullptr;
     for (const Json& keyword : json_) {
+      context_.work.spend(2);
       if (only != nullptr && only != &keyword) continue;
       const auto known = keywords().find(keyword.key);
       if (known == keywords().end() || is_before(dialect_, known->second.since)) continue;
       if (!vocabularies_.have(keyword.key)) continue;
       try {
+        // A schema is read once for each dynamic scope, so its size alone is no bound.
+        context_.work.spend(bytes_near_top(keyword, 2));
         (this->*known->second.read)(keyword);
       } catch (const ConstraintError& error) {
         if (!error.pointer().empty()) throw;
@@ -442,9 +455,10 @@ bool is_constraining_keyword(std::string_view name) { return SchemaReader::knows
 
 SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options, WorkMeter& work) {
   GraphBuilder builder(resources, work);
-  const Context context{resources, options, builder};
+  const Context context{resources, options, builder, work};
   const SchemaId root = builder.root();
   while (const std::optional<GraphBuilder::Unread> unread = builder.next_unread()) {
+    if (unread->scope == nullptr) work.spend(bytes_near_top(*unread->json, 1));
     builder.define(unread->id, unread->scope == nullptr
                                    ? read_constant(*unread->json, builder)
                                    : SchemaReader(context, *unread->json, *unread->scope).read());

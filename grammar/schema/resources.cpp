@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "grammar/limits.h"
 #include "grammar/schema/metaschemas.h"
 #include "grammar/schema/uri.h"
 #include "grammar/schema/wrappers.h"
@@ -108,6 +109,7 @@ const Resource& Resources::load(std::string_view text, const std::string& uri, D
 /// `dialect` and `vocabularies` hold unless the resource has a `$schema`.
 Resource& Resources::add_resource(const Json& root, const std::string& uri, Dialect dialect,
                                   Vocabularies vocabularies) {
+  limits::kResources.check(resources_.size() + 1);
   Resource& resource = resources_.emplace_back(Resource{&root, uri, dialect, vocabularies});
   by_root_[&root] = &resource;
   by_uri_.try_emplace(uri, &resource);
@@ -187,7 +189,7 @@ Resource& Resources::identify(const Json& schema, Resource& parent) {
                          schema.find("$ref") != nullptr && schema.parent != nullptr;
   if (id != nullptr && id->is_string() && !is_hidden) {
     const auto [location, anchor] = split_fragment(id->text);
-    const std::string uri = resolve_uri(parent.uri, location);
+    const std::string uri = absolute(parent, location, *id);
     if (&schema == parent.root) {
       parent.uri = uri;
       by_uri_.try_emplace(uri, &parent);
@@ -234,7 +236,7 @@ const Json& Resources::resolve(const Json& reference) {
   const Resource& base = resource_of(reference);
   const auto [location, encoded_fragment] = split_fragment(reference.text);
   const Resource* resource =
-      location.empty() ? &base : find(resolve_uri(base.uri, location), base.dialect);
+      location.empty() ? &base : find(absolute(base, location, reference), base.dialect);
   if (resource == nullptr) {
     fail(ErrorCode::kInvalid, reference,
          "'" + resolve_uri(base.uri, location) +
@@ -256,6 +258,19 @@ const Json& Resources::resolve(const Json& reference) {
   return *target;
 }
 
+/// Every URI repeats its base, so without a limit a long `$id` would be copied for each subschema.
+std::string Resources::absolute(const Resource& base, std::string_view location,
+                                const Json& at) const {
+  try {
+    limits::kUriBytes.check(location.size());
+    std::string uri = resolve_uri(base.uri, location);
+    limits::kUriBytes.check(uri.size());
+    return uri;
+  } catch (const ConstraintError& error) {
+    fail(error.code(), at, error.reason());
+  }
+}
+
 const Json* Resources::follow(const Json& from, std::string_view pointer) {
   const Json* at = &from;
   while (at != nullptr && !pointer.empty()) {
@@ -268,15 +283,11 @@ const Json* Resources::follow(const Json& from, std::string_view pointer) {
 
 const Json* Resources::child(const Json& parent, const std::string& key) {
   constexpr std::uint32_t kWorthAnIndex = 32;
-  if (parent.is_array()) {
-    for (const Json& item : parent) {
-      if (std::to_string(item.index) == key) return &item;
-    }
-  }
-  if (!parent.is_object() || parent.size < kWorthAnIndex) return parent.find(key);
-  auto& members = large_objects_[&parent];
+  if (!parent.is_array() && parent.size < kWorthAnIndex) return parent.find(key);
+  auto& members = indexes_[&parent];
   if (members.empty()) {
-    for (const Json& member : parent) members[member.key] = &member;
+    for (const Json& member : parent)
+      members[parent.is_array() ? std::to_string(member.index) : std::string(member.key)] = &member;
   }
   const auto member = members.find(key);
   return member == members.end() ? nullptr : member->second;

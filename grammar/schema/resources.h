@@ -62,6 +62,7 @@ class Resources {
   Vocabularies vocabularies_of(const Json& list) const;
   const std::string* given(const std::string& uri) const;
   const Json& parse(std::string_view text, const std::string& uri);
+  std::string absolute(const Resource& base, std::string_view location, const Json& at) const;
   const Json* follow(const Json& from, std::string_view pointer);
   const Json* child(const Json& parent, const std::string& key);
 
@@ -70,7 +71,8 @@ class Resources {
   std::deque<Resource> resources_;
   std::map<std::string, const Resource*> by_uri_;
   std::unordered_map<const Json*, const Resource*> by_root_;
-  std::unordered_map<const Json*, std::unordered_map<std::string_view, const Json*>> large_objects_;
+  /// The children of arrays and large objects, by their token in a pointer.
+  std::unordered_map<const Json*, std::unordered_map<std::string, const Json*>> indexes_;
 };
 
 }  // namespace maskwright::grammar

@@ -25,13 +25,7 @@ struct AsciiSet {
   constexpr bool contains(std::uint8_t c) const {
     return c < 0x80 && (bits[c / 64] >> (c % 64U) & 1U) != 0;
   }
-  constexpr bool contains(const AsciiSet& other) const { return (other & *this) == other; }
-  constexpr bool is_empty() const { return (bits[0] | bits[1]) == 0; }
 
-  constexpr AsciiSet operator&(const AsciiSet& other) const {
-    return {{bits[0] & other.bits[0], bits[1] & other.bits[1]}};
-  }
-  constexpr AsciiSet operator~() const { return {{~bits[0], ~bits[1]}}; }
   constexpr AsciiSet& operator|=(const AsciiSet& other) {
     return *this = {{bits[0] | other.bits[0], bits[1] | other.bits[1]}};
   }

@@ -1,3 +1,6 @@
+// The ends of the sets' ranges cut the code points into intervals. Each set in turn splits the
+// intervals' labels, so that two share a label only if no set so far tells them apart. The cost is
+// the number of intervals inside each set, summed.
 #include "grammar/text/char_classes.h"
 
 #include <utility>

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "grammar/limits.h"
 #include "grammar/text/ascii_set.h"
 #include "grammar/text/char_classes.h"
+#include "grammar/work_meter.h"
 
 namespace maskwright::grammar {
 
@@ -75,7 +75,6 @@ DfaPtr strings_over(const CharSet& chars, WorkMeter& work);
 DfaPtr one_of(std::span<const std::string_view> texts, WorkMeter& work);
 
 DfaPtr intersection(const DfaPtr& a, const DfaPtr& b, WorkMeter& work);
-DfaPtr union_of(const DfaPtr& a, const DfaPtr& b, WorkMeter& work);
 /// Accepts what `a` accepts and `b` does not.
 DfaPtr difference(const DfaPtr& a, const DfaPtr& b, WorkMeter& work);
 /// The same language with the fewest states. Quadratic at worst, so keep it for fixed automata.

@@ -92,12 +92,6 @@ DfaPtr intersection(const DfaPtr& a, const DfaPtr& b, WorkMeter& work) {
   return product(*a, *b, [](bool in_a, bool in_b) { return in_a && in_b; }, work);
 }
 
-DfaPtr union_of(const DfaPtr& a, const DfaPtr& b, WorkMeter& work) {
-  if (a == b || b->is_empty()) return a;
-  if (a->is_empty()) return b;
-  return product(*a, *b, [](bool in_a, bool in_b) { return in_a || in_b; }, work);
-}
-
 DfaPtr difference(const DfaPtr& a, const DfaPtr& b, WorkMeter& work) {
   return product(*a, *b, [](bool in_a, bool in_b) { return in_a && !in_b; }, work);
 }

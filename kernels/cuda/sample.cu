@@ -62,7 +62,7 @@ class RankKeys {
 template <LogitType Type>
 class BlockRow {
  public:
-  __device__ BlockRow(const SampleJob& job, int row, const Draw& draw, Tiles& tiles)
+  __device__ BlockRow(const SampleJob& job, int row, Tiles& tiles)
       : logits_(job.logits.row<Element>(row)),
         width_(job.logits.width),
         mask_(job.masks, row, width_),
@@ -281,7 +281,7 @@ __global__ void __launch_bounds__(kThreads, 1) sample_kernel(SampleJob job) {
   const int row = warp_uniform(job.rows[static_cast<int>(blockIdx.x)]);
   if (row < 0 || row >= job.logits.rows) return;
   const Draw& draw = job.draws[row];
-  BlockRow<Type> passes(job, row, draw, tiles);
+  BlockRow<Type> passes(job, row, tiles);
   const Choice choice = choose(passes, draw);
   if (thread_index() == 0) job.choices[row] = choice;
 }

@@ -92,7 +92,7 @@ def _json_text(schema: Schema) -> str:
         schema = adapter_for(schema).json_schema()
     try:
         if isinstance(schema, bytes):
-            return schema.decode()
+            return schema.decode(json.detect_encoding(schema))
         return json.dumps(schema, allow_nan=False, default=_as_dict)
     except RecursionError as error:
         raise ConstraintError("the schema is nested too deeply", "limit") from error

@@ -132,7 +132,7 @@ class Matcher:
 
     @property
     def budget_binds(self) -> bool:
-        """Whether the last fill_mask() left out a token only because of `max_tokens`."""
+        """Whether `max_tokens`, or the limit on nesting, keeps a token out of the next mask."""
 
 class BatchFiller:
     """Fills many masks at once, on threads that sleep between calls. Safe to share."""

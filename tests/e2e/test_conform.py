@@ -345,7 +345,7 @@ def test_only_a_terminal_gets_a_progress_bar(conform, tmp_path):
             shown += piece.decode()
     os.close(reader)
     assert shown.endswith("\r\x1b[K")
-    assert f"checking [{'#' * 15}{'.' * 15}] 4/8" in shown
+    assert f"checking [{'#' * 10}{'.' * 10}] 4/8" in shown
 
 
 @pytest.mark.parametrize(

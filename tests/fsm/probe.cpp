@@ -92,9 +92,9 @@ AssertionResult Probe::walk(Random& random, int steps) {
 }
 
 AssertionResult Probe::check() {
-  const bool said_before_the_mask = sequence_->is_held_back();
+  const bool said_before_the_mask = sequence_->budget_binds();
   const TokenSet fast = fast_mask(*sequence_);
-  const bool said_after_the_mask = sequence_->is_held_back();
+  const bool said_after_the_mask = sequence_->budget_binds();
   sequence_->fill_reference_mask(reference_);
   if (AssertionResult same = compare("the fast mask", fast); !same) return same;
   if (AssertionResult same = compare("with no cache", fast_mask(uncached_)); !same) return same;
@@ -110,7 +110,7 @@ AssertionResult Probe::check() {
   }
   const bool binds = fast != unlimited;
   if (said_before_the_mask != binds || said_after_the_mask != binds)
-    return failure() << "is_held_back should be " << binds;
+    return failure() << "budget_binds should be " << binds;
   return check_text();
 }
 

@@ -24,7 +24,14 @@ def refusal(compile_constraint, *args, **options):
 
 
 @pytest.mark.parametrize(
-    "schema", [BED, json.dumps(BED), json.dumps(BED).encode(), MappingProxyType(BED), Bed]
+    "schema",
+    [
+        BED,
+        json.dumps(BED),
+        *(json.dumps(BED).encode(e) for e in ("utf-8", "utf-8-sig", "utf-16")),
+        MappingProxyType(BED),
+        Bed,
+    ],
 )
 def test_every_form_of_schema(compiler, schema):
     constraint = compiler.json_schema(schema)

@@ -62,7 +62,8 @@ class Matcher {
   /// Whether an end token was accepted.
   bool finished() const;
 
-  /// Whether the token budget keeps any token out of the next mask. Cheap after fill_mask().
+  /// Whether the token budget, or the limit on nesting, keeps any token out of the next mask. Cheap
+  /// after fill_mask().
   bool budget_binds();
 
  private:

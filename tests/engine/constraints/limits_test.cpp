@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "grammar/json/document.h"
+#include "grammar/work_meter.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
 namespace maskwright::test {
@@ -42,6 +43,31 @@ TEST(Compiler, RefusesWhatIsPastALimit) {
   const Constraint doubling =
       byte_compiler().json_schema(chain(R"({"type":"array","items":@,"minItems":2})", 100));
   EXPECT_EQ(refusal([&] { doubling.matcher(1000); }), "limit #");
+}
+
+TEST(Compiler, CountsTheWorkOfTextThatItUsesOften) {
+  const std::string long_text = repeated("a", 200'000);
+  std::string uses;
+  for (int i = 0; i < 2000; ++i)
+    uses += R"({"$ref":"#/$defs/long","minimum":)" + std::to_string(i) + "},";
+  for (const std::string& definition :
+       {R"({"const":")" + long_text + "\"}", R"({"required":[")" + long_text + "\"]}"}) {
+    EXPECT_TRUE(
+        refusal(R"({"prefixItems":[)" + uses + R"({}],"$defs":{"long":)" + definition + "}}")
+            .starts_with("limit #"));
+  }
+  EXPECT_EQ(refusal(R"({"$id":")" + long_text + "\"}"), "limit #/$id");
+}
+
+TEST(Compiler, LeavesOutUnnamedKeysThatMustBeLong) {
+  const auto with_keys_of = [](int length) {
+    return byte_compiler().json_schema(R"({"type":"object","propertyNames":{"minLength":)" +
+                                       std::to_string(length) + "}}");
+  };
+  const std::string object = "{\"" + repeated("k", 257) + "\":1}";
+  EXPECT_TRUE(accepts(with_keys_of(256), object));
+  EXPECT_FALSE(accepts(with_keys_of(257), object));
+  EXPECT_EQ(with_keys_of(257).narrowings().size(), 1);
 }
 
 TEST(Compiler, DoesNotRecurseOnDepth) {
