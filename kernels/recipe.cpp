@@ -13,17 +13,30 @@ Word bit_of(std::int32_t token) { return Word{1} << (static_cast<unsigned>(token
 std::size_t word_of(std::int32_t token) { return static_cast<unsigned>(token) / kWordBits; }
 
 /// The loop has no branch, so the compiler turns it into the widest vectors that the CPU has.
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-void merge(std::span<Word> mask, Word keep, const Word* all, const Word* within,
-           const Word* without) {
+[[gnu::always_inline]] inline void merge_words(std::span<Word> mask, Word keep, const Word* all,
+                                               const Word* within, const Word* without) {
   const Word excludes = without == nullptr ? 0 : ~Word{0};
   if (within == nullptr) within = all;
   if (without == nullptr) without = all;
   for (std::size_t i = 0; i < mask.size(); ++i) {
     mask[i] = (mask[i] & keep) | (all[i] & within[i] & ~(without[i] & excludes));
   }
+}
+
+#ifdef __x86_64__
+template <class... Arguments>
+[[gnu::target("avx2")]] void merge_with_avx2(Arguments... arguments) {
+  merge_words(arguments...);
+}
+#endif
+
+/// target_clones would choose while the program loads, which crashes under ThreadSanitizer.
+void merge(std::span<Word> mask, Word keep, const Word* all, const Word* within,
+           const Word* without) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return merge_with_avx2(mask, keep, all, within, without);
+#endif
+  merge_words(mask, keep, all, within, without);
 }
 
 const Word* words_of(const TokenSet* set) { return set == nullptr ? nullptr : set->data(); }
