@@ -1,6 +1,17 @@
 #include "engine/constraint_cache.h"
 
+#include "maskwright/error.h"
+
 namespace maskwright::engine {
+namespace {
+
+/// Each thread gets an error of its own. The count that would keep a shared one alive is in the C++
+/// runtime, where ThreadSanitizer cannot see it.
+ConstraintError unshared(const ConstraintError& error) {
+  return {error.code(), error.pointer(), error.reason()};
+}
+
+}  // namespace
 
 ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
                                                    const std::function<AutomatonPtr()>& compile) {
@@ -11,7 +22,11 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
     const std::shared_future<AutomatonPtr> automaton = entries_.front().automaton;
     evict();
     lock.unlock();
-    return automaton.get();
+    try {
+      return automaton.get();
+    } catch (const ConstraintError& error) {
+      throw unshared(error);
+    }
   }
   ++stats_.misses;
   ++stats_.entries;
@@ -22,12 +37,18 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
   lock.unlock();
 
   AutomatonPtr automaton;
-  try {
-    automaton = compile();
-  } catch (...) {
-    promise.set_exception(std::current_exception());
+  const auto forget = [&](const std::exception_ptr& failure) {
+    promise.set_exception(failure);
     lock.lock();
     erase(entry);
+  };
+  try {
+    automaton = compile();
+  } catch (const ConstraintError& error) {
+    forget(std::make_exception_ptr(unshared(error)));
+    throw;
+  } catch (...) {
+    forget(std::current_exception());
     throw;
   }
   promise.set_value(automaton);
