@@ -46,7 +46,8 @@ class WorkMeter {
   }
 
   void spend(std::size_t steps) {
-    if ((spent_ += steps) > next_check_) check();
+    spent_ += steps;
+    if (spent_ > next_check_) check();
   }
   std::size_t spent() const { return spent_; }
   bool is_exhausted() const { return spent_ > limit_.most; }

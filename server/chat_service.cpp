@@ -7,7 +7,6 @@
 #include "grammar/json/document.h"
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
-#include "server/compile_turn.h"
 #include "server/instructions.h"
 
 namespace maskwright::server {

@@ -13,11 +13,10 @@
 #include "maskwright/chat_model.h"
 #include "maskwright/compiler.h"
 #include "maskwright/generator.h"
+#include "server/compile_turn.h"
 #include "server/format.h"
 
 namespace maskwright::server {
-
-class CompileTurn;
 
 using RawPrompt = std::variant<std::string, std::vector<TokenId>>;
 

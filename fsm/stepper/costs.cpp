@@ -74,7 +74,7 @@ std::size_t Costs::memory_bytes() const {
   for (const LiteralCosts& costs : literals_) total += sizeof(costs) + costs.memory_bytes();
   for (const PatternCosts& costs : patterns_) total += costs.memory_bytes();
   for (const std::vector<Cost>& costs : array_states_)
-    total += sizeof(costs) + costs.size() * sizeof(Cost);
+    total += sizeof(decltype(array_states_)::value_type) + costs.size() * sizeof(Cost);
   for (const ObjectCosts& costs : objects_) {
     total += sizeof(costs) + costs.names.memory_bytes() + costs.leads.capacity() * sizeof(Lead);
   }

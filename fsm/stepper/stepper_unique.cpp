@@ -186,8 +186,8 @@ std::string Stepper::bytes_to_try(const Position& at) const {
         return thread.has_pattern() || named_texts(at, thread)->may_hold(0x80);
       });
   const AsciiSet listed = AsciiSet::of(bytes);
-  for (unsigned byte = at.is_in_quotes() ? ' ' : '!'; byte <= (may_be_wide ? 0xF4 : 0x7F); ++byte) {
-    const auto next = static_cast<std::uint8_t>(byte);
+  const std::uint8_t last = may_be_wide ? 0xF4 : 0x7F;
+  for (std::uint8_t next = at.is_in_quotes() ? ' ' : '!'; next <= last; ++next) {
     if (next >= 0x80 || (possible.contains(next) && !listed.contains(next)))
       bytes += static_cast<char>(next);
   }

@@ -81,7 +81,7 @@ TEST(Compiler, TakesASchemaOutOfItsWrapper) {
   expect_language(R"({"type":"null","schema":{"type":"integer"}})", {"null"}, {"1"});
   EXPECT_EQ(refusal(R"({"name":"n","schema":3})"), "invalid #/schema");
   std::string layered = schema;
-  for (int i = 0; i < 10; ++i) layered = R"({"tools":[{"schema":)" + layered + "}]}";
+  for (int i = 0; i < 10; ++i) layered.insert(0, R"({"tools":[{"schema":)").append("}]}");
   EXPECT_TRUE(refusal(layered).starts_with("invalid"));
 }
 

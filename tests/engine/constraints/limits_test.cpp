@@ -50,12 +50,12 @@ TEST(Compiler, CountsTheWorkOfTextThatItUsesOften) {
   std::string uses;
   for (int i = 0; i < 2000; ++i)
     uses += R"({"$ref":"#/$defs/long","minimum":)" + std::to_string(i) + "},";
-  for (const std::string& definition :
-       {R"({"const":")" + long_text + "\"}", R"({"required":[")" + long_text + "\"]}"}) {
-    EXPECT_TRUE(
-        refusal(R"({"prefixItems":[)" + uses + R"({}],"$defs":{"long":)" + definition + "}}")
-            .starts_with("limit #"));
-  }
+  const auto is_past_a_limit = [&](const std::string& definition) {
+    return refusal(R"({"prefixItems":[)" + uses + R"({}],"$defs":{"long":)" + definition + "}}")
+        .starts_with("limit #");
+  };
+  EXPECT_TRUE(is_past_a_limit(R"({"const":")" + long_text + "\"}"));
+  EXPECT_TRUE(is_past_a_limit(R"({"required":[")" + long_text + "\"]}"));
   EXPECT_EQ(refusal(R"({"$id":")" + long_text + "\"}"), "limit #/$id");
 }
 

@@ -54,7 +54,9 @@ std::size_t tokens_read(const ScriptedModel& model) {
 
 TEST(Sections, FollowFreeTextAfterATriggerOfTextOrAControlToken) {
   for (const std::string& trigger : {std::string("<t>"), std::string(kAside)}) {
-    Rig rig(writes("a <b " + trigger + R"(f: {"a":"x"}};)" + "\n" + trigger + "gh: [1,1]};"));
+    const std::string first = trigger + R"(f: {"a":"x"}};)" + "\n";
+    const std::string second = trigger + "gh: [1,1]};";
+    Rig rig(writes(std::string("a <b ").append(first).append(second)));
     const Output output = rig.run(with_tools(rig, trigger, 99));
     EXPECT_EQ(output.text, "a <b ");
     EXPECT_THAT(output.sections,
@@ -69,6 +71,7 @@ TEST(Sections, TokensMayReachIntoTheBodyAndOutOfIt) {
   request.top_logprobs = 0;
   std::vector<std::string_view> written;
   const Output output = rig.run(request);
+  written.reserve(output.logprobs.size());
   for (const StepLogprobs& step : output.logprobs)
     written.push_back(spelling_of(step.chosen.token));
   EXPECT_THAT(written,
