@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "grammar/interner.h"
+#include "grammar/json/text.h"
 #include "grammar/schema/formats.h"
 #include "grammar/schema/graph_builder.h"
 
@@ -21,6 +22,30 @@ struct Context {
   GraphBuilder& builder;
   WorkMeter& work;
 };
+
+/// Parsers disagree on which of two values under one key counts, so neither is chosen.
+template <class Matters>
+void refuse_rival_values(const Json& object, const Context& context, Matters matters) {
+  if (object.size < 2) return;
+  std::vector<const Json*> members;
+  members.reserve(object.size);
+  for (const Json& member : object) members.push_back(&member);
+  std::ranges::sort(members, {},
+                    [](const Json* member) { return std::pair(member->key.size(), member->key); });
+  for (std::size_t i = 1; i < members.size(); ++i) {
+    if (members[i]->key != members[i - 1]->key || !matters(members[i]->key)) continue;
+    const std::string text = json_text(*members[i]);
+    context.work.spend(text.size());
+    if (text != json_text(*members[i - 1])) {
+      context.resources.fail(ErrorCode::kInvalid, *members[i],
+                             "this key comes twice, with different values");
+    }
+  }
+}
+
+void refuse_rival_values(const Json& object, const Context& context) {
+  refuse_rival_values(object, context, [](std::string_view) { return true; });
+}
 
 void add_value(Values& values, const Json& value, GraphBuilder& builder) {
   switch (value.kind) {
@@ -35,7 +60,8 @@ void add_value(Values& values, const Json& value, GraphBuilder& builder) {
 }
 
 /// The schema that accepts `value` alone.
-Schema read_constant(const Json& value, GraphBuilder& builder) {
+Schema read_constant(const Json& value, const Context& context) {
+  GraphBuilder& builder = context.builder;
   if (value.is_array()) {
     Items items;
     for (const Json& item : value) items.prefix.push_back(builder.constant(item));
@@ -45,6 +71,7 @@ Schema read_constant(const Json& value, GraphBuilder& builder) {
              {&value, std::move(items)}}};
   }
   if (value.is_object()) {
+    refuse_rival_values(value, context);
     Required required;
     Properties properties{.additional = kFalseSchema, .orders_keys = false};
     for (const Json& member : value) {
@@ -84,6 +111,7 @@ class SchemaReader {
   static bool knows(std::string_view keyword) { return keywords().contains(keyword); }
 
   Schema read() && {
+    refuse_rival_values(json_, context_, knows);
     const Json* only = is_before(dialect_, Dialect::kDraft2019) ? json_.find("$ref") : nullptr;
     for (const Json& keyword : json_) {
       context_.work.spend(2);
@@ -426,6 +454,7 @@ class SchemaReader {
   void expect_array(const Json& keyword) const { expect(keyword.is_array(), keyword, "an array"); }
   void expect_object(const Json& keyword) const {
     expect(keyword.is_object(), keyword, "an object");
+    refuse_rival_values(keyword, context_);
   }
 
   void expect(bool holds, const Json& at, const char* what) const {
@@ -460,7 +489,7 @@ SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options, Wor
   while (const std::optional<GraphBuilder::Unread> unread = builder.next_unread()) {
     if (unread->scope == nullptr) work.spend(bytes_near_top(*unread->json, 1));
     builder.define(unread->id, unread->scope == nullptr
-                                   ? read_constant(*unread->json, builder)
+                                   ? read_constant(*unread->json, context)
                                    : SchemaReader(context, *unread->json, *unread->scope).read());
   }
   return std::move(builder).finish(root);

@@ -85,6 +85,16 @@ TEST(Compiler, TakesASchemaOutOfItsWrapper) {
   EXPECT_TRUE(refusal(layered).starts_with("invalid"));
 }
 
+TEST(Compiler, RefusesAKeyWithTwoValues) {
+  expect_refusals({
+      {R"({"not":{"minimum":9,"minimum":1}})", "invalid #/not/minimum"},
+      {R"({"properties":{"a":true,"b":true,"a":false}})", "invalid #/properties/a"},
+      {R"({"const":{"a":1,"a":2}})", "invalid #/const/a"},
+      {R"({"type":"null","title":"a","type":"null","title":"b"})", "none"},
+  });
+  expect_language(R"({"const":{"a":1,"a":1}})", {R"({"a":1})"}, {R"({"a":1,"a":1})", "{}"});
+}
+
 TEST(Compiler, SurvivesDamagedSchemas) {
   std::size_t compiled = 0;
   for (Random& random : random_cases(1000)) {
