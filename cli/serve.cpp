@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -9,6 +11,7 @@
 
 #include "cli/commands.h"
 #include "engine/generation/logit_stage.h"
+#include "model/system.h"
 
 namespace maskwright::cli {
 namespace {
@@ -26,9 +29,18 @@ void catch_stop_signals() {
   sigaction(SIGINT, &action, nullptr);
 }
 
+/// glibc keeps up to eight heaps for each core, and each stays as large as it has ever been. With
+/// requests on hundreds of threads, memory would creep up until every heap had met the largest.
+void share_one_heap() {
+#ifdef M_ARENA_MAX
+  if (model::environment_variable("MALLOC_ARENA_MAX").empty()) mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 }  // namespace
 
 void serve(const ServeOptions& options) {
+  share_one_heap();
   server::HttpServer server(options.server);
   std::unique_ptr<ChatModel> model = load_model(options.model);
   const std::string name = options.server.served_model_name.value_or(model->name());
