@@ -211,6 +211,7 @@ Shape Lowering::violating(Shape shape, const AnyOf& any) {
 }
 
 void Lowering::require(Shape& shape, const OneOf& one, Role role) {
+  work_.spend(one.schemas.size() * one.schemas.size() / 2);  // Each pair's tags are compared.
   const Shape whole = shape.take(types::kAll);
   std::vector<Shape> branches;
   std::vector<Tag> tags;
@@ -221,7 +222,6 @@ void Lowering::require(Shape& shape, const OneOf& one, Role role) {
   std::size_t allowance = 0;
   for (std::size_t chosen = 0; chosen < one.schemas.size(); ++chosen) {
     Shape& branch = branches[chosen];
-    work_.spend(one.schemas.size() / 2);
     for (std::size_t other = 0; other < one.schemas.size() && !branch.is_empty(); ++other) {
       if (other == chosen || are_apart(tags[chosen], tags[other])) continue;
       branch = without(std::move(branch), one.schemas[other]);

@@ -20,19 +20,44 @@ std::size_t affordable_alternatives(const WorkMeter& work) {
   return std::max<std::size_t>(limits::kAlternatives >> std::min<std::size_t>(2 * halvings, 16), 2);
 }
 
+/// Bits that an alternative shares with all that it covers: here for the keys that it requires, and
+/// those that it forbids. They settle most pairs without a look at the members.
+std::uint64_t marks_of(const ObjectShape& object) {
+  std::uint64_t marks = 0;
+  for (const ObjectShape::Member& member : object.members) {
+    const std::uint64_t bit = std::uint64_t{1} << (member.name % 32U);
+    marks |= (member.required ? bit : 0) | (member.value == kNothing ? bit << 32U : 0);
+  }
+  return marks;
+}
+
+std::uint64_t marks_of(const ArrayShape& /*array*/) { return 0; }
+
 template <class T, class Covers>
 void drop_covered(std::vector<T>& alternatives, Covers covers, WorkMeter& work) {
-  std::vector<T> kept;
-  for (T& candidate : alternatives) {
+  struct Marked {
+    std::uint64_t marks;
+    T* alternative;
+  };
+  const auto is_within = [&](Marked narrow, Marked wide) {
+    return (wide.marks & ~narrow.marks) == 0 && covers(*wide.alternative, *narrow.alternative);
+  };
+  std::vector<Marked> kept;
+  for (T& alternative : alternatives) {
+    const Marked candidate{marks_of(alternative), &alternative};
     work.spend(4 * std::min(kept.size(), limits::kAlternatives));
     if (kept.size() <= limits::kAlternatives) {
-      if (std::ranges::any_of(kept, [&](const T& wide) { return covers(wide, candidate); }))
+      if (std::ranges::any_of(kept, [&](Marked wide) { return is_within(candidate, wide); }))
         continue;
-      std::erase_if(kept, [&](const T& narrow) { return covers(candidate, narrow); });
+      std::erase_if(kept, [&](Marked narrow) { return is_within(narrow, candidate); });
     }
-    kept.push_back(std::move(candidate));
+    kept.push_back(candidate);
   }
-  alternatives = std::move(kept);
+  if (kept.size() == alternatives.size()) return;
+  std::vector<T> rest;
+  rest.reserve(kept.size());
+  for (const Marked marked : kept) rest.push_back(std::move(*marked.alternative));
+  alternatives = std::move(rest);
 }
 
 }  // namespace
