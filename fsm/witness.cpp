@@ -4,7 +4,6 @@
 #include "fsm/witness.h"
 
 #include <algorithm>
-#include <bit>
 #include <tuple>
 
 #include "fsm/masks/masker.h"
@@ -18,18 +17,18 @@ constexpr std::size_t kMostSorted = 1024;
 
 std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTables& tables,
                                 grammar::WorkMeter& work) {
-  std::size_t count = 0;
-  for (const MaskWord word : mask) count += word == 0 ? 0 : std::popcount(word);
   std::vector<TokenId> tokens;
-  if (count <= kMostSorted) {
-    for_each_token(mask, [&](TokenId token) { tokens.push_back(token); });
+  for (std::size_t i = 0; i < mask.size() && tokens.size() <= kMostSorted; ++i)
+    for_each_token(mask[i], i, [&](TokenId token) { tokens.push_back(token); });
+  if (const std::size_t count = tokens.size(); count <= kMostSorted) {
     std::ranges::sort(tokens, {}, [&](TokenId token) {
       return std::pair(-std::ssize(tables.usable[token]), token);
     });
     tokens.resize(std::min(count, kMostCompared));
-    work.spend(mask.size() / 2 + 8 * count);
+    work.spend(mask.size() + 8 * count);
     return tokens;
   }
+  tokens.clear();
   std::size_t seen = 0;
   for (; tokens.size() < kMostCompared; ++seen) {
     const TokenId token = tables.longest_first.at(seen);
@@ -68,7 +67,7 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
     }
     stepper.step(at, tables.usable[best]);
     witness.push_back(best);
-    work.spend((at.watches.size > 0 ? 16 : 2) * (stepper.work() - stepped));
+    work.spend((at.watches.size > 0 ? 32 : 4) * (stepper.work() - stepped));
   }
   return witness;
 }
