@@ -107,15 +107,22 @@ std::vector<mw::TokenId> token_list(const int32_t* tokens, std::size_t count) {
 
 void set_option(std::string_view name, std::string_view value, mw::SchemaOptions& options) {
   constexpr std::string_view kResource = "resource:";
+  const auto boolean = [&] {
+    if (value != "true" && value != "false") refuse(std::string(name) + " must be true or false");
+    return value == "true";
+  };
   if (name == "key_order") {
     options.key_order = mw::engine::key_order_named(value);
+  } else if (name == "extra_keys") {
+    options.extra_keys = mw::engine::extra_keys_named(value);
   } else if (name == "default_dialect") {
     options.default_dialect = mw::engine::dialect_named(value);
   } else if (name == "whitespace") {
     options.whitespace = mw::engine::whitespace_named(value);
   } else if (name == "assert_formats") {
-    if (value != "true" && value != "false") refuse("assert_formats must be true or false");
-    options.assert_formats = value == "true";
+    options.assert_formats = boolean();
+  } else if (name == "leading_space") {
+    options.leading_space = boolean();
   } else if (name == "indent") {
     const auto [stop, error] =
         std::from_chars(value.data(), value.data() + value.size(), options.indent);

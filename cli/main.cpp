@@ -157,7 +157,11 @@ void add_generate(CLI::App& app, GenerateOptions& options) {
 }
 
 void add_schema_flags(CLI::App& command, SchemaFlags& flags) {
-  command.add_option("--key-order", flags.key_order, "schema or any")->capture_default_str();
+  command.add_option("--key-order", flags.key_order, "schema, required or any")
+      ->capture_default_str();
+  command.add_option("--extra-keys", flags.extra_keys, "allow or forbid undeclared keys")
+      ->capture_default_str();
+  command.add_flag("--leading-space", flags.leading_space, "Let one space precede the document");
   command
       .add_option("--dialect", flags.dialect,
                   "Without $schema: draft4, draft6, draft7, 2019-09, 2020-12 or openapi-3.0")

@@ -19,6 +19,8 @@ inline constexpr int kBadUsageOrInput = 2;
 /// SchemaOptions as they were typed.
 struct SchemaFlags {
   std::string key_order = "schema";
+  std::string extra_keys = "allow";
+  bool leading_space = false;
   std::string dialect = "2020-12";
   bool assert_formats = true;
   std::vector<std::string> resources;  ///< Each is PATH or URI=PATH.

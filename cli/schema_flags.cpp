@@ -50,7 +50,9 @@ SchemaOptions SchemaFlags::options() const {
       .key_order = engine::key_order_named(key_order),
       .assert_formats = assert_formats,
       .default_dialect = engine::dialect_named(dialect),
-      .whitespace = indent ? Whitespace::kIndent : engine::whitespace_named(whitespace)};
+      .whitespace = indent ? Whitespace::kIndent : engine::whitespace_named(whitespace),
+      .extra_keys = engine::extra_keys_named(extra_keys),
+      .leading_space = leading_space};
   if (indent) read.indent = static_cast<std::uint8_t>(*indent);
   for (const std::string& resource : resources) add_resources(resource, read);
   return read;

@@ -36,7 +36,9 @@ Constraint Compiler::json_schema(std::string_view schema, const SchemaOptions& o
                   static_cast<char>(options.assert_formats),
                   static_cast<char>(options.default_dialect),
                   static_cast<char>(options.whitespace),
-                  static_cast<char>(options.indent)};
+                  static_cast<char>(options.indent),
+                  static_cast<char>(options.extra_keys),
+                  static_cast<char>(options.leading_space)};
   add_part(key, schema);
   for (const auto& [uri, text] : options.resources) {
     add_part(key, uri);

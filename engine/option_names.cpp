@@ -25,8 +25,14 @@ Value named(std::string_view name, std::string_view what,
 }  // namespace
 
 KeyOrder key_order_named(std::string_view name) {
-  return named<KeyOrder>(name, "key_order",
-                         {{"schema", KeyOrder::kSchema}, {"any", KeyOrder::kAny}});
+  return named<KeyOrder>(
+      name, "key_order",
+      {{"schema", KeyOrder::kSchema}, {"required", KeyOrder::kRequired}, {"any", KeyOrder::kAny}});
+}
+
+ExtraKeys extra_keys_named(std::string_view name) {
+  return named<ExtraKeys>(name, "extra_keys",
+                          {{"allow", ExtraKeys::kAllow}, {"forbid", ExtraKeys::kForbid}});
 }
 
 Whitespace whitespace_named(std::string_view name) {

@@ -9,6 +9,7 @@ namespace maskwright::engine {
 
 // Each throws ConstraintError (kInvalid), which lists the names.
 KeyOrder key_order_named(std::string_view name);
+ExtraKeys extra_keys_named(std::string_view name);
 Dialect dialect_named(std::string_view name);
 Whitespace whitespace_named(std::string_view name);
 

@@ -7,8 +7,8 @@ maskwright_library(grammar
   SOURCES
     alphabet.cpp error.cpp fixpoint.cpp grammar.cpp lexeme_builder.cpp limits.cpp work_meter.cpp schema_grammar.cpp
     json/document.cpp json/encoding.cpp json/slips.cpp json/text.cpp
-    lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/lowering.cpp
-    lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
+    lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/extra_keys.cpp
+    lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
     lowering/tags.cpp lowering/unevaluated.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp

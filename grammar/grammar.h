@@ -96,6 +96,8 @@ struct ObjectRule {
   /// The first `ordered` come in that order. The rest, and the regions, follow in any order.
   std::vector<Member> members;
   std::uint32_t ordered = 0;
+  /// If so, those may also come before and among the ordered ones, which are then all required.
+  bool interleaves = false;
   /// For each place up to `ordered`, the first required member from there on, or `ordered`.
   std::vector<std::uint32_t> next_required;
   std::vector<Region> regions;  ///< The required ones are first.
@@ -136,6 +138,7 @@ struct Grammar {
   bool is_json = true;
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint32_t indent = 0;
+  bool leading_space = false;
   std::bitset<256> bytes;  ///< Those that the output may hold.
   std::vector<Node> nodes;
   std::vector<LiteralSet> literals;

@@ -7,6 +7,7 @@
 #include "grammar/grammar.h"
 #include "grammar/lexeme_builder.h"
 #include "grammar/lowering/array_automaton.h"
+#include "grammar/lowering/extra_keys.h"
 #include "grammar/lowering/lowering.h"
 #include "grammar/schema/reader.h"
 #include "grammar/unique_items.h"
@@ -36,11 +37,19 @@ bool may_need_long_text(const TextSet& keys, WorkMeter& work) {
   return std::max(most, keys.length.min) > limits::kUnnamedKeyLength;
 }
 
+/// How far the options about keys are applied. Each is tried if the one before leaves no grammar.
+enum class KeyRules : std::uint8_t {
+  kAll,
+  kOutsideUniqueItems,  ///< Items may need extra keys to differ from one another.
+  kOrderOnly,           ///< It takes no more work than the default options do.
+};
+
 class SchemaGrammarBuilder {
  public:
-  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options,
+  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options, KeyRules key_rules,
                        const Alphabet& alphabet)
       : options_(options),
+        key_rules_(key_rules),
         alphabet_(alphabet),
         resources_(schema, options),
         graph_(read_schemas(resources_, options, work_)) {}
@@ -81,6 +90,7 @@ class SchemaGrammarBuilder {
     grammar_.bytes = alphabet_.bytes();
     grammar_.whitespace = options_.whitespace;
     grammar_.indent = options_.indent;
+    grammar_.leading_space = options_.leading_space;
     if (options_.whitespace == Whitespace::kIndent && !alphabet_.can_write(" \n")) {
       throw ConstraintError(ErrorCode::kUnsupported, "", "the vocabulary cannot write an indent");
     }
@@ -104,9 +114,19 @@ class SchemaGrammarBuilder {
       for (const ArrayShape& array : shape.arrays) add_array(array, result);
     }
     if (!shape.objects.empty() && can_write("{}")) {
-      for (const ObjectShape& object : shape.objects) add_object(object, result);
+      if (forbids_extra_keys()) {
+        for (const ObjectShape& object : without_extra_keys(shape.objects))
+          add_object(object, result);
+      } else {
+        for (const ObjectShape& object : shape.objects) add_object(object, result);
+      }
     }
     return result;
+  }
+
+  bool forbids_extra_keys() const {
+    return options_.extra_keys == ExtraKeys::kForbid && key_rules_ != KeyRules::kOrderOnly &&
+           (key_rules_ == KeyRules::kAll || !current_.is_compared);
   }
 
   Lexemes strings(const Shape& shape) {
@@ -221,7 +241,7 @@ class SchemaGrammarBuilder {
     }
     std::ranges::sort(by_name);
 
-    rule.ordered = options_.key_order == KeyOrder::kSchema ? object.declared : 0;
+    std::vector<bool> keeps_order(object.declared);  // By rank.
     rule.members.resize(object.declared);
     std::vector<std::string> names;
     names.reserve(by_name.size());
@@ -233,9 +253,21 @@ class SchemaGrammarBuilder {
                                       : rule.members[member->rank];
       added = {static_cast<std::uint32_t>(names.size()), node_for(value), member->required};
       if (member->required) ++rule.required;
+      if (member->rank != ObjectShape::kUndeclared) keeps_order[member->rank] = is_ordered(*member);
       names.push_back(std::move(name));
     }
     rule.names = LiteralSet(names);
+
+    // Each member moves only past those that are in no order.
+    for (std::uint32_t rank = 0; rank < object.declared; ++rank) {
+      if (keeps_order[rank]) std::swap(rule.members[rule.ordered++], rule.members[rank]);
+    }
+    rule.interleaves = options_.key_order == KeyOrder::kRequired;
+  }
+
+  bool is_ordered(const ObjectShape::Member& member) const {
+    if (options_.key_order != KeyOrder::kRequired) return options_.key_order == KeyOrder::kSchema;
+    return key_rules_ == KeyRules::kOrderOnly ? member.required : member.is_demanded;
   }
 
   void add_region(const ObjectShape::Region& region, bool required, const ObjectShape& object,
@@ -291,11 +323,12 @@ class SchemaGrammarBuilder {
   }
 
   const SchemaOptions& options_;
+  KeyRules key_rules_;
   const Alphabet& alphabet_;
   WorkMeter work_{WorkObserver::current()};
   Resources resources_;
   SchemaGraph graph_;
-  Lowering lowering_{graph_, resources_, work_};
+  Lowering lowering_{graph_, resources_, key_rules_ != KeyRules::kOrderOnly, work_};
   Grammar grammar_;
   LexemeBuilder lexemes_{grammar_, alphabet_, work_};
 
@@ -310,7 +343,20 @@ class SchemaGrammarBuilder {
 
 Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
                             const Alphabet& alphabet) {
-  return SchemaGrammarBuilder(schema, options, alphabet).build();
+  const auto build = [&](KeyRules rules) {
+    return SchemaGrammarBuilder(schema, options, rules, alphabet).build();
+  };
+  const bool forbids = options.extra_keys == ExtraKeys::kForbid;
+  if (!forbids && options.key_order != KeyOrder::kRequired) return build(KeyRules::kOrderOnly);
+  for (const KeyRules rules : {KeyRules::kAll, KeyRules::kOutsideUniqueItems}) {
+    try {
+      return build(rules);
+    } catch (const ConstraintError& error) {
+      if (error.code() == ErrorCode::kInvalid) throw;
+      if (error.code() == ErrorCode::kLimit || !forbids) break;
+    }
+  }
+  return build(KeyRules::kOrderOnly);
 }
 
 }  // namespace maskwright::grammar

@@ -229,13 +229,15 @@ void bind_constraint(nb::module_& module) {
 Constraint compile_schema(const Compiler& compiler, std::string_view schema,
                           std::string_view key_order, bool assert_formats, std::string_view dialect,
                           std::map<std::string, std::string> resources, std::string_view whitespace,
-                          std::uint8_t indent) {
+                          std::uint8_t indent, std::string_view extra_keys, bool leading_space) {
   return compiler.json_schema(schema, {.key_order = engine::key_order_named(key_order),
                                        .assert_formats = assert_formats,
                                        .default_dialect = engine::dialect_named(dialect),
                                        .resources = std::move(resources),
                                        .whitespace = engine::whitespace_named(whitespace),
-                                       .indent = indent});
+                                       .indent = indent,
+                                       .extra_keys = engine::extra_keys_named(extra_keys),
+                                       .leading_space = leading_space});
 }
 
 void bind_compiler(nb::module_& module) {
@@ -243,7 +245,8 @@ void bind_compiler(nb::module_& module) {
   nb::class_<Compiler>(module, "Compiler")
       .def(nb::init<const Vocabulary&, std::size_t>(), "vocabulary"_a, "cache_bytes"_a)
       .def("json_schema", &compile_schema, "schema"_a, "key_order"_a, "assert_formats"_a,
-           "default_dialect"_a, "resources"_a, "whitespace"_a, "indent"_a, ReleaseGil())
+           "default_dialect"_a, "resources"_a, "whitespace"_a, "indent"_a, "extra_keys"_a,
+           "leading_space"_a, ReleaseGil())
       .def("regex", &Compiler::regex, "pattern"_a, ReleaseGil())
       .def(
           "choice",

@@ -93,6 +93,10 @@ void read_name(const Json& json, Case& out) {
 void read_option(const Json& option, SchemaOptions& options) {
   if (option.key == "key_order") {
     options.key_order = engine::key_order_named(string(option));
+  } else if (option.key == "extra_keys") {
+    options.extra_keys = engine::extra_keys_named(string(option));
+  } else if (option.key == "leading_space") {
+    options.leading_space = boolean(option);
   } else if (option.key == "default_dialect") {
     options.default_dialect = engine::dialect_named(string(option));
   } else if (option.key == "assert_formats") {

@@ -32,7 +32,9 @@ void Masker::fix_whitespace(const Position& at) {
   const TokenTrie& spaced =
       at.is_in_quotes() ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
   recipe_.deny(spaced.tokens());
-  if (stepper_.grammar().whitespace == Whitespace::kIndent) walk(spaced, spaced.root(), at);
+  if (stepper_.grammar().whitespace == Whitespace::kIndent ||
+      at.whitespace == whitespace::kBeforeRoot)
+    walk(spaced, spaced.root(), at);
 }
 
 /// Threads are blind to earlier items. They can be wrong only about tokens that lie along one.

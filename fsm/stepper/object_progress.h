@@ -46,8 +46,9 @@ struct ObjectProgress {
   std::uint32_t shortfall(const ObjectRule& rule, std::uint32_t count) const {
     return rule.count.min - std::min(rule.count.min, count + required);
   }
-  bool is_past_order(const ObjectRule& rule) const {
-    return rule.next_required[place] == rule.ordered;
+  /// Whether a key that is not an ordered member may come next.
+  bool admits_unordered(const ObjectRule& rule) const {
+    return rule.interleaves || rule.next_required[place] == rule.ordered;
   }
   bool needs_region(const ObjectRule& rule, std::uint32_t region) const {
     return rule.regions[region].required && (regions_met >> region & 1U) == 0;
@@ -59,7 +60,7 @@ struct ObjectProgress {
     const bool is_open =
         member < rule.ordered
             ? member >= place && member <= rule.next_required[place]
-            : is_past_order(rule) && !used.contains(rule.names[rule.members[member].name]);
+            : admits_unordered(rule) && !used.contains(rule.names[rule.members[member].name]);
     if (!is_open) return std::nullopt;
     return after_key(rule, std::min(member, rule.ordered), rule.members[member].required, count);
   }
@@ -67,7 +68,8 @@ struct ObjectProgress {
   std::optional<ObjectProgress> after_region(const ObjectRule& rule, std::uint32_t region,
                                              std::uint32_t count) const {
     const bool is_required = rule.regions[region].required;
-    if (!is_past_order(rule) || (is_required && !needs_region(rule, region))) return std::nullopt;
+    if (!admits_unordered(rule) || (is_required && !needs_region(rule, region)))
+      return std::nullopt;
     std::optional<ObjectProgress> next = after_key(rule, rule.ordered, is_required, count);
     if (next && is_required) next->regions_met |= 1U << region;
     return next;
@@ -82,15 +84,19 @@ struct ObjectProgress {
       const std::optional<ObjectProgress> next = after_member(rule, member, count, used);
       return next && visit(member, *next);
     };
-    const auto end = is_past_order(rule) ? static_cast<std::uint32_t>(rule.members.size())
-                                         : rule.next_required[place] + 1;
-    if (end - place < range.end - range.first) {
-      for (std::uint32_t member = place; member < end; ++member) {
+    const auto offer_among = [&](std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t member = first; member < end; ++member) {
         const std::uint32_t name = rule.members[member].name;
         if (name >= range.first && name < range.end && offer(member)) return true;
       }
       return false;
-    }
+    };
+    // It goes through the members that are open, or the names in range, whichever are fewer.
+    const std::uint32_t ordered_end = std::min(rule.next_required[place] + 1, rule.ordered);
+    const auto end =
+        admits_unordered(rule) ? static_cast<std::uint32_t>(rule.members.size()) : rule.ordered;
+    if ((ordered_end - place) + (end - rule.ordered) < range.end - range.first)
+      return offer_among(place, ordered_end) || offer_among(rule.ordered, end);
     for (std::uint32_t name = range.first; name < range.end; ++name) {
       if (rule.member_of_name[name] != grammar::kNone && offer(rule.member_of_name[name]))
         return true;
@@ -104,9 +110,10 @@ struct ObjectProgress {
   /// `position` is that of an ordered member, or rule.ordered for any other key.
   std::optional<ObjectProgress> after_key(const ObjectRule& rule, std::uint32_t position,
                                           bool is_required, std::uint32_t count) const {
-    const std::uint32_t spent = position - place + 1;
+    const bool keeps_place = rule.interleaves && position == rule.ordered;
+    const std::uint32_t spent = keeps_place ? 1 : position - place + 1;  // With those it skips.
     if (spent > spare) return std::nullopt;
-    const ObjectProgress next{std::min(position + 1, rule.ordered),
+    const ObjectProgress next{keeps_place ? place : std::min(position + 1, rule.ordered),
                               required - (is_required ? 1 : 0), spare - spent, regions_met};
     if (count + 1 + next.required > rule.count.max || count + 1 + next.spare < rule.count.min)
       return std::nullopt;

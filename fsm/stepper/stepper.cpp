@@ -14,7 +14,7 @@ Stepper::Stepper(const grammar::Grammar& grammar, const Costs* costs)
 
 Position Stepper::start() {
   Position at;
-  if (grammar_.whitespace == Whitespace::kIndent) at.whitespace = whitespace::kStart;
+  if (grammar_.leading_space) at.whitespace = whitespace::kBeforeRoot;
   branches_.push({.child = grammar::Grammar::kRoot});
   push_frame(at, {}, branches_.size() - 1, Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
@@ -74,11 +74,12 @@ bool Stepper::is_complete(const Position& at) const {
 }
 
 bool Stepper::step_between(Position& at, std::uint8_t byte) {
-  if (grammar_.whitespace == Whitespace::kIndent) return step_indented(at, byte);
+  const bool is_leading = at.whitespace == whitespace::kBeforeRoot;
+  if (grammar_.whitespace == Whitespace::kIndent && !is_leading) return step_indented(at, byte);
   if (whitespace::is_space(byte)) {
     at.whitespace = whitespace::next(at.whitespace, byte);
     return at.whitespace != whitespace::kRefused && at.phase != Phase::kDone &&
-           grammar_.whitespace == Whitespace::kFlexible;
+           (grammar_.whitespace == Whitespace::kFlexible || is_leading);
   }
   at.whitespace = whitespace::kStart;
   return step_punctuation(at, byte);
@@ -113,6 +114,7 @@ bool Stepper::begin_word(Position& at) {
   const bool is_indented = grammar_.whitespace == Whitespace::kIndent;
   if (is_indented ? at.whitespace < gap_size(at) : at.phase == Phase::kFirstItem && !next_item(at))
     return false;
+  at.whitespace = whitespace::kStart;
   return at.phase == Phase::kValue && begin_lexeme(at, &grammar::Node::words, Phase::kInWord);
 }
 

@@ -21,8 +21,11 @@ std::uint32_t Stepper::gap_size(const Position& at) const {
 
 bool Stepper::step_indented(Position& at, std::uint8_t byte) {
   const bool is_after_colon = at.phase == Phase::kValue && frame(at).kind == Frame::Kind::kObject;
-  if (at.whitespace < gap_size(at))
-    return static_cast<char>(byte) == (at.whitespace++ > 0 || is_after_colon ? ' ' : '\n');
+  if (at.whitespace < gap_size(at)) {
+    const bool starts_line = at.whitespace == 0 && !is_after_colon;
+    ++at.whitespace;
+    return byte == (starts_line ? '\n' : ' ');
+  }
   at.whitespace = whitespace::kStart;
   const bool is_first = at.phase == Phase::kFirstItem || at.phase == Phase::kFirstKey;
   if (byte == '\n' && (is_first || at.phase == Phase::kAfterValue)) {

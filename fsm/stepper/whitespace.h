@@ -24,6 +24,8 @@ inline constexpr WhitespaceState kSecondNewline = 12;
 inline constexpr WhitespaceState kMostIndent = 100;
 /// No more may follow.
 inline constexpr WhitespaceState kFull = kSecondNewline + kMostIndent;
+/// Before the root value, under SchemaOptions::leading_space: one space or newline may follow.
+inline constexpr WhitespaceState kBeforeRoot = kFull + 1;
 inline constexpr WhitespaceState kRefused = 255;
 
 inline bool is_space(std::uint8_t byte) {
@@ -31,7 +33,8 @@ inline bool is_space(std::uint8_t byte) {
 }
 
 inline WhitespaceState next(WhitespaceState state, std::uint8_t space) {
-  if (state >= kFull) return kRefused;
+  if (state >= kFull)
+    return state == kBeforeRoot && (space == ' ' || space == '\n') ? kFull : kRefused;
   if (space == '\n' || space == '\r') {
     const WhitespaceState first = space == '\n' ? kFirstNewline : kFirstReturn;
     const WhitespaceState second = space == '\n' ? kSecondNewline : kSecondReturn;

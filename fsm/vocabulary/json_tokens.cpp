@@ -184,7 +184,7 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   by_content = sorted_trie(content_texts);
 
   std::ranges::sort(starts);
-  for (WhitespaceState state = 0; state <= whitespace::kFull; ++state) {
+  for (WhitespaceState state = 0; state <= whitespace::kBeforeRoot; ++state) {
     Entries allowed;
     std::ranges::copy_if(starts, std::back_inserter(allowed), [&](const TokenTrie::Entry& entry) {
       return is_allowed_run(state, indent_of(entry.token));

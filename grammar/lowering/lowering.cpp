@@ -260,6 +260,7 @@ void Lowering::require(Shape& shape, const Conditional& conditional, Role role) 
   const bool asserts_nothing =
       conditional.then == kTrueSchema && conditional.otherwise == kTrueSchema;
   if (asserts_nothing && !notes_evaluations(shape)) return;
+  if (declares(role)) declare_keys_of(conditional.condition, shape);
   Shape met = refined(copy(shape), {conditional.condition, std::max(role, Role::kEvaluates)});
   drop_empty(met);
   shape = refined(without(std::move(shape), conditional.condition), {conditional.otherwise, role});

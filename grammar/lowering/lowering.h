@@ -40,8 +40,13 @@ inline constexpr std::string_view kTooLongJustToFail =
 
 class Lowering {
  public:
-  Lowering(SchemaGraph& graph, const Resources& resources, WorkMeter& work)
-      : graph_(graph), resources_(resources), work_(work), conjunctions_(graph, work) {}
+  /// Without `notes_declarations`, fewer alternatives differ, so more of them merge.
+  Lowering(SchemaGraph& graph, const Resources& resources, bool notes_declarations, WorkMeter& work)
+      : graph_(graph),
+        resources_(resources),
+        notes_declarations_(notes_declarations),
+        work_(work),
+        conjunctions_(graph, work) {}
 
   ConjunctionId root() { return with(kAnything, {graph_.root, Role::kDeclares}); }
   ConjunctionId with(ConjunctionId id, Conjunct conjunct) {
@@ -119,6 +124,8 @@ class Lowering {
   Shape violating(const Shape& shape, const PropertyCount& count);
   Shape violating(const Shape& shape, const PropertyNames& names);
   ObjectShape::Member& member(ObjectShape& object, NameId name);
+  bool declares(Role role) const { return notes_declarations_ && role == Role::kDeclares; }
+  void declare_keys_of(SchemaId condition, Shape& shape);
   bool name_each(ObjectShape& object, const TextSet& keys);
   void split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
                      Conjunct additional);
@@ -161,6 +168,7 @@ class Lowering {
 
   SchemaGraph& graph_;
   const Resources& resources_;
+  bool notes_declarations_;
   WorkMeter& work_;
   Conjunctions conjunctions_;
   std::deque<Lowered> lowered_;

@@ -10,6 +10,7 @@
 namespace maskwright::grammar {
 namespace {
 
+using Declaration = ObjectShape::Declaration;
 using Member = ObjectShape::Member;
 using Need = ObjectShape::Need;
 using Region = ObjectShape::Region;
@@ -27,6 +28,11 @@ std::vector<NameId> sorted_names(const Properties& properties) {
   return names;
 }
 
+Declaration declaration_of(const Properties& properties) {
+  if (properties.additional) return Declaration::kAllKeys;
+  return properties.has_named_list ? Declaration::kProperties : Declaration::kNone;
+}
+
 }  // namespace
 
 /// Naming a key changes nothing: it starts out with what its region allowed.
@@ -37,8 +43,23 @@ Member& Lowering::member(ObjectShape& object, NameId name) {
   const auto region = std::ranges::find_if(object.regions, [&](const Region& candidate) {
     return candidate.keys.contains(graph_.names[name]);
   });
-  return *object.members.insert(place,
-                                {name, region == object.regions.end() ? kNothing : region->value});
+  if (region == object.regions.end()) return *object.members.insert(place, {name, kNothing});
+  return *object.members.insert(
+      place, {.name = name, .value = region->value, .is_declared = region->is_declared});
+}
+
+/// The keys that an `if` asks about belong to the object, whichever way the answer goes.
+void Lowering::declare_keys_of(SchemaId condition, Shape& shape) {
+  for (const Assertion& assertion : graph_.schemas[condition].direct) {
+    for (ObjectShape& object : shape.objects) {
+      if (const auto* properties = std::get_if<Properties>(&assertion.body)) {
+        for (const Properties::Named& named : properties->named)
+          member(object, named.name).is_declared = true;
+      } else if (const auto* required = std::get_if<Required>(&assertion.body)) {
+        for (const NameId name : required->names) member(object, name).is_declared = true;
+      }
+    }
+  }
 }
 
 /// Makes a member of every key, unless there are many.
@@ -62,8 +83,11 @@ void Lowering::require(Shape& shape, const Properties& properties, Role role) {
   const std::vector<NameId> names =
       concerns_others ? sorted_names(properties) : std::vector<NameId>();
   for (ObjectShape& object : shape.objects) {
+    if (declares(role))
+      object.declaration = std::max(object.declaration, declaration_of(properties));
     for (const Properties::Named& named : properties.named) {
       Member& declared = member(object, named.name);
+      declared.is_declared = declared.is_declared || declares(role);
       declared.value = with(declared.value, {named.schema, role});
       if (role == Role::kDeclares && properties.orders_keys &&
           declared.rank == ObjectShape::kUndeclared) {
@@ -81,6 +105,7 @@ void Lowering::require(Shape& shape, const Properties& properties, Role role) {
       for (const Properties::Patterned& patterned : properties.patterned) {
         if (!patterned.names.contains(graph_.names[known.name])) continue;
         known.value = with(known.value, {patterned.schema, role});
+        known.is_declared = known.is_declared || declares(role);
         is_additional = false;
       }
       if (is_additional) known.value = with(known.value, additional);
@@ -103,16 +128,18 @@ void Lowering::split_regions(ObjectShape& object, std::span<const Properties::Pa
           regions->push_back(region);
           continue;
         }
-        if (value != kNothing) newly_matched.push_back({*inside, value});
+        if (value != kNothing)
+          newly_matched.push_back(
+              {*inside, value, region.is_declared || declares(additional.role)});
         for (const TextSet& keys : outside(region.keys, patterned.names))
-          regions->push_back({keys, region.value});
+          regions->push_back({keys, region.value, region.is_declared});
       }
     }
     matched.insert(matched.end(), newly_matched.begin(), newly_matched.end());
   }
   for (const Region& region : unmatched) {
     const ConjunctionId value = with(region.value, additional);
-    if (value != kNothing) object.regions.push_back({region.keys, value});
+    if (value != kNothing) object.regions.push_back({region.keys, value, region.is_declared});
   }
 }
 
@@ -165,10 +192,14 @@ Shape Lowering::needing(const Shape& shape, const Need& need) {
   return result;
 }
 
-void Lowering::require(Shape& shape, const Required& required, Role /*role*/) {
+void Lowering::require(Shape& shape, const Required& required, Role role) {
   work_.spend(4 * shape.objects.size() * required.names.size());
   for (ObjectShape& object : shape.objects) {
-    for (const NameId name : required.names) member(object, name).required = true;
+    for (const NameId name : required.names) {
+      Member& needed = member(object, name);
+      needed.required = true;
+      if (declares(role)) needed.is_declared = needed.is_demanded = true;
+    }
   }
 }
 
@@ -201,13 +232,14 @@ Shape Lowering::violating(const Shape& shape, const PropertyCount& count) {
   return result;
 }
 
-void Lowering::require(Shape& shape, const PropertyNames& names, Role /*role*/) {
+void Lowering::require(Shape& shape, const PropertyNames& names, Role role) {
   if (shape.objects.empty()) return;
   const Restorer value(first_for_value_, applying_.size());
   const Shape allowed = refined(Shape::everything(types::kString), {names.schema, Role::kHolds});
   shape.unite({.losses = allowed.losses});
   const std::vector<TextSet> key_sets = disjoint_strings(allowed);
   for (ObjectShape& object : shape.objects) {
+    if (declares(role)) object.declaration = Declaration::kAllKeys;
     for (Member& known : object.members) {
       const auto has_name = [&](const TextSet& keys) {
         return keys.contains(graph_.names[known.name]);
@@ -217,7 +249,7 @@ void Lowering::require(Shape& shape, const PropertyNames& names, Role /*role*/) 
     for (const Region& region : std::exchange(object.regions, {})) {
       for (const TextSet& keys : key_sets) {
         if (const auto both = common(region.keys, keys))
-          object.regions.push_back({*both, region.value});
+          object.regions.push_back({*both, region.value, region.is_declared});
       }
     }
   }
@@ -278,7 +310,9 @@ void Lowering::settle_last_need(ObjectShape object, Shape& settled) {
       option();
       return;
     }
-    candidates.push_back({known.name, value, known.rank, true});
+    Member& candidate = candidates.emplace_back(known);
+    candidate.value = value;
+    candidate.required = true;
   }
   for (const Member& candidate : candidates) member(option(), candidate.name) = candidate;
 
@@ -294,7 +328,7 @@ void Lowering::settle_last_need(ObjectShape object, Shape& settled) {
         keys->count(kUnbounded, work_) == std::ranges::count_if(object.members, is_member)) {
       return std::nullopt;
     }
-    return Region{*keys, value};
+    return Region{*keys, value, region.is_declared};
   };
   for (std::size_t i = 0; i < object.required_regions.size(); ++i) {
     if (const auto shared = with_room(object.required_regions[i]))

@@ -41,17 +41,29 @@ struct ArrayShape {
 struct ObjectShape {
   static constexpr std::uint32_t kUndeclared = kUnbounded;
 
+  /// What the schemas say about which keys belong, from the least to the most. It changes no
+  /// value's validity, and like the flags below is kept only for the options that read it. A key is
+  /// declared by `properties`, `patternProperties` or `required`.
+  enum class Declaration : std::uint8_t {
+    kNone,
+    kProperties,  ///< Some keys are declared, and nothing is said of the others.
+    kAllKeys,     ///< A keyword such as `additionalProperties` speaks of the others.
+  };
+
   struct Member {
     NameId name;
     ConjunctionId value;               ///< kNothing forbids the key.
     std::uint32_t rank = kUndeclared;  ///< Its place in the order of keys.
     bool required = false;
+    bool is_declared = false;  ///< See Declaration.
+    bool is_demanded = false;  ///< It is in a `required`, and not just needed to fail a schema.
 
     bool operator==(const Member&) const = default;
   };
   struct Region {
     TextSet keys;
     ConjunctionId value;
+    bool is_declared = false;
 
     bool operator==(const Region&) const = default;
   };
@@ -72,6 +84,7 @@ struct ObjectShape {
   std::vector<Region> required_regions;
   CountRange count;
   std::uint32_t declared = 0;  ///< The number of ranks given out.
+  Declaration declaration = Declaration::kNone;
   Evaluations evaluations;
 
   bool operator==(const ObjectShape&) const = default;

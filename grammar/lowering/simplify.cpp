@@ -94,6 +94,7 @@ void Lowering::give_up(Shape& shape, std::string_view reason) {
 
 bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const {
   if (wide.declared != narrow.declared || (wide.count & narrow.count) != narrow.count) return false;
+  if (wide.declaration != narrow.declaration) return false;
   if (wide.members.size() > narrow.members.size() || wide.needs.size() > narrow.needs.size())
     return false;
   auto next = wide.members.begin();
@@ -101,10 +102,13 @@ bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const 
     work_.spend(1);
     if (next != wide.members.end() && next->name == member.name) {
       if (next->rank != member.rank || (next->required && !member.required)) return false;
+      if ((next->is_demanded && !member.is_demanded) || (member.is_declared && !next->is_declared))
+        return false;
       if (!conjunctions_.implies(member.value, next++->value)) return false;
     } else if (member.value != kNothing) {
       const auto allows = [&](const ObjectShape::Region& region) {
-        return conjunctions_.implies(member.value, region.value) &&
+        return (region.is_declared || !member.is_declared) &&
+               conjunctions_.implies(member.value, region.value) &&
                region.keys.contains(graph_.names[member.name]);
       };
       if (std::ranges::none_of(wide.regions, allows) || !wide.required_regions.empty())

@@ -315,6 +315,7 @@ class SchemaReader {
     for (const Json& member : keyword) {
       properties_.named.push_back({context_.builder.name(member.key), schema(member)});
     }
+    properties_.has_named_list = true;
     properties_source_ = &keyword;
     properties_place_ = std::ssize(schema_.applied);
   }

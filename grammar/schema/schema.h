@@ -85,6 +85,7 @@ struct Properties {
   std::vector<Patterned> patterned;
   std::optional<SchemaId> additional;
   bool orders_keys = true;
+  bool has_named_list = false;  ///< `properties` was given, even if it is empty.
 };
 struct Required {
   std::vector<NameId> names;

@@ -10,6 +10,8 @@ from ._types import adapter_for, is_type
 
 Schema = str | bytes | bool | Mapping[str, Any] | type
 Dialect = Literal["draft4", "draft6", "draft7", "2019-09", "2020-12", "openapi-3.0"]
+KeyOrder = Literal["schema", "required", "any"]
+ExtraKeys = Literal["allow", "forbid"]
 
 
 class Compiler:
@@ -36,12 +38,14 @@ class Compiler:
     def json_schema(
         self,
         schema: Schema,
-        key_order: Literal["schema", "any"] = "schema",
+        key_order: KeyOrder = "schema",
         assert_formats: bool = True,
         default_dialect: Dialect = "2020-12",
         resources: Mapping[str, Schema] | None = None,
         whitespace: Literal["flexible", "compact", "indent"] = "flexible",
         indent: int = 2,
+        extra_keys: ExtraKeys = "allow",
+        leading_space: bool = False,
     ) -> _core.Constraint:
         """The output is a JSON document that is valid under `schema`.
 
@@ -49,6 +53,11 @@ class Compiler:
         `default_dialect` applies where there is no `$schema`. `resources` holds schemas by URI,
         for a `$ref` that leaves the schema; nothing is ever downloaded. `whitespace="indent"`
         lays the document out as `json.dumps` does with that `indent`.
+
+        Models give the best answers with `key_order="required"`, where only required keys keep the
+        schema's order, and `extra_keys="forbid"`, where an object that declares properties and is
+        silent about others gets no others. With `leading_space`, one space or line break may
+        precede the document, as it would after a raw prompt.
         """
         if not 0 <= indent <= 255:
             raise ConstraintError("indent must be from 0 to 255")
@@ -61,6 +70,8 @@ class Compiler:
             texts,
             whitespace,
             indent,
+            extra_keys,
+            leading_space,
         )
 
     def regex(self, pattern: str) -> _core.Constraint:

@@ -70,8 +70,9 @@ void explore_schemas(const Tokens& tokens, std::initializer_list<const char*> sc
   const Tables tables = tables_of(tokens);
   for (const char* schema : schemas) {
     SCOPED_TRACE(schema);
-    for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kAny}) {
-      if (order == KeyOrder::kAny && std::string_view(schema).find("object") == std::string::npos)
+    for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kRequired, KeyOrder::kAny}) {
+      if (order != KeyOrder::kSchema &&
+          std::string_view(schema).find("object") == std::string::npos)
         continue;
       explore(
           {tables, grammar::grammar_from_schema(
@@ -205,6 +206,19 @@ TEST(EveryShortOutput, OfWhitespace) {
                     {R"({"const":[1,[1],[]]})", R"({"const":{" ":1}})", R"({"type":"integer"})",
                      R"({"type":"array"})"},
                     whitespace);
+  }
+}
+
+TEST(EveryShortOutput, AfterALeadingSpace) {
+  const Tables tables = tables_of(tiny_tokens(
+      "[]\"1 \n\t", {"  ", " 1", " [", "\n[1", " \"", "  1", " \" ", " [ ", "1 ", " 11"}));
+  for (const Whitespace whitespace :
+       {Whitespace::kFlexible, Whitespace::kCompact, Whitespace::kIndent}) {
+    for (const char* schema : {R"({"type":"integer"})", R"({"enum":[[1],""," "]})"}) {
+      explore({tables,
+               grammar::grammar_from_schema(
+                   schema, {.whitespace = whitespace, .leading_space = true}, tables->alphabet)});
+    }
   }
 }
 

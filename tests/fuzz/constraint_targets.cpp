@@ -39,7 +39,7 @@ Random random_for(std::string_view input) {
 }
 
 SchemaOptions random_options(Random& random) {
-  return {.key_order = random.one_in(3) ? KeyOrder::kAny : KeyOrder::kSchema,
+  return {.key_order = static_cast<KeyOrder>(random.below(3)),
           .default_dialect =
               random.one_in(2) ? Dialect::kDraft2020 : static_cast<Dialect>(random.below(6)),
           .whitespace = static_cast<Whitespace>(random.below(3))};

@@ -338,8 +338,10 @@ std::string laid_out(const std::string& document, const SchemaOptions& options) 
 
 std::string RandomSchema::describe() const {
   return text + " in dialect " + std::to_string(static_cast<int>(options.default_dialect)) +
-         (options.key_order == KeyOrder::kAny ? ", any order" : ", schema order") +
-         ", whitespace " + std::to_string(static_cast<int>(options.whitespace)) + ", indent " +
+         ", key order " + std::to_string(static_cast<int>(options.key_order)) +
+         (options.extra_keys == ExtraKeys::kForbid ? ", no extra keys" : "") +
+         (options.leading_space ? ", leading space" : "") + ", whitespace " +
+         std::to_string(static_cast<int>(options.whitespace)) + ", indent " +
          std::to_string(options.indent);
 }
 
@@ -349,7 +351,11 @@ RandomSchema random_schema(Random& random, Scale scale) {
   if (random.one_in(4)) options.default_dialect = static_cast<Dialect>(random.below(4));
   if (random.one_in(2)) options.whitespace = static_cast<Whitespace>(random.below(3));
   options.indent = static_cast<std::uint8_t>(random.below(5));
-  return {SchemaMaker(random, scale, options.default_dialect).root(), options};
+  std::string text = SchemaMaker(random, scale, options.default_dialect).root();
+  if (random.one_in(3)) options.key_order = KeyOrder::kRequired;
+  if (random.one_in(3)) options.extra_keys = ExtraKeys::kForbid;
+  options.leading_space = random.one_in(4);
+  return {std::move(text), options};
 }
 
 std::string random_document(Random& random, int depth) {

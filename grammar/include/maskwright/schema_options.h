@@ -10,6 +10,13 @@ namespace maskwright {
 enum class KeyOrder : std::uint8_t {
   kSchema,  ///< Declared keys in the schema's order, then undeclared ones.
   kAny,
+  kRequired,  ///< Required keys keep the schema's order, and the others come anywhere.
+};
+
+/// What becomes of an object that declares properties, and is silent about other keys.
+enum class ExtraKeys : std::uint8_t {
+  kAllow,   ///< It may have any others, as the specification says.
+  kForbid,  ///< It gets no others, unless it cannot be valid without them.
 };
 
 enum class Whitespace : std::uint8_t {
@@ -29,6 +36,9 @@ struct SchemaOptions {
   std::map<std::string, std::string> resources;
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint8_t indent = 2;
+  ExtraKeys extra_keys = ExtraKeys::kAllow;
+  /// Whether one space or line break may precede the root value.
+  bool leading_space = false;
 };
 
 /// A place where some valid values cannot be generated.

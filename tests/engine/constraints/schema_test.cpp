@@ -140,7 +140,9 @@ void expect_valid_outputs(const Vocabulary& vocabulary, Scale scale, std::size_t
     Validator validator(schema.text, schema.options);
     for (const std::size_t spare : {0, 2, 6, 12, 25, 50}) {
       const std::string output = random_output(*outcome.constraint, vocabulary, random, spare);
-      EXPECT_EQ(output, laid_out(output, schema.options));
+      const bool is_led = schema.options.leading_space && output.find_first_of(" \n") == 0;
+      EXPECT_EQ(output.substr(is_led ? 1 : 0),
+                laid_out(output.substr(is_led ? 1 : 0), schema.options));
       const conformance::Judgement judgement = validator.judge(output);
       EXPECT_NE(judgement.verdict, Verdict::kInvalid) << output << ": " << judgement.reason;
       if (judgement.verdict != Verdict::kValid) break;
@@ -166,7 +168,8 @@ void expect_agreement(Scale scale, std::size_t count, std::size_t least_exact) {
       ASSERT_NE(judgement.verdict, Verdict::kCannotJudge) << schema.text << judgement.reason;
       validities.push_back(judgement.verdict == Verdict::kValid);
     }
-    for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kAny}) {
+    schema.options.extra_keys = ExtraKeys::kAllow;
+    for (const KeyOrder order : {KeyOrder::kSchema, KeyOrder::kRequired, KeyOrder::kAny}) {
       schema.options.key_order = order;
       SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ": " << schema.describe());
       const Outcome outcome(compiler, schema);
@@ -174,7 +177,7 @@ void expect_agreement(Scale scale, std::size_t count, std::size_t least_exact) {
       if (outcome.is_exact) ++(outcome.constraint ? exact : unsatisfiable);
     }
   }
-  EXPECT_GT(exact + unsatisfiable, 2 * cases.size() * least_exact / 100);
+  EXPECT_GT(exact + unsatisfiable, 3 * cases.size() * least_exact / 100);
   EXPECT_GT(unsatisfiable, 0);
 }
 
@@ -184,6 +187,19 @@ TEST(RandomSchemas, AgreeWithTheValidatorOnEverySmallDocument) {
 
 TEST(RandomSchemas, AgreeWithTheValidatorOnUniqueItems) {
   expect_agreement(Scale::kUnique, 150, 60);
+}
+
+TEST(RandomSchemas, AreNeverRefusedForTheirKeyOptions) {
+  const Compiler compiler(byte_vocabulary(), 0);
+  for (Random& random : random_cases(1500)) {
+    RandomSchema schema = random_schema(random, random.one_in(3) ? Scale::kUnique : Scale::kSmall);
+    schema.options.key_order = KeyOrder::kSchema;
+    schema.options.extra_keys = ExtraKeys::kAllow;
+    const bool compiles = Outcome(compiler, schema).constraint.has_value();
+    schema.options.key_order = KeyOrder::kRequired;
+    schema.options.extra_keys = ExtraKeys::kForbid;
+    EXPECT_EQ(Outcome(compiler, schema).constraint.has_value(), compiles) << schema.describe();
+  }
 }
 
 TEST(RandomSchemas, GiveValidOutputsByteByByte) {
