@@ -32,11 +32,11 @@ ObjectShape closed(const ObjectShape& open) {
 }  // namespace
 
 std::vector<ObjectShape> without_extra_keys(std::span<const ObjectShape> objects) {
-  const bool has_no_choice = std::ranges::all_of(objects, needs_an_extra_key);
   std::vector<ObjectShape> kept;
   for (const ObjectShape& object : objects) {
-    if (has_no_choice || !needs_an_extra_key(object)) kept.push_back(closed(object));
+    if (!needs_an_extra_key(object)) kept.push_back(closed(object));
   }
+  if (kept.empty()) kept.assign(objects.begin(), objects.end());
   return kept;
 }
 

@@ -30,7 +30,7 @@ std::vector<NameId> sorted_names(const Properties& properties) {
 
 Declaration declaration_of(const Properties& properties) {
   if (properties.additional) return Declaration::kAllKeys;
-  return properties.has_named_list ? Declaration::kProperties : Declaration::kNone;
+  return properties.has_named_list ? Declaration::kProperties : Declaration::kNoKeys;
 }
 
 }  // namespace

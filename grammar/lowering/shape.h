@@ -45,7 +45,7 @@ struct ObjectShape {
   /// value's validity, and like the flags below is kept only for the options that read it. A key is
   /// declared by `properties`, `patternProperties` or `required`.
   enum class Declaration : std::uint8_t {
-    kNone,
+    kNoKeys,
     kProperties,  ///< Some keys are declared, and nothing is said of the others.
     kAllKeys,     ///< A keyword such as `additionalProperties` speaks of the others.
   };
@@ -84,7 +84,7 @@ struct ObjectShape {
   std::vector<Region> required_regions;
   CountRange count;
   std::uint32_t declared = 0;  ///< The number of ranks given out.
-  Declaration declaration = Declaration::kNone;
+  Declaration declaration = Declaration::kNoKeys;
   Evaluations evaluations;
 
   bool operator==(const ObjectShape&) const = default;
