@@ -10,7 +10,7 @@ maskwright_library(grammar
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/extra_keys.cpp
     lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
     lowering/tags.cpp lowering/unevaluated.cpp
-    number/decimal.cpp number/number_set.cpp number/number_texts.cpp
+    number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp unicode_tables.inc
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp

@@ -70,7 +70,7 @@ struct ArrayRule {
   /// Bounds that the states do not enforce. They are set only where the states are a chain that
   /// ends in a loop, and the minimum only if it is longer than the chain.
   CountRange count;
-  /// Beneath such an array each value has one spelling, but that a whole number may end in ".0".
+  /// Beneath such an array each value has one spelling, but for the trailing zeros of a number.
   bool is_unique = false;
   bool has_tally = false;  ///< Otherwise the states are a chain.
 };
@@ -139,7 +139,8 @@ struct Grammar {
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint32_t indent = 0;
   bool leading_space = false;
-  std::bitset<256> bytes;  ///< Those that the output may hold.
+  bool pads_items = false;  ///< Whether a number beneath a unique array can have trailing zeros.
+  std::bitset<256> bytes;   ///< Those that the output may hold.
   std::vector<Node> nodes;
   std::vector<LiteralSet> literals;
   std::vector<PatternRule> patterns;

@@ -163,8 +163,9 @@ class SchemaGrammarBuilder {
       return report("a number is too large for a double");
     texts.push_back(number.value.to_string());
     work_.spend(10);
-    if (number.written.empty() || (current_.is_compared && number.written != texts.back() + ".0"))
-      return;
+    if (number.written.empty() || number.written == texts.back()) return;
+    if (current_.is_compared && !fully_padded(texts.back()).starts_with(number.written)) return;
+    grammar_.pads_items = grammar_.pads_items || current_.is_compared;
     texts.emplace_back(number.written);
   }
 
@@ -186,8 +187,9 @@ class SchemaGrammarBuilder {
     TextSet spellings = known->second.texts;
     if (spellings.is_empty(work_)) return;
     if (current_.is_compared)
-      spellings.dfa = intersection(spellings.dfa, plainest_numbers(), work_);
+      spellings.dfa = intersection(spellings.dfa, comparable_numbers(), work_);
     if (spellings.is_empty(work_)) return report("the numbers in range are too long to compare");
+    grammar_.pads_items = grammar_.pads_items || (current_.is_compared && !set.is_integer);
     add_pattern(spellings, Spelling::kBare, words);
   }
 

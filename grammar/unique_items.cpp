@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "grammar/interner.h"
+#include "grammar/number/number_set.h"
 
 namespace maskwright::grammar {
 namespace {
@@ -29,7 +30,7 @@ class Sampler {
     if (!is_new || depth > kDeepest) return entry->second;
     const Node& node = grammar_.nodes[id];
     Texts found = lexemes(node.words, "");
-    std::erase_if(found, [](const std::string& word) { return word.ends_with(".0"); });
+    std::erase_if(found, [](const std::string& word) { return without_padding(word) != word; });
     append(found, lexemes(node.strings, "\""));
     for (const RuleId rule : node.arrays) {
       if (distinct(found) < wanted_) append(found, arrays(grammar_.arrays[rule], depth + 1));
@@ -71,8 +72,9 @@ class Sampler {
     }
     for (const RuleId id : lexemes.patterns) {
       const PatternRule& rule = grammar_.patterns[id];
-      // A whole number is listed twice, the second time with ".0".
-      for (const std::string& text : rule.set.list(2 * wanted_, rule.spelling, work_))
+      const bool is_padded = grammar_.pads_items && rule.spelling == Spelling::kBare;
+      const std::size_t spellings = is_padded ? 1 + kPaddedPlaces : 1;  // Of one value.
+      for (const std::string& text : rule.set.list(spellings * wanted_, rule.spelling, work_))
         add(spell(text, rule.spelling));
     }
     return found;

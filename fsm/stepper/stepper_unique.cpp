@@ -4,7 +4,8 @@
 // unique items has a watch that keeps the facts of its items so far. The item being read is known
 // to be new from its first new fact on, even half way through a string. If it has none, then the
 // sum of its facts' hashes tells at its end whether it is a repeat, whatever the order of its keys.
-// Equal values have equal facts, since the grammar allows them one spelling here, so a hash
+// Equal values have equal facts, since the grammar allows them one spelling here (a number's
+// trailing zeros are dropped), so a hash
 // collision could only forbid a new item, never allow a repeat.
 //
 // Until an item is known to be new, the grammar's promise of no dead ends does not cover it. A
@@ -16,6 +17,7 @@
 
 #include "fsm/stepper/stepper.h"
 #include "grammar/interner.h"
+#include "grammar/number/number_set.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -107,14 +109,16 @@ void Stepper::watch_byte(Position& at, std::uint8_t byte) {
 }
 
 void Stepper::watch_lexeme_end(Position& at) {
-  std::string_view text = lexeme_text(at);
-  if (at.phase == Phase::kInWord && text.ends_with(".0")) text.remove_suffix(2);
-  add_fact(at, kind_of(at.phase), path_of(at), text);
+  const std::string_view text = lexeme_text(at);
+  add_fact(at, kind_of(at.phase), path_of(at),
+           at.phase == Phase::kInWord ? grammar::without_padding(text) : text);
 }
 
 void Stepper::add_fact(Position& at, char kind, std::uint64_t path, std::string_view text) {
-  const bool is_whole_number =
-      kind == '0' && text.find_first_not_of("-0123456789") == std::string_view::npos;
+  // "1.50" must not look new for leaving the path of "1.5", so that path goes on with zeros.
+  const bool is_number = kind == '0' && (text[0] == '-' || (text[0] >= '0' && text[0] <= '9'));
+  const std::string padding =
+      is_number && grammar_.pads_items ? grammar::fully_padded(text).substr(text.size()) : "";
   for (Watch& watch : edit_watches(at)) {
     const std::string fact = fact_head(kind, path - watch.path).append(text);
     watch.hash += hash_of(fact);
@@ -122,8 +126,9 @@ void Stepper::add_fact(Position& at, char kind, std::uint64_t path, std::string_
     if (seen_.contains(watch.facts, fact)) continue;
     watch.is_new = true;
     watch.facts = seen_.with(watch.facts, fact);
-    if (is_whole_number) watch.facts = seen_.with(watch.facts, fact + ".0");
-    watch.longest = std::max(watch.longest, static_cast<std::uint32_t>(text.size()) + 2);
+    if (!padding.empty()) watch.facts = seen_.with(watch.facts, fact + padding);
+    watch.longest =
+        std::max(watch.longest, static_cast<std::uint32_t>(text.size() + padding.size()));
   }
 }
 

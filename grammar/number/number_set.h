@@ -2,6 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "grammar/number/decimal.h"
@@ -44,12 +47,27 @@ struct NumberTexts {
 /// bounds when it is rounded to one.
 NumberTexts number_texts(const NumberSet& set, WorkMeter& work);
 
-/// What number_texts() returns for all numbers and for all integers, built once.
-const TextSet& any_number();
-const TextSet& any_integer();
+/// The sets that most schemas use, with what number_texts() returns for each, built once: any
+/// number, any integer, an amount (0 or more) and a share (0 to 1).
+struct CommonNumbers {
+  NumberSet set;
+  TextSet texts;
+};
+std::span<const CommonNumbers> common_numbers();
 
-/// One spelling for each number, but that a whole number may also end in ".0". With a point,
-/// a number has at most 15 significant digits, so that different ones stay different as doubles.
-const DfaPtr& plainest_numbers();
+/// Trailing zeros may fill a comparable number up to this many decimal places.
+inline constexpr std::size_t kPaddedPlaces = 6;
+
+/// The spellings for numbers that must differ from others: two are equal only if without_padding()
+/// makes them the same text. With a point, a number has at most 15 significant digits, so that
+/// different ones stay different as doubles.
+const DfaPtr& comparable_numbers();
+
+// For a number with no exponent:
+
+/// "1.5" for "1.50", and "2" for "2.0".
+std::string_view without_padding(std::string_view number);
+/// "1.500000" for "1.5". Each comparable spelling of the number is a prefix of this.
+std::string fully_padded(std::string_view number);
 
 }  // namespace maskwright::grammar

@@ -3,9 +3,7 @@
 //
 // A bound is a machine that compares digit by digit, with a few states for each digit that it has.
 // A step is a machine that keeps a remainder. The result is their product with JSON's syntax.
-//
-// An exponent never rescues a prefix: it may follow only digits that were allowed without it.
-// Otherwise a model that wrote 150 under a maximum of 100 would be forced on to "150e-1".
+// scientific_forms.h then adds the spellings that have an exponent.
 #include <array>
 #include <charconv>
 #include <string>
@@ -13,14 +11,14 @@
 
 #include "grammar/interner.h"
 #include "grammar/number/number_set.h"
+#include "grammar/number/scientific_forms.h"
 #include "grammar/regex/regex.h"
 
 namespace maskwright::grammar {
 namespace {
 
-/// Characters in a number, unless its bounds leave none so short. Any double needs at most 24.
-constexpr std::uint32_t kUsualLength = 32;
-constexpr int kLargestExponent = 307;
+/// Characters in a number. Every number of this many digits fits a finite double.
+constexpr std::uint32_t kLongestNumber = 308;
 constexpr std::string_view kPlainChars = "0123456789-.";
 
 const CharClasses& number_classes() {
@@ -165,100 +163,6 @@ class Divider {
   int places_;
 };
 
-/// The exponents e for which every number in [10^e, 10^(e+1)) lies between two bounds.
-struct Exponents {
-  int least = -kLargestExponent;
-  int most = kLargestExponent;
-
-  Exponents(const std::optional<NumberBound>& lower, const std::optional<NumberBound>& upper) {
-    if (lower && lower->value > Decimal()) {
-      const bool is_power = lower->value.digits() == "1" && !lower->exclusive;
-      least = std::max(least, lower->value.order() - (is_power ? 1 : 0));
-    }
-    if (upper)
-      most = upper->value > Decimal() ? std::min(most, upper->value.order() - 2) : least - 1;
-  }
-};
-
-/// Accepts what `plain` accepts, and d.ddde±x where `plain` allows the digits as a prefix.
-class ScientificForms {
- public:
-  enum Stage : std::int8_t {
-    kLead,
-    kOneDigit,
-    kPoint,
-    kFraction,
-    kPlainOnly,
-    kMark,
-    kSigned,
-    kDigits
-  };
-  /// The stage, the number's sign, and the state of `plain`. From kMark on, that last is instead
-  /// the exponent's sign, and its value and digit count follow.
-  using State = std::array<std::int64_t, 5>;
-
-  ScientificForms(const Dfa& plain, Exponents positive, Exponents negative)
-      : plain_(plain), positive_(positive), negative_(negative) {}
-
-  static State start() { return {kLead, 1, Dfa::kStart, 0, 0}; }
-
-  bool step(State& state, char c) const {
-    auto& [stage, sign, inner, value, digits] = state;
-    if (stage >= kMark) return step_exponent(state, c);
-    if (c == 'e') {
-      const bool has_mantissa = stage == kOneDigit || stage == kFraction;
-      state = {kMark, sign, 1, 0, 0};
-      return has_mantissa;
-    }
-    inner = plain_.next(static_cast<DfaState>(inner), c);
-    if (c == '-') {
-      sign = -1;
-    } else if (stage == kLead) {
-      stage = c == '0' ? kPlainOnly : kOneDigit;
-    } else if (stage == kOneDigit) {
-      stage = c == '.' ? kPoint : kPlainOnly;
-    } else if (stage == kPoint) {
-      stage = kFraction;
-    }
-    if (stage == kPlainOnly) sign = 1;
-    return inner != kDead;
-  }
-
-  bool accepts(const State& state) const {
-    const auto [stage, sign, inner, value, digits] = state;
-    if (stage < kMark) return plain_.is_accepting(static_cast<DfaState>(inner));
-    const Exponents& allowed = sign > 0 ? positive_ : negative_;
-    return stage == kDigits &&
-           (digits == kDone || (inner * value >= allowed.least && inner * value <= allowed.most));
-  }
-
- private:
-  static constexpr std::int64_t kDone = 3;
-
-  bool step_exponent(State& state, char c) const {
-    auto& [stage, sign, exponent_sign, value, digits] = state;
-    if (c == '+' || c == '-') {
-      exponent_sign = c == '+' ? 1 : -1;
-      return std::exchange(stage, kSigned) == kMark;
-    }
-    if (c < '0' || c > '9' || digits == kDone) return false;
-    stage = kDigits;
-    value = 10 * value + (c - '0');
-    // Exponents that can take no further digit all share one state.
-    if (digits < 2 && 10 * value <= kLargestExponent) {
-      ++digits;
-      return true;
-    }
-    const bool is_allowed = accepts(state);
-    state = {kDigits, 1, 1, 0, kDone};
-    return is_allowed;
-  }
-
-  const Dfa& plain_;
-  Exponents positive_;
-  Exponents negative_;
-};
-
 /// JSON's numbers without an exponent. Zero has a sign only where negative numbers are allowed.
 const DfaPtr& plain_syntax(bool is_integer, bool has_sign) {
   static const std::array<DfaPtr, 4> syntaxes = [] {
@@ -271,11 +175,6 @@ const DfaPtr& plain_syntax(bool is_integer, bool has_sign) {
                       compile("-?", "")};
   }();
   return syntaxes[(is_integer ? 2 : 0) + (has_sign ? 1 : 0)];
-}
-
-std::optional<NumberBound> negated(const std::optional<NumberBound>& bound) {
-  if (!bound) return std::nullopt;
-  return NumberBound{-bound->value, bound->exclusive};
 }
 
 /// 2.99999999999999999 is below 3, but is read as 3. Zero needs no pull: nothing so small is
@@ -304,62 +203,68 @@ TextSet texts_up_to(const NumberSet& set, std::uint32_t length, WorkMeter& work)
   }
   if (!dfa->is_empty() && !set.is_integer && set.multiple_of.empty() &&
       set.not_multiple_of.empty()) {
-    const ScientificForms forms(*dfa, {set.lower, set.upper},
-                                {negated(set.upper), negated(set.lower)});
-    dfa = explore(forms, "0123456789-.+e", work);
+    dfa = explore(ScientificForms(*dfa, set.lower, set.upper), "0123456789-.+e", work);
   }
   return {dfa, {0, length}};
 }
 
-TextSet unbounded_texts(bool is_integer) {
-  WorkMeter work;
-  const TextSet texts = texts_up_to({.is_integer = is_integer}, kUsualLength, work);
-  return {minimized(*texts.dfa, work), texts.length};
-}
-
-}  // namespace
-
-const TextSet& any_number() {
-  static const TextSet texts = unbounded_texts(false);
-  return texts;
-}
-
-const TextSet& any_integer() {
-  static const TextSet texts = unbounded_texts(true);
-  return texts;
-}
-
-const DfaPtr& plainest_numbers() {
-  static const DfaPtr dfa = [] {
-    WorkMeter work;
-    const std::string short_fraction = R"((?=0\.0*\d{1,15}$|[\d.]{1,16}$)\d+\.(?:0|\d*[1-9]))";
-    return minimized(*compile_regex(R"((?!-0(?:\.0)?$)-?(?:\d+|)" + short_fraction + ")",
-                                    Anchoring::kWhole, work)
-                          .dfa,
-                     work);
-  }();
-  return dfa;
-}
-
-NumberTexts number_texts(const NumberSet& set, WorkMeter& work) {
-  if (set == NumberSet{.is_integer = set.is_integer})
-    return {set.is_integer ? any_integer() : any_number()};
+NumberTexts make_texts(const NumberSet& set, WorkMeter& work) {
   NumberSet safe = set;
   if (!set.is_integer) {
     pull_in(safe.lower, true);
     pull_in(safe.upper, false);
   }
-  const TextSet usual = texts_up_to(safe, kUsualLength, work);
-  if (!usual.is_empty(work)) return {usual};
+  const TextSet texts = texts_up_to(safe, kLongestNumber, work);
+  if (!texts.is_empty(work)) return {texts};
+  return {texts, !texts_up_to(set, limits::kNumberDigits.most, work).dfa->is_empty()};
+}
 
-  // Only long numbers are left, if any. The longest that fits a double has 308 digits for certain.
-  const TextSet any_length = texts_up_to(safe, limits::kNumberDigits.most, work);
-  if (any_length.dfa->is_empty()) {
-    return {any_length, !texts_up_to(set, limits::kNumberDigits.most, work).dfa->is_empty()};
-  }
-  const std::uint32_t length = any_length.dfa->shortest(Dfa::kStart) + kUsualLength;
-  const TextSet texts{any_length.dfa, {0, std::min<std::uint32_t>(length, kLargestExponent + 1)}};
-  return {texts, texts.is_empty(work)};
+}  // namespace
+
+std::span<const CommonNumbers> common_numbers() {
+  static const std::vector<CommonNumbers> common = [] {
+    const NumberBound zero{Decimal()};
+    std::vector<CommonNumbers> made;
+    for (const NumberSet& set : {NumberSet{}, NumberSet{.is_integer = true}, NumberSet{zero},
+                                 NumberSet{zero, NumberBound{Decimal("1")}}}) {
+      WorkMeter work;
+      const TextSet texts = make_texts(set, work).texts;
+      made.push_back({set, {minimized(*texts.dfa, work), texts.length}});
+    }
+    return made;
+  }();
+  return common;
+}
+
+const DfaPtr& comparable_numbers() {
+  static const DfaPtr dfa = [] {
+    WorkMeter work;
+    const std::string few_digits = R"((?=0\.0*\d{1,15}$|[\d.]{1,16}$))";
+    const std::string fraction = R"(\.(?:\d{1,)" + std::to_string(kPaddedPlaces) + R"(}|\d*[1-9]))";
+    const std::string pattern =
+        R"((?!-0(?:\.0+)?$)-?(?:\d+|)" + few_digits + R"(\d+)" + fraction + ")";
+    return minimized(*compile_regex(pattern, Anchoring::kWhole, work).dfa, work);
+  }();
+  return dfa;
+}
+
+std::string_view without_padding(std::string_view number) {
+  if (number.find('.') == std::string_view::npos) return number;
+  number = number.substr(0, number.find_last_not_of('0') + 1);
+  return number.ends_with('.') ? number.substr(0, number.size() - 1) : number;
+}
+
+std::string fully_padded(std::string_view number) {
+  std::string padded(number);
+  if (padded.find('.') == std::string::npos) padded += '.';
+  padded.resize(std::max(padded.size(), padded.find('.') + 1 + kPaddedPlaces), '0');
+  return padded;
+}
+
+NumberTexts number_texts(const NumberSet& set, WorkMeter& work) {
+  const std::span<const CommonNumbers> common = common_numbers();
+  const auto known = std::ranges::find(common, set, &CommonNumbers::set);
+  return known != common.end() ? NumberTexts{known->texts} : make_texts(set, work);
 }
 
 }  // namespace maskwright::grammar

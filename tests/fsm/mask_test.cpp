@@ -181,6 +181,12 @@ TEST(EveryShortOutput, OfUniqueItemsThatMustContainOne) {
       {R"({"type":"array","uniqueItems":true,"items":{"type":"number","maximum":1},"contains":{"const":1}})"});
 }
 
+TEST(EveryShortOutput, OfUniqueNumbersWithTrailingZeros) {
+  explore_schemas(
+      tiny_tokens("[].,05", {"[0.5,", "[0.50,0.", "[0.000000,0.00000", "[0,0.", "00", "0,", "0]"}),
+      {R"({"type":"array","uniqueItems":true,"items":{"type":"number","multipleOf":0.5,"maximum":0.5}})"});
+}
+
 TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
   explore_schemas(tiny_tokens("\"\\naé", {"\"\"", "\"a", "a\"", "\\\"", "\\n", "é", "a\xC3",
                                           "\xA9\"", "\xA9\xC3", "n\\", "\"é\"", "\xC3\"", "aaa"}),

@@ -105,8 +105,18 @@ TEST(Numbers, AgreeWithArithmetic) {
     for (const int value : values) {
       const std::string plain = from_thousandths(value);
       ASSERT_EQ(accepts(constraint, plain), rule.holds(value)) << plain;
+      const bool takes_exponents = !rule.is_integer && rule.step == 0 && rule.avoided_step == 0;
+      ASSERT_EQ(accepts(constraint, scientific(value)), takes_exponents && rule.holds(value))
+          << scientific(value);
+      for (const int power : {-3, -1, 0, 1, 2}) {
+        const std::string text = plain + "e" + std::to_string(power);
+        const bool is_normalised = std::abs(value) >= 1000 && std::abs(value) < 10'000;
+        ASSERT_EQ(accepts(constraint, text), takes_exponents &&
+                                                 (is_normalised || rule.holds(value)) &&
+                                                 rule.is_in_range(std::stod(text)))
+            << text;
+      }
       if (rule.holds(value)) continue;
-      ASSERT_FALSE(accepts(constraint, scientific(value))) << scientific(value);
       ASSERT_FALSE(accepts(constraint, plain + (value % 1000 == 0 ? ".0" : "00"))) << plain;
     }
     for (const std::size_t spare : {3, 6, 9, 40}) {
@@ -124,11 +134,42 @@ TEST(Numbers, FollowJsonSyntax) {
 }
 
 TEST(Numbers, FitADouble) {
-  expect_language(R"({"type":"number"})", {"9.9e307", "1e-300", "-1.2345678901234567e-100"},
-                  {"1.8e308", "-1e309", "1e1000", "100e307", std::string(400, '9')});
+  expect_language(
+      R"({"type":"number"})",
+      {"9.9e307", "1e-300", "-1.2345678901234567e-100", "1.7976931348623157e308", "5e-324"},
+      {"1.8e308", "1.7976931348623159e308", "1" + std::string(40, '0') + "e280", "-1e309", "1e1000",
+       "100e307", std::string(400, '9')});
   expect_language(R"({"type":"integer"})", {"18446744073709551616"}, {std::string(400, '9')});
   expect_language(R"({"type":"integer","minimum":1e40})", {"1" + std::string(40, '0')},
                   {std::string(40, '9'), std::string(400, '9')});
+}
+
+TEST(Numbers, TakeTheExponentsThatModelsWrite) {
+  expect_language(
+      R"({"minimum":0,"maximum":1})", {"3e-4", "7e-8", "5E-05", "1e0", "0.001e2", "0e9"},
+      {"5e1", "1.1e0", "0.5e1", "-5e-05", "85e-2", "8." + std::string(17, '5') + "e-1"});
+  expect_language(R"({"minimum":1000})", {"2.5e9", "1e3", "25000e-1"}, {"9.99e2", "25e3"});
+  expect_language(R"({"type":"number"})", {"25e3", "0.5e2", "12.5e-3", "-120e+003"}, {"1e0001"});
+  expect_language(R"({"maximum":100})", {"1e2", "15e0"}, {"150e-1", "1.5e2", "15e1"});
+}
+
+TEST(Numbers, HaveASpellingHoweverSmallOrLong) {
+  expect_language(R"({"exclusiveMinimum":0,"maximum":0.3})", {"1e-40", "3e-1", "2.9e-1"},
+                  {"3.1e-1"});
+  expect_language(R"({"minimum":1e-40,"maximum":2e-40})", {"1.5e-40"}, {"2.5e-40"});
+  const std::string most =
+      "115792089237316195423570985008687907853269984665640564039457584007913129639935";
+  expect_language(R"({"type":"integer"})", {most, "-" + most}, {});
+  expect_language(R"({"type":"integer","minimum":0,"maximum":)" + most + "}", {most},
+                  {most.substr(0, most.size() - 1) + "6"});
+  expect_language(R"({"multipleOf":0.5})", {most + ".5"}, {most + ".2"});
+}
+
+TEST(Numbers, AreUniqueWhateverTheirTrailingZeros) {
+  expect_language(R"({"uniqueItems":true})", {"[1.50,1.05,2.00,20]", "[1.5,1.501]", "[[1.50],[1]]"},
+                  {"[1.50,1.5]", "[1.5,1.500000]", "[2,2.00]", "[[1.50],[1.5]]", "[0.0,-0.00]"});
+  expect_language(R"({"uniqueItems":true,"items":{"enum":[1.50,2]}})", {"[1.50,2]"},
+                  {"[1.5,1.50]"});
 }
 
 TEST(Numbers, StayInsideOpenBoundsWhenRounded) {

@@ -1,0 +1,58 @@
+// The spellings of a range of numbers that have an exponent, as a machine over their characters.
+//
+// An exponent may follow a mantissa that is normalised (3e-4) or is itself in range (25e3), if the
+// value is then in range. It rescues no other mantissa: a model that wrote 150 under a maximum of
+// 100 would be forced on to "150e-1".
+//
+// While it reads the mantissa, the machine keeps its order of magnitude, and how its significant
+// digits compare with those of each bound. At the `e` that settles the exponents exactly: under a
+// maximum of 0.3, "2.5" may take up to -1, and "3.5" up to -2.
+//
+// There are a few states for each order and each digit of a bound, so a few hundred in all.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "grammar/number/number_set.h"
+
+namespace maskwright::grammar {
+
+class ScientificForms {
+ public:
+  /// A Mantissa or an Exponent, packed. Equal states accept the same endings.
+  using State = std::array<std::int64_t, 2>;
+
+  /// It also accepts all that `plain` does: the range's numbers without an exponent.
+  ScientificForms(const Dfa& plain, const std::optional<NumberBound>& lower,
+                  const std::optional<NumberBound>& upper);
+
+  static State start();
+  /// False if no number starts so.
+  bool step(State& state, char c) const;
+  bool accepts(const State& state) const;
+
+ private:
+  struct Mantissa;
+  struct Exponent;
+  /// Of the numbers in range that have one sign, and that a double can hold.
+  struct Magnitudes {
+    Magnitudes(const std::optional<NumberBound>& lower, const std::optional<NumberBound>& upper);
+
+    NumberBound least;
+    NumberBound most;
+  };
+
+  const Magnitudes& magnitudes(const Mantissa& mantissa) const;
+  bool read(Mantissa& mantissa, char c) const;
+  void read_significant(Mantissa& mantissa, char digit) const;
+  void forget_far_bounds(Mantissa& mantissa) const;
+  std::optional<Exponent> exponent_after(const Mantissa& mantissa) const;
+
+  const Dfa& plain_;
+  Magnitudes positive_;
+  Magnitudes negative_;
+};
+
+}  // namespace maskwright::grammar
