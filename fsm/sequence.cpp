@@ -20,7 +20,7 @@ Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
   if (witness_.size() < *max_tokens) return;
   throw ConstraintError(ErrorCode::kBudget, "",
                         "max_tokens is " + std::to_string(*max_tokens) +
-                            ", but the shortest valid output takes " +
+                            ", but the guarantee of a valid output needs at least " +
                             std::to_string(witness_.size() + 1) + " tokens");
 }
 

@@ -1,12 +1,17 @@
 // A greedy descent of the costs: of the tokens that lower the cost, each step takes the one that
 // lowers it most. Costs are honest, so there always is one, and a step takes one mask. Only the
 // longest few tokens are compared, since inside a string there can be a hundred thousand.
+//
+// Where costs have slack, as for unique items, the descent spends it on whitespace and short
+// tokens. So only its text is kept, which is then cut into the fewest tokens.
 #include "fsm/witness.h"
 
 #include <algorithm>
 #include <tuple>
 
 #include "fsm/masks/masker.h"
+#include "fsm/vocabulary/fewest_tokens.h"
+#include "grammar/json/prefix.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -44,7 +49,7 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
   const TokenTables& tables = automaton.tables();
   Stepper stepper(automaton.grammar(), &automaton.costs());
   Position at = stepper.start();
-  std::vector<TokenId> witness;
+  std::string text;
   Recipe recipe;
   SuffixMemo memo;
   TokenSet mask(tables.mask_words());
@@ -66,10 +71,13 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
       stepper.restore(mark);
     }
     stepper.step(at, tables.usable[best]);
-    witness.push_back(best);
+    text += tables.usable[best];
     work.spend((at.watches.size > 0 ? 32 : 4) * (stepper.work() - stepped));
   }
-  return witness;
+  const grammar::Grammar& grammar = automaton.grammar();
+  if (grammar.is_json && grammar.whitespace != Whitespace::kIndent)
+    text = grammar::without_whitespace(text);
+  return fewest_tokens(text, tables.trie);
 }
 
 }  // namespace maskwright::fsm

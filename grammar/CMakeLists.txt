@@ -6,7 +6,7 @@ maskwright_embed_metaschemas(metaschemas.inc)
 maskwright_library(grammar
   SOURCES
     alphabet.cpp error.cpp fixpoint.cpp grammar.cpp lexeme_builder.cpp limits.cpp work_meter.cpp schema_grammar.cpp
-    json/document.cpp json/encoding.cpp json/slips.cpp json/text.cpp
+    json/document.cpp json/encoding.cpp json/prefix.cpp json/slips.cpp json/text.cpp
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/extra_keys.cpp
     lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
     lowering/tags.cpp lowering/unevaluated.cpp

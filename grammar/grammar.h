@@ -72,6 +72,8 @@ struct ArrayRule {
   CountRange count;
   /// Beneath such an array each value has one spelling, but for the trailing zeros of a number.
   bool is_unique = false;
+  /// Edge::distinct_bytes, for each item that `count.min` requires of the final loop.
+  std::vector<std::uint32_t> looped_distinct_bytes;
   bool has_tally = false;  ///< Otherwise the states are a chain.
 };
 

@@ -41,10 +41,9 @@ inline constexpr Limit kUnnamedProperties{256, "required properties that have no
 inline constexpr Limit kScarceProperties{
     16, "required properties with no name, where names could run out"};
 inline constexpr Limit kShortestDocument{
-    200'000, "tokens in the shortest valid document, under a token budget"};
+    200'000, "tokens to be sure of a valid document, under a token budget"};
 inline constexpr Limit kWork{100'000'000, "steps of compile work"};
-inline constexpr Limit kShortestWork{kWork.most,
-                                     "steps of work to find the shortest valid document"};
+inline constexpr Limit kShortestWork{kWork.most, "steps of work to find a short valid document"};
 
 /// Past this many alternatives for one value, the rest are dropped and a narrowing is reported.
 inline constexpr std::size_t kAlternatives = 512;

@@ -167,13 +167,17 @@ class RuleChecker {
   bool secure() {
     if (rule_.has_tally) return secure_match();
     std::map<NodeId, std::size_t> earlier;
+    rule_.looped_distinct_bytes.clear();
     for (std::size_t index = 0; index < required_ && required_ > 1; ++index) {
       ArrayRule::Edge& edge = rule_.states[std::min(index, rule_.states.size() - 1)].edges[0];
       std::size_t rivals = 0;
       work_.spend(10 * earlier.size());
       for (const auto& [node, count] : earlier)
         rivals += may_share_values(node, edge.item) ? count : 0;
-      if (!has_spare(edge, rivals)) {
+      const bool is_looped = index + 1 >= rule_.states.size();
+      if (!has_spare(
+              edge.item, rivals,
+              is_looped ? rule_.looped_distinct_bytes.emplace_back() : edge.distinct_bytes)) {
         is_exact_ = rivals == earlier[edge.item] && is_scalar(grammar_.nodes[edge.item]);
         return false;
       }
@@ -195,17 +199,17 @@ class RuleChecker {
   bool secure_match() {
     for (ArrayRule::State& state : rule_.states) {
       for (ArrayRule::Edge& edge : state.edges) {
-        if (!state.is_accepting && !has_spare(edge, 0)) return false;
+        if (!state.is_accepting && !has_spare(edge.item, 0, edge.distinct_bytes)) return false;
       }
     }
     return true;
   }
 
-  bool has_spare(ArrayRule::Edge& edge, std::size_t rivals) {
-    const Texts& values = sampler_.values(edge.item);
+  /// If so, raises `bytes` to a length within which one is found, whichever the rivals are.
+  bool has_spare(NodeId item, std::size_t rivals, std::uint32_t& bytes) {
+    const Texts& values = sampler_.values(item);
     if (values.size() <= rivals) return false;
-    edge.distinct_bytes =
-        std::max(edge.distinct_bytes, static_cast<std::uint32_t>(values[rivals].size()));
+    bytes = std::max(bytes, static_cast<std::uint32_t>(values[rivals].size()));
     return true;
   }
 

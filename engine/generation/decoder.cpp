@@ -90,9 +90,9 @@ Guide make_guide(const ModelTokens& tokens, const GenerationRequest& request, st
     const std::string cause = request.max_tokens < needed
                                   ? "max_tokens is " + std::to_string(request.max_tokens)
                                   : describe_usage(request, context);
-    throw ConstraintError(
-        ErrorCode::kBudget, "",
-        "a valid output needs at least " + std::to_string(needed) + " tokens, but " + cause);
+    throw ConstraintError(ErrorCode::kBudget, "",
+                          "the guarantee of a valid output needs at least " +
+                              std::to_string(needed) + " tokens, but " + cause);
   }
   return {std::move(plot), request, budget};
 }

@@ -4,8 +4,9 @@
 // under a ceiling settles the budget.
 //
 // After a token of n characters, the shortest ending is between what the minimum length still asks
-// for and that plus the rule's overshoot. Both the length bound and the budget thus sort tokens by
-// n alone into surely in, surely out, and a narrow band between that is checked token by token.
+// for and that plus the rule's overshoot, and its cost too has bounds that depend only on n. Both
+// the length bound and the budget thus sort tokens by n alone into surely in, surely out, and a
+// narrow band between that is checked token by token.
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -44,13 +45,12 @@ LengthBands length_bands(const PatternRule& rule, std::uint32_t count, const Pat
     bands.sure = kNoLength;
   if (costs == nullptr) return bands;
 
-  if (slack < 0) return {kNoLength, kNoLength, true};
-  const Cost owed = rule.owed(count);
-  const Cost spare_chars = slack / costs->dearest_char() - rule.overshoot;
-  bands.possible.min = std::max(1U, clamped(owed - slack));
-  bands.sure = spare_chars < 0 ? kNoLength
-                               : bands.sure & CountRange{clamped(owed - spare_chars), kUnbounded};
-  bands.doubts_unfinished = (spare_chars - owed) * costs->dearest_char() < kLongestUnfinished;
+  const auto reaching = [&](std::uint32_t total) {
+    return total == kUnbounded ? kNoLength : CountRange{clamped(Cost{total} - count), kUnbounded};
+  };
+  bands.possible = bands.possible & reaching(costs->possibly_within(slack));
+  bands.sure = bands.sure & reaching(costs->surely_within(slack));
+  bands.doubts_unfinished = costs->most_after(count) + kLongestUnfinished > slack;
   return bands;
 }
 

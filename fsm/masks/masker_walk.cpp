@@ -129,8 +129,8 @@ void Masker::correct_named(const TokenTrie& trie, const Node& node, const Positi
   });
 }
 
-/// Whether a string allows all plain text of up to `chars` more characters. Such
-/// text never raises the cost of a value, and that of a key only by a bounded detour.
+/// Whether a string allows all plain text of up to `chars` more characters. After
+/// such text, a value's ending has a known upper bound, and a key's a bounded detour.
 bool Masker::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
   const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
   if (!rule.is_any_text || std::uint64_t{at.chars} + chars > rule.set.length.max) return false;
@@ -141,7 +141,7 @@ bool Masker::takes_any_text(const Position& at, const Thread& thread, std::uint3
            stepper_.can_ignore_other_keys(at, thread, slack);
   const bool is_key = thread.kind == Thread::Kind::kRegion;
   const Cost needed = is_key ? stepper_.key_detour(at, thread)
-                             : stepper_.costs()->pattern(thread.rule).from(at.cursor(thread));
+                             : stepper_.costs()->pattern(thread.rule).most_after(at.chars);
   if (needed > slack) return false;
   highest_cost_ = std::max(highest_cost_, at.watches.size > 0 ? *limit_ : *limit_ - slack + needed);
   return true;

@@ -32,7 +32,7 @@ std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceilin
   constexpr std::size_t kSlotBytes = 64;
   std::atomic<const Reach*> unkept;
   std::unique_lock lock(mutex_);
-  const std::pair key(state, ceiling.slack);
+  const std::tuple key(state, ceiling.slack, ceiling.costs->has_strides());
   const bool has_slot = known_under_.contains(key) || allowance_.try_take(kSlotBytes);
   std::atomic<const Reach*>& slot = has_slot ? known_under_[key] : unkept;
   lock.unlock();

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -74,7 +75,7 @@ class PatternMasks {
   std::vector<std::atomic<const Reach*>> known_;
 
   std::mutex mutex_;
-  std::map<std::pair<grammar::DfaState, Cost>, std::atomic<const Reach*>> known_under_;
+  std::map<std::tuple<grammar::DfaState, Cost, bool>, std::atomic<const Reach*>> known_under_;
   std::vector<std::unique_ptr<const Reach>> kept_;
   /// Many states allow the same tokens.
   std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> flat_by_hash_;

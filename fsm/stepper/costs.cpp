@@ -1,8 +1,10 @@
 #include "fsm/stepper/costs.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "fsm/stepper/whitespace.h"
+#include "fsm/vocabulary/fewest_tokens.h"
 #include "grammar/fixpoint.h"
 
 namespace maskwright::fsm {
@@ -11,16 +13,17 @@ namespace {
 using grammar::ArrayRule;
 using grammar::kNone;
 
-/// For each byte of `text`, and for its end, the fewest tokens from there on.
-std::vector<std::uint32_t> tokens_from_each_byte(std::string_view text, const TokenTrie& trie) {
-  std::vector<std::uint32_t> tokens(text.size() + 1, 0);
-  for (std::size_t at = text.size(); at-- > 0;) {
-    tokens[at] = tokens[at + 1] + 1;
-    trie.follow(text.substr(at), [&](const TokenTrie::Node& node, std::size_t size) {
-      if (!trie.own_tokens(node).empty()) tokens[at] = std::min(tokens[at], tokens[at + size] + 1);
-    });
+/// Keys are searched for byte by byte, so the patterns of keys have no strides.
+std::vector<PatternCosts> pattern_costs(const grammar::Grammar& grammar, const TokenTrie& trie) {
+  std::vector<bool> is_for_keys(grammar.patterns.size());
+  for (const ObjectRule& rule : grammar.objects) {
+    for (const ObjectRule::Region& region : rule.regions) is_for_keys[region.keys] = true;
   }
-  return tokens;
+  std::vector<PatternCosts> costs;
+  costs.reserve(is_for_keys.size());
+  for (RuleId id = 0; id < is_for_keys.size(); ++id)
+    costs.emplace_back(grammar.patterns[id], is_for_keys[id] ? nullptr : &trie);
+  return costs;
 }
 
 Cost tokens_of(std::string_view text, const TokenTrie& trie) {
@@ -43,8 +46,9 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
     : grammar_(grammar),
       nodes_(grammar.nodes.size(), kUnaffordable),
       literals_(grammar.literals.size()),
-      patterns_(grammar.patterns.begin(), grammar.patterns.end()),
+      patterns_(pattern_costs(grammar, trie)),
       array_states_(grammar.arrays.size()),
+      distinct_items_(grammar.arrays.size()),
       objects_(grammar.objects.size()),
       empty_object_(tokens_of("{}", trie)) {
   measure_layout(trie);
@@ -73,20 +77,23 @@ std::size_t Costs::memory_bytes() const {
   std::size_t total = nodes_.size() * sizeof(Cost);
   for (const LiteralCosts& costs : literals_) total += sizeof(costs) + costs.memory_bytes();
   for (const PatternCosts& costs : patterns_) total += costs.memory_bytes();
-  for (const std::vector<Cost>& costs : array_states_)
-    total += sizeof(decltype(array_states_)::value_type) + costs.size() * sizeof(Cost);
+  for (const auto* by_array : {&array_states_, &distinct_items_}) {
+    for (const std::vector<Cost>& costs : *by_array)
+      total += sizeof(std::vector<Cost>) + costs.size() * sizeof(Cost);
+  }
   for (const ObjectCosts& costs : objects_) {
     total += sizeof(costs) + costs.names.memory_bytes() + costs.leads.capacity() * sizeof(Lead);
   }
   return total;
 }
 
-// With ten one-byte characters to choose from, ten more of them give more texts than an output can
-// have used. One more may be unfinished.
+// The ten digits make 10^10 endings of ten characters, which is more texts than an output can have
+// used, so one of them is free. One more character may be unfinished.
 Cost Costs::free_detour(RuleId pattern) const {
+  constexpr Cost kCharsToDiffer = 10 + 1;
   const grammar::PatternRule& rule = grammar_.patterns[pattern];
   return rule.is_any_text && rule.is_endless && has_digits_
-             ? kLongestSpelling * 11 + rule.set.length.min
+             ? kLongestSpelling * kCharsToDiffer + rule.set.length.min
              : kUnaffordable;
 }
 
@@ -145,10 +152,9 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
 }
 
 /// With the comma before it.
-Cost Costs::item(const ArrayRule::Edge& edge) const {
+Cost Costs::item(NodeId node, std::uint32_t distinct_bytes) const {
   return 1 + line_break_ +
-         std::min(std::max(nodes_[edge.item], per_distinct_byte_ * edge.distinct_bytes),
-                  kUnaffordable);
+         std::min(std::max(nodes_[node], per_distinct_byte_ * distinct_bytes), kUnaffordable);
 }
 
 Cost Costs::update_array(RuleId id) {
@@ -158,8 +164,15 @@ Cost Costs::update_array(RuleId id) {
   for (std::size_t state = costs.size(); state-- > 0;) {
     if (rule.states[state].is_accepting) costs[state] = line_break_ + 1;
     for (const ArrayRule::Edge& edge : rule.states[state].edges) {
-      costs[state] = std::min(costs[state], item(edge) + costs[edge.next]);
+      costs[state] =
+          std::min(costs[state], item(edge.item, edge.distinct_bytes) + costs[edge.next]);
     }
+  }
+  std::vector<Cost>& distinct = distinct_items_[id];
+  distinct.assign(1, 0);
+  for (const std::uint32_t bytes : std::views::reverse(rule.looped_distinct_bytes)) {
+    const Cost one = item(rule.states.back().edges[0].item, bytes);
+    distinct.push_back(std::min(distinct.back() + one, kUnaffordable));
   }
   return 1 + array_inside(id);
 }
@@ -168,8 +181,10 @@ Cost Costs::array_rest(RuleId id, std::uint32_t state, std::uint32_t count) cons
   const ArrayRule& rule = grammar_.arrays[id];
   if (count >= rule.count.min) return array_states_[id][state];
   const Cost looped = rule.count.min - std::max<Cost>(count, std::ssize(rule.states) - 1);
-  return std::min(array_states_[id][state] + looped * item(rule.states.back().edges[0]),
-                  kUnaffordable);
+  const Cost items = rule.looped_distinct_bytes.empty()
+                         ? looped * item(rule.states.back().edges[0].item, 0)
+                         : distinct_items_[id][looped];
+  return std::min(array_states_[id][state] + items, kUnaffordable);
 }
 
 Cost Costs::array_inside(RuleId id) const {

@@ -6,7 +6,8 @@
 //
 // That holds because a document is cut into pieces that are tokenised apart. A fixed piece, such as
 // `,"name":`, is tokenised optimally from each of its bytes on, so the first token of that
-// tokenisation always makes progress. Everything else costs one token for each byte.
+// tokenisation always makes progress. A pattern has a table of its own (pattern_costs.h), and
+// everything else costs one token for each byte.
 #pragma once
 
 #include <cstdint>
@@ -131,7 +132,7 @@ class Costs {
   void measure_lexemes(const TokenTrie& trie);
   void measure_keys(RuleId id, const TokenTrie& trie);
   void measure_layout(const TokenTrie& trie);
-  Cost item(const grammar::ArrayRule::Edge& edge) const;
+  Cost item(NodeId node, std::uint32_t distinct_bytes) const;
   Cost update_array(RuleId id);
   Cost update_object(RuleId id);
   std::uint32_t first_required(const ObjectState& object) const;
@@ -147,6 +148,7 @@ class Costs {
   std::vector<LiteralCosts> literals_;
   std::vector<PatternCosts> patterns_;
   std::vector<std::vector<Cost>> array_states_;
+  std::vector<std::vector<Cost>> distinct_items_;  // The last n that a unique array requires.
   std::vector<ObjectCosts> objects_;
   CostBounds bounds_;
   Cost empty_object_;

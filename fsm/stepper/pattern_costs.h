@@ -1,11 +1,18 @@
-// What it costs to finish the text of a pattern: one token for each byte of the cheapest among its
-// shortest endings. Shortest, so that the ending keeps to the maximum length.
+// What it costs to finish the text of a pattern, from each state and for each number of characters
+// that the minimum length still asks for.
+//
+// A character costs a token for each of its bytes, along the cheapest of the shortest endings.
+// Shortest, so that the ending keeps to the maximum length. Where many characters are needed, a
+// long token may stand for several (strides.h): under minLength 300 the empty text costs about 10.
+// Either way each entry is the cost of a first move plus that of the entry it leads to, so some
+// token always lowers the cost.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "fsm/stepper/pattern_cursor.h"
+#include "fsm/stepper/strides.h"
 
 namespace maskwright::fsm {
 
@@ -19,35 +26,54 @@ inline constexpr Cost kLongestUnfinished = 11;
 
 class PatternCosts {
  public:
-  /// Takes time and space like the rule's ShortestEndings.
-  explicit PatternCosts(const grammar::PatternRule& rule);
+  /// Takes time and space like the rule's ShortestEndings. Without a `trie`, every byte is a token.
+  PatternCosts(const grammar::PatternRule& rule, const TokenTrie* trie);
 
   /// The text must be able to end.
   Cost from(DfaState state, std::uint32_t count) const {
-    return bytes_[cell(state, rule_.owed(count))];
+    return tokens_[cell(state, rule_.owed(count))];
   }
   /// kUnaffordable if the text cannot end.
   Cost from(const PatternCursor& cursor) const;
 
-  /// The same, for a text that no length bound concerns. It depends on the automaton alone.
+  /// The same, for a text that no length bound concerns. It depends only on the automaton, and on
+  /// has_strides().
   Cost unbounded_from(const PatternCursor& cursor) const;
-  /// The most that either can be.
-  Cost dearest_ending() const { return dearest_ending_ + kLongestUnfinished; }
+  bool has_strides() const { return has_strides_; }
+  /// The most that any of these can be.
+  Cost dearest_ending() const { return most_.back() + kLongestUnfinished; }
+
+  /// An upper bound for every state after `count` characters or more.
+  Cost most_after(std::uint32_t count) const { return most_[rule_.owed(count)]; }
+  /// The fewest characters after which every state costs at most `slack`, and after which some
+  /// state may. kUnbounded if no number is enough.
+  std::uint32_t surely_within(Cost slack) const { return first_count_within(most_, slack); }
+  std::uint32_t possibly_within(Cost slack) const { return first_count_within(least_, slack); }
 
   /// No ending costs more than this for each of its characters.
   Cost dearest_char() const { return dearest_char_; }
 
-  std::size_t memory_bytes() const { return sizeof(*this) + bytes_.size() * sizeof(bytes_[0]); }
+  std::size_t memory_bytes() const {
+    return sizeof(*this) + (tokens_.size() + most_.size() + least_.size()) * sizeof(tokens_[0]);
+  }
 
  private:
+  using Table = std::vector<std::uint32_t>;
+
   std::size_t cell(DfaState state, std::uint32_t owed) const {
     return std::size_t{owed} * rule_.set.dfa->size() + state;
   }
+  std::uint32_t by_a_character(DfaState state, std::uint32_t owed, const Table& class_bytes) const;
+  std::uint32_t by_a_stride(DfaState state, std::uint32_t owed, const Strides& strides) const;
+  std::uint32_t first_count_within(const Table& bounds, Cost slack) const;
 
   const grammar::PatternRule& rule_;
-  std::vector<std::uint32_t> bytes_;
+  bool has_strides_;
+  Table tokens_;
+  // Bounds over all states, by the characters owed. Neither ever falls.
+  Table most_;
+  Table least_;
   Cost dearest_char_ = 1;
-  Cost dearest_ending_ = 0;
 };
 
 }  // namespace maskwright::fsm

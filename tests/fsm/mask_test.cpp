@@ -202,6 +202,19 @@ TEST(EveryShortOutput, OfEscapesAndSplitCharacters) {
       {R"({"type":"string","maxLength":1})", R"({"const":"\u0001"})"});
 }
 
+TEST(EveryShortOutput, OfLongTextsThatLongTokensPayFor) {
+  explore_schemas(
+      tiny_tokens(R"("ab[],)",
+                  {"aaaaaaaa", "aaa", "abab", "bbbbb", R"("aaa)", R"(aaa")", R"(a",")"}),
+      {
+          R"({"type":"string","minLength":17})",
+          R"({"type":"string","minLength":15,"maxLength":16})",
+          R"({"type":"string","pattern":"^a+b+a$","minLength":14,"maxLength":20})",
+          R"({"type":"string","pattern":"^a{11}b{6,7}$"})",
+          R"({"type":"array","items":{"type":"string","minLength":9},"uniqueItems":true,"minItems":2})",
+      });
+}
+
 TEST(EveryShortOutput, OfWhitespace) {
   const Tokens tokens =
       tiny_tokens("[]{}\":,1 \n", {"       ", "\n\n", ", ", " ]", "1 ", " 1", "\": ", "[\n ",

@@ -138,7 +138,7 @@ def test_reset_tells_a_longer_prompt_from_an_output(run, compiler):
 
 def test_bad_arguments(run, compiler):
     constraint = compiler.json_schema(CONDITIONAL)
-    with pytest.raises(mw.ConstraintError, match="shortest valid output"):
+    with pytest.raises(mw.ConstraintError, match="needs at least"):
         LogitsProcessor(constraint, 3)
     with pytest.raises(TypeError, match="expected a Constraint"):
         LogitsProcessor(CONDITIONAL)

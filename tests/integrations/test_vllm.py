@@ -115,7 +115,7 @@ def test_stop_tokens_wait_for_the_end(llm, tokenizer):
         ({"json": {"properties": {"a": {"type": "text"}}}}, "/properties/a/type"),
         ({"json": "{"}, "line 1"),
         ({"choice": []}, "choice"),
-        ({"json": CONDITIONAL, "max_tokens": 3}, "shortest valid output takes"),
+        ({"json": CONDITIONAL, "max_tokens": 3}, "needs at least"),
         ({"regex": "a", "extra_args": {"on_limit": "?"}}, "on_limit"),
     ],
 )

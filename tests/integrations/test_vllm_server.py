@@ -59,7 +59,7 @@ def test_documents_are_valid_and_in_time(ask, schema):
 
 
 def test_a_small_budget_is_a_400_unless_truncation_is_asked_for(ask):
-    with pytest.raises(openai.BadRequestError, match="shortest valid output takes"):
+    with pytest.raises(openai.BadRequestError, match="needs at least"):
         ask(CONDITIONAL, max_tokens=3)
     [choice] = ask(CONDITIONAL, max_tokens=3, extra_body={"vllm_xargs": {"on_limit": "truncate"}})
     assert choice.finish_reason == "length"
