@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -45,3 +46,12 @@ def serving(*command: object) -> Iterator[Server]:
             yield server
         finally:
             process.kill()
+
+
+def llama_server_beside(maskwright: Path) -> Path:
+    """The one that was installed with that program's libllama."""
+    libraries = subprocess.check_output(["ldd", maskwright], text=True)
+    found = re.search(r"libllama\S* => (\S+)", libraries)
+    if not found:
+        sys.exit("cannot find the libllama that maskwright uses; give --llama-server")
+    return Path(found[1]).parents[1] / "bin/llama-server"

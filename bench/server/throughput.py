@@ -11,9 +11,7 @@ It exits with 1 if a ratio misses its target, or if one of our constrained repli
 import argparse
 import json
 import os
-import re
 import statistics
-import subprocess
 import sys
 import time
 import urllib.request
@@ -23,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import jsonschema  # type: ignore[import-untyped]
-from processes import BUILD, serving
+from processes import BUILD, llama_server_beside, serving
 
 Json = dict[str, Any]
 
@@ -50,14 +48,6 @@ def read_cases(concurrency: int) -> list[tuple[Json, str]]:
     groups = json.loads(Path(__file__).with_name("cases.json").read_text())
     columns = zip(*([(g["schema"], text) for text in g["texts"]] for g in groups), strict=True)
     return [case for column in columns for case in column][: max(concurrency, len(groups))]
-
-
-def llama_server_beside_our_library() -> Path:
-    libraries = subprocess.check_output(["ldd", BUILD / "maskwright"], text=True)
-    found = re.search(r"libllama\S* => (\S+)", libraries)
-    if not found:
-        sys.exit("cannot find the libllama that maskwright uses; give --llama-server")
-    return Path(found[1]).parents[1] / "bin/llama-server"
 
 
 def ask(url: str, text: str, fields: Json) -> Json:
@@ -150,7 +140,7 @@ def main() -> int:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     shared = ["--model", options.gguf, "--threads", options.threads, "--parallel", SLOTS]
-    llama_server = options.llama_server or llama_server_beside_our_library()
+    llama_server = options.llama_server or llama_server_beside(BUILD / "maskwright")
     cache = ["--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0"]
     with (
         serving(BUILD / "maskwright", "serve", *shared, "--context", 8192) as ours,

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from . import dates, enums, lists, maps, nesting, numeric, optional, tools, unions
 from .case import Calls, Case, Extraction, Json
 
-__all__ = ["CASES", "Case", "Json"]
+__all__ = ["CASES", "KINDS", "Case", "Json"]
 
 KINDS: dict[str, Sequence[Extraction | Calls]] = {
     "optional": optional.GROUPS,
