@@ -25,8 +25,12 @@ void batch(const BatchOptions& options) {
     show();
     file.run(service, defaults, show);
   }
-  std::cerr << "maskwright: " << progress.done - progress.failed << " succeeded and "
-            << progress.failed << " failed; the results are in " << options.output.string() << '\n';
+  std::cerr << "maskwright: " << progress.done - progress.failed - progress.steered << " succeeded"
+            << (progress.steered > 0 ? ", " + std::to_string(progress.steered) +
+                                           " had values changed by the token budget,"
+                                     : "")
+            << " and " << progress.failed << " failed; the results are in "
+            << options.output.string() << '\n';
 }
 
 }  // namespace maskwright::cli

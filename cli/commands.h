@@ -40,6 +40,7 @@ struct GenerateOptions {
 
   std::optional<std::string> system;
   std::string prompt;  ///< "-" stands for standard input.
+  server::SchemaDefaults schema_defaults;
   bool show_schema = true;
   GenerationRequest generation{.sampling = {.temperature = 0.0F}};
 };

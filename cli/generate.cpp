@@ -44,6 +44,7 @@ server::ChatRequest read_request(const GenerateOptions& options) {
   server::ChatRequest request{.format = read_format(options),
                               .show_schema = options.show_schema,
                               .generation = options.generation};
+  request.use(options.schema_defaults);
   if (options.system) {
     request.conversation.messages.push_back({"system", *options.system});
   }
@@ -59,6 +60,18 @@ server::Chat start(server::ChatService& service, server::ChatRequest request,
   } catch (const Error& error) {
     const bool is_of_schema = options.schema && server::diagnose(std::current_exception()).pointer;
     throw Error(error.code(), (is_of_schema ? options.schema->string() + ": " : "") + error.what());
+  }
+}
+
+void report_steering(const Finish& finish) {
+  std::string changed;
+  for (const std::string& pointer : finish.steered) {
+    changed += changed.empty() ? "" : ", ";
+    changed += pointer.empty() ? "the output" : conformance::one_line(pointer);
+  }
+  if (finish.budget_steered) {
+    std::cerr << "maskwright: the token budget steered "
+              << (changed.empty() ? "the thinking" : changed) << "; --max-tokens raises it\n";
   }
 }
 
@@ -82,9 +95,7 @@ void generate(const GenerateOptions& options) {
   if (!piece.finish || !std::cout) {
     throw Error(ErrorCode::kIo, "cannot write to standard output");
   }
-  if (piece.finish->budget_steered) {
-    std::cerr << "maskwright: the token budget steered this output; --max-tokens raises it\n";
-  }
+  report_steering(*piece.finish);
 }
 
 }  // namespace maskwright::cli

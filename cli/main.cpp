@@ -14,6 +14,7 @@
 #include "cli/commands.h"
 #include "cli/offline.h"
 #include "engine/conformance/display.h"
+#include "engine/option_names.h"
 #include "server/limits.h"
 
 namespace maskwright::cli {
@@ -39,6 +40,30 @@ void add_template_flag(CLI::App& command, ModelOptions& model) {
       ->type_name("FILE");
 }
 
+/// A flag whose value is one of the names that `named` knows.
+template <class Value, class Target>
+CLI::Option* add_named_flag(CLI::App& command, const std::string& flag,
+                            Value (*named)(std::string_view), Target& target,
+                            const std::string& help) {
+  return command.add_option_function<std::string>(
+      flag, [named, &target](const std::string& name) { target = named(name); }, help);
+}
+
+/// How `serve`, `batch` and `generate` hold a model to a schema.
+void add_answer_flags(CLI::App& command, server::SchemaDefaults& schema, bool& soft_landing) {
+  add_named_flag(command, "--key-order", engine::key_order_named, schema.key_order,
+                 "Which keys keep the schema's order: required, schema (all) or any (none)")
+      ->default_str("required");
+  add_named_flag(command, "--extra-keys", engine::extra_keys_named, schema.extra_keys,
+                 "forbid or allow keys that a schema does not declare")
+      ->default_str("forbid");
+  command.add_flag("--leading-space,!--no-leading-space", schema.leading_space,
+                   "Whether a space may precede a document; by default, where a model writes one");
+  command.add_flag_callback(
+      "--no-soft-landing", [&soft_landing] { soft_landing = false; },
+      "Hold nothing back near the token limit, and cut whichever value comes last");
+}
+
 /// What `serve` and `batch` share.
 void add_request_flags(CLI::App& command, ModelOptions& model, server::RequestDefaults& defaults) {
   add_model_flags(command, model);
@@ -49,15 +74,9 @@ void add_request_flags(CLI::App& command, ModelOptions& model, server::RequestDe
   command.add_option("--max-tokens", defaults.max_tokens, "The default for max_tokens")
       ->check(at_least(1))
       ->capture_default_str();
-  command
-      .add_option_function<std::string>(
-          "--on-limit",
-          [&defaults](const std::string& name) {
-            defaults.on_limit = name == "close" ? OnLimit::kClose : OnLimit::kTruncate;
-          },
-          "The default for on_limit: close a document in time, or cut it off")
-      ->check(CLI::IsMember({"close", "truncate"}))
-      ->default_str("close");
+  add_named_flag(command, "--on-limit", engine::on_limit_named, defaults.on_limit,
+                 "close, report or truncate; by default answers close and tool calls report");
+  add_answer_flags(command, defaults.schema, defaults.soft_landing);
   command.add_flag_callback(
       "--no-show-schema", [&defaults] { defaults.show_schema = false; },
       "Leave schemas out of prompts, unless a request sets show_schema");
@@ -131,6 +150,7 @@ void add_generate(CLI::App& app, GenerateOptions& options) {
   add_model_flags(command, options.model);
   add_template_flag(command, options.model);
   add_constraint_flags(command, options);
+  add_answer_flags(command, options.schema_defaults, options.generation.soft_landing);
   command.add_option("--system", options.system, "A system message");
   command.add_option("--max-tokens", options.generation.max_tokens, "The token budget")
       ->check(at_least(1))

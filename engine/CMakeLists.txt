@@ -6,7 +6,9 @@ maskwright_library(engine
           generation/forced_text.cpp generation/markers.cpp generation/model_tokens.cpp
           generation/phase.cpp generation/prefix_cache.cpp generation/shaper.cpp
           generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
-          generation/stop_scanner.cpp generation/utf8_assembler.cpp
+          generation/stop_scanner.cpp generation/transcriber.cpp generation/utf8_assembler.cpp
+          generation/landing/changed_values.cpp generation/landing/choose_cut.cpp
+          generation/landing/draft.cpp generation/landing/landing.cpp
   PUBLIC maskwright::fsm
   PRIVATE maskwright::kernels Threads::Threads)
 

@@ -11,6 +11,8 @@ struct MatcherAccess {
   /// as the constraint.
   static const fsm::Recipe& recipe(Matcher& matcher) { return matcher.sequence_->recipe(); }
 
+  static fsm::Sequence& sequence(Matcher& matcher) { return *matcher.sequence_; }
+
   static std::string first_forced_byte(Matcher matcher) {
     return matcher.sequence_->forced_bytes(1);
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "maskwright/error.h"
+#include "maskwright/generator.h"
 
 namespace maskwright::engine {
 namespace {
@@ -40,6 +41,12 @@ Whitespace whitespace_named(std::string_view name) {
                            {{"flexible", Whitespace::kFlexible},
                             {"compact", Whitespace::kCompact},
                             {"indent", Whitespace::kIndent}});
+}
+
+OnLimit on_limit_named(std::string_view name) {
+  return named<OnLimit>(
+      name, "on_limit",
+      {{"close", OnLimit::kClose}, {"report", OnLimit::kReport}, {"truncate", OnLimit::kTruncate}});
 }
 
 Dialect dialect_named(std::string_view name) {

@@ -1,6 +1,6 @@
 maskwright_library(fsm
   SOURCES
-    automaton.cpp rejection.cpp sequence.cpp witness.cpp
+    automaton.cpp cuts.cpp rejection.cpp sequence.cpp witness.cpp
     masks/masker.cpp masks/masker_patterns.cpp masks/masker_walk.cpp masks/pattern_masks.cpp
     masks/reach.cpp masks/symbol_graph.cpp
     stepper/completions.cpp stepper/cost_bounds.cpp stepper/costs.cpp stepper/costs_keys.cpp stepper/pattern_costs.cpp

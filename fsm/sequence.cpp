@@ -6,6 +6,13 @@
 #include "maskwright/error.h"
 
 namespace maskwright::fsm {
+namespace {
+
+Cost as_budget(std::size_t tokens) {
+  return static_cast<Cost>(std::min<std::size_t>(tokens, kUnaffordable / 2));
+}
+
+}  // namespace
 
 Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
                    std::optional<std::size_t> max_tokens)
@@ -14,14 +21,48 @@ Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
       at_(stepper_.start()),
       checkpoints_{{at_, stepper_.mark()}} {
   if (!max_tokens) return;
-  budget_ = static_cast<Cost>(std::min<std::size_t>(*max_tokens, kUnaffordable / 2));
-  if (stepper_.cost(at_) < *budget_) return;
-  witness_ = automaton_->witness();
-  if (witness_.size() < *max_tokens) return;
+  set_tokens_left(*max_tokens);
+  if (fits(*max_tokens)) return;
   throw ConstraintError(ErrorCode::kBudget, "",
                         "max_tokens is " + std::to_string(*max_tokens) +
                             ", but the guarantee of a valid output needs at least " +
-                            std::to_string(witness_.size() + 1) + " tokens");
+                            std::to_string(automaton_->witness().size() + 1) + " tokens");
+}
+
+Cost Sequence::cost() {
+  keep_costs();
+  return stepper_.cost(at_);
+}
+
+bool Sequence::fits(std::size_t left) {
+  keep_costs();
+  return stepper_.is_viable(at_, as_budget(left) - 1) || witness_fits(left);
+}
+
+bool Sequence::witness_fits(std::size_t left) const {
+  const std::vector<TokenId>& witness = automaton_->witness();
+  return std::ranges::mismatch(tokens_, witness).in1 == tokens_.end() &&
+         witness.size() - length() < left;
+}
+
+void Sequence::set_tokens_left(std::size_t left) {
+  const Cost budget = static_cast<Cost>(length()) + as_budget(left);
+  if (budget_ == budget) return;
+  keep_costs();
+  budget_ = budget;
+  has_slack_ = false;
+  const bool needs_witness = !stepper_.is_viable(at_, as_budget(left) - 1) && witness_fits(left);
+  witness_ = needs_witness ? automaton_->witness() : std::span<const TokenId>();
+  witness_followed_ = needs_witness ? length() : 0;
+}
+
+/// Without a budget, the stepper leaves costs out of its frames until they are first needed.
+void Sequence::keep_costs() {
+  if (stepper_.costs() != nullptr) return;
+  stepper_.reset(automaton_->costs());
+  at_ = stepper_.start();
+  checkpoints_ = {{at_, stepper_.mark()}};
+  replay();
 }
 
 std::optional<Cost> Sequence::limit() const {
@@ -99,18 +140,12 @@ bool Sequence::accept(TokenId token) {
 void Sequence::limit_depth() {
   depth_limit_.reset();
   if (stepper_.frame(at_).depth < grammar::limits::kOutputDepth) return;
-  if (stepper_.costs() == nullptr) {
-    stepper_.reset(automaton_->costs());
-    at_ = stepper_.start();
-    checkpoints_ = {{at_, stepper_.mark()}};
-    replay();
-  }
   // An item that must yet differ from another can take more than its cost.
   constexpr Cost kLongestDetour = 256;
-  const Cost least = stepper_.cost(at_);
-  for (Cost cost = least; cost < std::min(least + kLongestDetour, kUnaffordable); ++cost) {
-    if (!stepper_.is_viable(at_, cost)) continue;
-    depth_limit_ = cost - 1;
+  const Cost least = cost();
+  for (Cost enough = least; enough < std::min(least + kLongestDetour, kUnaffordable); ++enough) {
+    if (!stepper_.is_viable(at_, enough)) continue;
+    depth_limit_ = enough - 1;
     return;
   }
 }

@@ -34,6 +34,16 @@ class Sequence {
   bool can_finish() const { return stepper_.is_complete(at_); }
   bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }
 
+  // For a caller that drafts without a budget, and imposes one late. `left` counts the tokens that
+  // may still come, the end token included.
+
+  /// The tokens that are sure to complete the output from here, without the end token.
+  Cost cost();
+  /// Whether a known completion fits.
+  bool fits(std::size_t left);
+  /// The invariant holds from here on if fits(left). Otherwise a mask may be empty.
+  void set_tokens_left(std::size_t left);
+
   /// The next mask. It lasts until another is made.
   const Recipe& recipe() { return recipe(near_limit()); }
   void fill_mask(std::span<MaskWord> mask) { recipe().expand(mask); }
@@ -60,6 +70,9 @@ class Sequence {
   /// Steps again through the tokens since the last checkpoint.
   void replay();
   void limit_depth();
+  void keep_costs();
+  /// Whether the output is a start of the witness, and that ends within `left` more tokens.
+  bool witness_fits(std::size_t left) const;
 
   const Recipe& recipe(std::optional<Cost> limit);
   /// The most that the position after the next token may cost.

@@ -47,6 +47,8 @@ std::string result_id(std::size_t line_number, std::string_view request) {
 std::string result_start(const std::string& id) { return R"({"id":")" + id + R"(","custom_id":)"; }
 
 constexpr std::string_view kSuccessEnd = R"(,"error":null})";
+/// Inside a JSON string, a quote follows a backslash, so a reply's own text cannot match this.
+constexpr std::string_view kSteered = R"("stop_reason":"token_budget","steered":[)";
 
 /// UTF-8 is read as it is needed, from after any byte-order mark. UTF-16 is converted in memory.
 std::unique_ptr<std::istream> open_as_utf8(const fs::path& path) {
@@ -204,8 +206,16 @@ void BatchFile::resume() {
     // Inside a JSON string, a quote follows a backslash, so this finds the member itself.
     const std::size_t id_end = result.find(R"(,"response":)", start.size());
     custom_ids_.insert(result.substr(start.size(), id_end - start.size()));
-    ++progress_.done;
-    progress_.failed += result.ends_with(kSuccessEnd) ? 0 : 1;
+    count(result);
+  }
+}
+
+void BatchFile::count(std::string_view result) {
+  ++progress_.done;
+  if (!result.ends_with(kSuccessEnd)) {
+    ++progress_.failed;
+  } else if (result.find(kSteered) != std::string_view::npos) {
+    ++progress_.steered;
   }
 }
 
@@ -256,8 +266,7 @@ void BatchFile::run(ChatService& service, const RequestDefaults& defaults,
       line.fail(diagnose(std::current_exception()), true);
     }
     results_->append(result_start(line.id) + line.custom_id + "," + line.outcome + "\n");
-    ++progress_.done;
-    progress_.failed += line.outcome.ends_with(kSuccessEnd) ? 0 : 1;
+    count(line.outcome);
     on_line();
   }
 }

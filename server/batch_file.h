@@ -7,6 +7,7 @@
 #include <istream>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <unordered_set>
 
 #include "server/chat_service.h"
@@ -16,8 +17,9 @@ namespace maskwright::server {
 
 struct BatchProgress {
   std::size_t total = 0;
-  std::size_t done = 0;  ///< Also by earlier runs, as for `failed`.
+  std::size_t done = 0;  ///< Also by earlier runs, as for the next two.
   std::size_t failed = 0;
+  std::size_t steered = 0;  ///< Valid, but the token budget changed a value.
 };
 
 class BatchFile {
@@ -43,6 +45,7 @@ class BatchFile {
   /// Skips blank lines. Returns false at the end.
   bool read(Line& line);
   void resume();
+  void count(std::string_view result);
   void start(Line& line, ChatService& service, const RequestDefaults& defaults);
 
   std::filesystem::path input_path_;

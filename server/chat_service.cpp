@@ -69,6 +69,11 @@ JsonSchema schema_of_arguments(const Tool& tool) {
           tool.parameters.substr(tool.parameters.find('{') + 1)};
 }
 
+bool is_json(const Format& format) {
+  return std::holds_alternative<JsonSchema>(format) ||
+         std::holds_alternative<AnyJsonObject>(format);
+}
+
 void report(const Constraint& constraint, const std::string& tool, Chat& chat) {
   for (const Narrowing& narrowing : constraint.narrowings()) {
     chat.narrowings.push_back({narrowing, tool});
@@ -81,23 +86,38 @@ std::vector<Output> Chat::next(std::chrono::milliseconds patience) {
   std::vector<Output> pieces(generations_.size());
   const std::size_t samples = generations_.size() / prompts.size();
   for (std::size_t index = 0; index < pieces.size(); ++index) {
-    if (!generations_[index]) {
+    std::optional<Generation>& generation = generations_[index].generation;
+    if (!generation) {
       continue;
     }
     // They start in order and advance in the same passes, so it is enough to wait for the first.
-    const Output& piece = pieces[index] = generations_[index]->next(std::exchange(patience, {}));
+    Output& piece = pieces[index] = generation->next(std::exchange(patience, {}));
+    tidy(piece, generations_[index]);
     usage_.cached_tokens += index % samples == 0 ? piece.cached_tokens : 0;
     usage_.output_tokens += piece.tokens;
     usage_.reasoning_tokens += piece.reasoning_tokens;
     if (piece.finish) {
-      generations_[index].reset();
+      generation.reset();
     }
   }
   return pieces;
 }
 
+void Chat::tidy(Output& piece, Running& running) const {
+  if (!piece.text.empty() && std::exchange(running.drops_leading_space, false)) {
+    piece.text.erase(0, piece.text.find_first_not_of(" \n"));
+  }
+  // An agent runs a call that looks complete.
+  running.is_calls = running.is_calls || !piece.sections.empty();
+  if (reports_steered_calls_ && running.is_calls && piece.finish &&
+      !piece.finish->steered.empty()) {
+    piece.finish->reason = FinishReason::kLength;
+  }
+}
+
 bool Chat::is_finished() const {
-  return std::ranges::none_of(generations_, [](const auto& one) { return one.has_value(); });
+  return std::ranges::none_of(generations_,
+                              [](const Running& one) { return one.generation.has_value(); });
 }
 
 ChatService::ChatService(std::unique_ptr<ChatModel> model, std::size_t cache_bytes)
@@ -130,9 +150,12 @@ Chat ChatService::start(ChatRequest request) {
       }
     }
   }
+  const bool drops_leading_space = request.raw_prompts.empty() && is_json(request.format);
   for (Generation& generation : generator_.start_all(std::move(generations))) {
-    chat.generations_.emplace_back(std::move(generation));
+    chat.generations_.push_back(
+        {std::move(generation), drops_leading_space, !request.generation.constraint});
   }
+  chat.reports_steered_calls_ = request.reports_steered_calls;
   return chat;
 }
 
@@ -170,7 +193,10 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
 }
 
 void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn) try {
-  request.generation.constraint = compile(request.format, request.schema_options, turn);
+  SchemaOptions options = request.schema_options;
+  options.leading_space = request.leading_space.value_or(!request.raw_prompts.empty() ||
+                                                         model_->starts_text_with_a_space());
+  request.generation.constraint = compile(request.format, options, turn);
   if (!request.generation.constraint) {
     return;
   }

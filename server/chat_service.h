@@ -26,14 +26,30 @@ struct ToolChoice {
   bool parallel = true;
 };
 
+/// The options under which models give their best answers. The library's own defaults are older.
+struct SchemaDefaults {
+  KeyOrder key_order = KeyOrder::kRequired;
+  ExtraKeys extra_keys = ExtraKeys::kForbid;
+  /// Without one, it is on after a raw prompt, and where the model starts each text with a space.
+  std::optional<bool> leading_space;
+};
+
 struct ChatRequest {
+  void use(const SchemaDefaults& defaults) {
+    schema_options.key_order = defaults.key_order;
+    schema_options.extra_keys = defaults.extra_keys;
+    leading_space = defaults.leading_space;
+  }
+
   Conversation conversation;
   std::vector<RawPrompt> raw_prompts;  ///< If there are any, they replace the conversation.
   bool add_start_token = true;         ///< To a raw prompt that is text.
   Format format;
   SchemaOptions schema_options;
-  bool show_schema = true;  ///< Whether the conversation describes the format.
+  std::optional<bool> leading_space;  ///< For the answer. See SchemaDefaults.
+  bool show_schema = true;            ///< Whether the conversation describes the format.
   ToolChoice tool_choice;
+  bool reports_steered_calls = false;  ///< As OnLimit::kReport, but only for an output of calls.
   std::optional<std::size_t> thinking_tokens;
   std::size_t samples = 1;       ///< For each prompt.
   GenerationRequest generation;  ///< The service fills in the prompt and all that constrains.
@@ -72,7 +88,16 @@ class Chat {
  private:
   friend class ChatService;
 
-  std::vector<std::optional<Generation>> generations_;  ///< Empty once finished.
+  struct Running {
+    std::optional<Generation> generation;  ///< Empty once finished.
+    bool drops_leading_space = false;      ///< Until its first text.
+    bool is_calls = false;                 ///< It has made a call, or can have no other document.
+  };
+
+  void tidy(Output& piece, Running& running) const;
+
+  std::vector<Running> generations_;
+  bool reports_steered_calls_ = false;
   Usage usage_;
 };
 

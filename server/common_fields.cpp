@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 
+#include "engine/option_names.h"
 #include "server/constraint_fields.h"
 
 namespace maskwright::server {
@@ -84,17 +85,7 @@ void read_sampling(const Field& body, Sampling& sampling) {
   }
 }
 
-OnLimit read_on_limit(const Field& field) {
-  if (field.string() != "close" && field.string() != "truncate") {
-    field.fail(R"(must be "close" or "truncate")");
-  }
-  return field.string() == "close" ? OnLimit::kClose : OnLimit::kTruncate;
-}
-
 void read_endings(const Field& body, GenerationRequest& request) {
-  if (const Field field = body["on_limit"]) {
-    request.on_limit = read_on_limit(field);
-  }
   if (const Field field = body["stop"]) {
     request.stop = field.is(Kind::kString) ? std::vector{field.string()} : field.strings();
   }
@@ -114,8 +105,12 @@ ApiRequest read_common_fields(const Field& body, const RequestDefaults& defaults
   ApiRequest request;
   GenerationRequest& generation = request.chat.generation;
   generation = {.max_tokens = defaults.max_tokens,
-                .on_limit = defaults.on_limit,
-                .sampling = defaults.sampling};
+                .on_limit = defaults.on_limit.value_or(OnLimit::kClose),
+                .sampling = defaults.sampling,
+                .soft_landing = body["soft_landing"].boolean_or(defaults.soft_landing)};
+  read_named(body["on_limit"], engine::on_limit_named, generation.on_limit);
+  request.chat.reports_steered_calls = !body["on_limit"] && !defaults.on_limit;
+  request.chat.use(defaults.schema);
   read_sampling(body, generation.sampling);
   read_endings(body, generation);
   read_constraint_fields(body, request.chat);

@@ -10,7 +10,8 @@ namespace {
 
 using Kind = Field::Kind;
 
-constexpr std::size_t kDefaultMaxTokens = 16;
+/// OpenAI's default, which would cut nearly every document short.
+constexpr std::size_t kFreeTextTokens = 16;
 
 RawPrompt read_prompt(const Field& field) {
   return field.is(Kind::kString) ? RawPrompt(field.string()) : RawPrompt(read_tokens(field));
@@ -61,7 +62,11 @@ ApiRequest read_completion_request(const Field& body, const RequestDefaults& def
   // Zero asks only for the prompt, as a client that scores text does.
   const bool has_prompt = request.reply.echo || request.reply.prompt_logprobs;
   const Field max_tokens = body["max_tokens"];
-  generation.max_tokens = max_tokens ? max_tokens.count(has_prompt ? 0 : 1) : kDefaultMaxTokens;
+  if (max_tokens) {
+    generation.max_tokens = max_tokens.count(has_prompt ? 0 : 1);
+  } else if (std::holds_alternative<FreeText>(chat.format)) {
+    generation.max_tokens = kFreeTextTokens;
+  }
   if (generation.max_tokens == 0) {
     request.reply.prompt_only = true;
     generation.max_tokens = 1;

@@ -88,8 +88,7 @@ void read_vllm_formats(const Field& object, const std::string& prefix, ChatReque
 
 void read_structured_outputs(const Field& object, ChatRequest& request) {
   for (const Field& field :
-       {object["grammar"], object["structural_tag"], object["whitespace_pattern"],
-        object["disable_additional_properties"]}) {
+       {object["grammar"], object["structural_tag"], object["whitespace_pattern"]}) {
     if (field && !field.is(Kind::kFalse)) {
       field.fail("is not supported", ErrorCode::kUnsupported);
     }
@@ -108,26 +107,23 @@ void read_structured_outputs(const Field& object, ChatRequest& request) {
   if (object["disable_any_whitespace"].boolean_or(false)) {
     request.schema_options.whitespace = Whitespace::kCompact;
   }
-}
-
-template <class Value>
-void read_named(const Field& field, Value (*named)(std::string_view), Value& value) {
-  if (!field) {
-    return;
-  }
-  const std::string name = field.string();
-  try {
-    value = named(name);
-  } catch (const Error& error) {
-    field.fail(std::string("is wrong: ") + error.what());
+  if (object["disable_additional_properties"].boolean_or(false)) {
+    request.schema_options.extra_keys = ExtraKeys::kForbid;
   }
 }
 
-void read_schema_options(const Field& object, SchemaOptions& options) {
-  allow_only(
-      object, {"key_order", "whitespace", "indent", "dialect", "assert_formats", "resources"},
-      "the options are key_order, whitespace, indent, dialect, assert_formats and resources");
+void read_schema_options(const Field& object, ChatRequest& request) {
+  allow_only(object,
+             {"key_order", "extra_keys", "leading_space", "whitespace", "indent", "dialect",
+              "assert_formats", "resources"},
+             "the options are key_order, extra_keys, leading_space, whitespace, indent, dialect, "
+             "assert_formats and resources");
+  if (const Field field = object["leading_space"]) {
+    request.leading_space = field.boolean();
+  }
+  SchemaOptions& options = request.schema_options;
   read_named(object["key_order"], engine::key_order_named, options.key_order);
+  read_named(object["extra_keys"], engine::extra_keys_named, options.extra_keys);
   read_named(object["whitespace"], engine::whitespace_named, options.whitespace);
   read_named(object["dialect"], engine::dialect_named, options.default_dialect);
   options.assert_formats = object["assert_formats"].boolean_or(true);
@@ -157,7 +153,7 @@ void read_constraint_fields(const Field& body, ChatRequest& request) {
     read_structured_outputs(field, request);
   }
   if (const Field field = body["schema_options"]) {
-    read_schema_options(field, request.schema_options);
+    read_schema_options(field, request);
   }
 }
 

@@ -66,6 +66,22 @@ std::vector<Field> Field::items() const {
   return fields;
 }
 
+// Only the path of what is found is spelled out, since each may be as long as the body.
+Field Field::find_inside(bool (*is_wanted)(const Json&)) const {
+  std::size_t index = 0;
+  for (const Json& child : *value_) {
+    Field found = is_wanted(child) ? Field(child) : Field(child).find_inside(is_wanted);
+    if (found) {
+      const std::string step =
+          is(Kind::kArray) ? "[" + std::to_string(index) + "]" : "." + std::string(child.key);
+      found.path_.insert(0, path_ + step);
+      return found;
+    }
+    ++index;
+  }
+  return {nullptr, ""};
+}
+
 bool Field::boolean() const {
   if (!is_boolean()) {
     fail("must be true or false");

@@ -35,6 +35,8 @@ class Field {
   Field operator[](std::string_view name) const;
   std::vector<Field> members() const;
   std::vector<Field> items() const;
+  /// The first value beneath this one, at any depth, that `is_wanted`. Absent if there is none.
+  Field find_inside(bool (*is_wanted)(const grammar::Json&)) const;
 
   bool boolean() const;
   bool boolean_or(bool otherwise) const { return *this ? boolean() : otherwise; }
@@ -60,5 +62,19 @@ class Field {
   const grammar::Json* value_;
   std::string path_;
 };
+
+/// Sets `value` from a field that holds one of the names that `named` knows, if the field is there.
+template <class Value>
+void read_named(const Field& field, Value (*named)(std::string_view), Value& value) {
+  if (!field) {
+    return;
+  }
+  const std::string name = field.string();
+  try {
+    value = named(name);
+  } catch (const Error& error) {
+    field.fail(std::string("is wrong: ") + error.what());
+  }
+}
 
 }  // namespace maskwright::server

@@ -99,17 +99,21 @@ void add_finish(const std::optional<Finish>& finish, bool has_calls, Json& choic
   }
   const char* stopped = has_calls ? "tool_calls" : "stop";
   choice["finish_reason"] = finish->reason == FinishReason::kLength ? "length" : stopped;
-  choice["stop_reason"] = stop_reason(*finish);
+  add_stop_reason(*finish, choice);
 }
 
-Json stop_reason(const Finish& finish) {
+void add_stop_reason(const Finish& finish, Json& choice) {
+  Json& reason = choice["stop_reason"];
   if (finish.budget_steered) {
-    return "token_budget";
+    reason = "token_budget";
+  } else if (finish.reason == FinishReason::kStopString) {
+    reason = finish.stop;
+  } else if (finish.reason == FinishReason::kStopToken) {
+    reason = finish.token;
   }
-  if (finish.reason == FinishReason::kStopString) {
-    return finish.stop;
+  if (!finish.steered.empty()) {
+    choice["steered"] = finish.steered;
   }
-  return finish.reason == FinishReason::kStopToken ? Json(finish.token) : Json();
 }
 
 Json prompt_logprobs_json(const Model& model, const Output& output) {

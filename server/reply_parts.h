@@ -22,7 +22,8 @@ std::string printable(std::string_view spelling);
 void add_narrowings(const Chat& chat, Json& reply);
 /// Adds finish_reason, and once there is one, stop_reason.
 void add_finish(const std::optional<Finish>& finish, bool has_calls, Json& choice);
-Json stop_reason(const Finish& finish);
+/// With `steered`, if the budget changed a value.
+void add_stop_reason(const Finish& finish, Json& choice);
 
 /// As vLLM writes them: null, and then for each later token a map by token id.
 Json prompt_logprobs_json(const Model& model, const Output& output);

@@ -14,7 +14,9 @@ namespace maskwright::server {
 /// For the fields that a request leaves out.
 struct RequestDefaults {
   std::size_t max_tokens = GenerationRequest::kDefaultMaxTokens;
-  OnLimit on_limit = OnLimit::kClose;
+  std::optional<OnLimit> on_limit;  ///< Without one, answers are closed and calls are reported.
+  bool soft_landing = true;
+  SchemaDefaults schema;
   bool show_schema = true;
   Sampling sampling;
 };

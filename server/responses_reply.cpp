@@ -105,7 +105,7 @@ class ResponsesReply final : public Reply {
       json["incomplete_details"] = {{"reason", "max_output_tokens"}};
     }
     if (finish_) {
-      json["stop_reason"] = stop_reason(*finish_);
+      add_stop_reason(*finish_, json);
     }
     add_narrowings(*context_.chat, json);
     return json;

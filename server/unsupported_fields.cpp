@@ -58,20 +58,46 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"xtc_probability", {"0"}},
 });
 
-/// Matches parts of names, so that other servers' fields and misspellings are caught alike.
-bool sounds_like_a_constraint(std::string name) {
-  constexpr auto kParts =
-      std::to_array<std::string_view>({"constrain", "format", "grammar", "guided", "json", "regex",
-                                       "respons", "schema", "structur"});
+bool has_part(std::string_view name, std::initializer_list<std::string_view> parts) {
+  std::string lower(name);
+  std::ranges::transform(lower, lower.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return std::ranges::any_of(parts, [&](auto part) { return lower.find(part) != lower.npos; });
+}
+
+/// These are read, or hold the conversation. Any name may occur inside them.
+bool is_honoured(std::string_view name) {
   constexpr auto kHonoured = std::to_array<std::string_view>(
-      {"guided_choice", "guided_json", "guided_regex", "json_schema", "response_format",
-       "schema_options", "show_schema", "structured_outputs"});
-  if (std::ranges::count(kHonoured, name) > 0) {
+      {"guided_choice", "guided_json", "guided_regex", "input", "json_schema", "messages",
+       "response_format", "schema_options", "show_schema", "structured_outputs"});
+  return std::ranges::count(kHonoured, name) > 0;
+}
+
+/// Matches parts of names, so that other servers' fields and misspellings are caught alike.
+bool sounds_like_a_constraint(std::string_view name) {
+  return has_part(name, {"constrain", "ebnf", "format", "grammar", "guided", "json", "regex",
+                         "respons", "schema", "structur"});
+}
+
+[[noreturn]] void refuse_constraint(const Field& field) {
+  field.fail("is not supported: give a JSON Schema, a regex or a choice in structured_outputs",
+             ErrorCode::kUnsupported);
+}
+
+/// Gateways wrap a constraint in a field of their own, as in nvext.guided_json, but also attach
+/// notes such as a response_id. So a plain string counts only under a name that means nothing else.
+bool is_nested_constraint(const grammar::Json& value) {
+  if (!sounds_like_a_constraint(value.key)) {
     return false;
   }
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return std::ranges::any_of(kParts, [&](auto part) { return name.find(part) != name.npos; });
+  if (!value.is_string()) {
+    return value.size > 0 || value.is_true();
+  }
+  if (value.text.empty() || value.parent->key == "metadata") {  // OpenAI's free labels.
+    return false;
+  }
+  return value.text.starts_with('{') || value.text.starts_with("json") ||
+         has_part(value.key, {"ebnf", "grammar", "guided", "regex"});
 }
 
 bool is_neutral(const Field& field, const Unsupported& unsupported) {
@@ -86,7 +112,7 @@ bool is_neutral(const Field& field, const Unsupported& unsupported) {
 
 void refuse_unsupported_fields(const Field& body, std::initializer_list<std::string_view> own) {
   for (const Field& field : body.members()) {
-    if (!field || std::ranges::count(own, field.key()) > 0) {
+    if (!field || std::ranges::count(own, field.key()) > 0 || is_honoured(field.key())) {
       continue;
     }
     const auto* known = std::ranges::find(kUnsupported, field.key(), &Unsupported::name);
@@ -95,9 +121,11 @@ void refuse_unsupported_fields(const Field& body, std::initializer_list<std::str
       field.fail("is not supported: leave it out" + (neutral.empty() ? "" : ", or send " + neutral),
                  ErrorCode::kUnsupported);
     }
-    if (known == kUnsupported.end() && sounds_like_a_constraint(std::string(field.key()))) {
-      field.fail("is not supported: give a JSON Schema, a regex or a choice in structured_outputs",
-                 ErrorCode::kUnsupported);
+    if (known == kUnsupported.end() && sounds_like_a_constraint(field.key())) {
+      refuse_constraint(field);
+    }
+    if (const Field nested = field.find_inside(is_nested_constraint)) {
+      refuse_constraint(nested);
     }
   }
 }

@@ -9,8 +9,9 @@
 // one slow step a sequence works out each mask aside, on a thread of low priority, and sits out the
 // passes until it has it.
 //
-// Invariant: the cache can hold every running sequence at its longest, so none is ever evicted
-// and every token budget can be kept.
+// A sequence holds only the cache that its tokens fill. When they would not all fit, the youngest
+// is paused: it keeps its tokens, gives up its cache, and later reads them again like a prompt. The
+// oldest always fits by itself, so it always advances, and every token budget can be kept.
 //
 // When a pass fails, the model does not say whose fault it was. Its members then start again one
 // at a time, and only one that fails alone is given the error.
@@ -39,7 +40,7 @@ constexpr int kAsideNiceness = 10;
 
 /// The tokens whose logits are not needed.
 std::span<const TokenId> reusable(const Decoder& decoder) {
-  return decoder.tokens().first(std::min(decoder.first_wanted(), decoder.prompt_size() - 1));
+  return decoder.tokens().first(decoder.first_wanted());
 }
 
 }  // namespace
@@ -59,18 +60,26 @@ Batch::Batch(Model& model, const ModelTokens& model_tokens)
 }
 
 bool Batch::has_room_for(const Job& job) const {
-  return cache_.has_room_for(job.decoder.max_length());
+  const auto is_paused = [](const Sequence& sequence) { return !sequence.slot; };
+  return std::ranges::none_of(running_, is_paused) &&
+         cache_.has_room_for(job.decoder.prompt_size());
 }
 
 void Batch::admit(Job job) {
   if (running_.empty() && !job.decoder.reuses_cache()) {
     cache_.clear_idle();
   }
-  const SequenceId slot = cache_.acquire(job.decoder.max_length(), reusable(job.decoder));
-  const std::lock_guard lock(stats_mutex_);
-  stats_.prompt_tokens += job.decoder.prompt_size();
+  const SequenceId slot = cache_.acquire(job.decoder.prompt_size(), reusable(job.decoder));
   running_.push_back({.job = std::move(job), .slot = slot});
-  stats_.running = running_.size();
+  count_sequences();
+  const std::lock_guard lock(stats_mutex_);
+  stats_.prompt_tokens += running_.back().job.decoder.prompt_size();
+}
+
+void Batch::count_sequences() {
+  const std::lock_guard lock(stats_mutex_);
+  stats_.waiting = std::ranges::count_if(running_, [](const Sequence& one) { return !one.slot; });
+  stats_.running = running_.size() - stats_.waiting;
 }
 
 GeneratorStats Batch::stats() const {
@@ -80,7 +89,9 @@ GeneratorStats Batch::stats() const {
 
 void Batch::step() {
   take_back(kPatienceForAsides);
+  resume_paused();
   begin_newcomers();
+  make_room();
   plan();
   if (!tokens_.empty()) {
     try {
@@ -105,7 +116,7 @@ void Batch::fail_all(const std::exception_ptr& error) {
 }
 
 std::size_t Batch::uncached(const Sequence& sequence) const {
-  return sequence.job.decoder.tokens().size() - cache_.size(sequence.slot);
+  return sequence.job.decoder.tokens().size() - cache_.size(*sequence.slot);
 }
 
 void Batch::post(Sequence& sequence, Output piece) {
@@ -139,10 +150,10 @@ void Batch::take_back(std::chrono::milliseconds patience) {
   }
 }
 
-/// Sends a piece, together with the text that is forced after it.
+/// Sends a piece, together with all that follows it without logits.
 void Batch::deliver(Sequence& sequence, Output piece) {
   if (!piece.finish) {
-    piece.append(sequence.job.decoder.skip_forced());
+    piece.append(sequence.job.decoder.proceed());
   }
   sequence.done = piece.finish.has_value();
   const std::lock_guard lock(stats_mutex_);
@@ -155,13 +166,13 @@ void Batch::deliver(Sequence& sequence, Output piece) {
 
 void Batch::begin_newcomers() {
   for (Sequence& sequence : running_) {
-    if (sequence.has_begun || should_wait(sequence)) {
+    if (sequence.has_begun || !sequence.slot || should_wait(sequence)) {
       continue;
     }
     sequence.has_begun = true;
     try {
-      cache_.catch_up(sequence.slot, reusable(sequence.job.decoder));
-      post(sequence, {.cached_tokens = cache_.size(sequence.slot)});
+      cache_.catch_up(*sequence.slot, reusable(sequence.job.decoder));
+      post(sequence, {.cached_tokens = cache_.size(*sequence.slot)});
     } catch (const std::exception&) {
       sequence.fail(std::current_exception());
     }
@@ -175,17 +186,47 @@ bool Batch::should_wait(const Sequence& newcomer) const {
            }
            const std::size_t shared =
                common_prefix(other.job.decoder.tokens(), reusable(newcomer.job.decoder));
-           const std::size_t held = std::max(cache_.size(other.slot), cache_.size(newcomer.slot));
+           const std::size_t held = std::max(cache_.size(*other.slot), cache_.size(*newcomer.slot));
            return shared >= held + kWorthWaitingFor;
          });
+}
+
+void Batch::resume_paused() {
+  for (Sequence& sequence : running_) {
+    if (sequence.slot) {
+      continue;
+    }
+    const Decoder& decoder = sequence.job.decoder;
+    if (sequence.aside.valid() || !cache_.has_room_for(decoder.tokens().size())) {
+      return;
+    }
+    sequence.slot = cache_.acquire(decoder.tokens().size(), reusable(decoder));
+  }
+}
+
+/// Fits each sequence's cache to its tokens, which have grown, or been revised, since the last
+/// pass.
+void Batch::make_room() {
+  for (Sequence& sequence : running_) {
+    if (!sequence.is_decoding()) {
+      continue;
+    }
+    Decoder& decoder = sequence.job.decoder;
+    cache_.truncate(*sequence.slot, std::min(decoder.take_unchanged(), decoder.first_wanted()));
+    while (sequence.slot && !cache_.try_reserve(*sequence.slot, decoder.tokens().size())) {
+      Sequence& youngest = *std::find_if(running_.rbegin(), running_.rend(),
+                                         [](const Sequence& other) { return other.slot; });
+      cache_.release(*std::exchange(youngest.slot, std::nullopt));
+    }
+  }
 }
 
 void Batch::plan() {
   tokens_.clear();
   members_.clear();
   rows_.clear();
-  if (const auto suspect = std::ranges::find_if(running_, &Sequence::suspect);
-      suspect != running_.end()) {
+  const auto is_suspect = [](const Sequence& one) { return one.suspect && one.is_decoding(); };
+  if (const auto suspect = std::ranges::find_if(running_, is_suspect); suspect != running_.end()) {
     schedule(*suspect);
     return;
   }
@@ -196,7 +237,7 @@ void Batch::plan() {
     }
   }
   std::ranges::stable_sort(order, {}, [&](const Sequence* sequence) {
-    const bool is_reading = cache_.size(sequence->slot) < sequence->job.decoder.prompt_size();
+    const bool is_reading = cache_.size(*sequence->slot) < sequence->job.decoder.prompt_size();
     return std::pair(uncached(*sequence) > 1, is_reading);
   });
   for (Sequence* sequence : order) {
@@ -208,7 +249,7 @@ void Batch::plan() {
 void Batch::schedule(Sequence& sequence) {
   const Decoder& decoder = sequence.job.decoder;
   const std::size_t before = tokens_.size();
-  for (std::size_t position = cache_.size(sequence.slot);
+  for (std::size_t position = cache_.size(*sequence.slot);
        position < decoder.tokens().size() && tokens_.size() < capacity_.batch_tokens; ++position) {
     const bool wants_logits = position >= decoder.first_wanted();
     if (wants_logits) {
@@ -218,8 +259,8 @@ void Batch::schedule(Sequence& sequence) {
       rows_.push_back({&sequence, position + 1 < decoder.tokens().size()});
     }
     const TokenId token = decoder.tokens()[position];
-    tokens_.push_back({token, static_cast<std::int32_t>(position), sequence.slot, wants_logits});
-    cache_.append(sequence.slot, token);
+    tokens_.push_back({token, static_cast<std::int32_t>(position), *sequence.slot, wants_logits});
+    cache_.append(*sequence.slot, token);
   }
   if (tokens_.size() > before) {
     members_.push_back(&sequence);
@@ -269,7 +310,7 @@ void Batch::forward() {
 void Batch::recover(const std::exception_ptr& error) {
   rows_.clear();
   for (Sequence* sequence : members_) {
-    cache_.clear(sequence->slot);
+    cache_.clear(*sequence->slot);
     sequence->suspect = true;
   }
   if (members_.size() == 1) {
@@ -306,11 +347,12 @@ void Batch::retire() {
       ++sequence;
       continue;
     }
-    cache_.release(sequence->slot);
+    if (sequence->slot) {
+      cache_.release(*sequence->slot);
+    }
     sequence = running_.erase(sequence);
   }
-  const std::lock_guard lock(stats_mutex_);
-  stats_.running = running_.size();
+  count_sequences();
 }
 
 }  // namespace maskwright::generation

@@ -8,6 +8,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,7 @@ class Batch {
 
   bool empty() const { return running_.empty(); }
 
-  /// Whether a slot is free, and cache for the longest that the job can become.
+  /// Whether a slot is free, and cache for the job's prompt, and no earlier job is paused.
   bool has_room_for(const Job& job) const;
   void admit(Job job);
 
@@ -41,21 +42,21 @@ class Batch {
 
   void fail_all(const std::exception_ptr& error);
 
-  /// Safe on any thread. It does not know what is waiting.
+  /// Safe on any thread. As waiting, it counts only the paused requests.
   GeneratorStats stats() const;
 
  private:
   struct Sequence {
     Job job;
-    SequenceId slot = 0;
-    bool has_begun = false;  ///< It has taken what the cache offers.
-    bool suspect = false;    ///< It was in a pass that failed, and has not sampled since.
+    std::optional<SequenceId> slot;  ///< None while it is paused for want of cache.
+    bool has_begun = false;          ///< It has taken what the cache offers.
+    bool suspect = false;            ///< It was in a pass that failed, and has not sampled since.
     bool done = false;
     bool is_slow = false;  ///< One of its steps has taken long enough to hold the others up.
     /// While it is valid, another thread owns `job` and `done`. Last, so that it ends first.
     std::future<void> aside;
 
-    bool is_decoding() const { return !aside.valid() && has_begun && !done; }
+    bool is_decoding() const { return slot && !aside.valid() && has_begun && !done; }
     void fail(const std::exception_ptr& error);
   };
 
@@ -71,6 +72,9 @@ class Batch {
   void take_back(std::chrono::milliseconds patience);
   void begin_newcomers();
   bool should_wait(const Sequence& newcomer) const;
+  void resume_paused();
+  void make_room();
+  void count_sequences();
   void plan();
   void schedule(Sequence& sequence);
   void prepare_masks();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/generation/forced_text.h"
+#include "engine/generation/prefix_cache.h"
 
 namespace maskwright::generation {
 namespace {
@@ -101,14 +102,25 @@ Guide make_guide(const ModelTokens& tokens, const GenerationRequest& request, st
 
 Decoder::Decoder(const ModelTokens& model_tokens, std::size_t context, GenerationRequest request)
     : model_tokens_(&model_tokens),
-      max_length_(request.prompt.size() + budget_for(request, model_tokens.vocabulary(), context)),
-      guide_(make_guide(model_tokens, request, max_length_ - request.prompt.size(), context)),
+      budget_(budget_for(request, model_tokens.vocabulary(), context)),
+      guide_(make_guide(model_tokens, request, budget_, context)),
       sampler_(request.sampling, request.top_logprobs, request.prompt),
-      stops_(std::move(request.stop)),
+      fresh_transcriber_(model_tokens.vocabulary(), request),
+      transcriber_(fresh_transcriber_),
       tokens_(std::move(request.prompt)),
+      prompt_size_(tokens_.size()),
+      unchanged_(prompt_size_),
       prompt_logprobs_(request.prompt_logprobs),
-      includes_stop_(request.include_stop),
-      reuses_cache_(request.reuse_cache.value_or(!request.sampling.seed)) {}
+      on_limit_(request.on_limit),
+      reuses_cache_(request.reuse_cache.value_or(!request.sampling.seed)) {
+  if (on_limit_ != OnLimit::kTruncate && request.soft_landing) {
+    landing_.emplace(budget_, context - prompt_size_);
+  } else {
+    guide_.impose_budget();
+  }
+}
+
+std::size_t Decoder::take_unchanged() { return std::exchange(unchanged_, tokens_.size()); }
 
 Output Decoder::score(std::span<const float> logits, const kernels::Recipe& mask, HostRow& row) {
   return {.prompt_logprobs = {
@@ -116,43 +128,51 @@ Output Decoder::score(std::span<const float> logits, const kernels::Recipe& mask
 }
 
 kernels::RowPlan Decoder::plan() {
-  return {&guide_.mask(), needs_host() ? std::nullopt : std::optional(sampler_.draw(step_))};
+  return {&guide_.mask(),
+          needs_host() ? std::nullopt : std::optional(sampler_.draw(output().size()))};
+}
+
+Output Decoder::advance(const kernels::Choice& choice) {
+  take(sampler_.pick(choice), false);
+  return release();
 }
 
 Output Decoder::advance(std::span<const float> logits, HostRow& row) {
-  return take(sampler_.sample(logits, guide_.mask(), step_, row));
+  take(sampler_.sample(logits, guide_.mask(), output().size(), row), false);
+  return release();
 }
 
-Output Decoder::skip_forced() {
-  Output piece;
+Output Decoder::proceed() {
   if (is_scoring()) {
-    return piece;
+    return {};
   }
-  const std::string forced = guide_.forced_bytes();
+  take_forced();
+  while (const auto revision = landing_ ? landing_->revise(output(), guide_) : std::nullopt) {
+    apply(*revision);
+    take_forced();
+  }
+  return release();
+}
+
+void Decoder::take_forced() {
+  const std::string forced = is_full() ? "" : guide_.forced_bytes();
   std::string_view rest = forced;
   for (const TokenId token :
        forced.empty() ? std::vector<TokenId>() : tokenize_after(*model_tokens_, tokens_, forced)) {
     // The budget or a ban can rule out the tokenizer's choice.
-    if (piece.finish || !guide_.mask().allows(token) ||
+    if (is_full() || !guide_.mask().allows(token) ||
         may_reach_past(*model_tokens_, guide_.mask(), rest)) {
       break;
     }
-    piece.append(take_forced(token));
+    take(sampler_.certain(token), true);
     rest.remove_prefix(model_tokens_->vocabulary().bytes(token).size());
   }
-  if (const std::optional<TokenId> end = piece.finish ? std::nullopt : guide_.forced_end()) {
-    piece.append(take_forced(*end));
+  if (const std::optional<TokenId> end = is_full() ? std::nullopt : guide_.forced_end()) {
+    take(sampler_.certain(*end), true);
   }
-  return piece;
 }
 
-Output Decoder::take_forced(TokenId token) {
-  Output piece = take(sampler_.certain(token));
-  piece.forced_tokens = 1;
-  return piece;
-}
-
-Output Decoder::take(Pick pick) {
+void Decoder::take(Pick pick, bool is_forced) {
   const TokenId token = pick.token;
   // Whatever sampled it, nothing gets past the mask.
   if (token < 0 || !guide_.mask().allows(token)) {
@@ -160,47 +180,79 @@ Output Decoder::take(Pick pick) {
   }
   tokens_.push_back(token);
   sampler_.note(token);
-  ++step_;
 
-  Output piece{.tokens = 1, .reasoning_tokens = guide_.is_thinking() ? 1U : 0U};
-  Written written;
-  std::optional<FinishReason> reason = guide_.accept(token, written);
-  if (!reason && pick.logprobs) {
+  Output piece = transcriber_.take(token, guide_, output().size() == budget_);
+  has_ended_ = piece.finish.has_value();
+  const bool is_stop_token = has_ended_ && piece.finish->reason == FinishReason::kStopToken;
+  if (pick.logprobs && !is_stop_token && !model_tokens_->is_end(token)) {
     piece.logprobs.push_back(std::move(*pick.logprobs));
   }
-  if (!reason && tokens_.size() == max_length_) {
-    reason = FinishReason::kLength;
+  piece.forced_tokens = is_forced ? 1 : 0;
+  if (landing_) {
+    landing_->hold(std::move(piece), guide_);
+  } else {
+    unsent_.append(std::move(piece));
   }
-  if (reason) {
-    guide_.flush(written);
+}
+
+void Decoder::apply(const Revision& revision) {
+  if (!revision.last_tokens) {
+    take_back(revision.kept);
+    guide_.dictate(revision.dictated);
+    return;
   }
-  const std::optional<std::string> stop = write(written, piece);
-  if (stop) {
-    reason = FinishReason::kStopString;
+  // Tokens that stay the same keep their log-probabilities, and their place in the model's cache.
+  const std::span<const TokenId> tokens = *revision.last_tokens;
+  const std::size_t same = common_prefix(output().subspan(revision.kept), tokens);
+  take_back(revision.kept + same);
+  for (const TokenId token : tokens.subspan(same)) {
+    if (is_full() || !guide_.mask().allows(token)) {
+      break;
+    }
+    take(sampler_.certain(token), true);
   }
-  // No stop string reaches across a section.
-  piece.text = reason || written.section ? stops_.take_all() : stops_.take_settled();
-  if (reason) {
-    piece.finish = Finish{*reason, token, stop.value_or(""), guide_.budget_steered()};
+  take_back(landing_->last_affordable());
+  guide_.impose_budget();
+  landing_->stop_holding();
+}
+
+/// Phases cannot go back, so they read the tokens that are kept again.
+void Decoder::take_back(std::size_t kept) {
+  if (kept == output().size()) {
+    return;
   }
-  // After a constrained answer, it would break the constraint.
-  if (includes_stop_ && guide_.is_free()) {
-    piece.text += reason == FinishReason::kStopToken
-                      ? answer_.push(model_tokens_->vocabulary().bytes(token))
-                      : stop.value_or("");
+  sampler_.forget(output().subspan(kept));
+  tokens_.resize(prompt_size_ + kept);
+  unchanged_ = std::min(unchanged_, tokens_.size());
+  landing_->take_back(kept);
+  has_ended_ = false;
+  guide_.restart();
+  transcriber_ = fresh_transcriber_;
+  for (const TokenId token : output()) {
+    transcriber_.take(token, guide_, false);
+  }
+}
+
+Output Decoder::release() {
+  Output piece = landing_ ? landing_->release() : std::exchange(unsent_, {});
+  if (piece.finish) {
+    report_steering(*piece.finish);
   }
   return piece;
 }
 
-/// Returns the stop string that fired, if any.
-std::optional<std::string> Decoder::write(const Written& written, Output& piece) {
-  piece.reasoning = reasoning_.push(written.reasoning);
-  if (written.section) {
-    piece.sections.push_back(*written.section);
-    piece.sections.back().text = section_.push(written.section->text);
+void Decoder::report_steering(Finish& finish) {
+  if (landing_) {
+    finish.steered = landing_->steered(guide_);
   }
-  return stops_.push(answer_.push(written.answer),
-                     [this](std::size_t length) { return guide_.may_end_after(length); });
+  // With no draft to compare, a masked token may have changed anything.
+  if (guide_.was_masked_blindly()) {
+    finish.steered = {""};
+  }
+  finish.budget_steered = !finish.steered.empty() || guide_.was_thinking_cut();
+  if (on_limit_ == OnLimit::kReport && !finish.steered.empty()) {
+    finish.reason = FinishReason::kLength;
+  }
 }
 
 }  // namespace maskwright::generation

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "engine/generation/guide.h"
+#include "engine/generation/landing/landing.h"
 #include "engine/generation/sampler.h"
-#include "engine/generation/stop_scanner.h"
-#include "engine/generation/utf8_assembler.h"
+#include "engine/generation/transcriber.h"
 #include "kernels/batch_sampler.h"
 #include "maskwright/generator.h"
 
@@ -21,12 +21,12 @@ class Decoder {
   /// the decoder. Throws Error for a request that cannot run.
   Decoder(const ModelTokens& model_tokens, std::size_t context, GenerationRequest request);
 
-  /// The prompt, and the output so far.
+  /// The prompt, and the output so far, some of which may yet be taken back.
   std::span<const TokenId> tokens() const { return tokens_; }
-  std::size_t prompt_size() const { return tokens_.size() - step_; }
+  std::size_t prompt_size() const { return prompt_size_; }
+  /// How many of tokens() have stayed the same since the last call.
+  std::size_t take_unchanged();
 
-  /// The most that tokens() can grow to.
-  std::size_t max_length() const { return max_length_; }
   bool reuses_cache() const { return reuses_cache_; }
 
   /// The first position whose logits are needed. It is the last, unless the prompt is being scored.
@@ -38,37 +38,46 @@ class Decoder {
   kernels::RowPlan plan();
   bool needs_host() const { return sampler_.needs_host(); }
 
-  // Both follow plan(), and return the next piece of output.
+  // Both follow plan(), and return the next piece of output, which is empty while it is held back.
 
   /// Takes the token that the plan's draw gave.
-  Output advance(const kernels::Choice& choice) { return take(sampler_.pick(choice)); }
+  Output advance(const kernels::Choice& choice);
   /// Samples from `logits`, to which the plan's mask has been applied.
   Output advance(std::span<const float> logits, HostRow& row);
 
-  /// Takes the tokens that the constraint dictates from here, which need no logits.
-  Output skip_forced();
+  /// Does all that needs no logits: takes the tokens that the constraint dictates from here, and
+  /// revises a draft that is over its budget.
+  Output proceed();
 
  private:
   bool is_scoring() const { return prompt_logprobs_ && scored_ + 1 < prompt_size(); }
-  Output take(Pick pick);
-  Output take_forced(TokenId token);
-  std::optional<std::string> write(const Written& written, Output& piece);
+  std::span<const TokenId> output() const { return tokens().subspan(prompt_size_); }
+  bool is_full() const { return has_ended_ || (is_drafting() && landing_->is_full()); }
+  bool is_drafting() const { return landing_ && landing_->is_holding(); }
+  void take(Pick pick, bool is_forced);
+  void take_forced();
+  void apply(const Revision& revision);
+  void take_back(std::size_t kept);
+  Output release();
+  void report_steering(Finish& finish);
 
   const ModelTokens* model_tokens_;
-  std::size_t max_length_;
+  std::size_t budget_;
   Guide guide_;
   Sampler sampler_;
-  StopScanner stops_;
+  Transcriber fresh_transcriber_;
+  Transcriber transcriber_;
+  std::optional<Landing> landing_;
+  Output unsent_;  ///< Without a landing, which would hold it.
+  bool has_ended_ = false;
+
   std::vector<TokenId> tokens_;
-  std::size_t step_ = 0;  ///< How many of those were generated.
+  std::size_t prompt_size_;
+  std::size_t unchanged_;
   std::optional<std::size_t> prompt_logprobs_;
   std::size_t scored_ = 0;
-  bool includes_stop_;
+  OnLimit on_limit_;
   bool reuses_cache_;
-
-  Utf8Assembler reasoning_;
-  Utf8Assembler answer_;
-  Utf8Assembler section_;
 };
 
 }  // namespace maskwright::generation

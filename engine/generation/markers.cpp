@@ -18,10 +18,6 @@
 
 namespace maskwright::generation {
 
-Matcher matcher_within(const Constraint& constraint, std::size_t budget) {
-  return constraint.matcher(budget < kUnlimited / 2 ? std::optional(budget) : std::nullopt);
-}
-
 Markers::Markers(const ModelTokens& tokens, std::vector<Marker> markers) : tokens_(&tokens) {
   for (Marker& marker : markers) {
     const SymbolView symbols = marker.symbols;
@@ -140,8 +136,9 @@ std::optional<TokenId> Markers::overhang(const Entry& entry, SymbolView text) co
 bool Markers::fits(const Entry& entry, SymbolView text, std::size_t left) const {
   if (entry.marker.symbols.starts_with(text)) return entry.costs[text.size()] < left;
   const std::optional<TokenId> token = overhang(entry, text);
-  return token && entry.costs.back() <= left &&
-         matcher_within(*entry.marker.body, left - entry.marker.reserve).accept(*token);
+  if (!token || entry.costs.back() > left) return false;
+  const auto budget = is_limited(left) ? std::optional(left - entry.marker.reserve) : std::nullopt;
+  return entry.marker.body->matcher(budget).accept(*token);
 }
 
 bool Markers::hold(SymbolView text, std::size_t left) {

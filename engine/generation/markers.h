@@ -14,7 +14,7 @@ namespace maskwright::generation {
 /// Stands for no budget, however many tokens are then taken from it.
 constexpr std::size_t kUnlimited = std::size_t{1} << 48U;
 
-Matcher matcher_within(const Constraint& constraint, std::size_t budget);
+inline bool is_limited(std::size_t left) { return left < kUnlimited / 2; }
 
 struct Marker {
   Symbols symbols;

@@ -21,7 +21,10 @@ namespace {
               "the constraint refused token " + std::to_string(token) + ", which its mask allowed");
 }
 
-void offer_matcher(Matcher& matcher, Offer& offer) {
+fsm::Sequence& sequence_of(Matcher& matcher) { return engine::MatcherAccess::sequence(matcher); }
+
+void offer_matcher(Matcher& matcher, std::size_t left, Offer& offer) {
+  if (is_limited(left)) sequence_of(matcher).set_tokens_left(left);
   offer.base = engine::MatcherAccess::recipe(matcher);
   offer.budget_binds = matcher.budget_binds();
 }
@@ -31,13 +34,18 @@ void offer_markers(const Markers& markers, std::size_t left, Offer& offer) {
 }
 
 std::unique_ptr<Phase> start_body(const Plot& plot, const Markers& openings, std::size_t number,
-                                  std::size_t left, Written& written);
+                                  Written& written);
+
+Document body_document(const Plot& plot, Matcher& matcher, std::size_t number, std::size_t kind) {
+  return {&sequence_of(matcher), SectionText{number, kind}, (*plot.first_openings)[kind].reserve};
+}
 
 /// After a section: the end, or the way into another.
 class Sequel final : public Phase {
  public:
-  Sequel(const Plot& plot, std::size_t count) : plot_(&plot), count_(count) {
-    if (count < plot.sections.max_count) openings_ = plot.later_openings;
+  Sequel(const Plot& plot, std::size_t number, std::size_t kind, Matcher body)
+      : plot_(&plot), number_(number), kind_(kind), body_(std::move(body)) {
+    if (number + 1 < plot.sections.max_count) openings_ = plot.later_openings;
   }
 
   void offer(std::size_t left, Offer& offer) override {
@@ -48,7 +56,7 @@ class Sequel final : public Phase {
     if (!openings_ || !openings_->push(plot_->tokens->symbols(token), left, false).empty()) {
       refuse(token);
     }
-    return start_body(*plot_, *openings_, count_, left, written);
+    return start_body(*plot_, *openings_, number_ + 1, written);
   }
 
   std::string forced_bytes(std::size_t /*left*/) override {
@@ -56,10 +64,20 @@ class Sequel final : public Phase {
   }
 
   bool may_end() const override { return !openings_ || openings_->held().empty(); }
+  bool fits(std::size_t left) override { return (may_end() ? 1 : openings_->cost()) <= left; }
+
+  std::optional<Document> document() override {
+    if (!may_end()) return std::nullopt;
+    return body_document(*plot_, body_, number_, kind_);
+  }
 
  private:
   const Plot* plot_;
-  std::size_t count_;
+  // Of the section that it follows:
+  std::size_t number_;
+  std::size_t kind_;
+  Matcher body_;
+
   std::optional<Markers> openings_;
 };
 
@@ -77,7 +95,7 @@ class Body final : public Phase {
 
   void offer(std::size_t left, Offer& offer) override {
     if (!is_closing()) {
-      offer_matcher(matcher_, offer);
+      offer_matcher(matcher_, left - reserve(), offer);
       for (const Bridge& bridge : bridges_) {
         if (offer.base.allows(bridge.head) && crosses(bridge, left)) {
           offer.allowed.push_back(bridge.token);
@@ -91,6 +109,7 @@ class Body final : public Phase {
     const auto take = [&](TokenId part) {
       if (is_closing() || !matcher_.accept(part)) return false;
       written.section = {number_, kind_, std::string(plot_->tokens->vocabulary().bytes(part))};
+      written.is_in_document = true;
       return true;
     };
     if (take(token)) return nullptr;
@@ -102,7 +121,17 @@ class Body final : public Phase {
       }
     }
     if (!matcher_.can_finish() || !closing_.push(rest, left, false).empty()) refuse(token);
-    return closing_.arrival() ? std::make_unique<Sequel>(*plot_, number_ + 1) : nullptr;
+    if (!closing_.arrival()) return nullptr;
+    return std::make_unique<Sequel>(*plot_, number_, kind_, std::move(matcher_));
+  }
+
+  bool fits(std::size_t left) override {
+    if (is_closing()) return closing_.cost() <= left;
+    return left > reserve() && sequence_of(matcher_).fits(left - reserve());
+  }
+
+  std::optional<Document> document() override {
+    return body_document(*plot_, matcher_, number_, kind_);
   }
 
   std::string forced_bytes(std::size_t /*left*/) override {
@@ -119,6 +148,7 @@ class Body final : public Phase {
   };
 
   bool is_closing() const { return !closing_.held().empty(); }
+  std::size_t reserve() const { return (*plot_->first_openings)[kind_].reserve; }
 
   void find_bridges() {
     const ModelTokens& tokens = *plot_->tokens;
@@ -150,17 +180,17 @@ class Body final : public Phase {
   std::vector<Bridge> bridges_;
 };
 
-/// Null until `openings` has arrived. `left` counts the token with which it did.
+/// Null until `openings` has arrived.
 std::unique_ptr<Phase> start_body(const Plot& plot, const Markers& openings, std::size_t number,
-                                  std::size_t left, Written& written) {
+                                  Written& written) {
   if (!openings.arrival()) return nullptr;
   const auto [kind, overhang] = *openings.arrival();
-  const Marker& marker = openings[kind];
-  Matcher matcher = matcher_within(*marker.body, left - (overhang ? 0 : 1) - marker.reserve);
+  Matcher matcher = openings[kind].body->matcher();
   written.section = {number, kind, ""};
   if (overhang) {
     if (!matcher.accept(*overhang)) refuse(*overhang);
     written.section->text = plot.tokens->vocabulary().bytes(*overhang);
+    written.is_in_document = true;
   }
   return std::make_unique<Body>(plot, number, kind, std::move(matcher));
 }
@@ -168,10 +198,10 @@ std::unique_ptr<Phase> start_body(const Plot& plot, const Markers& openings, std
 /// The answer, free or constrained, beside the ways into a first section.
 class Answer final : public Phase {
  public:
-  Answer(const Plot& plot, std::size_t left)
+  explicit Answer(const Plot& plot)
       : plot_(&plot), is_open_(!plot.sections.required), openings_(plot.first_openings) {
     if (!plot.constraint || !is_open_) return;
-    matcher_ = matcher_within(*plot.constraint, left);
+    matcher_ = plot.constraint->matcher();
     if (plot.has_stop_strings) unbudgeted_ = plot.constraint->matcher();
   }
 
@@ -181,14 +211,14 @@ class Answer final : public Phase {
       if (openings_) openings_->add_misfits(left, offer.denied);
       return;
     }
-    if (is_open_) offer_matcher(*matcher_, offer);
+    if (is_open_) offer_matcher(*matcher_, left, offer);
     if (openings_) offer_markers(*openings_, left, offer);
   }
 
   std::unique_ptr<Phase> accept(TokenId token, std::size_t left, Written& written) override {
     const bool was_free = is_free(left);
     Symbols text = plot_->tokens->symbols(token);
-    if (matcher_ && is_open_) is_open_ = follow(token);
+    if (matcher_ && is_open_) written.is_in_document = is_open_ = follow(token);
     if (openings_) {
       const bool anywhere = was_free && plot_->sections.follow_text;
       text = openings_->push(text, left, anywhere);
@@ -197,7 +227,18 @@ class Answer final : public Phase {
     }
     if (!is_open_ && !openings_) refuse(token);
     written.answer = plot_->tokens->text(text, plot_->names_controls);
-    return openings_ ? start_body(*plot_, *openings_, 0, left, written) : nullptr;
+    return openings_ ? start_body(*plot_, *openings_, 0, written) : nullptr;
+  }
+
+  bool fits(std::size_t left) override {
+    if (is_free(left) && (!openings_ || openings_->held().empty())) return true;
+    if (is_open_ && matcher_ && sequence_of(*matcher_).fits(left)) return true;
+    return openings_ && openings_->cost() <= left;
+  }
+
+  std::optional<Document> document() override {
+    if (!matcher_ || !is_open_) return std::nullopt;
+    return Document{&sequence_of(*matcher_)};
   }
 
   std::string forced_bytes(std::size_t /*left*/) override {
@@ -276,7 +317,7 @@ class Thinking final : public Phase {
   std::unique_ptr<Phase> accept(TokenId token, std::size_t left, Written& written) override {
     const Symbols text = end_.push(plot_->tokens->symbols(token), left, is_free(left));
     written.reasoning = plot_->tokens->text(text, plot_->names_controls);
-    return end_.arrival() ? std::make_unique<Answer>(*plot_, left - 1) : nullptr;
+    return end_.arrival() ? std::make_unique<Answer>(*plot_) : nullptr;
   }
 
   std::string forced_bytes(std::size_t left) override {
@@ -287,6 +328,7 @@ class Thinking final : public Phase {
     return left > least_left_ && !end_.is_triggered();
   }
   bool is_thinking() const override { return true; }
+  bool fits(std::size_t /*left*/) override { return true; }  // It always has its budget.
 
   void flush(Written& written) override {
     if (end_.is_triggered()) return;
@@ -320,6 +362,7 @@ class Opener final : public Phase {
 
   std::string forced_bytes(std::size_t /*left*/) override { return begin_.forced_bytes(); }
   bool is_thinking() const override { return true; }
+  bool fits(std::size_t /*left*/) override { return true; }  // It always has its budget.
 
  private:
   const Plot* plot_;
@@ -384,7 +427,7 @@ Markers Plot::thinking_end() const {
 }
 
 std::unique_ptr<Phase> first_phase(const Plot& plot, std::size_t budget) {
-  if (!plot.reasoning) return std::make_unique<Answer>(plot, budget);
+  if (!plot.reasoning) return std::make_unique<Answer>(plot);
   if (plot.reasoning->begin.empty()) return std::make_unique<Thinking>(plot, budget);
   return std::make_unique<Opener>(plot);
 }

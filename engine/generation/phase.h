@@ -10,6 +10,7 @@
 
 #include "engine/generation/markers.h"
 #include "fsm/masks/recipe.h"
+#include "fsm/sequence.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
@@ -28,6 +29,15 @@ struct Written {
   std::string reasoning;
   std::string answer;
   std::optional<SectionText> section;
+  bool is_in_document = false;  ///< Whether a constraint took the token, or a part of it.
+};
+
+/// The constrained answer, or a section's body.
+struct Document {
+  fsm::Sequence* sequence;
+  std::optional<SectionText> section;  ///< Its number and its kind.
+  std::size_t reserve = 0;             ///< The tokens of its closing marker.
+  std::size_t first_token = 0;         ///< Its place in the output, which the Guide fills in.
 };
 
 /// What the phases of one request share.
@@ -55,6 +65,7 @@ struct Plot {
 };
 
 /// Invariant: a complete output and an end token fit in `left`, which counts the next token too.
+/// It may be kUnlimited for a time, and become a budget wherever fits() says so.
 class Phase {
  public:
   Phase() = default;
@@ -70,6 +81,11 @@ class Phase {
 
   /// The bytes that every way forward begins with.
   virtual std::string forced_bytes(std::size_t left) = 0;
+
+  /// Whether the invariant would hold.
+  virtual bool fits(std::size_t left) = 0;
+  /// The document that is being written, or that the output may end after.
+  virtual std::optional<Document> document() { return std::nullopt; }
 
   /// Whether the model can write any text, so that no token is ever the only one.
   virtual bool is_free(std::size_t /*left*/) const { return false; }

@@ -1,9 +1,9 @@
 // A finished request leaves its tokens in its slot. A new one copies the longest prefix of its
 // prompt from any slot, idle or running, which in a shared attention cache moves no data.
 //
-// Invariant: the cache can hold every running sequence at its longest beside all the idle ones, so
-// a running one is never evicted. Tokens that slots share are counted for each. Idle slots give
-// way, the least recently used first. Admission costs one comparison with each slot.
+// Invariant: the cache can hold what the running sequences have reserved beside all the idle ones.
+// Tokens that slots share are counted for each. Idle slots give way, the least recently used first.
+// Admission costs one comparison with each slot.
 #include "engine/generation/prefix_cache.h"
 
 #include <algorithm>
@@ -22,8 +22,10 @@ PrefixCache::PrefixCache(Model& model)
       slots_(std::min(capacity_.sequences, capacity_.batch_tokens)) {}
 
 bool PrefixCache::has_room_for(std::size_t length) const {
+  // With none to spare, the newcomer would be paused again before its first token.
+  const std::size_t headroom = reserved_ > 0 ? capacity_.cache_tokens / 16 : 0;
   return std::ranges::count(slots_, 0, &Slot::reserved) > 0 &&
-         reserved_ + length <= capacity_.cache_tokens;
+         reserved_ + length + headroom <= capacity_.cache_tokens;
 }
 
 SequenceId PrefixCache::acquire(std::size_t length, std::span<const TokenId> reusable) {
@@ -34,19 +36,30 @@ SequenceId PrefixCache::acquire(std::size_t length, std::span<const TokenId> reu
   });
   const SequenceId id = id_of(slot);
   slot.prompt_size = reusable.size();
-  slot.reserved = length;
-  reserved_ += length;
-  if (const std::size_t kept = common_prefix(slot.tokens, reusable); kept < slot.tokens.size()) {
-    model_->copy_prefix(id, id, kept);
-    slot.tokens.resize(kept);
-  }
+  truncate(id, common_prefix(slot.tokens, reusable));
   catch_up(id, reusable);
+  try_reserve(id, length);
+  return id;
+}
+
+bool PrefixCache::try_reserve(SequenceId slot, std::size_t length) {
+  const std::size_t others = reserved_ - slots_[slot].reserved;
+  if (others + length > capacity_.cache_tokens) return false;
+  slots_[slot].reserved = length;
+  reserved_ = others + length;
   while (tokens_claimed() > capacity_.cache_tokens) {
     clear(id_of(*std::ranges::min_element(slots_, {}, [](const Slot& other) {
       return std::tuple(other.reserved > 0 || other.tokens.empty(), other.released_at);
     })));
   }
-  return id;
+  return true;
+}
+
+void PrefixCache::truncate(SequenceId slot, std::size_t length) {
+  if (length >= size(slot)) return;
+  if (!capacity_.copies_prefixes) return clear(slot);
+  model_->copy_prefix(slot, slot, length);
+  slots_[slot].tokens.resize(length);
 }
 
 void PrefixCache::catch_up(SequenceId slot, std::span<const TokenId> reusable) {

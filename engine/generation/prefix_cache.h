@@ -17,11 +17,15 @@ class PrefixCache {
  public:
   explicit PrefixCache(Model& model);
 
-  /// Whether a slot is free, and cache for a sequence of up to `length` tokens.
+  /// Whether a slot is free, and cache for a sequence of `length` tokens and for all to grow a bit.
   bool has_room_for(std::size_t length) const;
 
   /// Gives a slot to such a sequence. It holds the longest start of `reusable` that any slot did.
   SequenceId acquire(std::size_t length, std::span<const TokenId> reusable);
+  /// Sets the tokens that a slot in use may hold. False if the others in use leave too few.
+  bool try_reserve(SequenceId slot, std::size_t length);
+  /// Leaves a slot with at most `length` tokens. A model that cannot go back is left with none.
+  void truncate(SequenceId slot, std::size_t length);
   /// Looks again for a longer start.
   void catch_up(SequenceId slot, std::span<const TokenId> reusable);
   /// What the slot holds is kept for as long as there is room.

@@ -66,6 +66,8 @@ class Sampler {
 
   /// Takes each token of the output.
   void note(TokenId token) { shaper_.note(token); }
+  /// Takes back the last of them.
+  void forget(std::span<const TokenId> tokens) { shaper_.forget(tokens); }
 
  private:
   Shaper shaper_;

@@ -38,7 +38,7 @@ std::vector<std::shared_ptr<Mailbox>> Scheduler::submit(std::vector<GenerationRe
 GeneratorStats Scheduler::stats() const {
   const std::lock_guard lock(mutex_);
   GeneratorStats stats = batch_.stats();
-  stats.waiting = waiting_.size();
+  stats.waiting += waiting_.size();
   return stats;
 }
 

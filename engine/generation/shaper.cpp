@@ -142,7 +142,7 @@ Shaper::Shaper(Sampling settings, std::span<const TokenId> prompt)
   check(settings_);
   if (settings_.mirostat) most_surprise_ = 2.0 * settings_.mirostat->tau;
   if (settings_.repetition_penalty == 1) return;
-  for (const TokenId token : prompt) counts_[token] = 0;
+  for (const TokenId token : prompt) uses_[token].is_in_prompt = true;
 }
 
 bool Shaper::adjusts() const {
@@ -152,7 +152,8 @@ bool Shaper::adjusts() const {
 
 void Shaper::adjust(std::span<float> logits) const {
   for (const auto& [token, bias] : settings_.logit_bias) logits[token] += bias;
-  for (const auto& [token, count] : counts_) {
+  for (const auto& [token, uses] : uses_) {
+    const std::size_t count = uses.in_output;
     if (!std::isfinite(logits[token])) continue;
     double logit = logits[token];
     logit = logit > 0 ? logit / settings_.repetition_penalty : logit * settings_.repetition_penalty;
@@ -184,13 +185,24 @@ void Shaper::cut(std::span<float> logits) {
 }
 
 void Shaper::note(TokenId token) {
-  if (adjusts()) ++counts_[token];
+  if (adjusts()) ++uses_[token].in_output;
+  if (settings_.mirostat) earlier_surprises_.push_back(most_surprise_);
   const auto chosen = std::ranges::find(kept_, token, &Chance::token);
   if (settings_.mirostat && chosen != kept_.end()) {
     const double surprise = -std::log2(chosen->probability);
     most_surprise_ -= settings_.mirostat->eta * (surprise - settings_.mirostat->tau);
   }
   kept_.clear();
+}
+
+void Shaper::forget(std::span<const TokenId> tokens) {
+  for (const TokenId token : tokens) {
+    if (adjusts() && --uses_[token].in_output == 0 && !uses_[token].is_in_prompt)
+      uses_.erase(token);
+    if (!settings_.mirostat) continue;
+    most_surprise_ = earlier_surprises_.back();
+    earlier_surprises_.pop_back();
+  }
 }
 
 }  // namespace maskwright::generation

@@ -34,12 +34,20 @@ class Shaper {
 
   /// Takes each token of the output, whether it was sampled or forced.
   void note(TokenId token);
+  /// Takes back the last of them.
+  void forget(std::span<const TokenId> tokens);
 
  private:
+  struct Uses {
+    bool is_in_prompt = false;
+    std::size_t in_output = 0;
+  };
+
   Sampling settings_;
-  std::unordered_map<TokenId, std::size_t> counts_;  ///< In the output. The prompt's have zero.
-  double most_surprise_ = 0;                         ///< Mirostat's mu, in bits.
-  std::vector<Chance> kept_;                         ///< By the last cut(), until note().
+  std::unordered_map<TokenId, Uses> uses_;
+  double most_surprise_ = 0;               ///< Mirostat's mu, in bits.
+  std::vector<double> earlier_surprises_;  ///< Under mirostat, mu before each token.
+  std::vector<Chance> kept_;               ///< By the last cut(), until note().
 };
 
 }  // namespace maskwright::generation

@@ -32,6 +32,7 @@ class JsonPrefix {
   /// `text` must outlive this.
   explicit JsonPrefix(std::string_view text);
 
+  std::string_view text() const { return text_; }
   /// In the order of the text, so the root is first.
   const std::vector<Value>& values() const { return values_; }
   /// As much of the value as there is.

@@ -195,6 +195,9 @@ class LlamaModel final : public ChatModel {
 
   ToolFraming tool_framing() const override { return template_.tool_framing(); }
   Sampling default_sampling() const override { return sampling_; }
+  bool starts_text_with_a_space() const override {
+    return llama_vocab_type(llama_model_get_vocab(model_.get())) == LLAMA_VOCAB_TYPE_SPM;
+  }
 
   Prompt render(const Conversation& conversation) const override {
     RenderedPrompt prompt = template_.render(conversation);

@@ -52,10 +52,11 @@ struct Sampling {
 enum class OnLimit : std::uint8_t {
   kClose,     ///< It is steered to a valid end in time.
   kTruncate,  ///< It is cut off.
+  kReport,    ///< As kClose, but if that changed a value, the reason is FinishReason::kLength.
 };
 
 struct GenerationRequest {
-  static constexpr std::size_t kDefaultMaxTokens = 1024;
+  static constexpr std::size_t kDefaultMaxTokens = 4096;
 
   std::vector<TokenId> prompt;
   std::optional<Constraint> constraint;
@@ -87,6 +88,10 @@ struct GenerationRequest {
   /// That can change the logits' last bits, so the default is false with a seed, and otherwise
   /// true.
   std::optional<bool> reuse_cache;
+  /// Whether an output is drafted without its budget, and revised only if it does not fit. Its last
+  /// pieces are then held back. Otherwise the budget masks tokens as they come, which cuts
+  /// whichever value is being written, and Finish::steered can only name the whole output.
+  bool soft_landing = true;
 };
 
 /// Taken after the mask, and before anything in Sampling. Always finite, and zero for forced text.
@@ -109,7 +114,10 @@ struct Finish {
   FinishReason reason = FinishReason::kEndToken;
   TokenId token = 0;            ///< The last token sampled.
   std::string stop;             ///< The string that fired, for kStopString.
-  bool budget_steered = false;  ///< Whether OnLimit::kClose ever masked a token.
+  bool budget_steered = false;  ///< Whether the budget changed a value, or ended the thinking.
+  /// The JSON pointers of the values that the budget cut short, chose or left out. They point into
+  /// the answer, or into the last section. "" also stands for a regex, a choice or a lost section.
+  std::vector<std::string> steered;
 };
 
 /// A whole output, or the next piece of one.

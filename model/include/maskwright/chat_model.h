@@ -83,6 +83,10 @@ class ChatModel : public Model {
 
   /// What the model's makers recommend.
   virtual Sampling default_sampling() const { return {}; }
+
+  /// Whether its tokenizer puts a space before a text, as SentencePiece does, so that the first
+  /// token of an answer has one too.
+  virtual bool starts_text_with_a_space() const { return false; }
 };
 
 struct ModelOptions {

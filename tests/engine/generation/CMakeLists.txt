@@ -1,7 +1,9 @@
 maskwright_library(scripted_model SOURCES scripted_model.cpp PUBLIC maskwright::engine GTest::gtest)
 maskwright_test(generation
-  SOURCES batching_test.cpp constraint_test.cpp sampler_test.cpp sections_test.cpp text_test.cpp
-  LINK maskwright::scripted_model nlohmann_json::nlohmann_json)
+  SOURCES batching_test.cpp constraint_test.cpp landing_test.cpp sampler_test.cpp
+          sections_test.cpp text_test.cpp
+  LINK maskwright::scripted_model maskwright::random_schemas maskwright::conformance
+       nlohmann_json::nlohmann_json)
 
 maskwright_test(device_generation SOURCES device_test.cpp LINK maskwright::engine cuda_processor)
 maskwright_test(emulated_generation SOURCES device_test.cpp LINK emulated_kernels maskwright::engine)

@@ -116,12 +116,36 @@ TEST(Batching, ALongPromptIsReadInChunksWhileOthersKeepDecoding) {
   EXPECT_GE(std::ranges::count(passes, 8, &ScriptedModel::Pass::size), 13);
 }
 
-TEST(Batching, RequestsWaitUntilTheCacheCanHoldThemAtTheirLongest) {
-  Rig rig(prefers({"x"}), {4, 32, 100, 100});
-  for (Generation& generation : rig.start_together(std::vector(5, Rig::free(40)))) {
-    EXPECT_EQ(generation.result().tokens, 40);
+TEST(Batching, RequestsReserveNoCacheForTheirBudget) {
+  Rig rig(says({"hello", " world"}), {16, 64, 200, 200});
+  for (Generation& generation : rig.start_together(std::vector(16, Rig::free(4096)))) {
+    EXPECT_EQ(generation.result().text, "hello world");
   }
-  EXPECT_EQ(widest_pass(rig.model), 2);
+  EXPECT_EQ(widest_pass(rig.model), 16);
+}
+
+TEST(Batching, WhenTheCacheFillsOneWaitsAndNoOutputIsLostOrRepeated) {
+  Rig alone(babbles());
+  std::vector<GenerationRequest> requests = seeded_requests(6);
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    requests[i].max_tokens = 70;
+    requests[i].ignore_eos = true;
+    requests[i].sampling.frequency_penalty = 0.5F;
+    if (i % 2 == 0)
+      requests[i].constraint =
+          alone.compiler.json_schema(R"({"items": {"type": "string"}, "type": "array"})");
+  }
+  for (const bool copies_prefixes : {false, true}) {
+    Rig crowd(babbles(), {6, 32, 160, 160, copies_prefixes});
+    std::vector<Generation> generations = crowd.start_together(requests);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      const Output output = generations[i].result();
+      const Output expected = alone.run(requests[i]);
+      EXPECT_EQ(output.text, expected.text) << i;
+      EXPECT_EQ(output.tokens, expected.tokens) << i;
+    }
+    EXPECT_GT(widest_pass(crowd.model), 160 / 70);
+  }
 }
 
 TEST(Batching, AFreeOutputStopsAtTheEndOfTheContext) {

@@ -111,7 +111,7 @@ void ScriptedModel::forward(std::span<const BatchToken> batch, const LogitEditor
   std::unique_lock lock(mutex_);
   passes_.emplace_back(batch.begin(), batch.end());
   changed_.notify_all();
-  changed_.wait(lock, [&] { return !paused_; });
+  changed_.wait(lock, [&] { return !last_pass_ || passes_.size() <= *last_pass_; });
   EXPECT_FALSE(batch.empty());
   EXPECT_LE(batch.size(), capacity_.batch_tokens);
 
@@ -168,14 +168,14 @@ void ScriptedModel::copy_prefix(SequenceId from, SequenceId to, std::size_t leng
   cache_[to] = tokens;
 }
 
-void ScriptedModel::pause() {
+void ScriptedModel::pause_after(std::size_t passes) {
   const std::lock_guard lock(mutex_);
-  paused_ = true;
+  last_pass_ = passes;
 }
 
 void ScriptedModel::resume() {
   const std::lock_guard lock(mutex_);
-  paused_ = false;
+  last_pass_.reset();
   changed_.notify_all();
 }
 

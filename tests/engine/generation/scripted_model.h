@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,7 +65,8 @@ class ScriptedModel : public Model {
   void copy_prefix(SequenceId from, SequenceId to, std::size_t length) override;
 
   /// While paused, forward() waits, so that a test can queue requests for the same pass.
-  void pause();
+  void pause() { pause_after(0); }
+  void pause_after(std::size_t passes);
   void resume();
 
   std::vector<Pass> passes() const;
@@ -87,7 +89,7 @@ class ScriptedModel : public Model {
   mutable std::condition_variable changed_;
   std::map<SequenceId, std::vector<TokenId>> cache_;
   std::vector<Pass> passes_;
-  bool paused_ = false;
+  std::optional<std::size_t> last_pass_;  // Before the pause.
 };
 
 }  // namespace maskwright::testing

@@ -1,0 +1,16 @@
+// Which values of a document are not the ones that the model wanted.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace maskwright::generation {
+
+/// The JSON pointers of the values that differ, of the arrays that lost items, and of the members
+/// that were left out. Unless `is_whole`, `wanted` breaks off, and whatever `written` has from
+/// there on counts as changed. Whitespace makes no difference.
+std::vector<std::string> changed_values(std::string_view wanted, bool is_whole,
+                                        std::string_view written);
+
+}  // namespace maskwright::generation

@@ -1,0 +1,107 @@
+#include "engine/generation/landing/draft.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "fsm/rejection.h"
+#include "fsm/sequence.h"
+#include "fsm/vocabulary/fewest_tokens.h"
+
+namespace maskwright::generation {
+namespace {
+
+using fsm::Cut;
+using grammar::JsonPrefix;
+
+/// A cost assumes the shortest values and no whitespace. A model takes about twice as many tokens.
+std::size_t expected_tokens(fsm::Cost cost) { return 2 * static_cast<std::size_t>(cost); }
+
+}  // namespace
+
+std::string text_of(const Document& document) {
+  std::string text;
+  for (const TokenId token : document.sequence->tokens())
+    text += document.sequence->tables().texts[token];
+  return text;
+}
+
+Draft::Draft(const Document& document, std::span<const TokenId> output, std::size_t sent,
+             bool has_ended)
+    : automaton_(document.sequence->automaton()),
+      first_(document.first_token),
+      reserve_(document.reserve),
+      starts_{0},
+      text_(text_of(document)),
+      json_(automaton_.grammar().is_json ? std::string_view(text_) : ""),
+      is_whole_(has_ended || (!json_.values().empty() && json_.values()[0].is_finished())),
+      cost_(document.sequence->cost()) {
+  const std::span<const TokenId> tokens = document.sequence->tokens();
+  for (const TokenId token : tokens)
+    starts_.push_back(starts_.back() + automaton_.tables().texts[token].size());
+  // A token that also ends a section's opening marker is not the document's alone.
+  const std::size_t own = first_ + (output[first_] == tokens[0] ? 0 : 1);
+  unsent_ = std::clamp(sent, own, first_ + tokens.size());
+}
+
+std::vector<Cut> Draft::cuts() const { return find_cuts(automaton_, json_, offset_of(unsent_)); }
+
+std::size_t Draft::position_at(std::size_t offset) const {
+  return first_ + (std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1);
+}
+
+std::string Draft::text_from(const Cut& cut) const {
+  const std::size_t start = offset_of(position_of(cut));
+  return text_.substr(start, cut.kept - start) + cut.closing;
+}
+
+// What the draft has after the dropped part, the model is likely to write again.
+std::size_t Draft::length_after(const Cut& cut) const {
+  const std::size_t rest =
+      cut.resumes == JsonPrefix::kAbsent
+          ? expected_tokens(cut.cost)
+          : position_at(text_.size()) - position_at(cut.resumes) + expected_tokens(cost_);
+  const std::size_t closing =
+      fsm::tokens_from_each_byte(text_from(cut), automaton_.tables().trie)[0];
+  return position_of(cut) + closing + rest + reserve_ + 1;
+}
+
+/// Of several cuts in one string, the last counts.
+std::string Draft::without_words(std::span<const Cut> cuts) const {
+  std::map<std::size_t, const Cut*> by_value;
+  for (const Cut& cut : cuts) by_value[cut.value] = &cut;
+  std::string text = text_;
+  for (const auto& [value, cut] : std::views::reverse(by_value))
+    text.replace(cut->kept, cut->resumes - cut->kept, cut->closing);
+  return text;
+}
+
+Draft::Respelling Draft::respelled(std::span<const Cut> cuts) const {
+  std::string text = without_words(cuts);
+  std::size_t start = offset_of(unsent_);
+  const grammar::Grammar& grammar = automaton_.grammar();
+  if (grammar.is_json && grammar.whitespace != Whitespace::kIndent) {
+    start = grammar::without_whitespace(std::string_view(text).substr(0, start)).size();
+    text = grammar::without_whitespace(text);
+  }
+  std::vector<TokenId> tokens = fsm::fewest_tokens(text.substr(start), automaton_.tables().trie);
+  const std::size_t length = unsent_ + tokens.size() + reserve_ + 1;
+  return {unsent_, std::move(tokens), length};
+}
+
+Draft::Respelling Draft::abridged(std::size_t budget) const {
+  std::vector<Cut> words = is_whole_ ? cuts() : std::vector<Cut>();
+  std::erase_if(words, [](const Cut& cut) { return cut.kind != Cut::Kind::kWords; });
+  std::ranges::stable_sort(words, std::greater(), [&](const Cut& cut) {
+    return cut.kept - json_.values()[cut.value].begin;
+  });
+  const auto is_too_long = [&](const Cut& next) {
+    return respelled(std::span<const Cut>(words.data(), &next)).length > budget;
+  };
+  words.erase(std::ranges::partition_point(words, is_too_long), words.end());
+  // Each cut was judged alone, and what follows it may depend on it, as among unique items.
+  if (!words.empty() && fsm::explain_text(automaton_, without_words(words))) words.clear();
+  return respelled(words);
+}
+
+}  // namespace maskwright::generation

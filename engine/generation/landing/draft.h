@@ -1,0 +1,72 @@
+// A document as the model wrote it with no budget, and what it would take to make it fit one.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/generation/phase.h"
+#include "fsm/cuts.h"
+#include "grammar/json/prefix.h"
+
+namespace maskwright::generation {
+
+/// Token positions count from the start of the output, and byte offsets from that of the document.
+class Draft {
+ public:
+  /// `output` has every token so far, of which the first `sent` cannot be taken back.
+  Draft(const Document& document, std::span<const TokenId> output, std::size_t sent,
+        bool has_ended);
+  Draft(const Draft&) = delete;  // `json_` points into `text_`.
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() = default;
+
+  const std::string& text() const { return text_; }
+  /// Empty for a regex or a choice.
+  const grammar::JsonPrefix& json() const { return json_; }
+  /// Whether the model has written all of it.
+  bool is_whole() const { return is_whole_; }
+
+  /// Those that take back no token that was sent.
+  std::vector<fsm::Cut> cuts() const;
+  /// The first token that the cut takes back, and the text to write from there.
+  std::size_t position_of(const fsm::Cut& cut) const { return position_at(cut.kept); }
+  std::string text_from(const fsm::Cut& cut) const;
+  /// An estimate of the whole output's tokens, once the model has finished it after the cut.
+  std::size_t length_after(const fsm::Cut& cut) const;
+
+  /// The first token that can be taken back, and other tokens for the text from there.
+  struct Respelling {
+    std::size_t position;
+    std::vector<TokenId> tokens;
+    std::size_t length;  ///< Of the whole output, if the document is whole.
+  };
+  /// The same values, with no whitespace that is optional, in the fewest tokens.
+  Respelling compacted() const { return respelled({}); }
+  /// That, with as few words dropped from the longest strings as make it fit. If none do, with all
+  /// but their first.
+  Respelling abridged(std::size_t budget) const;
+
+ private:
+  std::size_t position_at(std::size_t offset) const;
+  std::size_t offset_of(std::size_t position) const { return starts_[position - first_]; }
+  std::string without_words(std::span<const fsm::Cut> cuts) const;
+  Respelling respelled(std::span<const fsm::Cut> cuts) const;
+
+  const fsm::Automaton& automaton_;
+  std::size_t first_;   ///< The position of the document's first token.
+  std::size_t unsent_;  ///< And of the first that can be taken back.
+  std::size_t reserve_;
+  std::vector<std::size_t> starts_;  ///< The offset of each token, and of the end.
+  std::string text_;
+  grammar::JsonPrefix json_;
+  bool is_whole_;
+  fsm::Cost cost_;
+};
+
+/// The bytes of a document's tokens.
+std::string text_of(const Document& document);
+
+}  // namespace maskwright::generation

@@ -1,0 +1,108 @@
+// Brings an output to a valid end within its budget, changing as little as it can.
+//
+// A budget mask has to act on an upper bound, and acts last: it would change outputs that fit, and
+// cut whichever value came at the end. So the model drafts with no budget, and near the limit its
+// tokens are held back. A draft that ends in time is sent as it is. One that does not is revised:
+//
+//   1. A trailing section is dropped.
+//   2. A whole draft is written again without whitespace, if that is enough.
+//   3. The draft is cut (choose_cut.h), and the model drafts on from there.
+//   4. When no cut is left, strings lose words, and the budget mask takes over where it must.
+//
+// With 48 tokens, `{"amounts": [1250, 3400, 9875, 6120, 7743, 2218, 5096, 88` is cut after 7743,
+// and the model itself then writes `], "total": 44563}`.
+//
+// Invariant: the tokens that were sent leave a known completion within the budget, so step 4 can
+// always finish. A landing discards at most about as many tokens again as the budget has.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/generation/guide.h"
+#include "fsm/cuts.h"
+#include "maskwright/generator.h"
+
+namespace maskwright::generation {
+
+class Draft;
+
+/// Take back all but `kept` tokens of the output, and go on in one of two ways.
+struct Revision {
+  std::size_t kept = 0;
+  std::string dictated;  ///< The model writes this, and drafts on.
+
+  /// If set, these are written for the model, as far as the budget allows. The budget then binds.
+  std::optional<std::vector<TokenId>> last_tokens;
+};
+
+class Landing {
+ public:
+  /// The context has `room` for that many tokens of output, which is at least `budget`.
+  Landing(std::size_t budget, std::size_t room);
+
+  /// Takes the piece of the token that `guide` has just accepted.
+  void hold(Output piece, Guide& guide);
+  /// Takes the pieces that no revision can change any more.
+  Output release();
+  /// Forgets the held tokens after the first `kept` of the output.
+  void take_back(std::size_t kept);
+
+  /// Whether the draft can take no more tokens.
+  bool is_full() const { return has_ended() || length() >= longest_draft_; }
+  bool has_ended() const { return !held_.empty() && held_.back().piece.finish; }
+
+  /// Nothing while the draft may yet fit, or more of it is needed.
+  std::optional<Revision> revise(std::span<const TokenId> output, Guide& guide);
+  /// The most tokens that can be kept if the budget is to bind from there.
+  std::size_t last_affordable() const;
+  /// From here on, every piece is released at once.
+  void stop_holding() { is_holding_ = false; }
+  bool is_holding() const { return is_holding_; }
+
+  /// Once the output has ended, the pointers of the values that the revisions changed.
+  std::vector<std::string> steered(Guide& guide) const;
+
+ private:
+  struct Held {
+    Output piece;
+    bool is_affordable = false;  ///< The output is sure to end in time from after this token.
+  };
+  /// A value that a cut changed.
+  struct Loss {
+    std::size_t offset;
+    std::string pointer;
+  };
+  /// The last draft, which the output is compared with at its end.
+  struct Wanted {
+    std::optional<SectionText> section;
+    std::string text;
+    bool is_whole;
+  };
+
+  std::size_t length() const { return sent_ + held_.size(); }
+  bool is_over_budget() const { return length() + (has_ended() ? 0 : 1) > budget_; }
+  std::optional<Revision> plan(std::span<const TokenId> output, Guide& guide);
+  std::optional<std::size_t> start_of_trailing_section() const;
+  Revision cut(const Draft& draft, const fsm::Cut& cut);
+
+  std::size_t budget_;
+  std::size_t longest_draft_;
+  std::size_t sent_ = 0;
+  std::size_t settled_ = 0;  ///< Tokens that no revision will take back, sent or not.
+  std::deque<Held> held_;
+  std::vector<std::size_t> section_ends_;  ///< The lengths at which the output could have ended.
+  bool is_holding_ = true;
+
+  std::size_t revisions_ = 0;
+  std::size_t discarded_ = 0;
+  std::vector<Loss> losses_;
+  bool has_lost_section_ = false;
+  std::optional<Wanted> wanted_;
+};
+
+}  // namespace maskwright::generation
