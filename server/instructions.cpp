@@ -7,19 +7,21 @@
 namespace maskwright::server {
 namespace {
 
+std::string line(const std::string& text) { return text.empty() ? text : text + "\n"; }
+
 std::string describe(const FreeText& /*format*/) { return ""; }
 
 std::string describe(const AnyJsonObject& /*format*/) { return "Answer with a JSON object."; }
 
 std::string describe(const JsonSchema& schema) {
-  const auto [root, fields] = outline(schema.text);
-  std::string text = schema.purpose.empty() ? "" : schema.purpose + "\n";
-  if (fields.empty()) {
-    return text + (root.empty() ? "Answer in JSON." : "Answer in JSON: " + root);
+  const auto [description, form] = outline(schema.text);
+  const std::string preface = line(schema.purpose) + line(description);
+  if (form.empty()) {
+    return preface + "Answer in JSON.";
   }
-  return text + (root.empty() ? "" : root + "\n") +
-         "Answer in JSON, using the information that the user gives. The JSON has these fields:" +
-         fields;
+  return preface +
+         "Answer in JSON, using the information that the user gives. The JSON has this form:\n" +
+         form;
 }
 
 std::string describe(const Regex& regex) {

@@ -1,4 +1,4 @@
-// A JSON Schema as a short list that a model can read.
+// A JSON Schema as a short sketch of the document, for a model to read.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 namespace maskwright::server {
 
 struct Outline {
-  std::string root;    ///< What the schema says about the whole document. May be empty.
-  std::string fields;  ///< For each, a newline and an indented line. May be empty.
+  std::string description;  ///< Of the whole document. May be empty.
+  std::string form;         ///< Much like a TypeScript type. Empty if the schema gives no form.
 };
 
 /// Throws ConstraintError if `schema` is not JSON, or is too intricate to outline.
