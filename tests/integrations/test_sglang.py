@@ -52,6 +52,22 @@ def decode(grammars, tokenizer):
     return tokenizer.batch_decode(outputs, skip_special_tokens=True)
 
 
+def test_the_key_options_and_their_variables(backend_for, tokenizer, monkeypatch):
+    def accepts(text):
+        schema = json.dumps({"properties": {"a": {}, "b": {}}})
+        return grammar(backend_for(), "json", schema).try_accept_tokens(tokenizer.encode(text))
+
+    assert accepts('{"b":1,"a":2}')
+    assert not accepts('{"c":1}')
+    monkeypatch.setenv("MASKWRIGHT_KEY_ORDER", "schema")
+    monkeypatch.setenv("MASKWRIGHT_EXTRA_KEYS", "allow")
+    assert not accepts('{"b":1,"a":2}')
+    assert accepts('{"c":1}')
+    monkeypatch.setenv("MASKWRIGHT_EXTRA_KEYS", "no")
+    with pytest.raises(ValueError, match="MASKWRIGHT_EXTRA_KEYS must be one of allow, forbid"):
+        backend_for()
+
+
 def test_the_command_line_takes_the_name(backend_for):
     parser = argparse.ArgumentParser()
     ServerArgs.add_cli_args(parser)

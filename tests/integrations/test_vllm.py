@@ -1,6 +1,7 @@
 """Runs vLLM's front end, engine core, scheduler and structured-output manager, with the plug-in
 loaded from its entry point. Only the worker is ours: see vllm_worker.py."""
 
+import json
 import os
 import re
 
@@ -44,6 +45,7 @@ def llm(model_folder):
 
 def request(max_tokens=40, **fields):
     kinds = {"json", "json_object", "regex", "choice", "grammar", "disable_any_whitespace"}
+    kinds.add("disable_additional_properties")
     wanted = StructuredOutputsParams(**{kind: fields.pop(kind) for kind in kinds & fields.keys()})
     return SamplingParams(max_tokens=max_tokens, structured_outputs=wanted, **fields)
 
@@ -97,6 +99,18 @@ def test_the_context_is_a_budget_too(llm):
         check(output.text, LONG)
 
 
+def test_undeclared_keys_are_forbidden_unless_the_request_allows_them(llm):
+    def keys(**fields):
+        schema = {"type": "object", "properties": {"a": {"const": 1}}, "minProperties": 1}
+        texts = outputs(llm, request(json=schema, n=24, **fields))
+        return {key for output in texts for key in json.loads(output.text)}
+
+    allow = {"extra_keys": "allow"}
+    assert keys() == {"a"}
+    assert keys(extra_args=allow) - {"a"}
+    assert keys(extra_args=allow, disable_additional_properties=True) == {"a"}
+
+
 def test_truncation_on_request(llm):
     [output] = outputs(llm, request(3, json=LONG, extra_args={"on_limit": "truncate"}))
     assert output.finish_reason == "length"
@@ -117,6 +131,7 @@ def test_stop_tokens_wait_for_the_end(llm, tokenizer):
         ({"choice": []}, "choice"),
         ({"json": CONDITIONAL, "max_tokens": 3}, "needs at least"),
         ({"regex": "a", "extra_args": {"on_limit": "?"}}, "on_limit"),
+        ({"json": LONG, "extra_args": {"key_order": "?"}}, "key_order must be one of"),
     ],
 )
 def test_a_bad_request_is_refused_before_it_reaches_the_engine(llm, fields, message):

@@ -22,6 +22,7 @@ from sglang.srt.runtime_context import get_serving
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
+from ._key_options import key_options
 from ._strict import advance
 from ._torch import mask_logits
 
@@ -86,6 +87,7 @@ class Backend(_Masks, BaseGrammarBackend):  # type: ignore[misc]
         self._tokenizer = tokenizer
         self._compiler = Compiler(Vocabulary.from_transformers(tokenizer, ends, size))
         self._is_compact = bool(get_serving().constrained_json_disable_any_whitespace)
+        self._keys = key_options()
 
     @functools.cached_property
     def _xgrammar(self) -> Any:
@@ -103,7 +105,7 @@ class Backend(_Masks, BaseGrammarBackend):  # type: ignore[misc]
         schema = "true" if key_string == "$$ANY$$" else key_string
         return _grammar(
             lambda: self._compiler.json_schema(
-                schema, whitespace="compact" if self._is_compact else "flexible"
+                schema, whitespace="compact" if self._is_compact else "flexible", **self._keys
             )
         )
 

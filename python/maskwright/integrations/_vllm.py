@@ -22,6 +22,7 @@ from vllm.v1.structured_output.backend_types import StructuredOutputGrammar
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
+from ._key_options import key_options
 
 NAME = "maskwright"
 
@@ -36,13 +37,14 @@ def _compiler(tokenizer: Any, size: int, ends: frozenset[int]) -> Compiler:
 
 
 def _is_ours(wanted: Any) -> bool:
-    if wanted is None or wanted.whitespace_pattern or wanted.disable_additional_properties:
+    if wanted is None or wanted.whitespace_pattern:
         return False
     kinds = (wanted.json, wanted.regex, wanted.choice)
     return bool(wanted.json_object) or any(kind is not None for kind in kinds)
 
 
-def _compile(wanted: Any, settings: Any, tokenizer: Any, size: int, ends: set[int]) -> Constraint:
+def _compile(params: Any, settings: Any, tokenizer: Any, size: int, ends: set[int]) -> Constraint:
+    wanted = params.structured_outputs
     with _vocabulary_lock:
         compiler = _compiler(tokenizer, size, frozenset(ends))
     if wanted.regex is not None:
@@ -51,9 +53,13 @@ def _compile(wanted: Any, settings: Any, tokenizer: Any, size: int, ends: set[in
         is_text = isinstance(wanted.choice, str)
         return compiler.choice(json.loads(wanted.choice) if is_text else wanted.choice)
     is_compact = wanted.disable_any_whitespace or settings.disable_any_whitespace
+    keys = key_options(params.extra_args)
+    if wanted.disable_additional_properties or settings.disable_additional_properties:
+        keys["extra_keys"] = "forbid"
     return compiler.json_schema(
         {"type": "object"} if wanted.json_object else wanted.json,
         whitespace="compact" if is_compact else "flexible",
+        **keys,
     )
 
 
@@ -120,7 +126,7 @@ class Backend:
     def grammar_for(self, request: Any) -> Grammar:
         config, params = self._config, request.sampling_params
         constraint = _compile(
-            params.structured_outputs,
+            params,
             config.structured_outputs_config,
             self._tokenizer,
             config.model_config.get_vocab_size(),
@@ -133,8 +139,8 @@ class Backend:
         if not self._may_reason:
             return Grammar(constraint, lambda: limit)
 
-        # Reasoning may end anywhere in a step's drafts. If it leaves too little, vLLM cuts off the
-        # shortest document. The request is not kept, since it holds the grammar.
+        # Reasoning may end anywhere in a step's drafts. If it leaves too little, vLLM cuts off
+        # even a minimal document. The request is not kept, since it holds the grammar.
         output, drafts = request.output_token_ids, config.num_speculative_tokens
         return Grammar(constraint, lambda: max(limit - len(output) - drafts, constraint.min_tokens))
 
@@ -152,7 +158,7 @@ def _check_request(
         return
     size, ends = model_config.get_vocab_size(), {tokenizer.eos_token_id}
     try:
-        constraint = _compile(wanted, structured_outputs_config, tokenizer, size, ends)
+        constraint = _compile(self, structured_outputs_config, tokenizer, size, ends)
         if _closes_in_time(self):
             constraint.matcher(self.max_tokens)
     except ConstraintError as error:
@@ -190,6 +196,7 @@ def _wrapped(owner: type, name: str, wrapper: Callable[..., Any]) -> Any:
 
 def install() -> None:
     """Raises AttributeError or TypeError, and changes nothing, if vLLM is not as expected."""
+    key_options()  # A mistyped variable stops the start, and not each request.
     if missing := sorted(Grammar.__abstractmethods__):
         raise TypeError(f"its grammars must have {', '.join(missing)}")
     if hasattr(StructuredOutputManager, "_has_maskwright"):
