@@ -15,10 +15,10 @@ namespace maskwright::server {
 struct RequestDefaults {
   std::size_t max_tokens = GenerationRequest::kDefaultMaxTokens;
   std::optional<OnLimit> on_limit;  ///< Without one, answers are closed and calls are reported.
-  bool soft_landing = true;
-  SchemaDefaults schema;
   bool show_schema = true;
   Sampling sampling;
+  SchemaDefaults schema;
+  bool soft_landing = true;
 };
 
 /// What a request says about its reply.

@@ -137,9 +137,13 @@ SEVEN = {"const": {"a": 7}}
 )
 def test_every_constraint_field_is_enforced_on_every_route(server, fields, pattern):
     responses = server.client().responses
+    unled = {
+        **fields,
+        "schema_options": fields.get("schema_options", {}) | {"leading_space": False},
+    }
     for text in [
         server.chat(max_tokens=40, extra_body=fields).choices[0].message.content,
-        complete(server, max_tokens=40, extra_body=fields).choices[0].text,
+        complete(server, max_tokens=40, extra_body=unled).choices[0].text,
         responses.create(
             model="any", input="Hi", max_output_tokens=40, extra_body=fields
         ).output_text,

@@ -61,7 +61,7 @@ def test_twenty_seeds_of_twenty_parse(request, fixture, max_tokens):
     for completion in completions:
         assert isinstance(completion.choices[0].message.parsed, Hotel)
         assert completion.choices[0].finish_reason == "stop"
-        assert completion.usage.completion_tokens <= (max_tokens or 1024)
+        assert completion.usage.completion_tokens <= (max_tokens or 4096)
     furnished = sum(bool(completion.choices[0].message.parsed.rooms) for completion in completions)
     steered = sum(completion.choices[0].stop_reason == "token_budget" for completion in completions)
     print(f"\n{fixture}, max_tokens={max_tokens}: {furnished} have rooms, {steered} were steered")

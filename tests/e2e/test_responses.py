@@ -66,7 +66,8 @@ def test_every_event_has_the_clients_type_and_the_stream_equals_the_whole(
         deltas = [e.delta for e in events if e.type.endswith(".delta") and e.output_index == index]
         assert "".join(deltas) == text_of(item) == text_of(events[-1].response.output[index])
     assert (events[-1].type, events[-1].response.usage) == (f"response.{whole.status}", whole.usage)
-    assert whole.status == ("incomplete" if tool_choice == "none" else "completed")
+    is_cut = tool_choice == "none" or "steered" in whole.model_extra
+    assert whole.status == ("incomplete" if is_cut else "completed")
 
 
 def test_instructions_and_parts_make_the_same_prompt_as_chat(server):

@@ -139,6 +139,7 @@ def test_a_document_closes_at_the_end_of_the_context(tiny_model):
 def test_metrics_count_what_happened(tiny_model):
     with serving("--model", tiny_model) as server:
         fields = {"response_format": schema_format({"type": "string"}), "max_tokens": 9}
+        fields["extra_body"] = {"soft_landing": False}  # A discarded draft has masks too.
         usages = [server.chat(**fields, logit_bias=ENDLESS_STRING).usage for _ in range(2)]
         refusal(server, max_tokens=0)
         metrics = server.metrics()

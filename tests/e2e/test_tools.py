@@ -37,7 +37,7 @@ def calls_of(choice):
     calls = [(call.function.name, call.function.arguments) for call in choice.message.tool_calls]
     for name, arguments in calls:
         jsonschema.validate(json.loads(arguments), {"type": "object", **(SCHEMAS[name] or {})})
-    assert choice.finish_reason == "tool_calls"
+    assert choice.finish_reason == ("length" if "steered" in choice.model_extra else "tool_calls")
     assert len({call.id for call in choice.message.tool_calls}) == len(calls)
     return calls
 
