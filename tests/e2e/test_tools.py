@@ -102,7 +102,8 @@ def test_auto_with_a_response_format_is_a_valid_call_or_a_valid_answer(framed):
 def test_joined_deltas_equal_the_calls_and_name_each_once(framed):
     fields = {"tools": TOOLS, "tool_choice": "required", "seed": 5, "max_tokens": 200}
     fields["logit_bias"] = NEVER_END
-    expected = calls_of(framed.chat(**fields).choices[0])
+    [whole] = framed.chat(**fields).choices
+    expected = calls_of(whole)
     chunks = list(framed.chat(**fields, stream=True))
     deltas = [call for chunk in chunks for call in chunk.choices[0].delta.tool_calls or []]
     for index, (name, arguments) in enumerate(expected):
@@ -112,7 +113,7 @@ def test_joined_deltas_equal_the_calls_and_name_each_once(framed):
         assert not any(delta.id or delta.function.name for delta in rest)
         assert "".join(delta.function.arguments for delta in [first, *rest]) == arguments
     assert deltas[-1].index == len(expected) - 1
-    assert chunks[-1].choices[0].finish_reason == "tool_calls"
+    assert chunks[-1].choices[0].finish_reason == whole.finish_reason
 
 
 class Order(BaseModel):
