@@ -8,7 +8,7 @@ maskwright_library(engine
           generation/mailbox.cpp generation/sampler.cpp generation/scheduler.cpp
           generation/stop_scanner.cpp generation/transcriber.cpp generation/utf8_assembler.cpp
           generation/landing/changed_values.cpp generation/landing/choose_cut.cpp
-          generation/landing/draft.cpp generation/landing/landing.cpp
+          generation/landing/draft.cpp generation/landing/landing.cpp generation/landing/losses.cpp
   PUBLIC maskwright::fsm
   PRIVATE maskwright::kernels Threads::Threads)
 

@@ -51,8 +51,8 @@ std::optional<std::size_t> read_logprobs(const Field& body) {
 }  // namespace
 
 ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults) {
-  refuse_unsupported_fields(body, {"best_of", "chat_template_kwargs", "n", "prompt_logprobs",
-                                   "reasoning_effort", "tool_choice", "tools"});
+  refuse_unsupported_fields(body, {"best_of", "chat_template_kwargs", "messages", "n",
+                                   "prompt_logprobs", "reasoning_effort", "tool_choice", "tools"});
   ApiRequest request = read_common_fields(body, defaults);
   ChatRequest& chat = request.chat;
   for (const Field& message : body["messages"].items()) {

@@ -108,9 +108,7 @@ void Chat::tidy(Output& piece, Running& running) const {
     piece.text.erase(0, piece.text.find_first_not_of(" \n"));
   }
   // An agent runs a call that looks complete.
-  running.is_calls = running.is_calls || !piece.sections.empty();
-  if (reports_steered_calls_ && running.is_calls && piece.finish &&
-      !piece.finish->steered.empty()) {
+  if (reports_steered_calls_ && piece.finish && piece.finish->steered_sections) {
     piece.finish->reason = FinishReason::kLength;
   }
 }
@@ -152,8 +150,7 @@ Chat ChatService::start(ChatRequest request) {
   }
   const bool drops_leading_space = request.raw_prompts.empty() && is_json(request.format);
   for (Generation& generation : generator_.start_all(std::move(generations))) {
-    chat.generations_.push_back(
-        {std::move(generation), drops_leading_space, !request.generation.constraint});
+    chat.generations_.push_back({std::move(generation), drops_leading_space});
   }
   chat.reports_steered_calls_ = request.reports_steered_calls;
   return chat;

@@ -91,7 +91,6 @@ class Chat {
   struct Running {
     std::optional<Generation> generation;  ///< Empty once finished.
     bool drops_leading_space = false;      ///< Until its first text.
-    bool is_calls = false;                 ///< It has made a call, or can have no other document.
   };
 
   void tidy(Output& piece, Running& running) const;

@@ -106,7 +106,8 @@ std::string repeated_fields(const Field& body) {
 
 ApiRequest read_responses_request(const Field& body, const RequestDefaults& defaults) {
   refuse_what_needs_more(body);
-  refuse_unsupported_fields(body, {"chat_template_kwargs", "text", "tool_choice", "tools"});
+  refuse_unsupported_fields(body,
+                            {"chat_template_kwargs", "input", "text", "tool_choice", "tools"});
   ApiRequest request = read_common_fields(body, defaults);
   ChatRequest& chat = request.chat;
   chat.prompt_field = "input";

@@ -65,11 +65,11 @@ bool has_part(std::string_view name, std::initializer_list<std::string_view> par
   return std::ranges::any_of(parts, [&](auto part) { return lower.find(part) != lower.npos; });
 }
 
-/// These are read, or hold the conversation. Any name may occur inside them.
+/// Every route reads these.
 bool is_honoured(std::string_view name) {
   constexpr auto kHonoured = std::to_array<std::string_view>(
-      {"guided_choice", "guided_json", "guided_regex", "input", "json_schema", "messages",
-       "response_format", "schema_options", "show_schema", "structured_outputs"});
+      {"guided_choice", "guided_json", "guided_regex", "json_schema", "response_format",
+       "schema_options", "show_schema", "structured_outputs"});
   return std::ranges::count(kHonoured, name) > 0;
 }
 
@@ -84,20 +84,41 @@ bool sounds_like_a_constraint(std::string_view name) {
              ErrorCode::kUnsupported);
 }
 
-/// Gateways wrap a constraint in a field of their own, as in nvext.guided_json, but also attach
-/// notes such as a response_id. So a plain string counts only under a name that means nothing else.
+/// Whether a name in snake_case, kebab-case or camelCase has one of the words, or its plural.
+bool has_word(std::string_view name, std::initializer_list<std::string_view> words) {
+  std::string spaced = " ";
+  unsigned char before = ' ';
+  for (const unsigned char c : name) {
+    if (std::isupper(c) != 0 && std::islower(before) != 0) {
+      spaced += ' ';
+    }
+    spaced += std::isalpha(c) != 0 ? static_cast<char>(std::tolower(c)) : ' ';
+    before = c;
+  }
+  spaced += ' ';
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    const std::string start = " " + std::string(word);
+    return has_part(spaced, {start + " ", start + "s "});
+  });
+}
+
+/// Gateways wrap a constraint in a field of their own, as in nvext.guided_json, but they also
+/// attach notes. So a name that may mean something else counts only with a value that looks like a
+/// schema.
 bool is_nested_constraint(const grammar::Json& value) {
-  if (!sounds_like_a_constraint(value.key)) {
+  const bool is_label = value.is_string() && value.parent->key == "metadata";  // OpenAI's.
+  if (value.kind == Field::Kind::kNull || value.kind == Field::Kind::kFalse || is_label ||
+      (value.is_string() && value.text.empty())) {
     return false;
   }
-  if (!value.is_string()) {
-    return value.size > 0 || value.is_true();
+  if (has_word(value.key, {"ebnf", "grammar", "guided", "regex"})) {
+    return true;
   }
-  if (value.text.empty() || value.parent->key == "metadata") {  // OpenAI's free labels.
-    return false;
-  }
-  return value.text.starts_with('{') || value.text.starts_with("json") ||
-         has_part(value.key, {"ebnf", "grammar", "guided", "regex"});
+  const std::string_view text =
+      value.text.substr(std::min(value.text.find_first_not_of(" \t\r\n"), value.text.size()));
+  return has_word(value.key,
+                  {"constraint", "format", "json", "schema", "structural", "structured"}) &&
+         (value.size > 0 || value.is_true() || text.starts_with('{') || text.starts_with("json"));
 }
 
 bool is_neutral(const Field& field, const Unsupported& unsupported) {

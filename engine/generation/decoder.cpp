@@ -189,7 +189,7 @@ void Decoder::take(Pick pick, bool is_forced) {
   }
   piece.forced_tokens = is_forced ? 1 : 0;
   if (landing_) {
-    landing_->hold(std::move(piece), guide_);
+    landing_->hold(std::move(piece), output(), guide_);
   } else {
     unsent_.append(std::move(piece));
   }
@@ -243,11 +243,11 @@ Output Decoder::release() {
 
 void Decoder::report_steering(Finish& finish) {
   if (landing_) {
-    finish.steered = landing_->steered(guide_);
-  }
-  // With no draft to compare, a masked token may have changed anything.
-  if (guide_.was_masked_blindly()) {
+    landing_->report(guide_, finish);
+  } else if (guide_.was_answer_masked()) {
+    // With no draft to compare, a masked token may have changed anything.
     finish.steered = {""};
+    finish.steered_sections = guide_.has_section();
   }
   finish.budget_steered = !finish.steered.empty() || guide_.was_thinking_cut();
   if (on_limit_ == OnLimit::kReport && !finish.steered.empty()) {

@@ -71,9 +71,11 @@ const kernels::Recipe& Guide::mask() {
 void Guide::update_mask() {
   offer_ = {};
   phase_->offer(left(), offer_);
-  if (offer_.budget_binds && is_thinking()) was_thinking_cut_ = true;
-  if (offer_.budget_binds && !is_thinking() && !(is_budget_imposed_ && is_revised_))
-    was_masked_blindly_ = true;
+  if (offer_.budget_binds && is_thinking()) {
+    was_thinking_cut_ = true;
+  } else if (offer_.budget_binds && is_limited(left())) {
+    was_answer_masked_ = true;
+  }
   kernels::Recipe& mask = offer_.base;
   mask.deny(offer_.denied);
   mask.allow(offer_.allowed);

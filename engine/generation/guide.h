@@ -13,8 +13,8 @@
 
 namespace maskwright::generation {
 
-/// The phases of a request's output, together with its wishes about single tokens. Where those
-/// wishes would leave no token, they give way.
+/// The phases of a request's output, together with its bans and limits on single tokens. Where
+/// those would leave no token, they give way.
 class Guide {
  public:
   /// `budget` is at least the plot's cost, or kUnlimited. It binds only thinking, until
@@ -42,9 +42,9 @@ class Guide {
   bool may_be_cut_off() const { return !is_limited(budget_) || is_free(); }
   bool is_thinking() const { return phase_->is_thinking(); }
   bool was_thinking_cut() const { return was_thinking_cut_; }
-  /// Whether a limit masked a token of an answer that had not been drafted without it: the budget,
-  /// if it was imposed from the start, or else the limit on nesting.
-  bool was_masked_blindly() const { return was_masked_blindly_; }
+  /// Whether the budget has ever masked a token outside of thinking.
+  bool was_answer_masked() const { return was_answer_masked_; }
+  bool has_section() const { return has_section_; }
 
   // For a landing.
 
@@ -55,8 +55,8 @@ class Guide {
   /// Nothing until a constraint has taken a token, and in the marker that opens a section.
   std::optional<Document> document();
   bool is_between_sections() const { return has_section_ && phase_->may_end(); }
-  /// Goes back to the start of an output that is to be revised. Once that is written again, it
-  /// ends after the next section.
+  /// Goes back to the start, so that the tokens which a revision keeps can be accepted again. From
+  /// then on no new section may follow one: the output ends at the first chance.
   void restart();
   /// The next tokens spell these bytes, and the last of them may go on.
   void dictate(std::string bytes);
@@ -89,7 +89,7 @@ class Guide {
   Offer offer_;  ///< Its base is the mask, and points into its lists.
   bool has_mask_ = false;
   bool was_thinking_cut_ = false;
-  bool was_masked_blindly_ = false;
+  bool was_answer_masked_ = false;
 };
 
 }  // namespace maskwright::generation

@@ -10,7 +10,7 @@ bool is_silent_about_others(const ObjectShape& object) {
   return object.declaration == ObjectShape::Declaration::kProperties;
 }
 
-/// Failing another schema's `additionalProperties` can take such a key.
+/// An object may have to have an undeclared key, to fail another schema that forbids those.
 bool needs_an_extra_key(const ObjectShape& object) {
   return is_silent_about_others(object) &&
          !std::ranges::all_of(object.required_regions, &ObjectShape::Region::is_declared);

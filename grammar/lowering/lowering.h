@@ -125,7 +125,7 @@ class Lowering {
   Shape violating(const Shape& shape, const PropertyNames& names);
   ObjectShape::Member& member(ObjectShape& object, NameId name);
   bool declares(Role role) const { return notes_declarations_ && role == Role::kDeclares; }
-  void declare_keys_of(SchemaId condition, Shape& shape);
+  void declare_keys_of(SchemaId condition, Shape& shape, std::size_t depth = 0);
   bool name_each(ObjectShape& object, const TextSet& keys);
   void split_regions(ObjectShape& object, std::span<const Properties::Patterned> patterns,
                      Conjunct additional);

@@ -49,7 +49,13 @@ Member& Lowering::member(ObjectShape& object, NameId name) {
 }
 
 /// The keys that an `if` asks about belong to the object, whichever way the answer goes.
-void Lowering::declare_keys_of(SchemaId condition, Shape& shape) {
+void Lowering::declare_keys_of(SchemaId condition, Shape& shape, std::size_t depth) {
+  work_.spend(10 * (1 + shape.objects.size()));
+  for (const Assertion& assertion : graph_.schemas[condition].applied) {
+    const auto* all = std::get_if<AllOf>(&assertion.body);  // Also a $ref.
+    if (all == nullptr || depth == limits::kSchemaDepth.most) continue;
+    for (const SchemaId part : all->schemas) declare_keys_of(part, shape, depth + 1);
+  }
   for (const Assertion& assertion : graph_.schemas[condition].direct) {
     for (ObjectShape& object : shape.objects) {
       if (const auto* properties = std::get_if<Properties>(&assertion.body)) {
@@ -198,7 +204,8 @@ void Lowering::require(Shape& shape, const Required& required, Role role) {
     for (const NameId name : required.names) {
       Member& needed = member(object, name);
       needed.required = true;
-      if (declares(role)) needed.is_declared = needed.is_demanded = true;
+      if (declares(role)) needed.is_declared = true;
+      if (declares(role) && required.orders_keys) needed.is_demanded = true;
     }
   }
 }

@@ -353,7 +353,11 @@ class SchemaReader {
                                             {{&member, Types{types::kObject, false}},
                                              {&member, Required{{builder.name(member.key)}}}}});
       const SchemaId then =
-          member.is_array() ? builder.add({&member, {{&member, names(member)}}}) : schema(member);
+          member.is_array()
+              ? builder.add(
+                    {&member,
+                     {{&member, Required{.names = names(member).names, .orders_keys = false}}}})
+              : schema(member);
       schema_.applied.push_back({&member, Conditional{has_key, then, kTrueSchema}});
     }
   }

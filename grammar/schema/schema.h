@@ -89,6 +89,7 @@ struct Properties {
 };
 struct Required {
   std::vector<NameId> names;
+  bool orders_keys = true;  ///< Under KeyOrder::kRequired. Not so for a dependency.
 };
 struct PropertyCount {
   CountRange count;

@@ -45,9 +45,9 @@ static void check_compiling(const mw_compiler* compiler) {
   EXPECT(mw_compile_regex(compiler, NULL, &constraint) == MW_INVALID);
   EXPECT(mw_compile_regex(NULL, "1", &constraint) == MW_INVALID);
   EXPECT(mw_compile_regex(compiler, "1", NULL) == MW_INVALID);
-  const mw_option bad[] = {
-      {"key_order", "?"}, {"indent", "256"}, {"assert_formats", ""}, {"?", ""}};
-  for (int i = 0; i < 4; ++i)
+  const mw_option bad[] = {{"key_order", "?"},  {"indent", "256"},      {"assert_formats", ""},
+                           {"extra_keys", "?"}, {"leading_space", "1"}, {"?", ""}};
+  for (int i = 0; i < 6; ++i)
     EXPECT(mw_compile_json_schema(compiler, "true", &bad[i], 1, &constraint) == MW_INVALID);
   EXPECT(constraint == NULL);
 

@@ -60,6 +60,20 @@ def test_a_steered_call_does_not_look_complete(server, on_limit, reason):
     assert (choice.finish_reason, choice.steered) == (reason, ["/note"])
 
 
+def test_a_call_that_gave_way_to_an_answer_is_reported(hermes_server):
+    [choice] = hermes_server.chat(
+        tools=[tool("save", {"properties": {"a": {"const": "x" * 40}}, "required": ["a"]})],
+        response_format=schema_format({"type": "boolean"}),
+        logit_bias={str(ord("<")): 100},
+        max_tokens=30,
+    ).choices
+    assert (choice.finish_reason, choice.steered, choice.message.tool_calls) == (
+        "length",
+        [""],
+        None,
+    )
+
+
 def keys_written(server, **options):
     schema = {"type": "object", "properties": {"a": {"const": 1}, "b": {"const": 1}}}
     bias = {str(ord(character)): 4 for character in '",ab'}
@@ -125,6 +139,8 @@ def test_a_constrained_completion_has_room_by_default(server):
     [
         ({"nvext": {"guided_json": NOTE}}, "nvext.guided_json"),
         ({"nvext": {"guided_regex": "a+"}}, "nvext.guided_regex"),
+        ({"input": {"guided_json": {}}}, "input.guided_json"),
+        ({"config": {"responseSchema": " {}"}}, "config.responseSchema"),
         ({"options": [{}, {"format": "json"}]}, "options[1].format"),
         (
             {"metadata": {"a": {"response_format": {"type": "json_object"}}}},
@@ -140,6 +156,7 @@ def test_a_constraint_inside_an_unknown_field_is_refused(server, fields, param):
 
 def test_notes_inside_unknown_fields_are_not_constraints(server):
     notes = {"nvext": {"guided_json": None, "response_id": "r1"}, "metadata": {"grammar": "en"}}
+    notes["app"] = {"information": {"a": 1}, "infrastructure": ["k8s"], "schema": "v2"}
     assert server.chat(max_tokens=1, extra_body=notes).usage.completion_tokens == 1
 
 

@@ -67,6 +67,14 @@ def test_formats_can_be_annotations(compiler):
     assert accepts(compiler.json_schema(schema, assert_formats=False), '"soon"')
 
 
+def test_the_options_for_keys_and_a_leading_space(compiler):
+    schema = {"properties": {"a": {}, "b": {}}}
+    changed = compiler.json_schema(schema, "required", extra_keys="forbid", leading_space=True)
+    for text, by_default in [('{"b":1,"a":2}', False), ('{"c":1}', True), (" {}", False)]:
+        assert accepts(compiler.json_schema(schema), text) == by_default
+        assert accepts(changed, text) != by_default
+
+
 def test_the_default_dialect_applies(compiler):
     """Draft 7 ignores what stands beside a $ref."""
     schema = {"definitions": {"n": {"type": "integer"}}, "$ref": "#/definitions/n", "minimum": 5}
@@ -81,7 +89,7 @@ def test_resources_as_dicts_or_text(compiler, resource):
     assert not accepts(constraint, "{}")
 
 
-@pytest.mark.parametrize("option", ["key_order", "default_dialect"])
+@pytest.mark.parametrize("option", ["key_order", "extra_keys", "default_dialect"])
 def test_an_unknown_option_value_is_named(compiler, option):
     error = refusal(compiler.json_schema, True, **{option: "other"})
     assert error.code == "invalid"

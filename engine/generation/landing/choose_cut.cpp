@@ -20,11 +20,21 @@ constexpr std::size_t kShortestProse = 32;
 bool drops_the_end(const Cut& cut) { return cut.resumes == JsonPrefix::kAbsent; }
 
 /// Whether it leaves an array or an object empty, or drops a member that holds one.
-bool is_drastic(const Cut& cut, const JsonPrefix& json) {
+bool loses_a_container(const Cut& cut, const JsonPrefix& json) {
   const JsonPrefix::Value& value = json.values()[cut.value];
   if (cut.kind == Cut::Kind::kWords) return false;
   if (value.index == 0 && cut.kind != Cut::Kind::kMember) return true;
   return value.is_member() && json.text_of(value).substr(0, 1).find_first_of("[{") == 0;
+}
+
+/// The draft's cuts, less those that would leave a short string.
+std::vector<Cut> harmless_cuts(const Draft& draft) {
+  std::vector<Cut> cuts = draft.cuts();
+  std::erase_if(cuts, [&](const Cut& cut) {
+    return cut.kind == Cut::Kind::kWords &&
+           cut.kept - draft.json().values()[cut.value].begin < kShortestProse;
+  });
+  return cuts;
 }
 
 /// A list that lacks its last item is truer than one whose last item lacks a part.
@@ -48,26 +58,35 @@ std::optional<Cut> choose_cut(const Draft& draft, std::size_t budget, bool can_w
   const JsonPrefix::Value& last = json.values().back();
   if (can_wait && last.is_member() && last.begin == JsonPrefix::kAbsent) return std::nullopt;
 
-  std::vector<Cut> cuts = draft.cuts();
-  std::erase_if(cuts, [&](const Cut& cut) {
-    return cut.kind == Cut::Kind::kWords &&
-           cut.kept - json.values()[cut.value].begin < kShortestProse;
-  });
+  const std::vector<Cut> cuts = harmless_cuts(draft);
   if (cuts.empty()) return std::nullopt;
   const auto fitting = std::find_if(cuts.rbegin(), cuts.rend(), [&](const Cut& cut) {
     return draft.length_after(cut) <= budget;
   });
   const auto best = fitting != cuts.rend() ? fitting.base() - 1 : cuts.begin();
+  if (!can_wait) return whole_item_around(*best, cuts, json);
 
-  // The best cut itself, or else one that stops the draft from growing, so that it becomes whole.
-  const auto stops_growth = [&](const Cut& cut) {
-    return drops_the_end(cut) && !is_drastic(cut, json);
-  };
-  const auto timely = std::find_if(best, cuts.end(), stops_growth);
-  if (timely == best || (timely != cuts.end() && can_wait))
-    return whole_item_around(*timely, cuts, json);
-  if (can_wait) return std::nullopt;
-  return whole_item_around(*best, cuts, json);
+  // Only a cut of what the model is still writing cannot wait. If that is later than the best one,
+  // it leaves too little room, but it lets the model finish, and the next choice is then exact.
+  const auto urgent = std::find_if(best, cuts.end(), [&](const Cut& cut) {
+    return drops_the_end(cut) && !loses_a_container(cut, json);
+  });
+  if (urgent == cuts.end()) return std::nullopt;
+  return whole_item_around(*urgent, cuts, json);
+}
+
+std::size_t sendable_length(const Draft& draft, std::size_t most) {
+  const std::vector<JsonPrefix::Value>& values = draft.json().values();
+  if (values.empty()) return most;
+  const std::vector<Cut> cuts = harmless_cuts(draft);
+  const auto last = std::find_if(cuts.rbegin(), cuts.rend(),
+                                 [&](const Cut& cut) { return draft.position_of(cut) <= most; });
+  if (last != cuts.rend()) return draft.position_of(whole_item_around(*last, cuts, draft.json()));
+  // A cut before a member shows only once its key is known.
+  const auto begun = std::find_if(
+      values.rbegin(), values.rend(),
+      [](const JsonPrefix::Value& value) { return value.begin != JsonPrefix::kAbsent; });
+  return std::min(most, draft.position_at(begun->begin));
 }
 
 }  // namespace maskwright::generation

@@ -29,6 +29,9 @@ class Draft {
   /// Whether the model has written all of it.
   bool is_whole() const { return is_whole_; }
 
+  /// Of the token that holds this byte.
+  std::size_t position_at(std::size_t offset) const;
+
   /// Those that take back no token that was sent.
   std::vector<fsm::Cut> cuts() const;
   /// The first token that the cut takes back, and the text to write from there.
@@ -45,12 +48,11 @@ class Draft {
   };
   /// The same values, with no whitespace that is optional, in the fewest tokens.
   Respelling compacted() const { return respelled({}); }
-  /// That, with as few words dropped from the longest strings as make it fit. If none do, with all
-  /// but their first.
+  /// The same, with just enough words dropped from the ends of the longest strings to make it fit.
+  /// Each string keeps its first word, even if the result is then still too long.
   Respelling abridged(std::size_t budget) const;
 
  private:
-  std::size_t position_at(std::size_t offset) const;
   std::size_t offset_of(std::size_t position) const { return starts_[position - first_]; }
   std::string without_words(std::span<const fsm::Cut> cuts) const;
   Respelling respelled(std::span<const fsm::Cut> cuts) const;

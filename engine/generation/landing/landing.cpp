@@ -16,13 +16,15 @@ namespace {
 
 /// How far past the budget a draft may go, to show what the model wants there.
 constexpr std::size_t kLookahead = 64;
-constexpr std::size_t kMostRevisions = 8;
+constexpr std::size_t kMostCuts = 8;
+/// An unfinished item of up to this many tokens is held back whole.
+constexpr std::size_t kLongestHeldItem = 256;
 
-/// A token is sent once the tokens left are ample for the model to write every required value in
-/// its own way: four times their cost and 32 more, or else their cost and 1,024 more. This returns
-/// the highest cost for which `left` is ample.
-std::size_t amply_affordable(std::size_t left) {
-  const auto beyond = [&](std::size_t margin) { return left - std::min(left, margin); };
+/// A cost assumes the shortest values. To write them in its own way, a model is left four times
+/// their cost and 32 tokens more, or else their cost and 1,024 more. This returns the highest cost
+/// for which `left` tokens allow that, once `spent` of them are gone.
+std::size_t cost_with_margin(std::size_t left, std::size_t spent) {
+  const auto beyond = [&](std::size_t margin) { return left - std::min(left, spent + margin); };
   return std::max(beyond(32) / 4, beyond(1024));
 }
 
@@ -35,15 +37,34 @@ bool is_same_section(const std::optional<SectionText>& a, const std::optional<Se
 Landing::Landing(std::size_t budget, std::size_t room)
     : budget_(budget), longest_draft_(std::min(budget + kLookahead, room)) {}
 
-void Landing::hold(Output piece, Guide& guide) {
+void Landing::hold(Output piece, std::span<const TokenId> output, Guide& guide) {
   held_.push_back({std::move(piece)});
-  const std::size_t left = budget_ - std::min(budget_, length());
-  if (!is_holding_ || (has_ended() ? !is_over_budget() : guide.fits(amply_affordable(left)))) {
-    settled_ = length();
-  } else if (!has_ended()) {
-    held_.back().is_affordable = guide.fits(left);
+  if (!is_holding_ || has_ended()) {
+    if (!is_holding_ || !is_over_budget()) settled_ = length();
+    return;
   }
-  if (!has_ended() && guide.is_between_sections()) section_ends_.push_back(length());
+  if (guide.is_between_sections()) section_ends_.push_back(length());
+  const std::size_t left = budget_ - std::min(budget_, length());
+  if (guide.fits(cost_with_margin(left, kLongestHeldItem))) {
+    settled_ = length();
+    return;
+  }
+  held_.back().is_affordable = guide.fits(left);
+  if (guide.fits(cost_with_margin(left, 0))) settle_near_limit(output, guide);
+}
+
+/// Settles what comes before the unfinished section or item. The margin holds from here, but need
+/// not from there, so that place must be known to be affordable.
+void Landing::settle_near_limit(std::span<const TokenId> output, Guide& guide) {
+  std::size_t sendable = length();
+  if (!section_ends_.empty() && section_ends_.back() >= settled_) {
+    sendable = section_ends_.back();
+  } else if (const std::optional<Document> document = guide.document()) {
+    // Finding cuts rereads the document, so a long one is not asked at every token.
+    if (length() % (1 + length() / kLongestHeldItem) != 0) return;
+    sendable = sendable_length(Draft(*document, output, settled_, false), length());
+  }
+  if (sendable > settled_ && held_[sendable - sent_ - 1].is_affordable) settled_ = sendable;
 }
 
 void Landing::take_back(std::size_t kept) {
@@ -69,10 +90,7 @@ std::size_t Landing::last_affordable() const {
 std::optional<Revision> Landing::revise(std::span<const TokenId> output, Guide& guide) {
   if (!is_holding_ || held_.empty() || !is_over_budget()) return std::nullopt;
   std::optional<Revision> revision = plan(output, guide);
-  if (revision) {
-    ++revisions_;
-    discarded_ += length() - revision->kept;
-  }
+  if (revision) discarded_ += length() - revision->kept;
   return revision;
 }
 
@@ -91,9 +109,13 @@ std::optional<Revision> Landing::plan(std::span<const TokenId> output, Guide& gu
   const Draft draft(*document, output, settled_, has_ended());
   // Only what follows a section's body shows whether the model wants another section.
   if (draft.is_whole() && !is_full()) return std::nullopt;
-  const bool may_cut = revisions_ < kMostRevisions && discarded_ < budget_ + 4 * kLookahead;
+  const bool may_cut = cuts_ < kMostCuts && discarded_ < budget_ + 4 * kLookahead;
   if (may_cut && !(draft.is_whole() && draft.compacted().length <= budget_)) {
-    if (const auto chosen = choose_cut(draft, budget_, !is_full())) return cut(draft, *chosen);
+    if (const std::optional<fsm::Cut> cut = choose_cut(draft, budget_, !is_full())) {
+      ++cuts_;
+      losses_.add(*cut, draft.json());
+      return Revision{.kept = draft.position_of(*cut), .dictated = draft.text_from(*cut)};
+    }
   }
   if (!is_full()) return std::nullopt;
 
@@ -111,42 +133,29 @@ std::optional<std::size_t> Landing::start_of_trailing_section() const {
   return *(later - 1);
 }
 
-Revision Landing::cut(const Draft& draft, const fsm::Cut& cut) {
-  using Kind = fsm::Cut::Kind;
-  // The model writes all that follows afresh, so what later cuts lost may come back.
-  std::erase_if(losses_, [&](const Loss& loss) { return loss.offset >= cut.kept; });
-  const grammar::JsonPrefix& json = draft.json();
-  const std::span values = json.values();
-  const grammar::JsonPrefix::Value& value = values[cut.value];
-  losses_.push_back(
-      {cut.kept, json.pointer(cut.kind == Kind::kItems ? values[value.parent] : value)});
-  for (const auto& later : values.subspan(cut.value + 1)) {
-    if (cut.kind == Kind::kMembers && later.parent == value.parent &&
-        later.key_end != grammar::JsonPrefix::kAbsent)
-      losses_.push_back({cut.kept, json.pointer(later)});
+void Landing::report(Guide& guide, Finish& finish) const {
+  const std::optional<Document> document = guide.document();
+  if (wanted_ && !(document && is_same_section(document->section, wanted_->section))) {
+    finish.steered = {""};
+    finish.steered_sections = wanted_->section || (document && document->section);
+    return;
   }
-  return {.kept = draft.position_of(cut), .dictated = draft.text_from(cut)};
-}
-
-std::vector<std::string> Landing::steered(Guide& guide) const {
-  std::vector<std::string> pointers;
-  for (const Loss& loss : losses_) pointers.push_back(loss.pointer);
-  if (wanted_) {
-    const std::optional<Document> document = guide.document();
-    if (!document || !is_same_section(document->section, wanted_->section)) return {""};
+  std::vector<std::string>& pointers = finish.steered;
+  if (document && (wanted_ || cuts_ > 0)) {
     const std::string text = text_of(*document);
-    if (document->sequence->automaton().grammar().is_json) {
+    pointers = losses_.in(text);
+    if (wanted_ && document->sequence->automaton().grammar().is_json) {
       std::ranges::move(changed_values(wanted_->text, wanted_->is_whole, text),
                         std::back_inserter(pointers));
-    } else if (!wanted_->is_whole || text != wanted_->text) {
+    } else if (wanted_ && (!wanted_->is_whole || text != wanted_->text)) {
       pointers.emplace_back();
     }
   }
+  finish.steered_sections = has_lost_section_ || (!pointers.empty() && document->section);
   if (has_lost_section_) pointers.emplace_back();
   std::set<std::string> listed;
   std::erase_if(pointers,
                 [&](const std::string& pointer) { return !listed.insert(pointer).second; });
-  return pointers;
 }
 
 }  // namespace maskwright::generation

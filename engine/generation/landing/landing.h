@@ -24,12 +24,10 @@
 #include <vector>
 
 #include "engine/generation/guide.h"
-#include "fsm/cuts.h"
+#include "engine/generation/landing/losses.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
-
-class Draft;
 
 /// Take back all but `kept` tokens of the output, and go on in one of two ways.
 struct Revision {
@@ -46,7 +44,7 @@ class Landing {
   Landing(std::size_t budget, std::size_t room);
 
   /// Takes the piece of the token that `guide` has just accepted.
-  void hold(Output piece, Guide& guide);
+  void hold(Output piece, std::span<const TokenId> output, Guide& guide);
   /// Takes the pieces that no revision can change any more.
   Output release();
   /// Forgets the held tokens after the first `kept` of the output.
@@ -64,18 +62,13 @@ class Landing {
   void stop_holding() { is_holding_ = false; }
   bool is_holding() const { return is_holding_; }
 
-  /// Once the output has ended, the pointers of the values that the revisions changed.
-  std::vector<std::string> steered(Guide& guide) const;
+  /// Once the output has ended, says what the revisions changed.
+  void report(Guide& guide, Finish& finish) const;
 
  private:
   struct Held {
     Output piece;
     bool is_affordable = false;  ///< The output is sure to end in time from after this token.
-  };
-  /// A value that a cut changed.
-  struct Loss {
-    std::size_t offset;
-    std::string pointer;
   };
   /// The last draft, which the output is compared with at its end.
   struct Wanted {
@@ -88,7 +81,7 @@ class Landing {
   bool is_over_budget() const { return length() + (has_ended() ? 0 : 1) > budget_; }
   std::optional<Revision> plan(std::span<const TokenId> output, Guide& guide);
   std::optional<std::size_t> start_of_trailing_section() const;
-  Revision cut(const Draft& draft, const fsm::Cut& cut);
+  void settle_near_limit(std::span<const TokenId> output, Guide& guide);
 
   std::size_t budget_;
   std::size_t longest_draft_;
@@ -98,9 +91,9 @@ class Landing {
   std::vector<std::size_t> section_ends_;  ///< The lengths at which the output could have ended.
   bool is_holding_ = true;
 
-  std::size_t revisions_ = 0;
+  std::size_t cuts_ = 0;
   std::size_t discarded_ = 0;
-  std::vector<Loss> losses_;
+  Losses losses_;
   bool has_lost_section_ = false;
   std::optional<Wanted> wanted_;
 };

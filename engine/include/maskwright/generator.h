@@ -118,6 +118,7 @@ struct Finish {
   /// The JSON pointers of the values that the budget cut short, chose or left out. They point into
   /// the answer, or into the last section. "" also stands for a regex, a choice or a lost section.
   std::vector<std::string> steered;
+  bool steered_sections = false;  ///< Whether the budget changed a section, or left one out.
 };
 
 /// A whole output, or the next piece of one.

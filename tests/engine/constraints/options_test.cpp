@@ -20,7 +20,7 @@ TEST(RequiredOrder, LetsOtherKeysComeAnywhere) {
 TEST(RequiredOrder, LeavesFreeAKeyThatOnlyAConditionNeeds) {
   expect_language(
       R"({"properties":{"a":{},"b":{},"c":{}},"required":["b"],"dependentRequired":{"a":["c"]}})",
-      {R"({"b":1,"c":1,"a":1})", R"({"c":1,"b":1})"}, {R"({"a":1,"b":1})"},
+      {R"({"b":1,"c":1,"a":1})", R"({"c":1,"a":1,"b":1})"}, {R"({"a":1,"b":1})"},
       {.key_order = KeyOrder::kRequired});
 }
 
@@ -52,6 +52,9 @@ TEST(ForbiddenExtraKeys, CountEverySchemaThatApplies) {
   expect_closed(R"({"if":{"properties":{"a":{"const":1},"b":{"const":1}}},
                     "then":{"properties":{"c":{}}},"else":{"properties":{"d":{}}}})",
                 {R"({"a":1,"b":1,"c":1})", R"({"a":2,"b":1,"d":1})"}, {R"({"a":2,"c":1})"});
+  expect_closed(R"({"properties":{"a":{}},"if":{"$ref":"#/$defs/q"},"else":{"required":["a"]},
+                    "$defs":{"q":{"properties":{"z":{"const":2}}}}})",
+                {R"({"a":1,"z":2})", R"({"z":2})"}, {R"({"z":1})", R"({"y":1})"});
 }
 
 TEST(ForbiddenExtraKeys, DoNotChangeWhatANegationMeans) {

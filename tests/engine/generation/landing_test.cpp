@@ -102,6 +102,35 @@ TEST(Landing, NamesTheOptionalMembersThatItLeavesOut) {
   EXPECT_EQ(first.steered, Pointers{"/ref"});
 }
 
+TEST(Landing, NamesEveryMemberThatADraftHeldAndNoneThatCameBack) {
+  constexpr std::string_view kSchema = R"({"type": "object", "required": ["t"],
+      "properties": {"t": {}, "a": {}, "b": {}, "c": {}}})";
+  const std::string text = R"({"a":"0123456789","b":22,"c":333,"t":4444})";
+  for (std::size_t budget = 11; budget <= text.size(); ++budget) {
+    const Landed landed(kSchema, text, budget);
+    EXPECT_EQ(landed.value["t"], 4444) << landed.output.text;
+    for (const std::string key : {"a", "b", "c"}) {
+      // The scripted model comes to `c` only if a draft gets that far.
+      if (key == "c" && budget < 32) continue;
+      if (key == "b" && budget < 24) continue;
+      EXPECT_NE(std::ranges::count(landed.steered, "/" + key) == 1, landed.value.contains(key))
+          << key << " in " << landed.output.text << " at " << budget;
+    }
+  }
+}
+
+TEST(Landing, DropsALongIdentifierWhole) {
+  const std::string id = '"' + std::string(64, 'q') + '"';
+  for (std::size_t budget = 80; budget < 205; budget += 3) {
+    const Landed landed(R"({"type": "array"})", "[" + id + "," + id + "," + id + "," + id + "]",
+                        budget);
+    for (const Json& item : landed.value) EXPECT_EQ(item.dump(), id) << budget;
+    EXPECT_EQ(landed.value.size(), (budget - 2) / 67) << budget;
+  }
+  const Landed member(R"({"required": ["n"]})", R"({"n":1,"sha":)" + id + "}", 70);
+  EXPECT_EQ(member.output.text, R"({"n":1})");
+}
+
 constexpr std::string_view kNote = R"({"type": "object", "required": ["note", "sum"],
     "properties": {"note": {"type": "string"}, "sum": {"type": "integer"}}})";
 
@@ -136,7 +165,7 @@ TEST(Landing, StreamsAllButTheEndOfALongOutput) {
   rig.model.pause_after(400);
   Generation generation = rig.generator.start(rig.schema(R"({"type": "array"})", 500));
   std::string text;
-  while (text.size() < 2 * 398) text += generation.next().text;
+  while (text.size() < 2 * 390) text += generation.next().text;
   rig.model.resume();
   text += generation.result().text;
   EXPECT_GE(Json::parse(text).size(), 495);
