@@ -176,8 +176,9 @@ def test_batch_counts_steered_rows_apart_also_after_resuming(tiny_model, tmp_pat
 
 def test_generate_names_the_pointers(tiny_model, tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(NOTE))
+    flags = ["--max-tokens", 12, "--temperature", 1000, "--seed", 1]  # Few tokens end a string.
     done = maskwright(
-        "generate", "--model", tiny_model, "--schema", tmp_path / "s.json", "--max-tokens", 12, "x"
+        "generate", "--model", tiny_model, "--schema", tmp_path / "s.json", *flags, "x"
     )
     assert "note" in json.loads(done.stdout)
     assert "the token budget steered /note;" in done.stderr
