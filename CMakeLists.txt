@@ -15,6 +15,9 @@ include(cmake/Metaschemas.cmake)
 
 # Each folder uses only those before it.
 set(folders grammar kernels fsm engine)
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # The library needs no RE2 or zlib.
+  list(APPEND folders conformance)
+endif()
 if(NOT SKBUILD)
   list(APPEND folders capi)
 endif()

@@ -1,12 +1,12 @@
-#include "engine/conformance/check.h"
+#include "conformance/check.h"
 
 #include <algorithm>
 #include <iostream>
 #include <utility>
 
 #include "cli/offline.h"
-#include "engine/conformance/report/json.h"
-#include "engine/conformance/report/text.h"
+#include "conformance/report/json.h"
+#include "conformance/report/text.h"
 
 namespace maskwright::cli {
 namespace {

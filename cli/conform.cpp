@@ -5,12 +5,12 @@
 #include <sstream>
 
 #include "cli/offline.h"
-#include "engine/conformance/files.h"
-#include "engine/conformance/report/html.h"
-#include "engine/conformance/report/json.h"
-#include "engine/conformance/report/junit.h"
-#include "engine/conformance/report/text.h"
-#include "engine/conformance/run.h"
+#include "conformance/files.h"
+#include "conformance/report/html.h"
+#include "conformance/report/json.h"
+#include "conformance/report/junit.h"
+#include "conformance/report/text.h"
+#include "conformance/run.h"
 #include "model/progress_bar.h"
 #include "server/instructions.h"
 

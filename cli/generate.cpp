@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "cli/commands.h"
-#include "engine/conformance/display.h"
-#include "engine/conformance/files.h"
-#include "engine/conformance/typos.h"
+#include "conformance/display.h"
+#include "conformance/files.h"
+#include "conformance/typos.h"
 #include "grammar/json/text.h"
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"

@@ -13,7 +13,7 @@
 
 #include "cli/commands.h"
 #include "cli/offline.h"
-#include "engine/conformance/display.h"
+#include "conformance/display.h"
 #include "engine/option_names.h"
 #include "server/limits.h"
 

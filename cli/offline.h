@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/conformance/trial.h"
+#include "conformance/trial.h"
 #include "maskwright/chat_model.h"
 #include "maskwright/schema_options.h"
 

@@ -1,5 +1,5 @@
 #include "cli/offline.h"
-#include "engine/conformance/files.h"
+#include "conformance/files.h"
 #include "engine/option_names.h"
 #include "grammar/json/document.h"
 

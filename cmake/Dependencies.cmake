@@ -43,7 +43,7 @@ if(MASKWRIGHT_BENCH)
   find_package(benchmark 1.7 CONFIG REQUIRED) # benchmark::benchmark
 endif()
 
-if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # For engine/conformance.
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # For conformance/.
   find_package(ZLIB REQUIRED)    # ZLIB::ZLIB
   find_package(re2 CONFIG QUIET) # re2::re2
   if(NOT re2_FOUND)              # Debian's has no CMake package.

@@ -12,7 +12,7 @@
 #include <optional>
 #include <string_view>
 
-#include "fsm/stepper/stepper.h"
+#include "fsm/json/stepper.h"
 
 namespace maskwright::fsm {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "fsm/automaton.h"
+#include "fsm/json/automaton.h"
 #include "grammar/json/prefix.h"
 
 namespace maskwright::fsm {

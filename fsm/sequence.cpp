@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fsm/masks/masker.h"
+#include "fsm/json/masker.h"
 #include "maskwright/error.h"
 
 namespace maskwright::fsm {

@@ -15,9 +15,9 @@
 #include <string>
 #include <vector>
 
-#include "fsm/automaton.h"
-#include "fsm/masks/masker.h"
-#include "fsm/stepper/stepper.h"
+#include "fsm/json/automaton.h"
+#include "fsm/json/masker.h"
+#include "fsm/json/stepper.h"
 
 namespace maskwright::fsm {
 

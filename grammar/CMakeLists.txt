@@ -5,17 +5,21 @@ maskwright_embed_metaschemas(metaschemas.inc)
 
 maskwright_library(grammar
   SOURCES
-    alphabet.cpp error.cpp fixpoint.cpp grammar.cpp lexeme_builder.cpp limits.cpp work_meter.cpp schema_grammar.cpp
+    base/error.cpp base/limits.cpp base/work_meter.cpp
     json/document.cpp json/encoding.cpp json/prefix.cpp json/slips.cpp json/text.cpp
-    lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp lowering/extra_keys.cpp
-    lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp lowering/shape.cpp lowering/simplify.cpp
-    lowering/tags.cpp lowering/unevaluated.cpp
+    lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp
+    lowering/extra_keys.cpp lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp
+    lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
+    lowering/unevaluated.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
-    regex/unicode_properties.cpp unicode_tables.inc
+    regex/unicode_properties.cpp
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
     schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
-    text/text_list.cpp text/text_set.cpp unique_items.cpp
+    text/text_list.cpp text/text_set.cpp
+    values/alphabet.cpp values/fixpoint.cpp values/grammar.cpp values/lexeme_builder.cpp
+    values/unique_items.cpp
+    unicode_tables.inc
   PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

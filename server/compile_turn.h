@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <mutex>
 
-#include "grammar/work_meter.h"
+#include "grammar/base/work_meter.h"
 
 namespace maskwright::server {
 

@@ -25,8 +25,8 @@
 #include <utility>
 #include <vector>
 
+#include "grammar/base/limits.h"
 #include "grammar/json/text.h"
-#include "grammar/limits.h"
 #include "grammar/schema/resources.h"
 #include "server/outline_sketch.h"
 

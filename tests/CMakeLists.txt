@@ -1,7 +1,7 @@
 # The target `tests` builds every program that a folder below declares.
 add_custom_target(tests)
 
-set(folders grammar kernels fsm engine/conformance engine/constraints)
+set(folders grammar kernels fsm conformance engine/constraints)
 if(MASKWRIGHT_SERVER)
   list(APPEND folders model engine/generation server fuzz)
 endif()

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "engine/conformance/corpus.h"
-#include "engine/conformance/files.h"
+#include "conformance/corpus.h"
+#include "conformance/files.h"
 
 namespace maskwright::bench {
 

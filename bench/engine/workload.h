@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/conformance/tokens.h"
+#include "conformance/tokens.h"
 #include "maskwright/compiler.h"
 
 namespace maskwright::bench {

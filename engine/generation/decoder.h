@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/generation/guide.h"
+#include "engine/generation/guide/guide.h"
 #include "engine/generation/landing/landing.h"
 #include "engine/generation/sampler.h"
 #include "engine/generation/transcriber.h"

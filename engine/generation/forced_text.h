@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/generation/model_tokens.h"
+#include "engine/generation/guide/model_tokens.h"
 #include "kernels/recipe.h"
 
 namespace maskwright::generation {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "engine/generation/batch.h"
+#include "engine/generation/guide/model_tokens.h"
 #include "engine/generation/mailbox.h"
-#include "engine/generation/model_tokens.h"
 
 namespace maskwright::generation {
 

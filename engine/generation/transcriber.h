@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/generation/guide.h"
+#include "engine/generation/guide/guide.h"
 #include "engine/generation/stop_scanner.h"
 #include "engine/generation/utf8_assembler.h"
 #include "maskwright/generator.h"

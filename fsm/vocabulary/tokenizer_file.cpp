@@ -7,7 +7,7 @@
 
 #include "fsm/vocabulary/gguf_file.h"
 #include "fsm/vocabulary/pieces.h"
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/json/document.h"
 
 namespace maskwright::fsm {

@@ -5,9 +5,9 @@
 #include <ranges>
 #include <utility>
 
+#include "grammar/base/limits.h"
 #include "grammar/json/encoding.h"
 #include "grammar/json/slips.h"
-#include "grammar/limits.h"
 #include "maskwright/error.h"
 
 namespace maskwright::grammar {

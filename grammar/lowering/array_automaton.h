@@ -1,8 +1,8 @@
 // From the shape of an array to an automaton over its items.
 #pragma once
 
-#include "grammar/grammar.h"
 #include "grammar/lowering/lowering.h"
+#include "grammar/values/grammar.h"
 
 namespace maskwright::grammar {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/schema/schema.h"
 
 namespace maskwright::grammar {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "grammar/limits.h"
+#include "grammar/base/limits.h"
 
 namespace maskwright::grammar {
 namespace {

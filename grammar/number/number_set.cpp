@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 
 namespace maskwright::grammar {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/number/number_set.h"
 #include "grammar/number/scientific_forms.h"
 #include "grammar/regex/regex.h"

@@ -11,7 +11,7 @@
 #include <set>
 #include <utility>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/regex/nfa.h"
 
 namespace maskwright::grammar {

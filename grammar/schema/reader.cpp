@@ -8,7 +8,7 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/json/text.h"
 #include "grammar/schema/formats.h"
 #include "grammar/schema/graph_builder.h"

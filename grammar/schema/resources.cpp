@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "grammar/limits.h"
+#include "grammar/base/limits.h"
 #include "grammar/schema/metaschemas.h"
 #include "grammar/schema/uri.h"
 #include "grammar/schema/wrappers.h"

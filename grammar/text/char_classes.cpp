@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 
 namespace maskwright::grammar {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "grammar/base/work_meter.h"
 #include "grammar/text/char_set.h"
-#include "grammar/work_meter.h"
 
 namespace maskwright::grammar {
 

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "grammar/base/work_meter.h"
 #include "grammar/text/ascii_set.h"
 #include "grammar/text/char_classes.h"
-#include "grammar/work_meter.h"
 
 namespace maskwright::grammar {
 

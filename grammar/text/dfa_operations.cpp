@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "grammar/interner.h"
+#include "grammar/base/interner.h"
 #include "grammar/text/dfa.h"
 #include "grammar/text/spelling.h"
 

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <optional>
 
-#include "engine/conformance/validator.h"
+#include "conformance/validator/validator.h"
 #include "fsm/sequence.h"
 #include "grammar/json/text.h"
 #include "grammar/schema/wrappers.h"

@@ -1,7 +1,7 @@
 // Under sanitizers a compile can take a minute to reach the work limit.
 #pragma once
 
-#include "grammar/work_meter.h"
+#include "grammar/base/work_meter.h"
 
 namespace maskwright::fuzz {
 

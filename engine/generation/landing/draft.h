@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/generation/phase.h"
+#include "engine/generation/guide/phase.h"
 #include "fsm/cuts.h"
 #include "grammar/json/prefix.h"
 

@@ -23,7 +23,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/generation/guide.h"
+#include "engine/generation/guide/guide.h"
 #include "engine/generation/landing/losses.h"
 #include "maskwright/generator.h"
 

@@ -1,10 +1,10 @@
 // What happens at the limits of a compile, and of an output.
-#include "grammar/limits.h"
+#include "grammar/base/limits.h"
 
 #include <algorithm>
 
+#include "grammar/base/work_meter.h"
 #include "grammar/json/document.h"
-#include "grammar/work_meter.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
 namespace maskwright::test {

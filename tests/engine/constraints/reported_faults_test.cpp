@@ -2,7 +2,7 @@
 #include <array>
 #include <filesystem>
 
-#include "engine/conformance/corpus.h"
+#include "conformance/corpus.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
 namespace maskwright::test {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/conformance/validator.h"
+#include "conformance/validator/validator.h"
 #include "tests/engine/constraints/byte_compiler.h"
 #include "tests/grammar/random_schema.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/conformance/validator.h"
+#include "conformance/validator/validator.h"
 #include "tests/engine/generation/rig.h"
 #include "tests/grammar/random_schema.h"
 

@@ -1,0 +1,15 @@
+// Reports for a terminal.
+#pragma once
+
+#include <string>
+
+#include "conformance/check.h"
+#include "conformance/report/report.h"
+
+namespace maskwright::conformance {
+
+/// The worst failures, and then the counts.
+std::string to_text(const Report& report);
+std::string to_text(const Check& check);
+
+}  // namespace maskwright::conformance

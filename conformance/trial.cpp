@@ -1,0 +1,239 @@
+// A random walk plays the worst model. It takes any allowed token, with punctuation half the time
+// so that it leaves strings and opens containers, and its budget ranges from none to spare to
+// ample.
+#include "conformance/trial.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <random>
+
+#include "conformance/display.h"
+#include "engine/stable_hash.h"
+#include "grammar/json/text.h"
+
+namespace maskwright::conformance {
+namespace {
+
+std::optional<TokenId> random_token(std::span<const MaskWord> mask, std::mt19937_64& random) {
+  constexpr int kGuesses = 8;  // A dense mask is long to count, and easy to hit.
+  for (int guess = 0; guess < kGuesses; ++guess) {
+    const auto token = static_cast<TokenId>(random() % (mask.size() * 32));
+    if (allows(mask, token)) return token;
+  }
+  const auto count = [](MaskWord word) { return word == 0 ? 0 : std::popcount(word); };
+  std::size_t allowed = 0;
+  for (const MaskWord word : mask) allowed += count(word);
+  if (allowed == 0) return std::nullopt;
+  auto skipped = static_cast<int>(random() % allowed);
+  std::size_t place = 0;
+  for (; skipped >= count(mask[place]); ++place) skipped -= count(mask[place]);
+  MaskWord word = mask[place];
+  for (; skipped > 0; --skipped) word &= word - 1;
+  return static_cast<TokenId>(place * 32 + std::countr_zero(word));
+}
+
+}  // namespace
+
+Constraint compile(const Compiler& compiler, const Case& tested) {
+  return tested.is_regex ? compiler.regex(tested.source)
+                         : compiler.json_schema(tested.source, tested.options);
+}
+
+std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sample) {
+  return engine::stable_hash(std::to_string(seed) + " " + std::to_string(sample) + " " +
+                             tested.source);
+}
+
+SampleJudge::SampleJudge(const Case& tested)
+    : is_regex_(tested.is_regex),
+      validator_(is_regex_
+                     ? R"({"pattern":)" + grammar::json_string("^(?:" + tested.source + ")$") + "}"
+                     : tested.source,
+                 tested.options) {}
+
+Judgement SampleJudge::judge(const std::string& text) {
+  return validator_.judge(is_regex_ ? grammar::json_string(text) : text);
+}
+
+void SampleJudge::judge(const std::string& sample, Result& result) {
+  ++result.samples;
+  const auto [verdict, reason] = judge(sample);
+  if (verdict == Verdict::kInvalid) result.worsen(Outcome::kInvalidSample, reason, sample);
+  if (verdict == Verdict::kCannotJudge) result.worsen(Outcome::kUnjudged, reason, sample);
+  if (result.outcome == Outcome::kPass) result.document = sample;
+}
+
+class Bench::Trial {
+ public:
+  Trial(const Bench& bench, const Case& tested)
+      : bench_(bench), case_(tested), mask_(bench.vocabulary_.mask_words()) {}
+
+  Result run(const SampleOptions& samples) && {
+    try {
+      result_.warnings = find_typos(case_);
+      const Stopwatch stopwatch;
+      const Constraint constraint = compile(bench_.compiler_, case_);
+      constraint.matcher().fill_mask(mask_);
+      result_.first_mask_us = stopwatch.microseconds();
+      result_.narrowings.assign(constraint.narrowings().begin(), constraint.narrowings().end());
+      replay(constraint);
+      sample(constraint, samples);
+    } catch (const ConstraintError& error) {
+      const bool is_believed = error.code() == ErrorCode::kUnsatisfiable &&
+                               std::ranges::none_of(case_.instances, &Instance::is_valid);
+      if (!is_failure(result_.outcome)) result_.pointer = error.pointer();
+      result_.worsen(is_believed ? Outcome::kUnsatisfiable : Outcome::kRefused, error.reason());
+    } catch (const std::exception& error) {
+      result_.worsen(Outcome::kCrash, error.what());
+    }
+    return std::move(result_);
+  }
+
+ private:
+  struct Replay {
+    bool accepted = false;
+    std::size_t bytes = 0;  ///< That the masks allowed.
+  };
+
+  /// Labels take no account of key order, so an instance may be rejected for its order alone. Each
+  /// is therefore also replayed with free order, where there is no such excuse.
+  void replay(const Constraint& constraint) {
+    if (case_.instances.empty()) return;
+    const std::optional<Constraint> in_any_order = compile_in_any_order();
+    for (const Instance& instance : case_.instances) {
+      const auto tokens = bench_.tokenizer_.encode(instance.text);
+      if (!tokens) {
+        result_.worsen(Outcome::kUnjudged, "the vocabulary cannot spell an instance",
+                       instance.text);
+        continue;
+      }
+      ++result_.instances;
+      const Replay in_order = feed(constraint, *tokens, instance);
+      const Replay freely = in_any_order ? feed(*in_any_order, *tokens, instance) : in_order;
+      const std::string order = in_order.accepted == freely.accepted ? ""
+                                : in_order.accepted && !instance.is_valid
+                                    ? " with keys in the schema's order"
+                                    : " with keys in any order";
+      if (!instance.is_valid) {
+        if (in_order.accepted || freely.accepted)
+          dispute(Outcome::kInvalidAccepted, order, instance);
+      } else if (!freely.accepted) {
+        dispute(Outcome::kValidRejected, order + " after " + counted(freely.bytes, "byte"),
+                instance);
+      } else if (!in_order.accepted) {
+        result_.worsen(Outcome::kPassAnyOrder,
+                       "a valid instance has keys out of the schema's order", instance.text);
+      }
+    }
+  }
+
+  std::optional<Constraint> compile_in_any_order() const {
+    if (case_.is_regex || case_.options.key_order == KeyOrder::kAny) return std::nullopt;
+    SchemaOptions options = case_.options;
+    options.key_order = KeyOrder::kAny;
+    try {
+      return bench_.compiler_.json_schema(case_.source, options);
+    } catch (const ConstraintError&) {
+      return std::nullopt;  // Free order takes more work, and is not what the case asked for.
+    }
+  }
+
+  Replay feed(const Constraint& constraint, std::vector<TokenId> tokens, const Instance& instance) {
+    tokens.push_back(bench_.vocabulary_.eos_token_ids().front());
+    Matcher matcher = constraint.matcher();
+    std::size_t bytes = 0;
+    for (const TokenId token : tokens) {
+      fill_mask(matcher);
+      const bool is_allowed = allows(mask_, token);
+      if (matcher.accept(token) != is_allowed) fail(Outcome::kDeadEnd, "", instance.text);
+      if (!is_allowed) return {false, bytes};
+      bytes += bench_.vocabulary_.bytes(token).size();
+    }
+    return {true, bytes};
+  }
+
+  /// The masks contradict a label. The validator hints at which of them is wrong.
+  void dispute(Outcome outcome, std::string note, const Instance& instance) {
+    const Verdict verdict = SampleJudge(case_).judge(instance.text).verdict;
+    if (verdict == (instance.is_valid ? Verdict::kInvalid : Verdict::kValid)) {
+      note += "; so does the validator, so the label may be wrong";
+    }
+    fail(outcome, note, instance.text);
+  }
+
+  void sample(const Constraint& constraint, const SampleOptions& options) {
+    if (options.count == 0) return;
+    const std::size_t most = options.spare_tokens;
+    const std::array<std::size_t, 4> spares = {most / 4, 0, most / 32, most};
+    SampleJudge judge(case_);
+    for (std::size_t i = 0; i < options.count; ++i) {
+      const std::size_t budget = constraint.min_tokens() + spares[i % spares.size()];
+      std::mt19937_64 random(sample_seed(case_, options.seed, i));
+      if (const auto document = walk(constraint.matcher(budget), budget, random)) {
+        judge.judge(*document, result_);
+      }
+    }
+  }
+
+  std::optional<std::string> walk(Matcher matcher, std::size_t budget, std::mt19937_64& random) {
+    std::string document;
+    std::vector<MaskWord> punctuation(mask_.size());
+    for (std::size_t used = 0; used < budget; ++used) {
+      fill_mask(matcher);
+      std::optional<TokenId> token;
+      if (random() % 2 == 0) {
+        std::ranges::transform(mask_, bench_.punctuation_, punctuation.begin(), std::bit_and());
+        token = random_token(punctuation, random);
+      }
+      if (!token) token = random_token(mask_, random);
+      if (!token || !matcher.accept(*token)) {
+        fail(Outcome::kDeadEnd, "", document);
+        return std::nullopt;
+      }
+      if (matcher.finished()) return document;
+      document += bench_.vocabulary_.bytes(*token);
+    }
+    fail(Outcome::kOverBudget, "", document);
+    return std::nullopt;
+  }
+
+  void fill_mask(Matcher& matcher) {
+    const Stopwatch stopwatch;
+    matcher.fill_mask(mask_);
+    result_.masks.add(stopwatch.microseconds());
+  }
+
+  void fail(Outcome outcome, const std::string& note, const std::string& document) {
+    result_.worsen(outcome, std::string(about(outcome).meaning) + note, document);
+  }
+
+  const Bench& bench_;
+  const Case& case_;
+  std::vector<MaskWord> mask_;
+  Result result_;
+};
+
+// Without a cache, every case's time is that of a schema never seen before.
+Bench::Bench(const Vocabulary& vocabulary)
+    : vocabulary_(vocabulary),
+      compiler_(vocabulary, 0),
+      tokenizer_(vocabulary),
+      punctuation_(vocabulary.mask_words()) {
+  for (TokenId token = 0; token < static_cast<TokenId>(vocabulary.size()); ++token) {
+    const std::string_view bytes = vocabulary.bytes(token);
+    if (bytes.size() <= 4 && bytes.find_first_of("\"{}[],:") != std::string_view::npos) {
+      punctuation_[token / 32] |= MaskWord{1} << (token % 32);
+    }
+  }
+}
+
+Result Bench::run(const Case& tested, const SampleOptions& samples) const {
+  if (!tested.error.empty()) return {Outcome::kUnreadable, tested.error};
+  const Stopwatch stopwatch;
+  Result result = Trial(*this, tested).run(samples);
+  result.seconds = stopwatch.seconds();
+  return result;
+}
+
+}  // namespace maskwright::conformance

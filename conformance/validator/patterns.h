@@ -1,0 +1,33 @@
+// ECMA-262 patterns, matched by RE2.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "conformance/validator/validator.h"
+
+namespace maskwright::conformance {
+
+/// Keeps the patterns that it has compiled.
+class Patterns {
+ public:
+  Patterns();
+  Patterns(const Patterns&) = delete;
+  Patterns& operator=(const Patterns&) = delete;
+  ~Patterns();
+
+  /// Whether `pattern` matches anywhere in `text`.
+  Verdict search(std::string_view pattern, std::string_view text);
+
+ private:
+  struct Compiled;
+
+  std::map<std::string, std::unique_ptr<Compiled>, std::less<>> compiled_;
+};
+
+/// Whether `text` is a pattern.
+Verdict check_pattern_syntax(std::string_view text);
+
+}  // namespace maskwright::conformance

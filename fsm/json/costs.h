@@ -1,0 +1,161 @@
+// How many tokens it takes to finish each part of a grammar.
+//
+// A cost is not the least possible, but it is honest: from any state that costs c > 0, some token
+// leads to a state that costs less. So a matcher that keeps "cost <= tokens left" can always
+// finish.
+//
+// That holds because a document is cut into pieces that are tokenised apart. A fixed piece, such as
+// `,"name":`, is tokenised optimally from each of its bytes on, so the first token of that
+// tokenisation always makes progress. A pattern has a table of its own (pattern_costs.h), and
+// everything else costs one token for each byte.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fsm/json/cost_bounds.h"
+#include "fsm/json/object_progress.h"
+#include "fsm/text/pattern_costs.h"
+#include "fsm/vocabulary/token_trie.h"
+#include "grammar/values/grammar.h"
+
+namespace maskwright::fsm {
+
+using grammar::NodeId;
+using grammar::RuleId;
+
+/// For each string of a LiteralSet, the tokens from each of its bytes to the end of its piece.
+class LiteralCosts {
+ public:
+  LiteralCosts() = default;
+  /// The piece of a string `s` is `s` + `tail`.
+  LiteralCosts(const grammar::LiteralSet& literals, std::string_view tail, const TokenTrie& trie);
+
+  Cost from(std::uint32_t literal, std::size_t depth) const {
+    return tokens_[starts_[literal] + depth];
+  }
+
+  std::size_t memory_bytes() const {
+    return tokens_.capacity() * sizeof(tokens_[0]) + starts_.capacity() * sizeof(starts_[0]);
+  }
+
+ private:
+  std::vector<std::uint32_t> tokens_;
+  std::vector<std::size_t> starts_;
+};
+
+/// An object alternative, between two of its members.
+struct ObjectState {
+  RuleId rule;
+  ObjectProgress progress;
+  Cost owed;  ///< The sum of Costs::member() over the required members still to come.
+  std::uint32_t count;
+  UsedKeys used;
+};
+
+class Costs {
+ public:
+  /// The comma, two quotes and the colon.
+  static constexpr Cost kAroundKey = 4;
+  /// The most bytes in the shortest spelling of a character.
+  static constexpr Cost kLongestSpelling = 6;
+
+  /// Both must outlive this. No token opens more than `most_opened` containers.
+  Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened);
+
+  const CostBounds& bounds() const { return bounds_; }
+  std::size_t memory_bytes() const;
+
+  /// A whole value.
+  Cost node(NodeId id) const { return nodes_[id]; }
+  /// From after a colon.
+  Cost member_value(NodeId id) const { return std::min<Cost>(line_break_, 1) + nodes_[id]; }
+  /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
+  Cost line_break() const { return line_break_; }
+  Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
+  /// The most that the rest of a text can cost, whichever texts it must avoid. kUnaffordable unless
+  /// the pattern takes any text.
+  Cost free_detour(RuleId pattern) const;
+  const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
+  const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
+
+  /// From after the item number `count` to after the `]`.
+  Cost array_rest(RuleId id, std::uint32_t state, std::uint32_t count) const;
+  /// From after the `[` to after the `]`.
+  Cost array_inside(RuleId id) const;
+
+  /// The pieces of names end in `":`.
+  const LiteralCosts& names(RuleId id) const { return objects_[id].names; }
+  /// The comma, the key and the value.
+  Cost member(RuleId id, std::uint32_t member) const {
+    return objects_[id].leads[member].after_comma +
+           member_value(grammar_.objects[id].members[member].value);
+  }
+  Cost all_required(RuleId id) const { return objects_[id].all_required; }
+  /// From after a value to after the `}`.
+  Cost object_rest(const ObjectState& object) const {
+    return object.owed + line_break_ + 1 +
+           (plans_keys(object) ? more_keys(object, 0, nullptr) : keys_for_minimum(object));
+  }
+  /// From before a key to after the `}`.
+  Cost object_from_key(const ObjectState& object) const;
+
+  /// Whether object_rest() counts on particular keys of a region. It then depends on whether those
+  /// that planned_keys() lists are used.
+  bool plans_keys(const ObjectState& object) const {
+    const ObjectRule& rule = grammar_.objects[object.rule];
+    return !objects_[object.rule].is_ample &&
+           (rule.regions[0].required || object.progress.shortfall(rule, object.count) > 0);
+  }
+  std::vector<std::string> planned_keys(const ObjectState& object) const;
+
+ private:
+  /// The tokens of `"name":`, alone and with the byte before it.
+  struct Lead {
+    Cost alone;
+    Cost after_comma;
+    Cost after_brace;
+  };
+  struct ObjectCosts {
+    LiteralCosts names;
+    std::vector<Lead> leads;
+    Cost all_required = 0;
+    bool is_ample = true;  ///< See ObjectRule::has_ample_regions().
+
+    // Only if the object is ample, and its minimum calls for keys that are not required:
+    std::vector<Cost> spare_keys;       ///< Some free key of each region costs no more than this.
+    Cost spare_member = kUnaffordable;  ///< With its comma and value, in the cheapest region.
+    std::vector<std::uint32_t> cheapest_first;  ///< The optional members.
+  };
+
+  void measure_lexemes(const TokenTrie& trie);
+  void measure_keys(RuleId id, const TokenTrie& trie);
+  void measure_layout(const TokenTrie& trie);
+  Cost item(NodeId node, std::uint32_t distinct_bytes) const;
+  Cost update_array(RuleId id);
+  Cost update_object(RuleId id);
+  std::uint32_t first_required(const ObjectState& object) const;
+  void measure_spare_keys(RuleId id);
+  void rank_optional_keys(RuleId id);
+  Cost keys_for_minimum(const ObjectState& object) const;
+  bool is_unused(const ObjectState& object, std::uint32_t member) const;
+  Cost more_keys(const ObjectState& object, std::uint32_t at_least,
+                 std::vector<std::string>* names) const;
+
+  const grammar::Grammar& grammar_;
+  std::vector<Cost> nodes_;
+  std::vector<LiteralCosts> literals_;
+  std::vector<PatternCosts> patterns_;
+  std::vector<std::vector<Cost>> array_states_;
+  std::vector<std::vector<Cost>> distinct_items_;  // The last n that a unique array requires.
+  std::vector<ObjectCosts> objects_;
+  CostBounds bounds_;
+  Cost empty_object_;
+  std::vector<std::uint32_t> spaces_;
+  bool has_digits_ = true;
+  Cost line_break_ = 0;
+  Cost per_distinct_byte_ = 1;  // No cost is more than this for each byte of some way to finish.
+};
+
+}  // namespace maskwright::fsm

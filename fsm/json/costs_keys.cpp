@@ -1,0 +1,130 @@
+// The cost of the keys that an object needs but does not name: for a minimum, or a required region.
+//
+// Where every region has more keys than the minimum, one of its first `minimum` keys is still free
+// for as long as any are missing. The dearest of those is then a price that needs no search, and a
+// cost is linear in the keys missing. Otherwise the keys are planned one by one, which is
+// quadratic in them, and is why limits::kScarceProperties is small.
+#include <algorithm>
+
+#include "fsm/json/costs.h"
+#include "fsm/text/completions.h"
+
+namespace maskwright::fsm {
+namespace {
+
+/// best[n] is the least cost of n keys so far. Lets them also come from the front of `list`.
+void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
+  for (std::size_t n = best.size(); n-- > 1;) {
+    Cost from_list = 0;
+    for (std::size_t taken = 1; taken <= std::min(n, list.size()); ++taken) {
+      from_list += list[taken - 1];
+      best[n] = std::min(best[n], best[n - taken] + from_list);
+    }
+  }
+}
+
+}  // namespace
+
+void Costs::measure_spare_keys(RuleId id) {
+  const ObjectRule& rule = grammar_.objects[id];
+  objects_[id].is_ample = rule.has_ample_regions();
+  if (!objects_[id].is_ample || rule.count.min <= rule.required) return;
+  const auto is_named = [&](std::string_view key) { return rule.names.contains(key); };
+  for (const ObjectRule::Region& region : rule.regions) {
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
+    Cost& dearest = objects_[id].spare_keys.emplace_back(0);
+    for (std::uint32_t i = rule.required; i < rule.count.min; ++i)
+      dearest = std::max(dearest, keys.next(is_named)->cost);
+  }
+}
+
+void Costs::rank_optional_keys(RuleId id) {
+  const ObjectRule& rule = grammar_.objects[id];
+  ObjectCosts& costs = objects_[id];
+  if (!costs.is_ample || rule.count.min <= rule.required) return;
+  for (std::size_t i = 0; i < rule.regions.size(); ++i) {
+    costs.spare_member =
+        std::min(costs.spare_member, kAroundKey + line_break_ + costs.spare_keys[i] +
+                                         member_value(rule.regions[i].value));
+  }
+  // Among equals the last come first, since they stay open the longest.
+  costs.cheapest_first.clear();
+  for (auto i = static_cast<std::uint32_t>(rule.members.size()); i-- > 0;) {
+    if (!rule.members[i].required && member(id, i) < costs.spare_member)
+      costs.cheapest_first.push_back(i);
+  }
+  std::ranges::stable_sort(costs.cheapest_first, {},
+                           [&](std::uint32_t i) { return member(id, i); });
+}
+
+Cost Costs::keys_for_minimum(const ObjectState& object) const {
+  Cost missing = object.progress.shortfall(grammar_.objects[object.rule], object.count);
+  const ObjectCosts& costs = objects_[object.rule];
+  Cost total = 0;
+  for (auto i = costs.cheapest_first.begin(); missing > 0 && i != costs.cheapest_first.end(); ++i) {
+    if (*i < object.progress.place || !is_unused(object, *i)) continue;
+    total += member(object.rule, *i);
+    --missing;
+  }
+  return std::min(total + missing * costs.spare_member, kUnaffordable);
+}
+
+bool Costs::is_unused(const ObjectState& object, std::uint32_t member) const {
+  const ObjectRule& rule = grammar_.objects[object.rule];
+  return member < rule.ordered || !object.used.contains(rule.names[rule.members[member].name]);
+}
+
+std::vector<std::string> Costs::planned_keys(const ObjectState& object) const {
+  std::vector<std::string> names;
+  if (plans_keys(object)) more_keys(object, 0, &names);
+  return names;
+}
+
+/// The keys that required regions and the minimum call for, each with its comma and value. The
+/// required regions take the first free name each, and the cheapest others make up the number.
+Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
+                      std::vector<std::string>* names) const {
+  const ObjectRule& rule = grammar_.objects[object.rule];
+  std::vector<std::string> planned;
+  const auto is_taken = [&](std::string_view key) {
+    return object.used.contains(key) || rule.names.contains(key) ||
+           std::ranges::count(planned, key) > 0;
+  };
+  const auto costs_in = [&](const ObjectRule::Region& region, std::size_t wanted) {
+    std::vector<Cost> costs;
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
+    while (costs.size() < wanted) {
+      std::optional<Completions::Completion> key = keys.next(is_taken);
+      if (!key) break;
+      costs.push_back(kAroundKey + line_break_ + key->cost + member_value(region.value));
+      if (names != nullptr) names->push_back(key->text);
+      if (region.required) planned.push_back(std::move(key->text));
+    }
+    return costs;
+  };
+
+  Cost total = 0;
+  for (std::uint32_t i = 0; i < rule.regions.size(); ++i) {
+    if (object.progress.needs_region(rule, i)) total += costs_in(rule.regions[i], 1)[0];
+  }
+  const std::uint32_t wanted = std::max(object.progress.shortfall(rule, object.count),
+                                        object.progress.required == 0 ? at_least : 0);
+  if (wanted == 0) return total;
+
+  std::vector<Cost> members;
+  for (std::uint32_t i = object.progress.place; i < rule.members.size(); ++i) {
+    if (!rule.members[i].required && is_unused(object, i))
+      members.push_back(member(object.rule, i));
+  }
+  const std::size_t from_members = std::min<std::size_t>(wanted, members.size());
+  std::ranges::partial_sort(members, members.begin() + static_cast<std::ptrdiff_t>(from_members));
+  std::vector<Cost> best(wanted + 1, kUnaffordable);
+  best[0] = 0;
+  for (std::size_t n = 0; n < from_members; ++n) best[n + 1] = best[n] + members[n];
+  for (const ObjectRule::Region& region : rule.regions) {
+    if (!region.required) offer_keys(best, costs_in(region, wanted));
+  }
+  return total + best[wanted];
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,150 @@
+// Steps a trie of skeletons from a position, and allows the tokens whose keys get through. A walk
+// visits the children of live nodes only, and takes in whole groups where a mark says that it can.
+#include "fsm/json/masker.h"
+
+namespace maskwright::fsm {
+namespace {
+
+/// Below this many children, stepping each is cheaper than asking first.
+constexpr std::uint16_t kWorthAFilter = 4;
+
+}  // namespace
+
+bool Masker::fits(const Position& at) {
+  if (at.watches.size > 0) {
+    highest_cost_ = limit_.value_or(0);  // The search may have needed all of it.
+    return note_fit(stepper_.is_viable(at, limit_));
+  }
+  if (!limit_) return true;
+  const Cost cost = stepper_.cost_down_to(at, *limit_);
+  highest_cost_ = std::max(highest_cost_, cost);
+  return note_fit(cost <= *limit_);
+}
+
+/// The tokens of a suffix are allowed only with the right content, so those go to the memo.
+void Masker::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end) {
+  if (&trie != &tables_.json.after_quote)
+    return recipe_.allow(trie.tokens().subspan(first, end - first));
+  std::vector<Slice>& slices = memo_.suffixes;
+  if (slices.empty() || slices.back().first + slices.back().size != first)
+    slices.push_back({first, 0});
+  slices.back().size += end - first;
+}
+
+/// `at` is after the node's key. A position that costs too much may still lead to one that fits.
+void Masker::visit(const TokenTrie& trie, const Node& node, const Position& at) {
+  if (node.own_end > node.first_token && fits(at)) allow(trie, node.first_token, node.own_end);
+  if (node.children > 0) walk(trie, node, at);
+}
+
+void Masker::walk(const TokenTrie& trie, const Node& node, const Position& at) {
+  const Stepper::Mark mark = stepper_.mark();
+  const AsciiSet possible = at.is_in_lexeme() && node.children < kWorthAFilter
+                                ? AsciiSet::all()
+                                : stepper_.possible_bytes(at);
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    if (byte >= JsonTokens::kEachClosed) return walk_marked(trie, node, byte, child, at);
+    if (byte < 0x80 && !possible.contains(byte)) return;
+    Position next = at;
+    if (stepper_.step(next, byte)) visit(trie, child, next);
+    stepper_.restore(mark);
+  });
+}
+
+/// Walks the whole vocabulary from inside a character. Few tokens can finish a UTF-8 sequence, but
+/// a tenth of them start like the end of an escape, so their plain subtrees are taken whole.
+void Masker::finish_character(const Node& node, const Position& at) {
+  const TokenTrie& trie = tables_.trie;
+  const Stepper::Mark mark = stepper_.mark();
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    Position next = at;
+    if (stepper_.step(next, byte)) {
+      const SymbolSet later = tables_.text(grammar::Spelling::kCanonical).later_symbols(child);
+      bool takes_all = false;
+      if ((later & (symbols::kEscaped | ~symbols::kCharacters)) == 0 && next.is_in_quotes() &&
+          next.reader.pending() == 0) {
+        for (std::uint32_t i = 0; i < next.threads.size && !takes_all; ++i) {
+          const Thread thread = stepper_.thread(next, i);
+          takes_all = thread.has_pattern() && takes_any_text(next, thread, child.height);
+        }
+      }
+      if (takes_all) {
+        recipe_.allow(trie.subtree_tokens(child));
+      } else {
+        if (child.own_end > child.first_token && fits(next)) recipe_.allow(trie.own_tokens(child));
+        finish_character(child, next);
+      }
+    }
+    stepper_.restore(mark);
+  });
+}
+
+/// `at` is just inside a string that the skeleton has opened.
+void Masker::walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark,
+                         const Node& node, const Position& at) {
+  if (mark == JsonTokens::kAnyClosed) return;  // It is dealt with beside its twin.
+  std::uint32_t free_threads = 0;
+  bool has_other_pattern = false;
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread thread = stepper_.thread(at, i);
+    if (!thread.has_pattern()) continue;
+    const bool is_free = takes_any_text(at, thread, node.height);
+    if (is_free && mark == JsonTokens::kPlainText)
+      return allow(trie, node.first_token, node.subtree_end);
+    has_other_pattern = has_other_pattern || !is_free ||
+                        stepper_.grammar().patterns[thread.rule].set.length.min > 1;
+    ++free_threads;
+  }
+  if (free_threads == 0 || has_other_pattern || at.watches.size > 0) return walk(trie, node, at);
+
+  const Stepper::Mark before = stepper_.mark();
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread thread = stepper_.thread(at, i);
+    if (!thread.has_pattern()) continue;
+    Position closed = at;
+    stepper_.end_text_as(closed, thread);
+    visit(trie, *trie.child(parent, JsonTokens::kAnyClosed), closed);
+    stepper_.restore(before);
+  }
+  correct_named(trie, node, at);
+}
+
+/// The tokens beneath the node close a string, and were judged as if its text were of no note. This
+/// steps those whose text is a literal, a declared key or an earlier key.
+void Masker::correct_named(const TokenTrie& trie, const Node& node, const Position& at) {
+  const Stepper::Mark mark = stepper_.mark();
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    const bool closes = byte == '"' && at.reader.pending() == 0;
+    if (closes ? !stepper_.ends_named(at) : !stepper_.stays_named(at, byte)) return;
+    if (closes) recipe_.deny(trie.subtree_tokens(child));
+    Position next = at;
+    if (stepper_.step(next, byte)) {
+      if (closes) {
+        visit(trie, child, next);
+      } else {
+        correct_named(trie, child, next);
+      }
+    }
+    stepper_.restore(mark);
+  });
+}
+
+/// Whether a string allows all plain text of up to `chars` more characters. After
+/// such text, a value's ending has a known upper bound, and a key's a bounded detour.
+bool Masker::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
+  const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+  if (!rule.is_any_text || std::uint64_t{at.chars} + chars > rule.set.length.max) return false;
+  const Cost slack = slack_after(at, thread);
+  if (!stepper_.can_ignore_other_items(at, thread, slack)) return false;
+  if (!limit_)
+    return thread.kind == Thread::Kind::kPattern ||
+           stepper_.can_ignore_other_keys(at, thread, slack);
+  const bool is_key = thread.kind == Thread::Kind::kRegion;
+  const Cost needed = is_key ? stepper_.key_detour(at, thread)
+                             : stepper_.costs()->pattern(thread.rule).most_after(at.chars);
+  if (needed > slack) return false;
+  highest_cost_ = std::max(highest_cost_, at.watches.size > 0 ? *limit_ : *limit_ - slack + needed);
+  return true;
+}
+
+}  // namespace maskwright::fsm

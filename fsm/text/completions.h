@@ -1,0 +1,55 @@
+// Lists the ways to finish a pattern's text, for when some of them are taken: a key must differ
+// from the keys before it.
+//
+// It is a best-first search with an exact estimate, so each completion takes one expansion for each
+// of its characters. The order is by length, then cost, then code points. It is total, so the best
+// completion of a prefix stays the best as the prefix grows along it, which the token budget needs.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <queue>
+#include <string>
+#include <vector>
+
+#include "fsm/text/pattern_costs.h"
+
+namespace maskwright::fsm {
+
+class Completions {
+ public:
+  struct Completion {
+    std::string text;  ///< The prefix included.
+    Cost cost;         ///< The bytes beyond the prefix.
+  };
+
+  /// `cursor` is after `prefix`. Without `costs`, the order ignores them.
+  Completions(const grammar::PatternRule& rule, const PatternCosts* costs,
+              const PatternCursor& cursor = {}, std::string_view prefix = {});
+
+  /// The next completion whose text is not taken.
+  std::optional<Completion> next(const std::function<bool(std::string_view)>& is_taken);
+
+ private:
+  struct Candidate {
+    std::uint64_t length;  // These two are of its best completion.
+    Cost cost;
+    std::u32string chars;
+    bool is_open;  // Otherwise the text ends here.
+    DfaState state;
+    Cost spent;
+    char32_t last_alike;  // The last character may be raised to this at no change to the rest.
+
+    auto operator<=>(const Candidate&) const = default;
+  };
+
+  void expand(const Candidate& from, const grammar::CharReader& reader);
+
+  const grammar::PatternRule& rule_;
+  const PatternCosts* costs_;
+  std::string whole_prefix_;  // Without the bytes of an unfinished character.
+  std::uint32_t count_;
+  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> open_;
+};
+
+}  // namespace maskwright::fsm

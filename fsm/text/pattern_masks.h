@@ -1,0 +1,84 @@
+// The Reach of each state of a pattern's automaton, worked out on first use.
+//
+// Outputs visit few of a pattern's states, so none is worked out at compile time. A Reach never
+// changes once it is published, and lives as long as its cache. The first visit to a state walks
+// the vocabulary, and each later one is one atomic load.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "fsm/text/reach.h"
+
+namespace maskwright::fsm {
+
+/// The bytes that some caches may still take together.
+class MaskAllowance {
+ public:
+  explicit MaskAllowance(std::size_t bytes) : most_(bytes) {}
+
+  bool try_take(std::size_t bytes) {
+    if (taken_ + bytes > most_) return false;
+    taken_ += bytes;
+    return true;
+  }
+  std::size_t taken() const { return taken_; }
+
+ private:
+  std::size_t most_;
+  std::atomic<std::size_t> taken_ = 0;
+};
+
+/// Safe on any thread. Finding a state that is known takes no lock.
+class PatternMasks {
+ public:
+  /// Listing this many tokens takes about as long as copying a mask.
+  static constexpr std::size_t kListedIfShared = 256;
+  /// A mask of its own takes fresh memory, which one constraint may never earn back.
+  static constexpr std::size_t kListedIfOwn = 2048;
+
+  /// A Reach that lists more than `most_listed` tokens is flattened.
+  PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa, grammar::Spelling spelling,
+               MaskAllowance& allowance, std::size_t most_listed);
+
+  bool serves(const grammar::DfaPtr& dfa, grammar::Spelling spelling) const {
+    return dfa == dfa_ && spelling == spelling_;
+  }
+
+  /// Owns its result only if the allowance has run out. The result is the same either way.
+  std::shared_ptr<const Reach> reach(grammar::DfaState state) {
+    const Reach* known = known_[state].load(std::memory_order_acquire);
+    return known != nullptr ? unowned(known) : find(state, {}, known_[state]);
+  }
+
+  /// The same under a ceiling.
+  std::shared_ptr<const Reach> reach(grammar::DfaState state, Ceiling ceiling);
+
+ private:
+  static std::shared_ptr<const Reach> unowned(const Reach* reach) {
+    return {std::shared_ptr<void>(), reach};
+  }
+  std::shared_ptr<const Reach> find(grammar::DfaState state, Ceiling ceiling,
+                                    std::atomic<const Reach*>& slot);
+
+  const TokenTables& tables_;
+  grammar::DfaPtr dfa_;
+  grammar::Spelling spelling_;
+  MaskAllowance& allowance_;
+  std::size_t most_listed_;
+  std::vector<std::atomic<const Reach*>> known_;
+
+  std::mutex mutex_;
+  std::map<std::tuple<grammar::DfaState, Cost, bool>, std::atomic<const Reach*>> known_under_;
+  std::vector<std::unique_ptr<const Reach>> kept_;
+  /// Many states allow the same tokens.
+  std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> flat_by_hash_;
+};
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,245 @@
+// Finds a Reach by walking the token trie against the automaton, with two short cuts.
+//
+// A cover. After some first symbols, some later ones may be safe for n characters: no string of
+// them that short is fatal. The tokens that hold nothing else are a set that the vocabulary caches.
+// Any other live token must leave those symbols by an exit, or be longer, and the walk skips every
+// subtree that has neither kind.
+//
+// Under a budget's ceiling a cover can also be one whose tokens are all too dear.
+//
+// A run. Where all the symbols beneath a node are safe for its height, it takes the whole subtree.
+//
+// Which symbols are chosen affects only the time taken. That is a few microseconds for digits, a
+// literal or a class of letters, and a millisecond for a class that splits a heavy symbol.
+#include "fsm/text/reach.h"
+
+#include <algorithm>
+
+#include "fsm/json/token_tables.h"
+#include "fsm/text/pattern_cursor.h"
+#include "fsm/text/symbol_graph.h"
+
+namespace maskwright::fsm {
+namespace {
+
+using grammar::kUnbounded;
+using grammar::Spelling;
+using Node = TokenTrie::Node;
+
+/// Fewer tokens are walked sooner than a set is merged into a mask.
+constexpr std::size_t kWorthACover = 400;
+constexpr std::size_t kWorthARun = 32;
+
+struct Cover {
+  SymbolSet firsts;
+  Outlook later;
+};
+
+/// A character that is cut short can become a safe one, or an exit, if one of its kind can.
+SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
+  return set | ((set & wide) != 0 ? symbols::kOpenWide : 0) |
+         ((set & symbols::kEscaped) != 0 ? symbols::kOpenEscape : 0);
+}
+
+class ReachFinder {
+ public:
+  ReachFinder(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state,
+              Ceiling ceiling)
+      : tables_(tables),
+        text_(tables.text(spelling)),
+        dfa_(dfa),
+        graph_(dfa, ceiling),
+        spelling_(spelling),
+        state_(state),
+        ceiling_(ceiling) {}
+
+  Reach find() && {
+    const std::vector<Cover> covers = find_covers();
+    for (const Cover& cover : covers) walk_under(cover);
+    part_ = nullptr;
+    settled_length_ = 0;
+    walk_from_root([&](std::uint8_t byte) {
+      return std::ranges::none_of(covers,
+                                  [&](const Cover& cover) { return is_under(cover, byte); });
+    });
+    if (spelling_ != Spelling::kBare) {
+      reach_.closers.resize(tables_.json.contents.size());
+      find_closers(tables_.json.by_content.root(), {state_});
+    }
+    return std::move(reach_);
+  }
+
+ private:
+  std::vector<Cover> find_covers() {
+    std::vector<Cover> covers;
+    if (text_.count_starting(readable_) < kWorthACover) return covers;
+    std::vector<std::pair<std::vector<DfaState>, Outlook>> known;
+    for (const SymbolSet firsts : graph_.groups()) {
+      std::vector<DfaState> next = graph_.after(state_, firsts);
+      if (next.empty()) continue;
+      auto seen = std::ranges::find(known, next, &decltype(known)::value_type::first);
+      if (seen == known.end()) seen = known.emplace(seen, next, broadest_outlook(next));
+      auto alike = std::ranges::find(covers, seen->second, &Cover::later);
+      if (alike == covers.end()) alike = covers.insert(alike, {0, seen->second});
+      alike->firsts |= firsts;
+    }
+    std::erase_if(covers, [&](const Cover& cover) {
+      const bool is_broad = ((cover.firsts | cover.later.symbols) & symbols::kWide) != 0 ||
+                            (cover.later.symbols & symbols::kLetters) != 0;
+      return !is_broad || text_.count_starting(cover.firsts) < kWorthACover;
+    });
+    return covers;
+  }
+
+  /// Takes in symbols, the heaviest first, wherever that leaves fewer tokens to be walked.
+  Outlook broadest_outlook(std::span<const DfaState> from) {
+    const auto left_over = [&](const Outlook& outlook) {
+      return text_.count_continuing(outlook.exits) +
+             (outlook.is_exact ? 0 : text_.lengths().count_longer(outlook.horizon + 1));
+    };
+    if (const Outlook all = graph_.look(from, graph_.survived(from)); all.horizon == kUnbounded)
+      return all;
+    Outlook best = graph_.look(from, 0);
+
+    for (const SymbolSet group : graph_.groups()) {
+      if ((group & best.exits) == 0) continue;
+      const Outlook wider = graph_.look(from, best.symbols | group);
+      const bool is_first_heavy = best.symbols == 0 && wider.horizon > 1;
+      if (wider.horizon > 0 && (is_first_heavy || left_over(wider) <= left_over(best)))
+        best = wider;
+    }
+    return best;
+  }
+
+  /// Adds the cover's own tokens, and walks those that start like them but leave it.
+  void walk_under(const Cover& cover) {
+    const Outlook& later = cover.later;
+    // What a character that is cut short costs is left to the walk.
+    const SymbolSet open_first = (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst : 0;
+    const SymbolSet safe = ceiling_.costs == nullptr
+                               ? with_open_characters(later.symbols, symbols::kWide) | open_first
+                               : later.symbols;
+
+    // At a horizon, a cut character that was safe until then may still become an exit.
+    exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
+    if (later.horizon == kUnbounded) exits_ &= ~safe;
+    exits_ |= (with_open_characters(later.symbols, symbols::kBeyondAscii) | open_first) & ~safe;
+    const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
+    settled_length_ = later.is_exact ? kUnbounded : longest;
+    part_ = nullptr;
+    if (later.is_admitted) {
+      part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
+      reach_.longest = std::max(reach_.longest, longest);
+    }
+    walk_from_root([&](std::uint8_t byte) { return is_under(cover, byte); });
+  }
+
+  /// Whether the cover speaks for all the live tokens that start with this byte, odd ones aside.
+  bool is_under(const Cover& cover, std::uint8_t byte) const {
+    const SymbolSet firsts = text_.first_symbols(byte) & readable_;
+    return firsts != 0 && (firsts & ~cover.firsts) == 0;
+  }
+
+  template <class IsWanted>
+  void walk_from_root(IsWanted is_wanted) {
+    tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
+      if (may_read({state_}, byte) && is_wanted(byte)) walk(child, {state_}, byte);
+    });
+  }
+
+  bool may_read(const PatternCursor& cursor, std::uint8_t byte) const {
+    return dfa_.ascii_read(cursor.state).contains(byte) || byte >= 0x80 || byte == '\\' ||
+           cursor.reader.pending() > 0;
+  }
+
+  /// `cursor` is before the byte that leads to the node.
+  void walk(const Node& node, PatternCursor cursor, std::uint8_t byte) {
+    if (settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
+        text_.longest(node) <= settled_length_)
+      return;
+    if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
+    if (is_run(node, cursor))
+      return add_run(tables_.trie.subtree_tokens(node), cursor.count + node.height);
+    for (const TokenId token : tables_.trie.own_tokens(node)) {
+      const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
+      if (part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token)) continue;
+      if (!ceiling_.admits(cursor)) break;
+      reach_.loose.push_back(token);
+      reach_.longest = std::max(reach_.longest, length);
+    }
+    tables_.trie.for_each_child(node, [&](std::uint8_t next, const Node& child) {
+      if (may_read(cursor, next)) walk(child, cursor, next);
+    });
+  }
+
+  bool is_run(const Node& node, const PatternCursor& cursor) {
+    if (node.subtree_end - node.first_token < kWorthARun || cursor.reader.pending() > 0)
+      return false;
+    const SymbolSet later = text_.later_symbols(node);
+    return (later & ~symbols::kCharacters) == 0 && ceiling_.admits(cursor) &&
+           graph_.look({&cursor.state, 1}, later).horizon >= node.height;
+  }
+
+  void add_run(std::span<const TokenId> tokens, std::uint32_t longest) {
+    if (reach_.runs.empty() || !try_join(reach_.runs.back(), tokens)) reach_.runs.push_back(tokens);
+    reach_.longest = std::max(reach_.longest, longest);
+  }
+
+  void find_closers(const Node& node, const PatternCursor& cursor) {
+    const TokenTrie& contents = tables_.json.by_content;
+    if (dfa_.is_accepting(cursor.state)) {
+      for (const TokenId index : contents.own_tokens(node)) reach_.closers[index] = true;
+      reach_.closer_count += contents.own_tokens(node).size();
+    }
+    contents.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+      PatternCursor next = cursor;
+      if (may_read(cursor, byte) && next.feed(dfa_, spelling_, byte)) find_closers(child, next);
+    });
+  }
+
+  const TokenTables& tables_;
+  const TextTokens& text_;
+  const grammar::Dfa& dfa_;
+  SymbolGraph graph_;
+  Spelling spelling_;
+  DfaState state_;
+  Ceiling ceiling_;
+  SymbolSet readable_ = graph_.look({&state_, 1}, 0).exits;
+  Reach reach_;
+
+  // Of the cover that the walk is under, if any:
+  const Reach::Part* part_ = nullptr;
+  SymbolSet exits_ = 0;
+  std::uint32_t settled_length_ =
+      0;  // A token no longer than this needs an exit to be of interest.
+};
+
+}  // namespace
+
+std::size_t Reach::listed() const {
+  std::size_t count = loose.size();
+  for (const std::span<const TokenId> run : runs) count += run.size();
+  return count;
+}
+
+void Reach::flatten(const TokenTables& tables, Spelling spelling) {
+  TokenSet all(tables.mask_words());
+  for (const Part& part : parts) {
+    const TokenSet& short_enough = tables.text(spelling).lengths().at_most(part.longest);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] |= (*part.tokens)[i] & short_enough[i];
+  }
+  runs.emplace_back(loose);
+  for (const std::span<const TokenId> run : runs) {
+    for (const TokenId token : run) insert(all, token);
+  }
+  parts.assign(1, {std::make_shared<const TokenSet>(std::move(all)), kUnbounded});
+  runs = decltype(runs)();
+  loose = decltype(loose)();
+}
+
+Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling,
+                 DfaState state, Ceiling ceiling) {
+  return ReachFinder(tables, dfa, spelling, state, ceiling).find();
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,55 @@
+// The tokens that a pattern's text can go on with from one state of its automaton. A Reach knows
+// nothing of lengths or of what surrounds the text, so every matcher can share it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fsm/text/pattern_costs.h"
+#include "fsm/vocabulary/token_set.h"
+#include "grammar/text/dfa.h"
+#include "grammar/text/spelling.h"
+
+namespace maskwright::fsm {
+
+class TokenTables;
+
+struct Reach {
+  /// The tokens of a set that start no more than `longest` characters.
+  struct Part {
+    std::shared_ptr<const TokenSet> tokens;
+    std::uint32_t longest;
+  };
+
+  // The tokens that stay inside the text are the union of these three.
+  std::vector<Part> parts;
+  std::vector<std::span<const TokenId>> runs;  ///< Of the vocabulary's trie.
+  std::vector<TokenId> loose;
+  std::uint32_t longest = 0;  ///< No token among them starts more characters.
+
+  /// For each of JsonTokens::contents, whether the text can end after it.
+  std::vector<bool> closers;
+  std::size_t closer_count = 0;
+
+  std::size_t listed() const;
+  /// Makes the three into one part.
+  void flatten(const TokenTables& tables, grammar::Spelling spelling);
+};
+
+/// Admits the places from which the text can end at a cost of `slack` or less.
+struct Ceiling {
+  const PatternCosts* costs = nullptr;  ///< Null admits all.
+  Cost slack = 0;
+
+  bool admits(const PatternCursor& cursor) const {
+    return costs == nullptr || costs->unbounded_from(cursor) <= slack;
+  }
+};
+
+/// The tokens that stop at a place which the ceiling admits.
+Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
+                 grammar::DfaState state, Ceiling ceiling);
+
+}  // namespace maskwright::fsm

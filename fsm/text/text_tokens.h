@@ -1,0 +1,104 @@
+// Tokens by the symbols that they hold and by how many characters, in one spelling. With these, a
+// mask for "lower-case letters, at most nine more" is the AND of two sets that already exist.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fsm/text/symbols.h"
+#include "fsm/vocabulary/token_set.h"
+#include "fsm/vocabulary/token_trie.h"
+#include "grammar/text/spelling.h"
+
+namespace maskwright::fsm {
+
+/// How many characters each token starts.
+class TokenLengths {
+ public:
+  TokenLengths(std::span<const std::string> tokens, grammar::Spelling spelling);
+
+  std::uint32_t of(TokenId token) const { return lengths_[token]; }
+  std::uint32_t longest() const { return static_cast<std::uint32_t>(set_for_length_.size() - 1); }
+  const TokenSet& at_most(std::uint64_t length) const {
+    return sets_[set_for_length_[std::min<std::uint64_t>(length, longest())]];
+  }
+  std::size_t count_longer(std::uint32_t length) const {
+    return longer_[std::min(length, longest())];
+  }
+  /// Tokens that stop inside a character.
+  const TokenSet& unfinished() const { return unfinished_; }
+
+ private:
+  std::vector<std::uint16_t> lengths_;
+  std::vector<TokenSet> sets_;
+  std::vector<std::uint16_t> set_for_length_;
+  std::vector<std::size_t> longer_;
+  TokenSet unfinished_;
+};
+
+/// Safe on any thread.
+class TextTokens {
+ public:
+  using SharedSet = std::shared_ptr<const TokenSet>;
+
+  /// `trie` holds the same tokens, and must outlive this. `spelling` is kBare, or kAnyEscape for
+  /// both quoted ones.
+  TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
+             grammar::Spelling spelling);
+
+  const TokenLengths& lengths() const { return lengths_; }
+
+  /// The first symbols of the tokens that start with this byte, odd ones aside.
+  SymbolSet first_symbols(std::uint8_t byte) const;
+  /// How many tokens start with one of the symbols.
+  std::size_t count_starting(SymbolSet firsts) const { return sum(first_counts_, firsts); }
+  /// How many go on with one, where a token counts once for each.
+  std::size_t count_continuing(SymbolSet later) const { return sum(later_counts_, later); }
+  /// The symbols that the tokens at and beneath a node of the trie hold after their first.
+  SymbolSet later_symbols(const TokenTrie::Node& node) const {
+    return later_[trie_.index_of(node)];
+  }
+
+  /// The most characters that one of them starts.
+  std::uint32_t longest(const TokenTrie::Node& node) const {
+    return longest_[trie_.index_of(node)];
+  }
+
+  /// The tokens that start with one of `firsts` and go on with nothing but `later`. None of them is
+  /// odd.
+  SharedSet select(SymbolSet firsts, SymbolSet later) const;
+
+ private:
+  using Counts = std::array<std::size_t, symbols::kCharacterCount>;
+
+  static std::size_t sum(const Counts& counts, SymbolSet set);
+  void index(TokenId token, SymbolSet first, SymbolSet later);
+  void select_common_classes() const;
+  TokenSet starting_with(SymbolSet firsts) const;
+  void keep_continuing_with(SymbolSet later, TokenSet& tokens) const;
+
+  const TokenTrie& trie_;
+  grammar::Spelling spelling_;
+  TokenLengths lengths_;
+  std::vector<SymbolSet> later_;
+  std::vector<std::uint16_t> longest_;
+
+  TokenSet regular_;
+  std::vector<TokenSet> by_first_;
+  Counts first_counts_{};
+  Counts later_counts_{};
+  /// For each heavy symbol, and then for all the others together, the tokens that go on with it.
+  std::vector<TokenSet> by_later_;
+  std::vector<std::pair<TokenId, SymbolSet>> with_light_symbols_;
+
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<SymbolSet, SymbolSet>, SharedSet> selections_;
+};
+
+}  // namespace maskwright::fsm

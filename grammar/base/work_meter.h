@@ -1,0 +1,64 @@
+// Counts the work of a compile, so that no input can take long to be refused.
+#pragma once
+
+#include <cstddef>
+
+#include "grammar/base/limits.h"
+
+namespace maskwright::grammar {
+
+/// Is told of the compiles on the thread that made it, until it is destroyed. A server uses it to
+/// let few long compiles run at once, and to limit the work of a request that has many.
+class WorkObserver {
+ public:
+  /// Few real schemas take this much.
+  static constexpr std::size_t kLongCompile = 2'000'000;
+
+  WorkObserver(const WorkObserver&) = delete;
+  WorkObserver& operator=(const WorkObserver&) = delete;
+
+  /// Null if this thread has none.
+  static WorkObserver* current();
+
+  /// Called when a compile passes kLongCompile steps. It may wait.
+  virtual void on_long_compile() = 0;
+  virtual void on_compile_end(std::size_t steps) noexcept = 0;
+
+ protected:
+  WorkObserver();
+  ~WorkObserver();
+
+ private:
+  WorkObserver* outer_;
+};
+
+/// Counts the work of one compile, in steps of a few nanoseconds. A byte of text that is copied or
+/// compared is a step.
+class WorkMeter {
+ public:
+  /// Work that fills a static must have no observer: other threads would wait on it.
+  explicit WorkMeter(WorkObserver* observer = nullptr, Limit limit = limits::kWork)
+      : observer_(observer), limit_(limit) {}
+  WorkMeter(const WorkMeter&) = delete;
+  WorkMeter& operator=(const WorkMeter&) = delete;
+  ~WorkMeter() {
+    if (observer_ != nullptr) observer_->on_compile_end(spent_);
+  }
+
+  void spend(std::size_t steps) {
+    spent_ += steps;
+    if (spent_ > next_check_) check();
+  }
+  std::size_t spent() const { return spent_; }
+  bool is_exhausted() const { return spent_ > limit_.most; }
+
+ private:
+  void check();
+
+  WorkObserver* observer_;
+  Limit limit_;
+  std::size_t spent_ = 0;
+  std::size_t next_check_ = WorkObserver::kLongCompile;
+};
+
+}  // namespace maskwright::grammar

@@ -1,0 +1,364 @@
+// Turns each shape that the root can reach into a node, breadth first, and prunes the result.
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "grammar/lowering/array_automaton.h"
+#include "grammar/lowering/extra_keys.h"
+#include "grammar/lowering/lowering.h"
+#include "grammar/schema/reader.h"
+#include "grammar/values/fixpoint.h"
+#include "grammar/values/grammar.h"
+#include "grammar/values/lexeme_builder.h"
+#include "grammar/values/unique_items.h"
+
+namespace maskwright::grammar {
+namespace {
+
+/// What a node is made from.
+struct NodeKey {
+  ConjunctionId conjunction;
+  bool is_compared;  // It lies beneath an array of unique items.
+};
+
+/// Beside uniqueItems, only the plain case of `contains` is sure to find its item.
+bool is_one_match(const ArrayShape& array) {
+  return array.tallies.size() == 1 && array.tallies[0].from == 0 &&
+         array.tallies[0].count == CountRange{1, kUnbounded} && array.prefix.empty() &&
+         array.count.min <= 1;
+}
+
+/// Finding a key that is not taken yet is quadratic in the characters that it needs.
+bool may_need_long_text(const TextSet& keys, WorkMeter& work) {
+  work.spend(keys.dfa->size());
+  std::uint32_t most = 0;
+  for (DfaState state = 0; state < keys.dfa->size(); ++state)
+    most = std::max(most, keys.dfa->shortest(state));
+  return std::max(most, keys.length.min) > limits::kUnnamedKeyLength;
+}
+
+/// How far the options about keys are applied. Each is tried if the one before leaves no grammar.
+enum class KeyRules : std::uint8_t {
+  kAll,
+  kOutsideUniqueItems,  ///< Items may need extra keys to differ from one another.
+  kOrderOnly,           ///< It takes no more work than the default options do.
+};
+
+class SchemaGrammarBuilder {
+ public:
+  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options, KeyRules key_rules,
+                       const Alphabet& alphabet)
+      : options_(options),
+        key_rules_(key_rules),
+        alphabet_(alphabet),
+        resources_(schema, options),
+        graph_(read_schemas(resources_, options, work_)) {}
+
+  Grammar build() && {
+    choose_whitespace();
+    node_for(lowering_.root());
+    NodeId culprit = kNone;
+    try {
+      while (grammar_.nodes.size() < keys_.size()) {
+        current_ = keys_[grammar_.nodes.size()];
+        grammar_.nodes.push_back(node(lowering_.shape(current_.conjunction)));
+      }
+      const auto on_narrowed = [&](NodeId id) {
+        report({&lowering_.source(keys_[id].conjunction),
+                "an array might run out of distinct items before its minimum"});
+      };
+      current_ = keys_[Grammar::kRoot];
+      do {
+        culprit = prune(grammar_, work_);
+      } while (culprit == kNone && secure_unique_items(grammar_, on_narrowed, work_));
+    } catch (const ConstraintError& error) {
+      if (!error.pointer().empty()) throw;
+      resources_.fail(error.code(), lowering_.source(current_.conjunction), error.reason());
+    }
+    if (culprit == kNone) return std::move(grammar_);
+    if (grammar_.narrowings.empty()) {
+      resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(keys_[culprit].conjunction),
+                      "no value satisfies the schema");
+    }
+    const Narrowing& first = grammar_.narrowings[0];
+    throw ConstraintError(ErrorCode::kUnsupported, first.pointer,
+                          "no valid value is left, since " + first.reason);
+  }
+
+ private:
+  void choose_whitespace() {
+    grammar_.bytes = alphabet_.bytes();
+    grammar_.whitespace = options_.whitespace;
+    grammar_.indent = options_.indent;
+    grammar_.leading_space = options_.leading_space;
+    if (options_.whitespace == Whitespace::kIndent && !alphabet_.can_write(" \n")) {
+      throw ConstraintError(ErrorCode::kUnsupported, "", "the vocabulary cannot write an indent");
+    }
+  }
+
+  NodeId node_for(ConjunctionId id, bool is_unique_item = false) {
+    const NodeKey key{id, current_.is_compared || is_unique_item};
+    const std::size_t slot = 2 * std::size_t{id} + (key.is_compared ? 1 : 0);
+    if (slot >= nodes_.size()) nodes_.resize(2 * slot + 1, kNone);
+    if (nodes_[slot] == kNone) {
+      nodes_[slot] = static_cast<NodeId>(keys_.size());
+      keys_.push_back(key);
+    }
+    return nodes_[slot];
+  }
+
+  Node node(const Shape& shape) {
+    for (const Loss& loss : shape.losses) report(loss);
+    Node result{strings(shape), words(shape)};
+    if (!shape.arrays.empty() && can_write("[]")) {
+      for (const ArrayShape& array : shape.arrays) add_array(array, result);
+    }
+    if (!shape.objects.empty() && can_write("{}")) {
+      if (forbids_extra_keys()) {
+        for (const ObjectShape& object : without_extra_keys(shape.objects))
+          add_object(object, result);
+      } else {
+        for (const ObjectShape& object : shape.objects) add_object(object, result);
+      }
+    }
+    return result;
+  }
+
+  bool forbids_extra_keys() const {
+    return options_.extra_keys == ExtraKeys::kForbid && key_rules_ != KeyRules::kOrderOnly &&
+           (key_rules_ == KeyRules::kAll || !current_.is_compared);
+  }
+
+  Lexemes strings(const Shape& shape) {
+    if ((shape.types() & types::kString) == 0 || !can_write("\"")) return {};
+    std::vector<std::string> texts;
+    texts.reserve(shape.string_values.size());
+    for (const std::string_view text : shape.string_values)
+      texts.push_back(spell(text, Spelling::kCanonical));
+    Lexemes result{literals(std::move(texts))};
+    for (const TextSet& set : shape.string_sets) {
+      add_pattern(set,
+                  set.dfa == any_text() && !current_.is_compared ? alphabet_.free_spelling()
+                                                                 : Spelling::kCanonical,
+                  result);
+    }
+    return result;
+  }
+
+  Lexemes words(const Shape& shape) {
+    Lexemes result;
+    std::vector<std::string> texts;
+    if ((shape.keywords & types::kNull) != 0) texts.emplace_back("null");
+    if ((shape.keywords & types::kFalse) != 0) texts.emplace_back("false");
+    if ((shape.keywords & types::kTrue) != 0) texts.emplace_back("true");
+    for (const NumberValue& number : shape.number_values) add_number(number, texts);
+    for (const NumberSet& set : shape.number_sets) add_numbers(set, result, texts);
+    result.literals = literals(std::move(texts));
+    return result;
+  }
+
+  void add_number(const NumberValue& number, std::vector<std::string>& texts) {
+    static const Decimal largest("1.7976931348623157e308");
+    if (number.value > largest || -number.value > largest)
+      return report("a number is too large for a double");
+    texts.push_back(number.value.to_string());
+    work_.spend(10);
+    if (number.written.empty() || number.written == texts.back()) return;
+    if (current_.is_compared && !fully_padded(texts.back()).starts_with(number.written)) return;
+    grammar_.pads_items = grammar_.pads_items || current_.is_compared;
+    texts.emplace_back(number.written);
+  }
+
+  void add_numbers(const NumberSet& set, Lexemes& words, std::vector<std::string>& texts) {
+    auto known = std::ranges::find(number_texts_, set, &std::pair<NumberSet, NumberTexts>::first);
+    work_.spend(known - number_texts_.begin());
+    try {
+      if (known == number_texts_.end())
+        known = number_texts_.insert(known, {set, number_texts(set, work_)});
+    } catch (const ConstraintError&) {
+      if (set.multiple_of.empty() || work_.is_exhausted()) throw;
+      report("multipleOf has too many digits to generate every multiple");
+      for (const Decimal& multiple : {Decimal(), set.multiple_of[0], -set.multiple_of[0]}) {
+        if (set.contains(multiple)) add_number({multiple}, texts);
+      }
+      return;
+    }
+    if (known->second.is_partial) report("the numbers in range are too large or too long to write");
+    TextSet spellings = known->second.texts;
+    if (spellings.is_empty(work_)) return;
+    if (current_.is_compared)
+      spellings.dfa = intersection(spellings.dfa, comparable_numbers(), work_);
+    if (spellings.is_empty(work_)) return report("the numbers in range are too long to compare");
+    grammar_.pads_items = grammar_.pads_items || (current_.is_compared && !set.is_integer);
+    add_pattern(spellings, Spelling::kBare, words);
+  }
+
+  void add_array(ArrayShape array, Node& node) {
+    if (array.count.max > 1 && !can_write(",")) array.count.max = 1;
+    if (array.is_unique && array.count.max > 1 && !array.tallies.empty() && !is_one_match(array)) {
+      report(
+          "with both uniqueItems and these counts of matching items, an array has at most one "
+          "item");
+      array.count.max = 1;
+    }
+    if (const std::uint32_t most = std::max(limits::kCounted, array.count.min);
+        !array.tallies.empty() && array.count.max != kUnbounded && array.count.max > most) {
+      report("an array whose matching items are counted stops short of this maxItems");
+      array.count.max = most;
+    }
+    if (array.count.is_empty()) return;
+    ArrayRule rule = array_automaton(array, lowering_, work_);
+    work_.spend(20 * rule.states.size());
+    for (ArrayRule::State& state : rule.states) {
+      for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item, rule.is_unique);
+    }
+    node.arrays.push_back(static_cast<RuleId>(grammar_.arrays.size()));
+    grammar_.arrays.push_back(std::move(rule));
+  }
+
+  void add_object(const ObjectShape& object, Node& node) {
+    ObjectRule rule{.count = object.count};
+    if (rule.count.max > 1 && !can_write(",")) rule.count.max = 1;
+    if (rule.count.max > 0 && !can_write("\":")) rule.count.max = 0;
+    add_members(object, rule);
+    for (const ObjectShape::Region& region : object.required_regions)
+      add_region(region, true, object, rule);
+    for (const ObjectShape::Region& region : object.regions)
+      add_region(region, false, object, rule);
+    if (!rule.regions.empty() && rule.count.min > rule.required) {
+      (rule.has_ample_regions() ? limits::kUnnamedProperties : limits::kScarceProperties)
+          .check(rule.count.min - rule.required);
+    }
+    node.objects.push_back(static_cast<RuleId>(grammar_.objects.size()));
+    grammar_.objects.push_back(std::move(rule));
+  }
+
+  void add_members(const ObjectShape& object, ObjectRule& rule) {
+    work_.spend(20 * object.members.size());
+    std::vector<std::pair<std::string, const ObjectShape::Member*>> by_name;
+    by_name.reserve(object.members.size());
+    for (const ObjectShape::Member& member : object.members) {
+      by_name.emplace_back(spell(lowering_.name(member.name), Spelling::kCanonical), &member);
+      work_.spend(by_name.back().first.size());
+    }
+    std::ranges::sort(by_name);
+
+    std::vector<bool> keeps_order(object.declared);  // By rank.
+    rule.members.resize(object.declared);
+    std::vector<std::string> names;
+    names.reserve(by_name.size());
+    for (auto& [name, member] : by_name) {
+      const ConjunctionId value =
+          member->value != kNothing && can_write(name) ? member->value : kNothing;
+      ObjectRule::Member& added = member->rank == ObjectShape::kUndeclared
+                                      ? rule.members.emplace_back()
+                                      : rule.members[member->rank];
+      added = {static_cast<std::uint32_t>(names.size()), node_for(value), member->required};
+      if (member->required) ++rule.required;
+      if (member->rank != ObjectShape::kUndeclared) keeps_order[member->rank] = is_ordered(*member);
+      names.push_back(std::move(name));
+    }
+    rule.names = LiteralSet(names);
+
+    // Each member moves only past those that are in no order.
+    for (std::uint32_t rank = 0; rank < object.declared; ++rank) {
+      if (keeps_order[rank]) std::swap(rule.members[rule.ordered++], rule.members[rank]);
+    }
+    rule.interleaves = options_.key_order == KeyOrder::kRequired;
+  }
+
+  bool is_ordered(const ObjectShape::Member& member) const {
+    if (options_.key_order != KeyOrder::kRequired) return options_.key_order == KeyOrder::kSchema;
+    return key_rules_ == KeyRules::kOrderOnly ? member.required : member.is_demanded;
+  }
+
+  void add_region(const ObjectShape::Region& region, bool required, const ObjectShape& object,
+                  ObjectRule& rule) {
+    const RuleId keys = lexemes_.pattern(region.keys, Spelling::kCanonical);
+    if (required) ++rule.required;
+    std::uint32_t capacity = 0;
+    if (keys == kNone) {
+      report(kCannotSpell);
+    } else if (may_need_long_text(grammar_.patterns[keys].set, work_)) {
+      report("keys that have no name and may have to be this long are not generated");
+    } else {
+      const TextSet& writable = grammar_.patterns[keys].set;
+      capacity = writable.count(ObjectRule::kPlenty, work_);
+      for (const ObjectShape::Member& member : object.members) {
+        if (capacity < ObjectRule::kPlenty && writable.contains(lowering_.name(member.name)))
+          --capacity;
+      }
+    }
+    // With no more keys than the region has names, other keys cannot use it up.
+    if (required && capacity < std::min(rule.count.max, ObjectRule::kPlenty)) {
+      report("the number of properties is capped, so that a required kind of key cannot run out");
+      rule.count.max = capacity;
+    }
+    if (capacity > 0) rule.regions.push_back({keys, node_for(region.value), capacity, required});
+  }
+
+  RuleId literals(std::vector<std::string> texts) {
+    std::erase_if(texts, [&](const std::string& text) { return !can_write(text); });
+    return lexemes_.literals(std::move(texts));
+  }
+
+  void add_pattern(const TextSet& texts, Spelling spelling, Lexemes& lexemes) {
+    const RuleId rule = lexemes_.pattern(texts, spelling);
+    if (rule == kNone) return report(kCannotSpell);
+    if (std::ranges::count(lexemes.patterns, rule) == 0) lexemes.patterns.push_back(rule);
+  }
+
+  /// Reports a narrowing if not.
+  bool can_write(std::string_view bytes) {
+    if (alphabet_.can_write(bytes)) return true;
+    report(kCannotSpell);
+    return false;
+  }
+
+  void report(std::string_view reason) {
+    report({&lowering_.source(current_.conjunction), reason});
+  }
+  void report(const Loss& loss) {
+    if (!reported_.insert(loss).second) return;
+    grammar_.narrowings.push_back({resources_.pointer(*loss.source), std::string(loss.reason)});
+    work_.spend(grammar_.narrowings.back().pointer.size());
+  }
+
+  const SchemaOptions& options_;
+  KeyRules key_rules_;
+  const Alphabet& alphabet_;
+  WorkMeter work_{WorkObserver::current()};
+  Resources resources_;
+  SchemaGraph graph_;
+  Lowering lowering_{graph_, resources_, key_rules_ != KeyRules::kOrderOnly, work_};
+  Grammar grammar_;
+  LexemeBuilder lexemes_{grammar_, alphabet_, work_};
+
+  std::vector<NodeId> nodes_;  // By key.
+  std::vector<NodeKey> keys_;  // By node.
+  NodeKey current_{kAnything, false};
+  std::vector<std::pair<NumberSet, NumberTexts>> number_texts_;
+  std::set<Loss> reported_;
+};
+
+}  // namespace
+
+Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
+                            const Alphabet& alphabet) {
+  const auto build = [&](KeyRules rules) {
+    return SchemaGrammarBuilder(schema, options, rules, alphabet).build();
+  };
+  const bool forbids = options.extra_keys == ExtraKeys::kForbid;
+  if (!forbids && options.key_order != KeyOrder::kRequired) return build(KeyRules::kOrderOnly);
+  for (const KeyRules rules : {KeyRules::kAll, KeyRules::kOutsideUniqueItems}) {
+    try {
+      return build(rules);
+    } catch (const ConstraintError& error) {
+      if (error.code() == ErrorCode::kInvalid) throw;
+      if (error.code() == ErrorCode::kLimit || !forbids) break;
+    }
+  }
+  return build(KeyRules::kOrderOnly);
+}
+
+}  // namespace maskwright::grammar
