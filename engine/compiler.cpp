@@ -1,6 +1,7 @@
 #include "maskwright/compiler.h"
 
 #include "engine/constraint_cache.h"
+#include "grammar/lowering/schema_grammar.h"
 
 namespace maskwright {
 namespace {

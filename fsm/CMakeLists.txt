@@ -4,11 +4,11 @@ maskwright_library(fsm
     json/automaton.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp json/json_tokens.cpp
     json/masker.cpp json/masker_patterns.cpp json/masker_walk.cpp json/seen_texts.cpp
     json/stepper.cpp json/stepper_costs.cpp json/stepper_indent.cpp json/stepper_lexemes.cpp
-    json/stepper_unique.cpp json/token_tables.cpp json/witness.cpp
+    json/stepper_unique.cpp json/witness.cpp
     text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/reach.cpp
-    text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tokens.cpp
+    text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
     vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp vocabulary/pieces.cpp
-    vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp
+    vocabulary/token_texts.cpp vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp
   PUBLIC maskwright::grammar
   PRIVATE maskwright::kernels)
 # Loops over masks are vectorised only at this level.

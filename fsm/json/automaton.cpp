@@ -15,13 +15,13 @@ Automaton::Automaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar
   std::map<std::pair<const grammar::Dfa*, grammar::Spelling>, PatternMasks*> by_automaton;
   for (const grammar::PatternRule& rule : grammar_.patterns) {
     PatternMasks*& masks = by_automaton[{rule.set.dfa.get(), rule.spelling}];
-    if (masks == nullptr) masks = tables_->shared_masks(rule.set.dfa, rule.spelling);
+    if (masks == nullptr) masks = tables_->text.shared_masks(rule.set.dfa, rule.spelling);
     if (masks == nullptr) {
-      masks =
-          own_masks_
-              .emplace_back(std::make_unique<PatternMasks>(*tables_, rule.set.dfa, rule.spelling,
-                                                           allowance_, PatternMasks::kListedIfOwn))
-              .get();
+      masks = own_masks_
+                  .emplace_back(std::make_unique<PatternMasks>(tables_->text, rule.set.dfa,
+                                                               rule.spelling, allowance_,
+                                                               PatternMasks::kListedIfOwn))
+                  .get();
     }
     masks_.push_back(masks);
   }

@@ -65,7 +65,7 @@ Recipe::Base with_lengths(const Reach::Part& part, const TokenLengths& lengths, 
 
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
-  const TokenLengths& lengths = tables_.text(rule.spelling).lengths();
+  const TokenLengths& lengths = tables_.text.spelled(rule.spelling).lengths();
   const PatternCosts* costs = limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr;
   const Cost slack = slack_after(at, thread);
   const bool costs_by_state = costs != nullptr && slack >= 0 && rule.owed(at.chars) <= 1;

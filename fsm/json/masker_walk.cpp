@@ -59,7 +59,8 @@ void Masker::finish_character(const Node& node, const Position& at) {
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
     Position next = at;
     if (stepper_.step(next, byte)) {
-      const SymbolSet later = tables_.text(grammar::Spelling::kCanonical).later_symbols(child);
+      const SymbolSet later =
+          tables_.text.spelled(grammar::Spelling::kCanonical).later_symbols(child);
       bool takes_all = false;
       if ((later & (symbols::kEscaped | ~symbols::kCharacters)) == 0 && next.is_in_quotes() &&
           next.reader.pending() == 0) {

@@ -18,7 +18,7 @@ std::uint64_t hash_of(const TokenSet& set) {
 
 }  // namespace
 
-PatternMasks::PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa,
+PatternMasks::PatternMasks(const TextTables& tables, grammar::DfaPtr dfa,
                            grammar::Spelling spelling, MaskAllowance& allowance,
                            std::size_t most_listed)
     : tables_(tables),

@@ -44,7 +44,7 @@ class PatternMasks {
   static constexpr std::size_t kListedIfOwn = 2048;
 
   /// A Reach that lists more than `most_listed` tokens is flattened.
-  PatternMasks(const TokenTables& tables, grammar::DfaPtr dfa, grammar::Spelling spelling,
+  PatternMasks(const TextTables& tables, grammar::DfaPtr dfa, grammar::Spelling spelling,
                MaskAllowance& allowance, std::size_t most_listed);
 
   bool serves(const grammar::DfaPtr& dfa, grammar::Spelling spelling) const {
@@ -67,7 +67,7 @@ class PatternMasks {
   std::shared_ptr<const Reach> find(grammar::DfaState state, Ceiling ceiling,
                                     std::atomic<const Reach*>& slot);
 
-  const TokenTables& tables_;
+  const TextTables& tables_;
   grammar::DfaPtr dfa_;
   grammar::Spelling spelling_;
   MaskAllowance& allowance_;

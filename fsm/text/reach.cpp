@@ -15,9 +15,9 @@
 
 #include <algorithm>
 
-#include "fsm/json/token_tables.h"
 #include "fsm/text/pattern_cursor.h"
 #include "fsm/text/symbol_graph.h"
+#include "fsm/text/text_tables.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -43,10 +43,11 @@ SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
 
 class ReachFinder {
  public:
-  ReachFinder(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state,
+  ReachFinder(const TextTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state,
               Ceiling ceiling)
-      : tables_(tables),
-        text_(tables.text(spelling)),
+      : trie_(tables.tokens().trie),
+        before_quote_(tables.before_quote()),
+        text_(tables.spelled(spelling)),
         dfa_(dfa),
         graph_(dfa, ceiling),
         spelling_(spelling),
@@ -63,8 +64,8 @@ class ReachFinder {
                                   [&](const Cover& cover) { return is_under(cover, byte); });
     });
     if (spelling_ != Spelling::kBare) {
-      reach_.closers.resize(tables_.json.contents.size());
-      find_closers(tables_.json.by_content.root(), {state_});
+      reach_.closers.resize(before_quote_.tokens().size());
+      find_closers(before_quote_.root(), {state_});
     }
     return std::move(reach_);
   }
@@ -142,7 +143,7 @@ class ReachFinder {
 
   template <class IsWanted>
   void walk_from_root(IsWanted is_wanted) {
-    tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
+    trie_.for_each_child(trie_.root(), [&](std::uint8_t byte, const Node& child) {
       if (may_read({state_}, byte) && is_wanted(byte)) walk(child, {state_}, byte);
     });
   }
@@ -159,15 +160,15 @@ class ReachFinder {
       return;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
     if (is_run(node, cursor))
-      return add_run(tables_.trie.subtree_tokens(node), cursor.count + node.height);
-    for (const TokenId token : tables_.trie.own_tokens(node)) {
+      return add_run(trie_.subtree_tokens(node), cursor.count + node.height);
+    for (const TokenId token : trie_.own_tokens(node)) {
       const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
       if (part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token)) continue;
       if (!ceiling_.admits(cursor)) break;
       reach_.loose.push_back(token);
       reach_.longest = std::max(reach_.longest, length);
     }
-    tables_.trie.for_each_child(node, [&](std::uint8_t next, const Node& child) {
+    trie_.for_each_child(node, [&](std::uint8_t next, const Node& child) {
       if (may_read(cursor, next)) walk(child, cursor, next);
     });
   }
@@ -186,18 +187,18 @@ class ReachFinder {
   }
 
   void find_closers(const Node& node, const PatternCursor& cursor) {
-    const TokenTrie& contents = tables_.json.by_content;
     if (dfa_.is_accepting(cursor.state)) {
-      for (const TokenId index : contents.own_tokens(node)) reach_.closers[index] = true;
-      reach_.closer_count += contents.own_tokens(node).size();
+      for (const TokenId index : before_quote_.own_tokens(node)) reach_.closers[index] = true;
+      reach_.closer_count += before_quote_.own_tokens(node).size();
     }
-    contents.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    before_quote_.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
       PatternCursor next = cursor;
       if (may_read(cursor, byte) && next.feed(dfa_, spelling_, byte)) find_closers(child, next);
     });
   }
 
-  const TokenTables& tables_;
+  const TokenTrie& trie_;
+  const TokenTrie& before_quote_;
   const TextTokens& text_;
   const grammar::Dfa& dfa_;
   SymbolGraph graph_;
@@ -222,10 +223,10 @@ std::size_t Reach::listed() const {
   return count;
 }
 
-void Reach::flatten(const TokenTables& tables, Spelling spelling) {
-  TokenSet all(tables.mask_words());
+void Reach::flatten(const TextTables& tables, Spelling spelling) {
+  TokenSet all(tables.tokens().mask_words());
   for (const Part& part : parts) {
-    const TokenSet& short_enough = tables.text(spelling).lengths().at_most(part.longest);
+    const TokenSet& short_enough = tables.spelled(spelling).lengths().at_most(part.longest);
     for (std::size_t i = 0; i < all.size(); ++i) all[i] |= (*part.tokens)[i] & short_enough[i];
   }
   runs.emplace_back(loose);
@@ -237,7 +238,7 @@ void Reach::flatten(const TokenTables& tables, Spelling spelling) {
   loose = decltype(loose)();
 }
 
-Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, Spelling spelling,
+Reach find_reach(const TextTables& tables, const grammar::Dfa& dfa, Spelling spelling,
                  DfaState state, Ceiling ceiling) {
   return ReachFinder(tables, dfa, spelling, state, ceiling).find();
 }

@@ -14,7 +14,7 @@
 
 namespace maskwright::fsm {
 
-class TokenTables;
+class TextTables;
 
 struct Reach {
   /// The tokens of a set that start no more than `longest` characters.
@@ -29,13 +29,13 @@ struct Reach {
   std::vector<TokenId> loose;
   std::uint32_t longest = 0;  ///< No token among them starts more characters.
 
-  /// For each of JsonTokens::contents, whether the text can end after it.
+  /// For each of TextTables::before_quote(), whether the text can end after it.
   std::vector<bool> closers;
   std::size_t closer_count = 0;
 
   std::size_t listed() const;
   /// Makes the three into one part.
-  void flatten(const TokenTables& tables, grammar::Spelling spelling);
+  void flatten(const TextTables& tables, grammar::Spelling spelling);
 };
 
 /// Admits the places from which the text can end at a cost of `slack` or less.
@@ -49,7 +49,7 @@ struct Ceiling {
 };
 
 /// The tokens that stop at a place which the ceiling admits.
-Reach find_reach(const TokenTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
+Reach find_reach(const TextTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
                  grammar::DfaState state, Ceiling ceiling);
 
 }  // namespace maskwright::fsm

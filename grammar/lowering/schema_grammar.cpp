@@ -1,4 +1,6 @@
 // Turns each shape that the root can reach into a node, breadth first, and prunes the result.
+#include "grammar/lowering/schema_grammar.h"
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -8,7 +10,6 @@
 #include "grammar/lowering/lowering.h"
 #include "grammar/schema/reader.h"
 #include "grammar/values/fixpoint.h"
-#include "grammar/values/grammar.h"
 #include "grammar/values/lexeme_builder.h"
 #include "grammar/values/unique_items.h"
 

@@ -154,8 +154,6 @@ struct Grammar {
 };
 
 // Each of these throws ConstraintError.
-Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
-                            const Alphabet& alphabet);
 Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet);
 Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet);
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "fsm/vocabulary/tokenizer_file.h"
+#include "grammar/lowering/schema_grammar.h"
 #include "maskwright/error.h"
 #include "tests/fsm/probe.h"
 #include "tests/fsm/scratch_folder.h"

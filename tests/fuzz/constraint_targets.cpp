@@ -5,6 +5,7 @@
 #include "conformance/validator/validator.h"
 #include "fsm/sequence.h"
 #include "grammar/json/text.h"
+#include "grammar/lowering/schema_grammar.h"
 #include "grammar/schema/wrappers.h"
 #include "maskwright/error.h"
 #include "tests/fsm/vocabularies.h"
