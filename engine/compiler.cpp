@@ -1,6 +1,7 @@
 #include "maskwright/compiler.h"
 
 #include "engine/constraint_cache.h"
+#include "engine/observed_compiler.h"
 #include "grammar/lowering/schema_grammar.h"
 
 namespace maskwright {
@@ -32,6 +33,23 @@ Compiler::Compiler(const Vocabulary& vocabulary, std::size_t cache_bytes)
     : impl_(std::make_shared<Impl>(vocabulary.tables_, cache_bytes)) {}
 
 Constraint Compiler::json_schema(std::string_view schema, const SchemaOptions& options) const {
+  return engine::ObservedCompiler(*this, nullptr).json_schema(schema, options);
+}
+
+Constraint Compiler::regex(std::string_view pattern) const {
+  return engine::ObservedCompiler(*this, nullptr).regex(pattern);
+}
+
+Constraint Compiler::choice(std::span<const std::string> choices) const {
+  return engine::ObservedCompiler(*this, nullptr).choice(choices);
+}
+
+CacheStats Compiler::cache_stats() const { return impl_->cache.stats(); }
+
+namespace engine {
+
+Constraint ObservedCompiler::json_schema(std::string_view schema,
+                                         const SchemaOptions& options) const {
   std::string key{'s',
                   static_cast<char>(options.key_order),
                   static_cast<char>(options.assert_formats),
@@ -45,25 +63,30 @@ Constraint Compiler::json_schema(std::string_view schema, const SchemaOptions& o
     add_part(key, uri);
     add_part(key, text);
   }
-  return impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
-    return grammar::grammar_from_schema(schema, options, alphabet);
+  return compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+    return grammar::grammar_from_schema(schema, options, alphabet, observer_);
   });
 }
 
-Constraint Compiler::regex(std::string_view pattern) const {
-  return impl_->compile(std::string("r").append(pattern), [&](const grammar::Alphabet& alphabet) {
-    return grammar::grammar_from_regex(pattern, alphabet);
-  });
+Constraint ObservedCompiler::regex(std::string_view pattern) const {
+  return compiler_->impl_->compile(
+      std::string("r").append(pattern), [&](const grammar::Alphabet& alphabet) {
+        return grammar::grammar_from_regex(pattern, alphabet, observer_);
+      });
 }
 
-Constraint Compiler::choice(std::span<const std::string> choices) const {
+Constraint ObservedCompiler::choice(std::span<const std::string> choices) const {
   std::string key = "c";
   for (const std::string& choice : choices) add_part(key, choice);
-  return impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
-    return grammar::grammar_from_choices(choices, alphabet);
+  return compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+    return grammar::grammar_from_choices(choices, alphabet, observer_);
   });
 }
 
-CacheStats Compiler::cache_stats() const { return impl_->cache.stats(); }
+std::size_t ObservedCompiler::min_tokens(const Constraint& constraint) const {
+  constraint.automaton_->witness(observer_);
+  return constraint.min_tokens();
+}
 
+}  // namespace engine
 }  // namespace maskwright

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/observed_compiler.h"
 #include "grammar/json/document.h"
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
@@ -67,6 +68,16 @@ JsonSchema schema_of_arguments(const Tool& tool) {
   }
   return {R"({"type":"object")" + std::string(root.size > 0 ? "," : "") +
           tool.parameters.substr(tool.parameters.find('{') + 1)};
+}
+
+/// The generator will ask for these. Finding them here lets a long search take its turn.
+void find_min_tokens(const GenerationRequest& request, const engine::ObservedCompiler& compiler) {
+  if (request.constraint && (request.on_limit != OnLimit::kTruncate || request.reasoning)) {
+    compiler.min_tokens(*request.constraint);
+  }
+  for (const Section& section : request.sections.kinds) {
+    compiler.min_tokens(section.constraint);
+  }
 }
 
 bool is_json(const Format& format) {
@@ -135,6 +146,7 @@ Chat ChatService::start(ChatRequest request) {
   constrain_answer(request, chat, turn);
   constrain_calls(request, chat, turn);
   make_prompts(request, chat);
+  find_min_tokens(request.generation, engine::ObservedCompiler(compiler_, &turn));
 
   std::vector<GenerationRequest> generations;
   for (const std::vector<TokenId>& prompt : chat.prompts) {
@@ -171,7 +183,7 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
     Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
     Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
 
-    const Compiler* compiler;
+    const engine::ObservedCompiler* compiler;
     const SchemaOptions* options;
   };
   std::size_t resource_bytes = 0;
@@ -180,7 +192,8 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
   }
   turn.begin(resource_bytes);
   const auto start = std::chrono::steady_clock::now();
-  std::optional<Constraint> constraint = std::visit(Visitor{&compiler_, &options}, format);
+  const engine::ObservedCompiler compiler(compiler_, &turn);
+  std::optional<Constraint> constraint = std::visit(Visitor{&compiler, &options}, format);
   if (constraint) {
     const auto time = std::chrono::steady_clock::now() - start;
     const std::lock_guard lock(mutex_);

@@ -8,8 +8,8 @@
 
 namespace maskwright::server {
 
-/// Watches the compiles of the request that this thread is preparing. Short ones, which are nearly
-/// all, never wait. Long ones take turns, so together they hold one core and one compile's memory.
+/// Watches the compiles of one request. Short ones, which are nearly all, never wait. Long ones
+/// take turns, so together they hold one core and one compile's memory.
 class CompileTurn final : public grammar::WorkObserver {
  public:
   explicit CompileTurn(std::mutex& long_compiles) : turn_(long_compiles, std::defer_lock) {}

@@ -35,10 +35,10 @@ const Costs& Automaton::costs() const {
   return *costs_;
 }
 
-const std::vector<TokenId>& Automaton::witness() const {
+const std::vector<TokenId>& Automaton::witness(grammar::WorkObserver* observer) const {
   grammar::limits::kShortestDocument.check(costs().node(grammar::Grammar::kRoot));
   std::call_once(witness_once_, [&] {
-    witness_ = find_witness(*this);
+    witness_ = find_witness(*this, observer);
     table_bytes_ += witness_.capacity() * sizeof(TokenId);
   });
   return witness_;

@@ -32,7 +32,7 @@ class Automaton {
   const Costs& costs() const;
   /// The tokens of one short document. Its tokens span the pieces that costs count apart, so it may
   /// fit a budget that the costs say is too small. Throws ConstraintError if none is short enough.
-  const std::vector<TokenId>& witness() const;
+  const std::vector<TokenId>& witness(grammar::WorkObserver* observer = nullptr) const;
 
   /// It grows as those two are worked out, and as masks are cached.
   std::size_t memory_bytes() const { return table_bytes_ + allowance_.taken(); }

@@ -45,7 +45,7 @@ std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTables& tables,
 
 }  // namespace
 
-std::vector<TokenId> find_witness(const Automaton& automaton) {
+std::vector<TokenId> find_witness(const Automaton& automaton, grammar::WorkObserver* observer) {
   const TokenTables& tables = automaton.tables();
   Stepper stepper(automaton.grammar(), &automaton.costs());
   Position at = stepper.start();
@@ -53,7 +53,7 @@ std::vector<TokenId> find_witness(const Automaton& automaton) {
   Recipe recipe;
   SuffixMemo memo;
   TokenSet mask(tables.mask_words());
-  grammar::WorkMeter work(grammar::WorkObserver::current(), grammar::limits::kShortestWork);
+  grammar::WorkMeter work(observer, grammar::limits::kShortestWork);
   for (Cost cost = stepper.cost(at); cost > 0;) {
     const std::size_t stepped = stepper.work();
     recipe.clear();

@@ -8,6 +8,6 @@
 namespace maskwright::fsm {
 
 /// Throws ConstraintError past limits::kShortestWork.
-std::vector<TokenId> find_witness(const Automaton& automaton);
+std::vector<TokenId> find_witness(const Automaton& automaton, grammar::WorkObserver* observer);
 
 }  // namespace maskwright::fsm

@@ -1,17 +1,6 @@
 #include "grammar/base/work_meter.h"
 
-#include <utility>
-
 namespace maskwright::grammar {
-namespace {
-
-thread_local WorkObserver* observer_of_thread = nullptr;
-
-}  // namespace
-
-WorkObserver::WorkObserver() : outer_(std::exchange(observer_of_thread, this)) {}
-WorkObserver::~WorkObserver() { observer_of_thread = outer_; }
-WorkObserver* WorkObserver::current() { return observer_of_thread; }
 
 void WorkMeter::check() {
   limit_.check(spent_);

@@ -7,8 +7,8 @@
 
 namespace maskwright::grammar {
 
-/// Is told of the compiles on the thread that made it, until it is destroyed. A server uses it to
-/// let few long compiles run at once, and to limit the work of a request that has many.
+/// Is told of the compiles that it is passed to. A server uses it to let few long compiles run at
+/// once, and to limit the work of a request that has many.
 class WorkObserver {
  public:
   /// Few real schemas take this much.
@@ -17,26 +17,19 @@ class WorkObserver {
   WorkObserver(const WorkObserver&) = delete;
   WorkObserver& operator=(const WorkObserver&) = delete;
 
-  /// Null if this thread has none.
-  static WorkObserver* current();
-
   /// Called when a compile passes kLongCompile steps. It may wait.
   virtual void on_long_compile() = 0;
   virtual void on_compile_end(std::size_t steps) noexcept = 0;
 
  protected:
-  WorkObserver();
-  ~WorkObserver();
-
- private:
-  WorkObserver* outer_;
+  WorkObserver() = default;
+  ~WorkObserver() = default;
 };
 
 /// Counts the work of one compile, in steps of a few nanoseconds. A byte of text that is copied or
 /// compared is a step.
 class WorkMeter {
  public:
-  /// Work that fills a static must have no observer: other threads would wait on it.
   explicit WorkMeter(WorkObserver* observer = nullptr, Limit limit = limits::kWork)
       : observer_(observer), limit_(limit) {}
   WorkMeter(const WorkMeter&) = delete;

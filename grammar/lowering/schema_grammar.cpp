@@ -48,10 +48,11 @@ enum class KeyRules : std::uint8_t {
 class SchemaGrammarBuilder {
  public:
   SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options, KeyRules key_rules,
-                       const Alphabet& alphabet)
+                       const Alphabet& alphabet, WorkObserver* observer)
       : options_(options),
         key_rules_(key_rules),
         alphabet_(alphabet),
+        work_(observer),
         resources_(schema, options),
         graph_(read_schemas(resources_, options, work_)) {}
 
@@ -328,7 +329,7 @@ class SchemaGrammarBuilder {
   const SchemaOptions& options_;
   KeyRules key_rules_;
   const Alphabet& alphabet_;
-  WorkMeter work_{WorkObserver::current()};
+  WorkMeter work_;
   Resources resources_;
   SchemaGraph graph_;
   Lowering lowering_{graph_, resources_, key_rules_ != KeyRules::kOrderOnly, work_};
@@ -345,9 +346,9 @@ class SchemaGrammarBuilder {
 }  // namespace
 
 Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
-                            const Alphabet& alphabet) {
+                            const Alphabet& alphabet, WorkObserver* observer) {
   const auto build = [&](KeyRules rules) {
-    return SchemaGrammarBuilder(schema, options, rules, alphabet).build();
+    return SchemaGrammarBuilder(schema, options, rules, alphabet, observer).build();
   };
   const bool forbids = options.extra_keys == ExtraKeys::kForbid;
   if (!forbids && options.key_order != KeyOrder::kRequired) return build(KeyRules::kOrderOnly);

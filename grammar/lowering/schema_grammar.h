@@ -9,6 +9,6 @@ namespace maskwright::grammar {
 
 /// Throws ConstraintError.
 Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
-                            const Alphabet& alphabet);
+                            const Alphabet& alphabet, WorkObserver* observer = nullptr);
 
 }  // namespace maskwright::grammar

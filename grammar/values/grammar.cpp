@@ -25,8 +25,9 @@ std::size_t Grammar::memory_bytes() const {
   return total;
 }
 
-Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet) {
-  WorkMeter work(WorkObserver::current());
+Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet,
+                           WorkObserver* observer) {
+  WorkMeter work(observer);
   const auto [texts, narrowing] = compile_regex_narrowing(pattern, Anchoring::kWhole, work);
   if (!narrowing.empty() && texts.is_empty(work)) {
     throw ConstraintError(ErrorCode::kUnsupported, "",
@@ -42,7 +43,8 @@ Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet) {
   return grammar;
 }
 
-Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet) {
+Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet,
+                             WorkObserver* observer) {
   if (choices.empty()) throw ConstraintError(ErrorCode::kUnsatisfiable, "", "there are no choices");
   Grammar grammar{.is_json = false, .bytes = alphabet.bytes()};
   std::vector<std::string> writable;
@@ -58,7 +60,7 @@ Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabe
   }
   if (writable.empty())
     throw ConstraintError(ErrorCode::kUnsupported, "", std::string(kCannotSpell));
-  WorkMeter work(WorkObserver::current());
+  WorkMeter work(observer);
   grammar.nodes.push_back(
       {.words = {LexemeBuilder(grammar, alphabet, work).literals(std::move(writable))}});
   return grammar;

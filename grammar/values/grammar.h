@@ -154,7 +154,9 @@ struct Grammar {
 };
 
 // Each of these throws ConstraintError.
-Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet);
-Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet);
+Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet,
+                           WorkObserver* observer = nullptr);
+Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet,
+                             WorkObserver* observer = nullptr);
 
 }  // namespace maskwright::grammar

@@ -48,8 +48,8 @@ SchemaOptions random_options(Random& random) {
 
 template <class Compile>
 std::optional<Grammar> unless_refused(Compile compile) try {
-  const ShortCompiles impatient;
-  return compile();
+  ShortCompiles impatient;
+  return compile(&impatient);
 } catch (const ConstraintError&) {
   return std::nullopt;
 }
@@ -99,16 +99,18 @@ void judge(std::string_view schema, const SchemaOptions& options, const std::str
 void schema(std::string_view text) {
   Random random = random_for(text);
   const SchemaOptions options = random_options(random);
-  if (std::optional<Grammar> grammar = unless_refused(
-          [&] { return grammar::grammar_from_schema(text, options, tables()->alphabet); })) {
+  if (std::optional<Grammar> grammar = unless_refused([&](grammar::WorkObserver* observer) {
+        return grammar::grammar_from_schema(text, options, tables()->alphabet, observer);
+      })) {
     const fsm::Automaton automaton(tables(), std::move(*grammar));
     require(automaton.costs().node(Grammar::kRoot) > 0, "a document costs nothing");
   }
 }
 
 void regex(std::string_view pattern) {
-  std::optional<Grammar> grammar =
-      unless_refused([&] { return grammar::grammar_from_regex(pattern, tables()->alphabet); });
+  std::optional<Grammar> grammar = unless_refused([&](grammar::WorkObserver* observer) {
+    return grammar::grammar_from_regex(pattern, tables()->alphabet, observer);
+  });
   Random random = random_for(pattern);
   if (const auto text = grammar ? random_output(std::move(*grammar), random) : std::nullopt) {
     judge(R"({"pattern":)" + grammar::json_string("^(?:" + std::string(pattern) + ")$") + "}", {},
@@ -119,8 +121,9 @@ void regex(std::string_view pattern) {
 void walk(std::string_view text) {
   Random random = random_for(text);
   const SchemaOptions options = random_options(random);
-  std::optional<Grammar> grammar = unless_refused(
-      [&] { return grammar::grammar_from_schema(text, options, tables()->alphabet); });
+  std::optional<Grammar> grammar = unless_refused([&](grammar::WorkObserver* observer) {
+    return grammar::grammar_from_schema(text, options, tables()->alphabet, observer);
+  });
   if (const auto document = grammar ? random_output(std::move(*grammar), random) : std::nullopt) {
     const grammar::JsonDocument parsed(text);
     judge(is_wrapper(parsed.root()) ? unwrap(parsed.root()).schema : std::string(text), options,

@@ -5,7 +5,7 @@
 
 namespace maskwright::fuzz {
 
-/// While one lives, long compiles on its thread are refused.
+/// Refuses the compiles that become long.
 class ShortCompiles final : public grammar::WorkObserver {
   void on_long_compile() override { grammar::limits::kWork.fail(); }
   void on_compile_end(std::size_t /*steps*/) noexcept override {}

@@ -14,6 +14,10 @@
 
 namespace maskwright {
 
+namespace engine {
+class ObservedCompiler;
+}
+
 /// The first three count from the Compiler's creation.
 struct CacheStats {
   std::size_t hits = 0;    ///< Calls that found their constraint compiled, or being compiled.
@@ -44,6 +48,7 @@ class Compiler {
   CacheStats cache_stats() const;
 
  private:
+  friend class engine::ObservedCompiler;
   struct Impl;
 
   std::shared_ptr<Impl> impl_;

@@ -13,6 +13,9 @@
 
 namespace maskwright {
 
+namespace engine {
+class ObservedCompiler;
+}
 namespace fsm {
 class Automaton;
 }
@@ -39,6 +42,7 @@ class Constraint {
 
  private:
   friend class Compiler;
+  friend class engine::ObservedCompiler;
 
   explicit Constraint(std::shared_ptr<fsm::Automaton> automaton)
       : automaton_(std::move(automaton)) {}

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "grammar/base/work_meter.h"
+#include "engine/observed_compiler.h"
 #include "grammar/json/document.h"
 #include "tests/engine/constraints/byte_compiler.h"
 
@@ -85,7 +85,8 @@ TEST(Compiler, TellsItsObserverOfLongCompiles) {
     int long_compiles = 0;
     std::size_t last_steps = 0;
   } counter;
-  const Compiler compiler(byte_vocabulary());
+  const Compiler shared(byte_vocabulary());
+  const engine::ObservedCompiler compiler(shared, &counter);
   compiler.regex("(a|b)*a(a|b){3}");
   EXPECT_EQ(counter.long_compiles, 0);
   EXPECT_GT(counter.last_steps, 0);

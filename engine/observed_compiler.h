@@ -1,0 +1,32 @@
+// A Compiler's calls, with an observer of their work.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "grammar/base/work_meter.h"
+#include "maskwright/compiler.h"
+
+namespace maskwright::engine {
+
+/// It shares the compiler's cache, and a hit takes no work.
+class ObservedCompiler {
+ public:
+  /// Both must outlive this. The observer may be null.
+  ObservedCompiler(const Compiler& compiler, grammar::WorkObserver* observer)
+      : compiler_(&compiler), observer_(observer) {}
+
+  Constraint json_schema(std::string_view schema, const SchemaOptions& options) const;
+  Constraint regex(std::string_view pattern) const;
+  Constraint choice(std::span<const std::string> choices) const;
+  /// The first call for a constraint searches for a short document, which is work like a compile's.
+  std::size_t min_tokens(const Constraint& constraint) const;
+
+ private:
+  const Compiler* compiler_;
+  grammar::WorkObserver* observer_;
+};
+
+}  // namespace maskwright::engine
