@@ -47,6 +47,7 @@ mw_status status_of(mw::ErrorCode code) {
     case mw::ErrorCode::kLimit: return MW_LIMIT;
     case mw::ErrorCode::kBudget: return MW_BUDGET;
     case mw::ErrorCode::kIo: return MW_IO;
+    case mw::ErrorCode::kInternal: return MW_INTERNAL;
   }
   return MW_INTERNAL;
 }

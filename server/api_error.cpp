@@ -15,8 +15,9 @@ Problem diagnose(const std::exception_ptr& exception) {
     return {Status::kBadRequest, error.what(), std::string(to_string(error.code())),
             error.code() == ErrorCode::kBudget ? "max_tokens" : "", error.pointer()};
   } catch (const Error& error) {
-    return {error.code() == ErrorCode::kIo ? Status::kServerError : Status::kBadRequest,
-            error.what(), std::string(to_string(error.code()))};
+    const bool is_ours = error.code() == ErrorCode::kIo || error.code() == ErrorCode::kInternal;
+    return {is_ours ? Status::kServerError : Status::kBadRequest, error.what(),
+            std::string(to_string(error.code()))};
   } catch (const std::exception& error) {
     return {Status::kServerError, error.what()};
   }

@@ -303,7 +303,7 @@ void Batch::forward() {
   });
   wait_for_masks();
   if (!stage_.is_complete()) {
-    throw Error(ErrorCode::kIo, "the mask did not reach the model's logits");
+    throw Error(ErrorCode::kInternal, "the mask did not reach the model's logits");
   }
 }
 

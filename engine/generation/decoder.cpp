@@ -176,7 +176,8 @@ void Decoder::take(Pick pick, bool is_forced) {
   const TokenId token = pick.token;
   // Whatever sampled it, nothing gets past the mask.
   if (token < 0 || !guide_.mask().allows(token)) {
-    throw Error(ErrorCode::kIo, "the mask does not allow sampled token " + std::to_string(token));
+    throw Error(ErrorCode::kInternal,
+                "the mask does not allow sampled token " + std::to_string(token));
   }
   tokens_.push_back(token);
   sampler_.note(token);

@@ -48,7 +48,7 @@ void LogitStage::prepare(std::span<const kernels::RowPlan> plans) {
 
 void LogitStage::run(const LogitRows& rows) {
   if (rows.first_row + rows.rows > plans_.size() || rows.stride < width_) {
-    throw Error(ErrorCode::kIo, "the model computed other logits than those asked for");
+    throw Error(ErrorCode::kInternal, "the model computed other logits than those asked for");
   }
   translating_errors([&] {
     if (rows.cuda_device != cuda_device_) {

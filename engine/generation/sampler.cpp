@@ -96,7 +96,7 @@ kernels::Choice HostRow::sample(const kernels::Draw& draw) {
                     .rows = {1},
                     .draws = &draw,
                     .choices = &choice});
-  if (choice.token < 0) throw Error(ErrorCode::kIo, "the mask allows no token");
+  if (choice.token < 0) throw Error(ErrorCode::kInternal, "the mask allows no token");
   return choice;
 }
 

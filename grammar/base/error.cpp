@@ -10,6 +10,7 @@ std::string_view to_string(ErrorCode code) {
     case ErrorCode::kLimit: return "limit";
     case ErrorCode::kBudget: return "budget";
     case ErrorCode::kIo: return "io";
+    case ErrorCode::kInternal: return "internal";
   }
   return "invalid";
 }

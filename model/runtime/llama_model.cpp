@@ -235,7 +235,8 @@ class LlamaModel final : public ChatModel {
     if (shown == 0 && rows > 0) {
       edit({.data = llama_get_logits(context_.get()), .rows = rows, .stride = vocabulary_.size()});
     } else if (shown != rows) {
-      throw Error(ErrorCode::kIo, "the model computed other rows of logits than those asked for");
+      throw Error(ErrorCode::kInternal,
+                  "the model computed other rows of logits than those asked for");
     }
     rows_ = rows;
   }

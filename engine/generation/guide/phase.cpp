@@ -17,7 +17,7 @@ namespace maskwright::generation {
 namespace {
 
 [[noreturn]] void refuse(TokenId token) {
-  throw Error(ErrorCode::kIo,
+  throw Error(ErrorCode::kInternal,
               "the constraint refused token " + std::to_string(token) + ", which its mask allowed");
 }
 

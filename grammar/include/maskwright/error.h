@@ -15,9 +15,10 @@ enum class ErrorCode : std::uint8_t {
   kLimit,          ///< The input is past a size or work limit.
   kBudget,         ///< No valid output fits the token budget.
   kIo,             ///< A file, the network or a device failed. Never the code of a ConstraintError.
+  kInternal,       ///< An invariant is broken: a fault in Maskwright, or in a Model.
 };
 
-/// "invalid", "unsupported", "unsatisfiable", "limit", "budget" or "io".
+/// "invalid", "unsupported", "unsatisfiable", "limit", "budget", "io" or "internal".
 std::string_view to_string(ErrorCode code);
 
 class Error : public std::runtime_error {

@@ -106,8 +106,9 @@ TEST(Masks, ReachTheSamplerForEveryConstrainedRowOfAMixedBatch) {
 TEST(Masks, AMaskThatIsLostOnTheWayFailsTheRequestRatherThanFreeingIt) {
   Rig rig(prefers({"hello"}));
   rig.model.ignores_editor = true;
-  EXPECT_THAT(error_of([&] { rig.run(rig.schema(kFlag)); }).what(),
-              HasSubstr("mask did not reach"));
+  const Error error = error_of([&] { rig.run(rig.schema(kFlag)); });
+  EXPECT_EQ(error.code(), ErrorCode::kInternal);
+  EXPECT_THAT(error.what(), HasSubstr("mask did not reach"));
 }
 
 TEST(Masks, TopKOfOneTakesTheBestLegalToken) {
