@@ -12,7 +12,7 @@ namespace {
 constexpr int kFarthestOrder = 20;
 /// A mantissa that is out of range gets this many more digits, which is enough for any double. A
 /// model that cannot end the number would otherwise pad it to the limit on length.
-constexpr int kMostStrayDigits = 16;
+constexpr int kMostDigitsOutOfRange = 16;
 /// With no larger exponent than this, any such mantissa is well inside the range of a double.
 constexpr int kSafeExponent = 280;
 
@@ -90,7 +90,7 @@ struct ScientificForms::Mantissa {
   bool is_negative = false;
   bool is_zero = true;
   bool is_normalised = false;
-  std::uint8_t stray_digits = 0;  ///< Read since `plain` died.
+  std::uint8_t digits_out_of_range = 0;  ///< Read since `plain` died.
 };
 
 struct ScientificForms::Exponent {
@@ -159,8 +159,8 @@ const ScientificForms::Magnitudes& ScientificForms::magnitudes(const Mantissa& m
 }
 
 bool ScientificForms::read(Mantissa& mantissa, char c) const {
-  const bool was_stray = mantissa.plain == kDead;
-  if (!was_stray) mantissa.plain = plain_.next(mantissa.plain, c);
+  const bool was_out_of_range = mantissa.plain == kDead;
+  if (!was_out_of_range) mantissa.plain = plain_.next(mantissa.plain, c);
   if (mantissa.stage == Stage::kPlainOnly) return mantissa.plain != kDead;
   if (c == '-' || c == '+')
     return c == '-' && mantissa.stage == Stage::kStart &&
@@ -170,20 +170,27 @@ bool ScientificForms::read(Mantissa& mantissa, char c) const {
     if (std::exchange(mantissa.stage, Stage::kPoint) != Stage::kWhole) return false;
   } else {
     const bool is_whole = mantissa.stage <= Stage::kWhole;
+    if (mantissa.stage == Stage::kWhole && mantissa.is_zero) return false;  // A leading zero.
     if (is_whole) mantissa.is_normalised = mantissa.stage == Stage::kStart && c != '0';
     mantissa.stage = is_whole ? Stage::kWhole : Stage::kFraction;
     if (!mantissa.is_zero || c != '0') read_significant(mantissa, c);
     if (is_whole && !mantissa.is_zero) ++mantissa.order;
     if (!is_whole && mantissa.is_zero) --mantissa.order;
-    if (was_stray && ++mantissa.stray_digits > kMostStrayDigits) return false;
+    if (was_out_of_range && ++mantissa.digits_out_of_range > kMostDigitsOutOfRange) return false;
   }
   if (std::abs(mantissa.order) > kFarthestOrder) {
     mantissa = {.stage = Stage::kPlainOnly, .plain = mantissa.plain};
   } else if (!mantissa.is_normalised && !mantissa.is_zero) {
     forget_far_bounds(mantissa);
   }
+  return mantissa.plain != kDead || may_be_out_of_range(mantissa);
+}
+
+bool ScientificForms::may_be_out_of_range(const Mantissa& mantissa) const {
   const auto& [least, most] = magnitudes(mantissa);
-  return mantissa.plain != kDead || (mantissa.is_normalised && least.value <= most.value);
+  if (mantissa.order < 1 || least.value > most.value) return false;
+  if (mantissa.is_normalised || mantissa.order < most.value.order()) return true;
+  return mantissa.order == most.value.order() && keeps_to(mantissa.with_most, most, kBelow);
 }
 
 void ScientificForms::read_significant(Mantissa& mantissa, char digit) const {
@@ -209,7 +216,7 @@ std::optional<ScientificForms::Exponent> ScientificForms::exponent_after(
     const Mantissa& mantissa) const {
   const bool is_in_range = mantissa.plain != kDead && plain_.is_accepting(mantissa.plain);
   if ((mantissa.stage != Stage::kWhole && mantissa.stage != Stage::kFraction) ||
-      (!mantissa.is_normalised && !is_in_range))
+      (!is_in_range && !may_be_out_of_range(mantissa)))
     return std::nullopt;
   if (mantissa.is_zero) return Exponent{.three = {-kSafeExponent, kSafeExponent}};
 

@@ -1,8 +1,9 @@
 // The spellings of a range of numbers that have an exponent, as a machine over their characters.
 //
-// An exponent may follow a mantissa that is normalised (3e-4) or is itself in range (25e3), if the
-// value is then in range. It rescues no other mantissa: a model that wrote 150 under a maximum of
-// 100 would be forced on to "150e-1".
+// If the value is then in range, an exponent may follow a mantissa that is normalised (3e-4), that
+// is itself in range (0.5e2), or that is at least 1 and only falls short (25e3, above 1,000). It
+// rescues no other: a model that wrote 150 under a maximum of 100 would be forced on to "150e-1",
+// and one that wrote 0 under a minimum of 1 to "0.5e1".
 //
 // While it reads the mantissa, the machine keeps its order of magnitude, and how its significant
 // digits compare with those of each bound. At the `e` that settles the exponents exactly: under a
@@ -46,6 +47,7 @@ class ScientificForms {
 
   const Magnitudes& magnitudes(const Mantissa& mantissa) const;
   bool read(Mantissa& mantissa, char c) const;
+  bool may_be_out_of_range(const Mantissa& mantissa) const;
   void read_significant(Mantissa& mantissa, char digit) const;
   void forget_far_bounds(Mantissa& mantissa) const;
   std::optional<Exponent> exponent_after(const Mantissa& mantissa) const;

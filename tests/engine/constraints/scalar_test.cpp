@@ -111,9 +111,12 @@ TEST(Numbers, AgreeWithArithmetic) {
       for (const int power : {-3, -1, 0, 1, 2}) {
         const std::string text = plain + "e" + std::to_string(power);
         const bool is_normalised = std::abs(value) >= 1000 && std::abs(value) < 10'000;
-        ASSERT_EQ(accepts(constraint, text), takes_exponents &&
-                                                 (is_normalised || rule.holds(value)) &&
-                                                 rule.is_in_range(std::stod(text)))
+        const bool falls_short = value >= 1000
+                                     ? rule.has_lower && value <= rule.lower
+                                     : value <= -1000 && rule.has_upper && value >= rule.upper;
+        const bool may_lead = is_normalised || falls_short || rule.holds(value);
+        ASSERT_EQ(accepts(constraint, text),
+                  takes_exponents && may_lead && rule.is_in_range(std::stod(text)))
             << text;
       }
       if (rule.holds(value)) continue;
@@ -148,7 +151,8 @@ TEST(Numbers, TakeTheExponentsThatModelsWrite) {
   expect_language(
       R"({"minimum":0,"maximum":1})", {"3e-4", "7e-8", "5E-05", "1e0", "0.001e2", "0e9"},
       {"5e1", "1.1e0", "0.5e1", "-5e-05", "85e-2", "8." + std::string(17, '5') + "e-1"});
-  expect_language(R"({"minimum":1000})", {"2.5e9", "1e3", "25000e-1"}, {"9.99e2", "25e3"});
+  expect_language(R"({"minimum":1000})", {"2.5e9", "1e3", "25000e-1", "25e3", "12.5e3"},
+                  {"9.99e2", "25e1", "0.5e4", "025e3"});
   expect_language(R"({"type":"number"})", {"25e3", "0.5e2", "12.5e-3", "-120e+003"}, {"1e0001"});
   expect_language(R"({"maximum":100})", {"1e2", "15e0"}, {"150e-1", "1.5e2", "15e1"});
 }
