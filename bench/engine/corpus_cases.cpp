@@ -69,7 +69,7 @@ void first_seen_steps(benchmark::State& state, Workload& workload) {
 /// One output under a budget, recorded so that it can be timed on a constraint that is new.
 struct Walk {
   const Sample* sample;
-  std::size_t budget;
+  std::size_t budget = 0;
   Tokens tokens;
   std::vector<bool> binds;  ///< For each token, whether the budget narrowed its mask.
 };
@@ -112,23 +112,23 @@ std::vector<Walk> record_walks(Workload& workload, std::size_t (*spare)(std::siz
   return walks;
 }
 
-void budget_with_slack(benchmark::State& state, Workload& workload) {
-  std::vector<Walk> walks =
-      record_walks(workload, [](std::size_t length) { return length + 1024; });
-  std::erase_if(walks, [](const Walk& walk) { return std::ranges::count(walk.binds, true) > 0; });
-
+/// Times the walks from a plain matcher, and from the one that `start` makes of a cold compiler.
+void compare_with_plain(benchmark::State& state, Workload& workload, const std::vector<Walk>& walks,
+                        const std::string& name, Matcher (*start)(const Compiler&, const Walk&)) {
   struct Side {
-    bool has_budget;
+    Matcher (*start)(const Compiler&, const Walk&);
     std::optional<Compiler> compiler;
     Timings starts;
     Timings steps;
   };
-  Side plain{false};
-  Side budgeted{true};
-  std::array order{&plain, &budgeted};
+  Side plain{[](const Compiler& compiler, const Walk& walk) {
+    return walk.sample->compile(compiler).matcher();
+  }};
+  Side other{start};
+  std::array order{&plain, &other};
   Mask mask(workload.vocabulary().mask_words());
   while (state.KeepRunning()) {
-    for (Side* side : {&plain, &budgeted}) {
+    for (Side* side : {&plain, &other}) {
       side->compiler = workload.cold_compiler();
       side->starts.begin_pass();
       side->steps.begin_pass();
@@ -137,10 +137,7 @@ void budget_with_slack(benchmark::State& state, Workload& workload) {
     for (const Walk& walk : walks) {
       for (Side* side : order) {
         std::optional<Matcher> matcher;
-        side->starts.time([&] {
-          const Constraint constraint = walk.sample->compile(*side->compiler);
-          matcher = side->has_budget ? constraint.matcher(walk.budget) : constraint.matcher();
-        });
+        side->starts.time([&] { matcher = side->start(*side->compiler, walk); });
         side->steps.time_steps(*matcher, walk.tokens, mask);
       }
     }
@@ -148,9 +145,38 @@ void budget_with_slack(benchmark::State& state, Workload& workload) {
   state.counters["documents"] = static_cast<double>(walks.size());
   state.counters["plain_start_us"] = plain.starts.mean_us();
   state.counters["plain_step_us"] = plain.steps.mean_us();
-  state.counters["budget_start_us"] = budgeted.starts.mean_us();
-  state.counters["budget_step_us"] = budgeted.steps.mean_us();
-  state.counters["ratio"] = budgeted.steps.mean_us() / plain.steps.mean_us();
+  state.counters[name + "_start_us"] = other.starts.mean_us();
+  state.counters[name + "_step_us"] = other.steps.mean_us();
+  state.counters["ratio"] = other.steps.mean_us() / plain.steps.mean_us();
+}
+
+void budget_with_slack(benchmark::State& state, Workload& workload) {
+  std::vector<Walk> walks =
+      record_walks(workload, [](std::size_t length) { return length + 1024; });
+  std::erase_if(walks, [](const Walk& walk) { return std::ranges::count(walk.binds, true) > 0; });
+  compare_with_plain(state, workload, walks, "budget",
+                     [](const Compiler& compiler, const Walk& walk) {
+                       return walk.sample->compile(compiler).matcher(walk.budget);
+                     });
+}
+
+Matcher with_server_keys(const Compiler& compiler, const Walk& walk) {
+  SchemaOptions options = walk.sample->options;
+  options.key_order = KeyOrder::kRequired;
+  options.extra_keys = ExtraKeys::kForbid;
+  return compiler.json_schema(walk.sample->schema, options).matcher();
+}
+
+/// On the documents that have no undeclared key.
+void server_keys(benchmark::State& state, Workload& workload) {
+  const Compiler compiler(workload.vocabulary(), 0);
+  std::vector<Walk> walks;
+  for (const Sample& sample : workload.samples()) {
+    Walk walk{.sample = &sample, .tokens = sample.documents[0]};
+    if (with_server_keys(compiler, walk).validate(walk.tokens) == walk.tokens.size())
+      walks.push_back(std::move(walk));
+  }
+  compare_with_plain(state, workload, walks, "keys", with_server_keys);
 }
 
 void closing_steps(benchmark::State& state, Workload& workload) {
@@ -315,6 +341,10 @@ std::vector<Case> corpus_cases() {
        {{"seconds", kAtMost, 0.5, "seconds to prepare it (the target is for 128k tokens)"},
         {"peak_MB", kAtMost, 100, "MB of heap at the peak (likewise)"}}},
       {"steps", 3, first_seen_steps, {}},
+      {"keys",
+       4,
+       server_keys,
+       {{"ratio", kAtMost, 1.1, "mean step with required order and no extra keys / the defaults"}}},
       {"budget/slack",
        4,
        budget_with_slack,
