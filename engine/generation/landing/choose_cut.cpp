@@ -37,6 +37,21 @@ std::vector<Cut> harmless_cuts(const Draft& draft) {
   return cuts;
 }
 
+/// The last cut that leaves room, or else the first. But an emptied list is a great loss, so it is
+/// better to take a later cut that leaves room once the whitespace is gone too.
+std::vector<Cut>::const_iterator best_of(const std::vector<Cut>& cuts, const Draft& draft,
+                                         std::size_t budget) {
+  const auto fitting = std::find_if(cuts.rbegin(), cuts.rend(), [&](const Cut& cut) {
+    return draft.length_after(cut) <= budget;
+  });
+  const auto best = fitting != cuts.rend() ? fitting.base() - 1 : cuts.begin();
+  if (fitting != cuts.rend() && !loses_a_container(*best, draft.json())) return best;
+  const auto later = std::find_if(cuts.rbegin(), fitting, [&](const Cut& cut) {
+    return draft.compact_length_after(cut) <= budget;
+  });
+  return later != fitting ? later.base() - 1 : best;
+}
+
 /// A list that lacks its last item is truer than one whose last item lacks a part.
 const Cut& whole_item_around(const Cut& cut, const std::vector<Cut>& cuts, const JsonPrefix& json) {
   const auto holds_it = [&](const Cut& other) {
@@ -60,10 +75,7 @@ std::optional<Cut> choose_cut(const Draft& draft, std::size_t budget, bool can_w
 
   const std::vector<Cut> cuts = harmless_cuts(draft);
   if (cuts.empty()) return std::nullopt;
-  const auto fitting = std::find_if(cuts.rbegin(), cuts.rend(), [&](const Cut& cut) {
-    return draft.length_after(cut) <= budget;
-  });
-  const auto best = fitting != cuts.rend() ? fitting.base() - 1 : cuts.begin();
+  const auto best = best_of(cuts, draft, budget);
   if (!can_wait) return whole_item_around(*best, cuts, json);
 
   // Only a cut of what the model is still writing cannot wait. If that is later than the best one,

@@ -66,6 +66,13 @@ std::size_t Draft::length_after(const Cut& cut) const {
   return position_of(cut) + closing + rest + reserve_ + 1;
 }
 
+std::size_t Draft::compact_length_after(const Cut& cut) const {
+  const bool resumes = cut.resumes != JsonPrefix::kAbsent;
+  const std::string rest = resumes ? text_.substr(cut.resumes) : "";
+  return respelled(text_.substr(0, cut.kept) + cut.closing + rest).length +
+         static_cast<std::size_t>(resumes ? cost_ : cut.cost);
+}
+
 /// Of several cuts in one string, the last counts.
 std::string Draft::without_words(std::span<const Cut> cuts) const {
   std::map<std::size_t, const Cut*> by_value;
@@ -76,8 +83,7 @@ std::string Draft::without_words(std::span<const Cut> cuts) const {
   return text;
 }
 
-Draft::Respelling Draft::respelled(std::span<const Cut> cuts) const {
-  std::string text = without_words(cuts);
+Draft::Respelling Draft::respelled(std::string text) const {
   std::size_t start = offset_of(unsent_);
   const grammar::Grammar& grammar = automaton_.grammar();
   if (grammar.is_json && grammar.whitespace != Whitespace::kIndent) {
@@ -96,12 +102,12 @@ Draft::Respelling Draft::abridged(std::size_t budget) const {
     return cut.kept - json_.values()[cut.value].begin;
   });
   const auto is_too_long = [&](const Cut& next) {
-    return respelled(std::span<const Cut>(words.data(), &next)).length > budget;
+    return respelled(without_words({words.data(), &next})).length > budget;
   };
   words.erase(std::ranges::partition_point(words, is_too_long), words.end());
   // Each cut was judged alone, and what follows it may depend on it, as among unique items.
   if (!words.empty() && fsm::explain_text(automaton_, without_words(words))) words.clear();
-  return respelled(words);
+  return respelled(without_words(words));
 }
 
 }  // namespace maskwright::generation

@@ -39,6 +39,8 @@ class Draft {
   std::string text_from(const fsm::Cut& cut) const;
   /// An estimate of the whole output's tokens, once the model has finished it after the cut.
   std::size_t length_after(const fsm::Cut& cut) const;
+  /// The same, if it is then also compacted.
+  std::size_t compact_length_after(const fsm::Cut& cut) const;
 
   /// The first token that can be taken back, and other tokens for the text from there.
   struct Respelling {
@@ -47,7 +49,7 @@ class Draft {
     std::size_t length;  ///< Of the whole output, if the document is whole.
   };
   /// The same values, with no whitespace that is optional, in the fewest tokens.
-  Respelling compacted() const { return respelled({}); }
+  Respelling compacted() const { return respelled(text_); }
   /// The same, with just enough words dropped from the ends of the longest strings to make it fit.
   /// Each string keeps its first word, even if the result is then still too long.
   Respelling abridged(std::size_t budget) const;
@@ -55,7 +57,8 @@ class Draft {
  private:
   std::size_t offset_of(std::size_t position) const { return starts_[position - first_]; }
   std::string without_words(std::span<const fsm::Cut> cuts) const;
-  Respelling respelled(std::span<const fsm::Cut> cuts) const;
+  /// `text` begins with what was sent.
+  Respelling respelled(std::string text) const;
 
   const fsm::Automaton& automaton_;
   std::size_t first_;   ///< The position of the document's first token.

@@ -91,6 +91,14 @@ TEST(Landing, DropsAnUnfinishedItemAndKeepsTheLayout) {
   EXPECT_EQ(landed.steered, Pointers{""});
 }
 
+TEST(Landing, GivesUpWhitespaceAndAnInnerListBeforeTheOnlyItem) {
+  const Landed landed(R"({"items": {"required": ["id", "beds"]}})",
+                      "[\n    {\n        \"id\": 101,\n        \"beds\": [22, 33, 44]\n    }\n]",
+                      26);
+  EXPECT_EQ(landed.output.text, R"([{"id":101,"beds":[22]}])");
+  EXPECT_EQ(landed.steered, Pointers{"/0/beds"});
+}
+
 TEST(Landing, NamesTheOptionalMembersThatItLeavesOut) {
   constexpr std::string_view kSchema = R"({"type": "object", "required": ["id"],
       "properties": {"id": {}, "a/b": {}, "ref": {}}})";
