@@ -16,6 +16,7 @@ constexpr int kMostDigitsOutOfRange = 16;
 /// With no larger exponent than this, any such mantissa is well inside the range of a double.
 constexpr int kSafeExponent = 280;
 
+// NOLINTNEXTLINE(performance-enum-size): states are compared as bytes, so they may have no padding.
 enum class Stage : std::int16_t {
   kStart,
   kWhole,

@@ -129,9 +129,9 @@ TEST(Landing, NamesEveryMemberThatADraftHeldAndNoneThatCameBack) {
 
 TEST(Landing, DropsALongIdentifierWhole) {
   const std::string id = '"' + std::string(64, 'q') + '"';
+  const std::string ids = "[" + id + "," + id + "," + id + "," + id + "]";
   for (std::size_t budget = 80; budget < 205; budget += 3) {
-    const Landed landed(R"({"type": "array"})", "[" + id + "," + id + "," + id + "," + id + "]",
-                        budget);
+    const Landed landed(R"({"type": "array"})", ids, budget);
     for (const Json& item : landed.value) EXPECT_EQ(item.dump(), id) << budget;
     EXPECT_EQ(landed.value.size(), (budget - 2) / 67) << budget;
   }
