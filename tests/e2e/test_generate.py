@@ -28,10 +28,13 @@ def generate(tiny_model, tmp_path):
     return run
 
 
-def test_a_schema_gives_a_valid_document_and_a_word_about_the_budget(generate):
-    result = generate("--schema", "schema.json", "--max-tokens", 20, "Hello")
+def test_a_schema_gives_a_valid_document_and_a_word_about_the_budget(generate, tmp_path):
+    # Random weights never write this ending unprompted, so the budget has to.
+    schema = {"type": "string", "pattern": "the end$"}
+    (tmp_path / "ending.json").write_text(json.dumps(schema))
+    result = generate("--schema", "ending.json", "--max-tokens", 20, "Hello")
     assert result.returncode == 0
-    jsonschema.validate(json.loads(result.stdout), SCHEMA)
+    jsonschema.validate(json.loads(result.stdout), schema)
     assert "--max-tokens" in result.stderr
 
 

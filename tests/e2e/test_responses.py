@@ -31,6 +31,7 @@ def test_a_call_is_parsed_and_its_output_goes_back(server):
     responses = server.client().responses
     tools = [openai.pydantic_function_tool(Person)]
     fields = ASK | {"tools": tools, "tool_choice": {"type": "function", "name": "Person"}}
+    fields |= {"extra_body": {"on_limit": "close"}}  # Random weights may run into the budget.
     first = responses.parse(**fields)
     with responses.stream(**fields) as stream:
         for response in [first, stream.get_final_response()]:
