@@ -24,7 +24,7 @@ bool Stepper::step_indented(Position& at, std::uint8_t byte) {
   if (at.whitespace < gap_size(at)) {
     const bool starts_line = at.whitespace == 0 && !is_after_colon;
     ++at.whitespace;
-    return byte == (starts_line ? '\n' : ' ');
+    return starts_line ? byte == '\n' : byte == ' ';
   }
   at.whitespace = whitespace::kStart;
   const bool is_first = at.phase == Phase::kFirstItem || at.phase == Phase::kFirstKey;
