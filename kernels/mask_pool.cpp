@@ -44,18 +44,28 @@ void MaskPool::begin_step(std::size_t rows) {
 void MaskPool::add_row(const Recipe& recipe) {
   const std::size_t start = program_.size();
   program_[next_row_++] = static_cast<std::uint32_t>(start);
-  if (recipe.singles().size() < mask_words_ && add_bases(recipe)) {
-    add_runs(recipe);
-    if (program_.size() - start <= mask_words_) return;
-  }
+  if (add_passes(recipe) && program_.size() - start <= mask_words_) return;
   program_.resize(start + 1 + mask_words_);
   program_[start] = kDense;
   recipe.expand(std::span(program_).last(mask_words_));
 }
 
-bool MaskPool::add_bases(const Recipe& recipe) {
-  program_.push_back(static_cast<std::uint32_t>(recipe.bases().size()));
-  for (const Recipe::Base& base : recipe.bases()) {
+bool MaskPool::add_passes(const Recipe& recipe) {
+  std::size_t head = 0;
+  bool fits = true;
+  recipe.for_each_pass([&](const Recipe::Pass& pass) {
+    head = program_.size();
+    fits = fits && pass.singles.size() < mask_words_ && add_bases(pass);
+    if (fits) add_runs(pass);
+  });
+  if (fits) program_[head] &= ~kMorePasses;
+  return fits;
+}
+
+bool MaskPool::add_bases(const Recipe::Pass& pass) {
+  program_.push_back(static_cast<std::uint32_t>(pass.bases.size()) | kMorePasses |
+                     (pass.needs_scratch ? kInScratch : 0));
+  for (const Recipe::Base& base : pass.bases) {
     for (const TokenSet* set : {base.all, base.within, base.without[0], base.without[1]}) {
       program_.push_back(set == nullptr ? kAbsent : place_of_set(*set));
       if (set != nullptr && program_.back() == kAbsent) return false;
@@ -64,12 +74,12 @@ bool MaskPool::add_bases(const Recipe& recipe) {
   return true;
 }
 
-void MaskPool::add_runs(const Recipe& recipe) {
+void MaskPool::add_runs(const Recipe::Pass& pass) {
   const std::size_t count_at = program_.size();
   program_.push_back(1);
-  add_to_run(recipe.singles());
+  add_to_run(pass.singles);
   bool allows = true;
-  for (const Recipe::Patch& patch : recipe.patches()) {
+  for (const Recipe::Patch& patch : pass.patches) {
     if (patch.allows != allows) {
       end_run();
       ++program_[count_at];

@@ -35,8 +35,11 @@ class MaskPool {
  private:
   using Words = std::span<const std::uint32_t>;
 
-  bool add_bases(const Recipe& recipe);
-  void add_runs(const Recipe& recipe);
+  // These return false if the row has to travel as a bitmask.
+  bool add_passes(const Recipe& recipe);
+  bool add_bases(const Recipe::Pass& pass);
+
+  void add_runs(const Recipe::Pass& pass);
   void add_to_run(std::span<const std::int32_t> tokens);
   void end_run();
 

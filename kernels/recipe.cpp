@@ -41,24 +41,13 @@ void merge(std::span<Word> mask, Word keep, const Word* all, const Word* within,
 
 const Word* words_of(const TokenSet* set) { return set == nullptr ? nullptr : set->data(); }
 
-}  // namespace
-
-void Recipe::clear() {
-  bases_.clear();
-  singles_.clear();
-  patches_.clear();
-}
-
-void Recipe::add(const Base& base) {
-  if (std::ranges::find(bases_, base) == bases_.end()) bases_.push_back(base);
-}
-
-void Recipe::expand(std::span<Word> mask) const {
-  if (bases_.empty()) std::ranges::fill(mask, 0);
-  for (const Base& base : bases_) {
-    const Word keep = &base == bases_.data() ? 0 : ~Word{0};
+/// With `overwrites`, what the mask held is dropped.
+void write(const Recipe::Pass& pass, std::span<Word> mask, bool overwrites) {
+  if (overwrites && pass.bases.empty()) std::ranges::fill(mask, 0);
+  for (const Recipe::Base& base : pass.bases) {
+    const Word keep = overwrites && &base == pass.bases.data() ? 0 : ~Word{0};
     const auto [first, second] = base.without;
-    if (keep == 0 && base == Base{base.all}) {
+    if (keep == 0 && base == Recipe::Base{base.all}) {
       std::ranges::copy(*base.all, mask.begin());
     } else if (first == nullptr || second == nullptr) {
       merge(mask, keep, base.all->data(), words_of(base.within),
@@ -67,8 +56,8 @@ void Recipe::expand(std::span<Word> mask) const {
       for (std::size_t i = 0; i < mask.size(); ++i) mask[i] = (mask[i] & keep) | base.word(i);
     }
   }
-  for (const std::int32_t token : singles_) mask[word_of(token)] |= bit_of(token);
-  for (const Patch& patch : patches_) {
+  for (const std::int32_t token : pass.singles) mask[word_of(token)] |= bit_of(token);
+  for (const Recipe::Patch& patch : pass.patches) {
     if (patch.allows) {
       for (const std::int32_t token : patch.tokens) mask[word_of(token)] |= bit_of(token);
     } else {
@@ -77,15 +66,76 @@ void Recipe::expand(std::span<Word> mask) const {
   }
 }
 
-bool Recipe::allows(std::int32_t token) const {
-  const auto is_in = [&](Tokens list) { return std::ranges::find(list, token) != list.end(); };
-  const auto last = std::find_if(patches_.rbegin(), patches_.rend(),
-                                 [&](const Patch& patch) { return is_in(patch.tokens); });
-  if (last != patches_.rend()) return last->allows;
-  return is_in(singles_) || std::ranges::any_of(bases_, [&](const Base& base) {
+void write_through_scratch(const Recipe::Pass& pass, std::span<Word> mask) {
+  // Not a member, since several threads may expand one recipe.
+  thread_local std::vector<Word> scratch;
+  scratch.resize(mask.size());
+  write(pass, scratch, /*overwrites=*/true);
+  merge(mask, ~Word{0}, scratch.data(), nullptr, nullptr);
+}
+
+bool has(Recipe::Tokens list, std::int32_t token) {
+  return std::ranges::find(list, token) != list.end();
+}
+
+bool term_allows(const Recipe::Pass& term, std::int32_t token) {
+  const auto last =
+      std::find_if(term.patches.rbegin(), term.patches.rend(),
+                   [&](const Recipe::Patch& patch) { return has(patch.tokens, token); });
+  if (last != term.patches.rend()) return last->allows;
+  return has(term.singles, token) || std::ranges::any_of(term.bases, [&](const Recipe::Base& base) {
            return word_of(token) < base.all->size() &&
                   (base.word(word_of(token)) & bit_of(token)) != 0;
          });
+}
+
+}  // namespace
+
+void Recipe::clear() {
+  bases_.clear();
+  singles_.clear();
+  patches_.clear();
+  forbidden_.clear();
+  later_terms_.clear();
+  last_ = {};
+}
+
+void Recipe::begin_term() {
+  if (last_ != end()) last_ = later_terms_.emplace_back(end());
+}
+
+void Recipe::add(const Base& base) {
+  const auto in_term = std::span(bases_).subspan(last_.bases);
+  if (std::ranges::find(in_term, base) == in_term.end()) bases_.push_back(base);
+}
+
+Recipe::Pass Recipe::term(std::size_t index) const {
+  const Start from = index == 0 ? Start{} : later_terms_[index - 1];
+  const Start to = index < later_terms_.size() ? later_terms_[index] : end();
+  return {std::span(bases_).first(to.bases).subspan(from.bases),
+          std::span(singles_).first(to.singles).subspan(from.singles),
+          std::span(patches_).first(to.patches).subspan(from.patches)};
+}
+
+void Recipe::expand(std::span<Word> mask) const {
+  bool is_first = true;
+  for_each_pass([&](const Pass& pass) {
+    if (pass.needs_scratch) {
+      write_through_scratch(pass, mask);
+    } else {
+      write(pass, mask, is_first);
+    }
+    is_first = false;
+  });
+}
+
+bool Recipe::allows(std::int32_t token) const {
+  if (std::ranges::any_of(forbidden_, [&](const Patch& patch) { return has(patch.tokens, token); }))
+    return false;
+  for (std::size_t index = 0; index < term_count(); ++index) {
+    if (term_allows(term(index), token)) return true;
+  }
+  return false;
 }
 
 }  // namespace maskwright::kernels

@@ -1,8 +1,12 @@
 // A mask as a few references to sets that already exist, and short lists of corrections. It is
 // tens of times smaller than the mask. The CPU expands it by plain copies, and a device, which
 // keeps the sets and lists, is sent only the references.
+//
+// The mask is a union of terms, less the forbidden tokens. Each live alternative of a constraint
+// writes a term of its own, so a token that one of them denies stays allowed if another takes it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -41,40 +45,89 @@ class Recipe {
     bool allows;
   };
 
+  /// One stage of the expansion: a term, or the forbidden tokens as patches that deny.
+  struct Pass {
+    std::span<const Base> bases;
+    Tokens singles;
+    std::span<const Patch> patches;
+    /// It is expanded apart and then ORed on, since it might deny what an earlier term allowed.
+    bool needs_scratch = false;
+
+    bool is_empty() const { return bases.empty() && singles.empty() && patches.empty(); }
+    bool denies() const { return !std::ranges::all_of(patches, &Patch::allows); }
+  };
+
   void clear();
 
-  /// These come first, whenever they are added.
+  /// What is added from here on is a new term. An empty term costs nothing.
+  void begin_term();
+
+  /// These come first in their term, whenever they are added.
   void add(const Base& base);
   void add(std::int32_t token) { singles_.push_back(token); }
 
-  /// These follow in order.
-  void allow(Tokens tokens) { patch(tokens, true); }
-  void deny(Tokens tokens) { patch(tokens, false); }
+  /// These follow in order, and affect only their term.
+  void allow(Tokens tokens) { append(patches_, last_.patches, {tokens, true}); }
+  void deny(Tokens tokens) { append(patches_, last_.patches, {tokens, false}); }
+
+  /// Keeps the tokens out of the mask, whichever term allows them, before or after this call.
+  void forbid(Tokens tokens) { append(forbidden_, 0, {tokens, false}); }
 
   void expand(std::span<std::uint32_t> mask) const;
 
   /// One bit of the mask, without the rest.
   bool allows(std::int32_t token) const;
 
-  std::span<const Base> bases() const { return bases_; }
-  Tokens singles() const { return singles_; }
-  std::span<const Patch> patches() const { return patches_; }
+  /// Calls `visit` with each Pass, at least once. The first pass overwrites the mask, and the
+  /// others work on top of it. A term that denies goes first, where it can harm no other.
+  template <class Visit>
+  void for_each_pass(Visit visit) const {
+    std::size_t first = 0;
+    for (std::size_t index = term_count(); index > 1 && first == 0; --index) {
+      if (term(index - 1).denies()) first = index - 1;
+    }
+    visit(term(first));
+    for (std::size_t index = 0; index < term_count(); ++index) {
+      if (index == first) continue;
+      Pass pass = term(index);
+      pass.needs_scratch = pass.denies();
+      if (!pass.is_empty()) visit(pass);
+    }
+    if (!forbidden_.empty()) visit(Pass{{}, {}, forbidden_});
+  }
 
  private:
-  void patch(Tokens tokens, bool allows) {
-    if (tokens.empty()) return;
-    if (!patches_.empty() && patches_.back().allows == allows) {
-      if (Tokens& last = patches_.back().tokens; last.data() + last.size() == tokens.data()) {
-        last = {last.data(), last.size() + tokens.size()};
+  /// Where a term starts in each array.
+  struct Start {
+    std::size_t bases = 0;
+    std::size_t singles = 0;
+    std::size_t patches = 0;
+
+    bool operator==(const Start&) const = default;
+  };
+
+  /// Joins the patch to the one before where it can, unless that is among the first `closed`.
+  static void append(std::vector<Patch>& patches, std::size_t closed, Patch patch) {
+    if (patch.tokens.empty()) return;
+    if (patches.size() > closed && patches.back().allows == patch.allows) {
+      if (Tokens& last = patches.back().tokens; last.data() + last.size() == patch.tokens.data()) {
+        last = {last.data(), last.size() + patch.tokens.size()};
         return;
       }
     }
-    patches_.push_back({tokens, allows});
+    patches.push_back(patch);
   }
+
+  Start end() const { return {bases_.size(), singles_.size(), patches_.size()}; }
+  std::size_t term_count() const { return later_terms_.size() + 1; }
+  Pass term(std::size_t index) const;
 
   std::vector<Base> bases_;
   std::vector<std::int32_t> singles_;
   std::vector<Patch> patches_;
+  std::vector<Patch> forbidden_;
+  std::vector<Start> later_terms_;  ///< All but the first, so that one term allocates nothing.
+  Start last_;                      ///< Of the term that is being written.
 };
 
 }  // namespace maskwright::kernels

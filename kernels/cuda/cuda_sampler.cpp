@@ -28,6 +28,7 @@ class CudaSampler final : public BatchSampler {
         kernels_(cuda_kernels(device, stream_.get())),
         program_(rows * MaskPool::most_program_words(mask_words)),
         masks_(rows * mask_words),
+        scratch_(rows * mask_words),
         draws_(rows),
         choices_(rows),
         order_(rows) {}
@@ -54,7 +55,7 @@ class CudaSampler final : public BatchSampler {
     pool_.mark_sent();
     program_.upload(0, pool_.program().size(), stream_);
     draws_.upload(0, rows.size(), stream_);
-    check(launch(ExpandJob{resident_.device(), program_.device(), masks_.get(),
+    check(launch(ExpandJob{resident_.device(), program_.device(), masks_.get(), scratch_.get(),
                            static_cast<int>(rows.size()), static_cast<int>(words_)},
                  stream_.get()),
           "start the recipe kernel");
@@ -108,6 +109,7 @@ class CudaSampler final : public BatchSampler {
   std::vector<bool> has_draw_;
   Mirrored<std::uint32_t> program_;
   Buffer<std::uint32_t, Memory::kDevice> masks_;
+  Buffer<std::uint32_t, Memory::kDevice> scratch_;
   Mirrored<Draw> draws_;
   Mirrored<Choice> choices_;
   Mirrored<std::int32_t> order_;

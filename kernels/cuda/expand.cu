@@ -1,5 +1,6 @@
 // A block turns one row's code (kernels/recipe_code.h) into its bitmask. The tokens of a run all
-// move the same way, so threads patch them in any order, and wait for each other only between runs.
+// move the same way, so threads patch them in any order, and wait for each other only between runs
+// and between passes.
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/warps.h"
 
@@ -44,27 +45,49 @@ __device__ const std::uint32_t* patch_run(const std::uint32_t* pool, const std::
   return lists + run[1];
 }
 
-__global__ void __launch_bounds__(kThreads) expand_kernel(ExpandJob job) {
-  const std::uint32_t* code = job.program + job.program[blockIdx.x];
-  std::uint32_t* mask = job.masks + std::size_t{blockIdx.x} * job.words;
-  const std::uint32_t bases = *code++;
-  if (bases == kDense) {
-    for (int index = thread_index(); index < job.words; index += kThreads)
-      mask[index] = code[index];
-    return;
-  }
-  for (int index = thread_index(); index < job.words; index += kThreads) {
-    std::uint32_t word = 0;
-    for (std::uint32_t base = 0; base < bases; ++base) {
-      word |= base_word(job.pool, code + base * kBaseWords, index);
+/// Writes the pass that follows its first word. Returns the code that follows the pass.
+__device__ const std::uint32_t* write_pass(const ExpandJob& job, const std::uint32_t* code,
+                                           std::uint32_t bases, std::uint32_t* mask,
+                                           bool overwrites) {
+  if (overwrites || bases > 0) {
+    for (int index = thread_index(); index < job.words; index += kThreads) {
+      std::uint32_t word = overwrites ? 0 : mask[index];
+      for (std::uint32_t base = 0; base < bases; ++base) {
+        word |= base_word(job.pool, code + base * kBaseWords, index);
+      }
+      mask[index] = word;
     }
-    mask[index] = word;
   }
   code += bases * kBaseWords;
   const std::uint32_t runs = *code++;
   for (std::uint32_t run = 0; run < runs; ++run) {
     __syncthreads();
     code = patch_run(job.pool, code, mask, run % 2 == 0);
+  }
+  return code;
+}
+
+__global__ void __launch_bounds__(kThreads) expand_kernel(ExpandJob job) {
+  const std::uint32_t* code = job.program + job.program[blockIdx.x];
+  std::uint32_t* mask = job.masks + std::size_t{blockIdx.x} * job.words;
+  std::uint32_t* scratch = job.scratch + std::size_t{blockIdx.x} * job.words;
+  if (code[0] == kDense) {
+    for (int index = thread_index(); index < job.words; index += kThreads)
+      mask[index] = code[1 + index];
+    return;
+  }
+  for (bool is_first = true;; is_first = false) {
+    const std::uint32_t head = *code++;
+    const bool in_scratch = (head & kInScratch) != 0;
+    code = write_pass(job, code, head & ~(kMorePasses | kInScratch), in_scratch ? scratch : mask,
+                      is_first || in_scratch);
+    if (in_scratch) {
+      __syncthreads();
+      for (int index = thread_index(); index < job.words; index += kThreads)
+        mask[index] |= scratch[index];
+    }
+    if ((head & kMorePasses) == 0) return;
+    __syncthreads();
   }
 }
 

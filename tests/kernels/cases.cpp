@@ -368,31 +368,61 @@ class Pantry {
     tokens_[random_.below(tokens_.size())] = random_.below(width_);
   }
 
+  std::int32_t listed_token() { return tokens_[random_.below(tokens_.size())]; }
+
   /// Also writes the mask, one token at a time.
   Recipe recipe(Words& mask) {
     Recipe recipe;
+    Words forbidden(words_for(width_));
     mask.assign(words_for(width_), 0);
-    for (int bases = random_.below(3); bases > 0; --bases) {
-      const Recipe::Base base{&sets_[random_.below(sets_.size())], filter(), {filter(), filter()}};
-      recipe.add(base);
-      for (std::size_t i = 0; i < mask.size(); ++i) mask[i] |= base.word(i);
+    maybe_forbid(recipe, forbidden);
+    for (int terms = random_.one_of({1, 1, 2, 3, 6}); terms > 0; --terms) {
+      const Words term = add_term(recipe);
+      for (std::size_t i = 0; i < mask.size(); ++i) mask[i] |= term[i];
+      maybe_forbid(recipe, forbidden);
+      if (terms > 1 || random_.below(4) == 0) recipe.begin_term();
     }
-    for (int singles = random_.one_of({0, 0, 2, 30, 200}); singles > 0; --singles) {
-      const int token = random_.below(width_);
-      recipe.add(token);
-      set(mask, token, true);
-    }
-    for (int patches = random_.one_of({0, 1, 6, 6, 40}); patches > 0; --patches) {
-      const auto list =
-          std::span(tokens_).subspan(50 * random_.below(8), random_.one_of({0, 1, 2, 50, 200}));
-      const bool allows = random_.below(3) != 0;
-      allows ? recipe.allow(list) : recipe.deny(list);
-      for (const std::int32_t token : list) set(mask, token, allows);
-    }
+    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] &= ~forbidden[i];
     return recipe;
   }
 
  private:
+  /// Returns the term's own mask.
+  Words add_term(Recipe& recipe) {
+    Words mask(words_for(width_));
+    for (int bases = random_.below(3); bases > 0; --bases) {
+      Recipe::Base base{&sets_[random_.below(sets_.size())]};
+      // Plain bases often repeat, within a term and between terms.
+      if (random_.below(3) != 0) base = {base.all, filter(), {filter(), filter()}};
+      recipe.add(base);
+      for (std::size_t i = 0; i < mask.size(); ++i) mask[i] |= base.word(i);
+    }
+    for (int singles = random_.one_of({0, 0, 0, 2, 30, 200}); singles > 0; --singles) {
+      const int token = random_.below(width_);
+      recipe.add(token);
+      set(mask, token, true);
+    }
+    for (int patches = random_.one_of({0, 1, 1, 2, 6, 6, 40}); patches > 0; --patches) {
+      const Recipe::Tokens tokens = list();
+      const bool allows = random_.below(3) != 0;
+      allows ? recipe.allow(tokens) : recipe.deny(tokens);
+      for (const std::int32_t token : tokens) set(mask, token, allows);
+    }
+    return mask;
+  }
+
+  void maybe_forbid(Recipe& recipe, Words& forbidden) {
+    if (random_.below(5) != 0) return;
+    const Recipe::Tokens tokens = list();
+    recipe.forbid(tokens);
+    for (const std::int32_t token : tokens) set(forbidden, token, true);
+  }
+
+  /// One list often ends where the next starts, which lets a recipe join them.
+  Recipe::Tokens list() {
+    return std::span(tokens_).subspan(50 * random_.below(8), random_.one_of({0, 1, 2, 50, 200}));
+  }
+
   const TokenSet* filter() {
     return random_.below(2) == 0 ? nullptr : &sets_[random_.below(sets_.size())];
   }
@@ -419,10 +449,12 @@ void check_step(Processor& processor, BatchSampler& sampler, Pantry& pantry, Mat
     Words mask;
     recipes[row] = pantry.recipe(mask);
     plans[row].mask = &recipes[row];
-    const int token = random.below(logits.shape.width);
-    require(
-        recipes[row].allows(token) == ((mask[token / kWordBits] >> token % kWordBits & 1U) != 0),
-        "a recipe is wrong about one token");
+    for (int tries = 0; tries < 20; ++tries) {
+      const int token = tries % 2 == 0 ? pantry.listed_token() : random.below(logits.shape.width);
+      require(
+          recipes[row].allows(token) == ((mask[token / kWordBits] >> token % kWordBits & 1U) != 0),
+          "a recipe is wrong about one token");
+    }
     const std::vector<float> values = logits.fill(row, random.logits(logits.shape.width));
     masked.fill(row, values);
     if (random.below(3) == 0) {
@@ -462,6 +494,19 @@ void run_steps_from_recipes(Processor& processor) {
   }
 }
 
+/// The rows are wide enough that their recipes are shorter than bitmasks, and so travel as they
+/// are.
+void expand_unions_of_terms(Processor& processor) {
+  constexpr int kWidth = 20'001;
+  constexpr int kRows = 6;
+  Random random(5);
+  Pantry pantry(kWidth, random);
+  const auto sampler = processor.sampler(kRows, words_for(kWidth), 1 << 20);
+  for (int step = 0; step < 30; ++step) {
+    check_step(processor, *sampler, pantry, {LogitType::kFloat32, kRows, kWidth, 0, 0}, random);
+  }
+}
+
 class CpuProcessor final : public Processor {
  public:
   explicit CpuProcessor(InstructionSet set) : kernels_(cpu_kernels(set)) {}
@@ -495,6 +540,7 @@ std::span<const Case> cases() {
       {"TouchOnlyWhatIsNeeded", touch_only_what_is_needed},
       {"FollowTheDistribution", follow_the_distribution},
       {"RunStepsFromRecipes", run_steps_from_recipes},
+      {"ExpandUnionsOfTerms", expand_unions_of_terms},
   });
   return kCases;
 }

@@ -69,6 +69,65 @@ TEST(Device, OneThatIsMissingIsReported) {
   EXPECT_THAT([] { cuda_kernels(9999, nullptr)->apply({{}, {}, {1}}); }, reports_cuda);
 }
 
+class Terms : public ::testing::Test {
+ protected:
+  std::uint32_t expanded() const {
+    std::array<std::uint32_t, 1> mask{~0U};
+    recipe_.expand(mask);
+    for (int token = 0; token < kWordBits; ++token) {
+      EXPECT_EQ(recipe_.allows(token), (mask[0] >> token & 1U) != 0) << token;
+    }
+    return mask[0];
+  }
+
+  int passes_in_scratch() const {
+    int count = 0;
+    recipe_.for_each_pass([&](const Recipe::Pass& pass) { count += pass.needs_scratch ? 1 : 0; });
+    return count;
+  }
+
+  static Recipe::Tokens only(std::size_t token) { return std::span(kTokens).subspan(token, 1); }
+
+  static constexpr std::array<std::int32_t, 4> kTokens = {0, 1, 2, 3};
+  TokenSet set_ = {0b1111};
+  Recipe recipe_;
+};
+
+TEST_F(Terms, DenyAffectsOnlyItsOwnTerm) {
+  recipe_.add({&set_});
+  recipe_.deny(only(0));
+  recipe_.begin_term();
+  recipe_.deny(only(1));  // Neither joined to the last patch, nor is the base taken as a repeat.
+  recipe_.add({&set_});
+  EXPECT_EQ(expanded(), 0b1111);
+  recipe_.deny(only(0));
+  EXPECT_EQ(expanded(), 0b1110);
+}
+
+TEST_F(Terms, ForbidAffectsEarlierAndLaterTermsUntilCleared) {
+  recipe_.add(1);
+  recipe_.forbid(only(1));
+  recipe_.forbid(only(2));
+  recipe_.begin_term();
+  recipe_.allow(kTokens);
+  EXPECT_EQ(expanded(), 0b1001);
+  recipe_.clear();
+  recipe_.add(1);
+  EXPECT_EQ(expanded(), 0b0010);
+}
+
+TEST_F(Terms, OnlyASecondTermThatDeniesNeedsScratch) {
+  recipe_.add(0);
+  recipe_.forbid(only(3));
+  for (const int expected : {0, 1}) {
+    recipe_.begin_term();
+    recipe_.add({&set_});
+    recipe_.deny(std::span(kTokens).first(2));
+    EXPECT_EQ(passes_in_scratch(), expected);
+    EXPECT_EQ(expanded(), 0b0101);
+  }
+}
+
 class Pool : public ::testing::Test {
  protected:
   static constexpr std::size_t kWords = 1000;
@@ -110,6 +169,31 @@ TEST_F(Pool, AListIsSentOnce) {
   recipe.deny(list);
   EXPECT_GT(upload(recipe), list.size());
   EXPECT_LT(upload(recipe), 10);
+}
+
+TEST_F(Pool, EmptyTermsCostNothing) {
+  Recipe plain;
+  plain.add(7);
+  Recipe padded;
+  padded.begin_term();
+  padded.add(7);
+  padded.begin_term();
+  padded.begin_term();
+  EXPECT_EQ(upload(padded), upload(plain));
+}
+
+TEST_F(Pool, TermsThatDenyTravelAsReferences) {
+  const TokenSet set(kWords, 5);
+  const std::vector<std::int32_t> list(500, 7);
+  Recipe recipe;
+  for (int term = 0; term < 3; ++term) {
+    recipe.begin_term();
+    recipe.add({&set});
+    recipe.deny(list);
+  }
+  recipe.forbid(list);
+  upload(recipe);
+  EXPECT_LT(upload(recipe), 50);
 }
 
 TEST_F(Pool, WhenFullItSendsABitmaskAndThenStartsAgain) {
