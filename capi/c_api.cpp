@@ -1,6 +1,7 @@
 #include "maskwright/c_api.h"
 
 #include <charconv>
+#include <map>
 #include <new>
 #include <string>
 #include <vector>
@@ -106,6 +107,25 @@ std::vector<mw::TokenId> token_list(const int32_t* tokens, std::size_t count) {
   return {ids.begin(), ids.end()};
 }
 
+mw_vocabulary* load_vocabulary(const char* path, const int32_t* eos_token_ids, size_t eos_count,
+                               size_t size, bool added_tokens_as_text) {
+  return new mw_vocabulary{mw::Vocabulary::load(
+      given(path),
+      eos_count > 0 ? std::optional(token_list(eos_token_ids, eos_count)) : std::nullopt,
+      size > 0 ? std::optional(size) : std::nullopt, added_tokens_as_text)};
+}
+
+mw_vocabulary* new_vocabulary(std::span<const mw_text> tokens, std::span<const mw_text> names,
+                              std::vector<mw::TokenId> ends) {
+  std::vector<std::string> texts;
+  for (const mw_text token : tokens) texts.emplace_back(view(token));
+  std::map<mw::TokenId, std::string> control_names;
+  for (mw::TokenId token = 0; token < std::ssize(names); ++token) {
+    if (names[token].size > 0) control_names.emplace(token, view(names[token]));
+  }
+  return new mw_vocabulary{{std::move(texts), std::move(ends), control_names}};
+}
+
 void set_option(std::string_view name, std::string_view value, mw::SchemaOptions& options) {
   constexpr std::string_view kResource = "resource:";
   const auto boolean = [&] {
@@ -154,19 +174,31 @@ const char* mw_error_pointer() { return error_pointer.c_str(); }
 mw_status mw_vocabulary_load(const char* path, const int32_t* eos_token_ids, size_t eos_count,
                              size_t size, mw_vocabulary** vocabulary) {
   return returning(vocabulary, [&] {
-    return new mw_vocabulary{mw::Vocabulary::load(
-        given(path),
-        eos_count > 0 ? std::optional(token_list(eos_token_ids, eos_count)) : std::nullopt,
-        size > 0 ? std::optional(size) : std::nullopt)};
+    return load_vocabulary(path, eos_token_ids, eos_count, size, /*added_tokens_as_text=*/false);
+  });
+}
+
+mw_status mw_vocabulary_load_added_as_text(const char* path, const int32_t* eos_token_ids,
+                                           size_t eos_count, size_t size,
+                                           mw_vocabulary** vocabulary) {
+  return returning(vocabulary, [&] {
+    return load_vocabulary(path, eos_token_ids, eos_count, size, /*added_tokens_as_text=*/true);
   });
 }
 
 mw_status mw_vocabulary_new(const mw_text* tokens, size_t size, const int32_t* eos_token_ids,
                             size_t eos_count, mw_vocabulary** vocabulary) {
   return returning(vocabulary, [&] {
-    std::vector<std::string> texts;
-    for (const mw_text token : array(tokens, size)) texts.emplace_back(view(token));
-    return new mw_vocabulary{{std::move(texts), token_list(eos_token_ids, eos_count)}};
+    return new_vocabulary(array(tokens, size), {}, token_list(eos_token_ids, eos_count));
+  });
+}
+
+mw_status mw_vocabulary_new_named(const mw_text* tokens, const mw_text* names, size_t size,
+                                  const int32_t* eos_token_ids, size_t eos_count,
+                                  mw_vocabulary** vocabulary) {
+  return returning(vocabulary, [&] {
+    return new_vocabulary(array(tokens, size), array(names, size),
+                          token_list(eos_token_ids, eos_count));
   });
 }
 
@@ -189,6 +221,10 @@ size_t mw_vocabulary_eos_token_ids(const mw_vocabulary* vocabulary, const int32_
 mw_status mw_vocabulary_token_bytes(const mw_vocabulary* vocabulary, int32_t token,
                                     mw_text* bytes) {
   return returning(bytes, [&] { return text_of(given(vocabulary)->bytes(token)); });
+}
+
+mw_status mw_vocabulary_token_name(const mw_vocabulary* vocabulary, int32_t token, mw_text* name) {
+  return returning(name, [&] { return text_of(given(vocabulary)->name(token)); });
 }
 
 mw_status mw_compiler_new(const mw_vocabulary* vocabulary, size_t cache_bytes,

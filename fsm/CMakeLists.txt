@@ -7,7 +7,8 @@ maskwright_library(fsm
     json/stepper_unique.cpp json/witness.cpp
     text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/reach.cpp
     text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
-    vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp vocabulary/pieces.cpp
+    vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp
+    vocabulary/pieces.cpp vocabulary/token_rules.cpp
     vocabulary/token_texts.cpp vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp
   PUBLIC maskwright::grammar
   PRIVATE maskwright::kernels)

@@ -1,14 +1,24 @@
 #include "maskwright/vocabulary.h"
 
+#include <utility>
+
 #include "fsm/json/token_tables.h"
 #include "fsm/vocabulary/tokenizer_file.h"
 #include "maskwright/error.h"
 
 namespace maskwright {
+namespace {
+
+TokenId checked(TokenId token, std::size_t size) {
+  if (token >= 0 && std::cmp_less(token, size)) return token;
+  throw Error(ErrorCode::kInvalid, "token " + std::to_string(token) + " is outside the vocabulary");
+}
+
+}  // namespace
 
 Vocabulary Vocabulary::load(const std::filesystem::path& path,
                             std::optional<std::vector<TokenId>> eos_token_ids,
-                            std::optional<std::size_t> size) {
+                            std::optional<std::size_t> size, bool added_tokens_as_text) {
   std::error_code unreadable;  // Reported when the file is opened.
   const std::filesystem::path file =
       std::filesystem::is_directory(path, unreadable) ? fsm::tokenizer_in(path) : path;
@@ -35,23 +45,29 @@ Vocabulary Vocabulary::load(const std::filesystem::path& path,
         tokenizer.texts.resize(end + 1);
     }
   }
-  return {std::move(tokenizer.texts), *std::move(eos_token_ids)};
+  std::erase_if(tokenizer.names, [&](const auto& entry) {
+    const TokenId token = entry.first;
+    return token >= std::ssize(tokenizer.texts) ||
+           (added_tokens_as_text && !tokenizer.texts[token].empty());
+  });
+  return {std::move(tokenizer.texts), *std::move(eos_token_ids), tokenizer.names};
 }
 
-Vocabulary::Vocabulary(std::vector<std::string> tokens, std::vector<TokenId> eos_token_ids)
-    : tables_(
-          std::make_shared<const fsm::TokenTables>(std::move(tokens), std::move(eos_token_ids))) {}
+Vocabulary::Vocabulary(std::vector<std::string> tokens, std::vector<TokenId> eos_token_ids,
+                       const std::map<TokenId, std::string>& control_names)
+    : tables_(std::make_shared<const fsm::TokenTables>(std::move(tokens), std::move(eos_token_ids),
+                                                       control_names)) {}
 
 std::size_t Vocabulary::size() const { return tables_->size(); }
 std::size_t Vocabulary::mask_words() const { return tables_->mask_words(); }
 std::span<const TokenId> Vocabulary::eos_token_ids() const { return tables_->ends; }
 
 std::string_view Vocabulary::bytes(TokenId token) const {
-  if (token < 0 || token >= std::ssize(tables_->texts)) {
-    throw Error(ErrorCode::kInvalid,
-                "token " + std::to_string(token) + " is outside the vocabulary");
-  }
-  return tables_->texts[token];
+  return tables_->texts[checked(token, size())];
+}
+
+std::string_view Vocabulary::name(TokenId token) const {
+  return tables_->controls.name(checked(token, size()));
 }
 
 }  // namespace maskwright

@@ -82,28 +82,39 @@ std::size_t to_count(std::int64_t value, const char* name) {
   return static_cast<std::size_t>(value);
 }
 
+TokenId token_of(const Vocabulary& vocabulary, nb::handle token) {
+  const TokenId id = to_token(token);
+  if (id < 0 || std::cmp_greater_equal(id, vocabulary.size())) {
+    throw nb::index_error("the token is not in the vocabulary");
+  }
+  return id;
+}
+
 void bind_vocabulary(nb::module_& module) {
+  using Names = std::map<TokenId, std::string>;
   nb::class_<Vocabulary>(module, "Vocabulary", doc("Vocabulary"))
       .def(
           "__init__",
-          [](Vocabulary* self, const std::vector<nb::bytes>& tokens, std::vector<TokenId> eos) {
+          [](Vocabulary* self, const std::vector<nb::bytes>& tokens, std::vector<TokenId> eos,
+             const std::optional<Names>& names) {
             std::vector<std::string> texts;
             texts.reserve(tokens.size());
             for (const nb::bytes& token : tokens) texts.emplace_back(token.c_str(), token.size());
             const nb::gil_scoped_release released;
-            new (self) Vocabulary(std::move(texts), std::move(eos));
+            new (self) Vocabulary(std::move(texts), std::move(eos), names.value_or(Names()));
           },
-          "tokens"_a, "eos_token_ids"_a, doc("Vocabulary.__init__"))
+          "tokens"_a, "eos_token_ids"_a, "control_names"_a = nb::none(), doc("Vocabulary.__init__"))
       .def_static("load", &Vocabulary::load, "path"_a, "eos_token_ids"_a = nb::none(),
-                  "size"_a = nb::none(), ReleaseGil(), doc("Vocabulary.load"))
+                  "size"_a = nb::none(), nb::kw_only(), "added_tokens_as_text"_a = false,
+                  ReleaseGil(), doc("Vocabulary.load"))
       .def_static(
           "from_transformers",
-          [](nb::handle tokenizer, nb::handle eos, nb::handle size) {
+          [](nb::handle tokenizer, nb::handle eos, nb::handle size, bool added_tokens_as_text) {
             return nb::module_::import_("maskwright._vocabulary")
-                .attr("from_transformers")(tokenizer, eos, size);
+                .attr("from_transformers")(tokenizer, eos, size, added_tokens_as_text);
           },
-          "tokenizer"_a, "eos_token_ids"_a = nb::none(), "size"_a = nb::none(),
-          doc("Vocabulary.from_transformers"))
+          "tokenizer"_a, "eos_token_ids"_a = nb::none(), "size"_a = nb::none(), nb::kw_only(),
+          "added_tokens_as_text"_a = false, doc("Vocabulary.from_transformers"))
       .def_prop_ro("size", &Vocabulary::size, doc("Vocabulary.size"))
       .def_prop_ro("mask_words", &Vocabulary::mask_words, doc("Vocabulary.mask_words"))
       .def_prop_ro(
@@ -115,13 +126,18 @@ void bind_vocabulary(nb::module_& module) {
       .def(
           "token_bytes",
           [](const Vocabulary& self, nb::handle token) {
-            const TokenId id = to_token(token);
-            if (id < 0 || std::cmp_greater_equal(id, self.size())) {
-              throw nb::index_error("the token is not in the vocabulary");
-            }
-            return nb::bytes(self.bytes(id).data(), self.bytes(id).size());
+            const std::string_view bytes = self.bytes(token_of(self, token));
+            return nb::bytes(bytes.data(), bytes.size());
           },
-          "token"_a, doc("Vocabulary.token_bytes"));
+          "token"_a, doc("Vocabulary.token_bytes"))
+      .def(
+          "token_name",
+          [](const Vocabulary& self, nb::handle token) {
+            // An end token's name can be the bytes that it was given, which need not be UTF-8.
+            const std::string name(self.name(token_of(self, token)));
+            return nb::bytes(name.data(), name.size()).attr("decode")("utf-8", "replace");
+          },
+          "token"_a, doc("Vocabulary.token_name"));
 }
 
 void bind_matcher(nb::module_& module) {

@@ -2,6 +2,7 @@
 // is done once.
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,8 +16,9 @@ namespace maskwright::fsm {
 class TokenTables : public TokenTexts {
  public:
   /// Throws Error.
-  TokenTables(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens)
-      : TokenTexts(std::move(token_texts), std::move(end_tokens)),
+  TokenTables(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens,
+              const std::map<TokenId, std::string>& control_names = {})
+      : TokenTexts(std::move(token_texts), std::move(end_tokens), control_names),
         json(usable),
         text(*this, json.by_content) {}
 

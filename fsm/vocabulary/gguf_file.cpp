@@ -9,18 +9,10 @@
 #include <map>
 
 #include "fsm/vocabulary/pieces.h"
+#include "fsm/vocabulary/token_rules.h"
 
 namespace maskwright::fsm {
 namespace {
-
-enum class TokenType : std::uint8_t {
-  kNormal = 1,
-  kUnknown,
-  kControl,
-  kUserDefined,
-  kUnused,
-  kByte
-};
 
 /// A scalar counts as an array of one.
 struct Value {
@@ -102,14 +94,6 @@ std::string_view text_of(const Value& value) {
   return value.strings.empty() ? std::string_view() : value.strings[0];
 }
 
-/// Many files declare only the end of a text, and leave out the token that ends a turn.
-bool ends_turns(std::string_view piece, std::string_view chat_template) {
-  constexpr std::array<std::string_view, 5> kNames{"<|eot_id|>", "<|eom_id|>", "<|im_end|>",
-                                                   "<end_of_turn>", "<turn|>"};
-  return std::ranges::count(kNames, piece) > 0 &&
-         chat_template.find(piece) != std::string_view::npos;
-}
-
 }  // namespace
 
 TokenizerFile read_gguf(const std::filesystem::path& file) {
@@ -126,20 +110,21 @@ TokenizerFile read_gguf(const std::filesystem::path& file) {
 
   TokenizerFile tokenizer{.texts = std::vector<std::string>(pieces.size()), .stands_alone = true};
   for (TokenId id = 0; id < std::ssize(pieces); ++id) {
-    const std::string& piece = pieces[id];
     const auto type =
-        id < std::ssize(types) ? static_cast<TokenType>(types[id]) : TokenType::kNormal;
-    if (type == TokenType::kNormal || type == TokenType::kByte) {
-      tokenizer.texts[id] = model == "gpt2" ? from_byte_level(piece)
-                                            : from_sentence_piece(piece, type == TokenType::kByte);
+        id < std::ssize(types) ? static_cast<GgufTokenType>(types[id]) : GgufTokenType::kNormal;
+    std::string text = pieces[id];
+    if (type == GgufTokenType::kNormal || type == GgufTokenType::kByte) {
+      text = model == "gpt2" ? from_byte_level(text)
+                             : from_sentence_piece(text, type == GgufTokenType::kByte);
       tokenizer.model_size = id + 1;
-    } else if (type == TokenType::kUserDefined && piece != "[PAD" + std::to_string(id) + "]") {
-      tokenizer.texts[id] = piece;  // Older converters gave padding this type too.
     }
-    if (ends_turns(piece, chat_template)) tokenizer.ends.push_back(id);
+    const TokenKind kind = gguf_token_kind(id, text, type);
+    if (kind == TokenKind::kSpecial || kind == TokenKind::kMarkup) tokenizer.names[id] = text;
+    if (kind == TokenKind::kText || kind == TokenKind::kMarkup)
+      tokenizer.texts[id] = std::move(text);
   }
-  for (const char* key : {"tokenizer.ggml.eos_token_id", "tokenizer.ggml.eot_token_id",
-                          "tokenizer.ggml.eom_token_id", "maskwright.end_token_ids"}) {
+  tokenizer.ends = turn_ends(tokenizer.names, chat_template);
+  for (const char* key : kGgufEndKeys) {
     for (const std::uint64_t id : metadata[key].numbers) {
       if (id >= pieces.size()) refuse_file(file, std::string(key) + " is outside the vocabulary");
       tokenizer.ends.push_back(static_cast<TokenId>(id));

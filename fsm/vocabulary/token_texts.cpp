@@ -7,16 +7,30 @@
 namespace maskwright::fsm {
 namespace {
 
-std::vector<std::string> without_ends(std::vector<std::string> texts,
-                                      std::span<const TokenId> ends) {
+using Names = std::map<TokenId, std::string>;
+
+void check_token(const char* role, TokenId token, std::size_t size) {
+  if (token >= 0 && std::cmp_less(token, size)) return;
+  throw Error(ErrorCode::kInvalid, role + std::to_string(token) + " is outside the vocabulary of " +
+                                       std::to_string(size) + " tokens");
+}
+
+ControlNames controls_of(std::span<const std::string> texts, std::span<const TokenId> ends,
+                         Names names) {
   if (ends.empty()) throw Error(ErrorCode::kInvalid, "a vocabulary needs at least one end token");
+  for (const auto& [token, name] : names) check_token("control token ", token, texts.size());
   for (const TokenId end : ends) {
-    if (end < 0 || end >= std::ssize(texts)) {
-      throw Error(ErrorCode::kInvalid, "end token " + std::to_string(end) +
-                                           " is outside the vocabulary of " +
-                                           std::to_string(texts.size()) + " tokens");
-    }
-    texts[end].clear();
+    check_token("end token ", end, texts.size());
+    if (std::string& name = names[end]; name.empty()) name = texts[end];
+  }
+  return {std::move(names), ends, texts.size()};
+}
+
+std::vector<std::string> without_controls(std::vector<std::string> texts,
+                                          std::span<const TokenId> ends, const Names& names) {
+  for (const TokenId end : ends) texts[end].clear();
+  for (const auto& [token, name] : names) {
+    if (!name.empty()) texts[token].clear();
   }
   return texts;
 }
@@ -24,7 +38,9 @@ std::vector<std::string> without_ends(std::vector<std::string> texts,
 std::bitset<256> single_bytes(std::span<const std::string> texts) {
   std::bitset<256> bytes;
   for (const std::string& text : texts) {
-    if (text.size() == 1) bytes.set(static_cast<unsigned char>(text[0]));
+    if (text.size() != 1) continue;
+    const auto byte = static_cast<unsigned char>(text[0]);
+    if (byte < TokenTexts::kFirstReservedByte) bytes.set(byte);
   }
   return bytes;
 }
@@ -59,9 +75,11 @@ std::vector<TokenId> by_falling_length(const std::vector<std::string>& texts) {
 
 }  // namespace
 
-TokenTexts::TokenTexts(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens)
+TokenTexts::TokenTexts(std::vector<std::string> token_texts, std::vector<TokenId> end_tokens,
+                       const Names& control_names)
     : ends(std::move(end_tokens)),
-      texts(without_ends(std::move(token_texts), ends)),
+      controls(controls_of(token_texts, ends, control_names)),
+      texts(without_controls(std::move(token_texts), ends, control_names)),
       alphabet(single_bytes(texts)),
       usable(only_usable(texts, alphabet)),
       longest_first(by_falling_length(usable)),

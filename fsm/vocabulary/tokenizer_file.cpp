@@ -1,5 +1,6 @@
 #include "fsm/vocabulary/tokenizer_file.h"
 
+#include <array>
 #include <charconv>
 #include <fstream>
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "fsm/vocabulary/gguf_file.h"
 #include "fsm/vocabulary/pieces.h"
+#include "fsm/vocabulary/token_rules.h"
 #include "grammar/base/interner.h"
 #include "grammar/json/document.h"
 
@@ -30,6 +32,11 @@ JsonDocument read_json(const std::filesystem::path& file) {
   } catch (const ConstraintError& error) {
     refuse_file(file, error.reason(), error.code());
   }
+}
+
+bool is_present(const std::filesystem::path& file) {
+  std::error_code unreadable;  // Reported when the file is opened.
+  return std::filesystem::exists(file, unreadable);
 }
 
 /// The member, or a null value.
@@ -83,9 +90,11 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
     if (id >= std::ssize(tokenizer.texts)) tokenizer.texts.resize(id + 1);
     if (is_special) {
       tokenizer.texts[id].clear();
+      tokenizer.names[id] = piece;
     } else {
       tokenizer.texts[id] =
           is_byte_level ? from_byte_level(piece) : from_sentence_piece(piece, has_byte_fallback);
+      tokenizer.names.erase(id);
     }
   };
   const Json& unknown = field(model, "unk_token");
@@ -101,11 +110,36 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
   tokenizer.model_size = tokenizer.texts.size();
   for (const Json& entry : field(root, "added_tokens")) {
     const TokenId id = token_id(field(entry, "id"), file);
-    define(id, field(entry, "content").text, field(entry, "special").is_true());
-    tokenizer.added.emplace(field(entry, "content").text, id);
+    const std::string_view content = field(entry, "content").text;
+    define(id, content, field(entry, "special").is_true());
+    // By its bytes, since an added <0x0A> can stand for a line break.
+    if (is_markup(tokenizer.texts[id])) tokenizer.names[id] = content;
+    tokenizer.added.emplace(content, id);
   }
   return tokenizer;
 }
+
+/// The first control tokens, in the versions of tekken.json that do not list theirs.
+constexpr auto kTekkenNames = std::to_array<std::string_view>({"<unk>",
+                                                               "<s>",
+                                                               "</s>",
+                                                               "[INST]",
+                                                               "[/INST]",
+                                                               "[AVAILABLE_TOOLS]",
+                                                               "[/AVAILABLE_TOOLS]",
+                                                               "[TOOL_RESULTS]",
+                                                               "[/TOOL_RESULTS]",
+                                                               "[TOOL_CALLS]",
+                                                               "[IMG]",
+                                                               "<pad>",
+                                                               "[IMG_BREAK]",
+                                                               "[IMG_END]",
+                                                               "[PREFIX]",
+                                                               "[MIDDLE]",
+                                                               "[SUFFIX]",
+                                                               "[SYSTEM_PROMPT]",
+                                                               "[/SYSTEM_PROMPT]",
+                                                               "[TOOL_CONTENT]"});
 
 /// Mistral's. The control tokens come first, and the file ranks more tokens than the model has.
 TokenizerFile read_tekken(const Json& root, const std::filesystem::path& file) {
@@ -120,12 +154,31 @@ TokenizerFile read_tekken(const Json& root, const std::filesystem::path& file) {
     if (!bytes || bytes->empty()) refuse_file(file, "expected token_bytes at " + entry.pointer());
     if (id < size) tokenizer.texts[id] = *bytes;
   }
+  const Json& listed = field(root, "special_tokens");
+  for (TokenId id = 0; listed.size == 0 && id < controls && id < std::ssize(kTekkenNames); ++id)
+    tokenizer.names[id] = kTekkenNames[id];
   TokenId end = 2;  // In the versions that do not list their control tokens.
-  for (const Json& entry : field(root, "special_tokens")) {
-    if (field(entry, "token_str").text == "</s>") end = token_id(field(entry, "rank"), file);
+  for (const Json& entry : listed) {
+    const TokenId id = token_id(field(entry, "rank"), file);
+    const std::string_view name = field(entry, "token_str").text;
+    if (id < controls) tokenizer.names[id] = name;
+    if (name == "</s>") end = id;
   }
   tokenizer.ends = {end};
   return tokenizer;
+}
+
+/// Names the tokens beyond the model's own from transformers' configuration, if there is one.
+void name_added_tokens(const std::filesystem::path& file, TokenizerFile& tokenizer) {
+  if (!is_present(file)) return;
+  const JsonDocument config = read_json(file);
+  for (const Json& entry : field(config.root(), "added_tokens_decoder")) {
+    const std::optional<TokenId> id = parse_id(entry.key);
+    if (!id) refuse_file(file, "expected a token id at " + entry.pointer());
+    const std::string_view content = field(entry, "content").text;
+    const bool is_control = field(entry, "special").is_true() || is_markup(content);
+    if (is_control && *id >= std::ssize(tokenizer.texts)) tokenizer.names[*id] = content;
+  }
 }
 
 /// A token's bytes in base64 and its id, on each line. The control tokens are not in the file.
@@ -146,7 +199,20 @@ TokenizerFile read_tiktoken(const std::filesystem::path& file) {
   }
   if (tokenizer.texts.empty()) refuse_file(file, "the file is empty");
   tokenizer.model_size = tokenizer.texts.size();
+  name_added_tokens(file.parent_path() / "tokenizer_config.json", tokenizer);
   return tokenizer;
+}
+
+/// Empty if the folder has none.
+std::string chat_template_in(const std::filesystem::path& folder) {
+  if (is_present(folder / "chat_template.jinja")) return read_text(folder / "chat_template.jinja");
+  if (!is_present(folder / "tokenizer_config.json")) return {};
+  const JsonDocument config = read_json(folder / "tokenizer_config.json");
+  const Json& source = field(config.root(), "chat_template");
+  for (const Json& named : source) {
+    if (field(named, "name").text == "default") return std::string(field(named, "template").text);
+  }
+  return source.is_string() ? std::string(source.text) : std::string();
 }
 
 }  // namespace
@@ -156,9 +222,8 @@ void refuse_file(const std::filesystem::path& file, const std::string& reason, E
 }
 
 std::filesystem::path tokenizer_in(const std::filesystem::path& folder) {
-  std::error_code unreadable;  // Reported when the file is opened.
   for (const char* name : {"tokenizer.json", "tekken.json", "tiktoken.model", "tokenizer.model"}) {
-    if (std::filesystem::exists(folder / name, unreadable)) return folder / name;
+    if (is_present(folder / name)) return folder / name;
   }
   return folder / "tokenizer.json";
 }
@@ -185,8 +250,7 @@ std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
   std::vector<TokenId> ends = tokenizer.ends;
   for (const char* name : {"generation_config.json", "config.json", "tokenizer_config.json"}) {
     const std::filesystem::path file = folder / name;
-    std::error_code unreadable;
-    if (tokenizer.stands_alone || !std::filesystem::exists(file, unreadable)) continue;
+    if (tokenizer.stands_alone || !is_present(file)) continue;
     const JsonDocument config = read_json(file);
     const Json& ids = field(config.root(), "eos_token_id");
     if (ids.is_number()) ends.push_back(token_id(ids, file));
@@ -195,6 +259,10 @@ std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
     const auto added =
         tokenizer.added.find(token.is_object() ? field(token, "content").text : token.text);
     if (added != tokenizer.added.end()) ends.push_back(added->second);
+  }
+  if (!tokenizer.stands_alone) {
+    for (const TokenId end : turn_ends(tokenizer.names, chat_template_in(folder)))
+      ends.push_back(end);
   }
   grammar::sort_unique(ends);
   return ends;

@@ -17,6 +17,8 @@ inline constexpr TokenId kMostTokens = 1 << 22;
 struct TokenizerFile {
   /// The bytes that each token decodes to. Empty for special tokens and unused ids.
   std::vector<std::string> texts;
+  /// Of the control tokens. Those that are not special also have their bytes in `texts`.
+  std::map<TokenId, std::string> names;
   /// One past the last token of the model proper, before any that were added to it.
   std::size_t model_size = 0;
   std::map<std::string, TokenId, std::less<>> added;
@@ -24,7 +26,7 @@ struct TokenizerFile {
   std::vector<TokenId> ends;
   /// The files beside it may belong to other models.
   bool stands_alone = false;
-  /// The end tokens may then lie past `texts`.
+  /// The end tokens and `names` may then lie past `texts`.
   bool lacks_control_tokens = false;
 };
 
@@ -38,7 +40,8 @@ std::filesystem::path tokenizer_in(const std::filesystem::path& folder);
 /// byte-level BPE, and SentencePiece's BPE and Unigram. Throws Error.
 TokenizerFile read_tokenizer(const std::filesystem::path& file);
 
-/// The end tokens that the tokenizer and the files in `folder` declare, perhaps none.
+/// The end tokens that the tokenizer and the files in `folder` declare, and those that end a
+/// turn of the chat template there. Perhaps none.
 std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
                                          const TokenizerFile& tokenizer);
 

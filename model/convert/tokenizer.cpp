@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "fsm/vocabulary/token_rules.h"
 #include "maskwright/error.h"
 #include "model/convert/json.h"
 #include "model/gguf/keys.h"
@@ -142,7 +143,8 @@ class TokenizerConverter {
     if (id >= tokens_.size()) return;  // The model can neither read nor write it.
     const std::string& text = token["content"].text();
     const bool special = token["special"].flag() || types_[id] == TokenType::kControl;
-    tokens_[id] = sentencepiece_ && !special ? with_plain_spaces(text) : text;
+    const bool is_text = !special && !fsm::is_markup(text);
+    tokens_[id] = sentencepiece_ && is_text ? with_plain_spaces(text) : text;
     types_[id] = special ? TokenType::kControl : TokenType::kUserDefined;
     if (token["lstrip"].flag()) strips_left_.push_back(static_cast<std::int32_t>(id));
     if (token["rstrip"].flag()) strips_right_.push_back(static_cast<std::int32_t>(id));

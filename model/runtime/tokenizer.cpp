@@ -1,9 +1,6 @@
 // A control token is markup between the template and the model. It has no bytes in the vocabulary,
 // so no constraint matches it as text, and text in a message never turns into one.
-//
-// GGUF marks most of them. Its "user-defined" tokens are of both sorts: <tool_call> and <｜User｜>
-// are markup, while Gemma's <table> and its runs of spaces are text. We count one as markup if it
-// has the form <|name|>, or if it is in brackets and the chat template uses it.
+// fsm/vocabulary/token_rules.h decides which tokens those are.
 #include "model/runtime/tokenizer.h"
 
 #include <llama.h>
@@ -18,6 +15,7 @@
 #include <span>
 #include <utility>
 
+#include "fsm/vocabulary/token_rules.h"
 #include "grammar/text/spelling.h"
 #include "maskwright/error.h"
 #include "model/gguf/keys.h"
@@ -34,15 +32,6 @@ std::string piece(const llama_vocab* vocab, TokenId token) {
   text.resize(-render(text));  // The size that did not fit, negated.
   render(text);
   return text;
-}
-
-bool looks_like_markup(std::string_view spelling, std::string_view chat_template) {
-  const auto within = [&](std::string_view open, std::string_view close) {
-    return spelling.starts_with(open) && spelling.ends_with(close);
-  };
-  if (within("<|", "|>") || within("<｜", "｜>")) return true;
-  return (within("<", ">") || within("[", "]")) &&
-         chat_template.find(spelling) != std::string_view::npos;
 }
 
 std::string to_nfc(std::string_view bytes) {
@@ -116,16 +105,13 @@ Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata,
     const std::int32_t type = id < std::ssize(types) ? types[id] : TokenType::kNormal;
     const llama_token_attr attributes = llama_vocab_get_attr(vocab, id);
     std::string spelling = piece(vocab, id);
-    // Older converters gave padding the user-defined type.
-    if (type == TokenType::kUnused || spelling == "[PAD" + std::to_string(id) + "]") continue;
-    if (spelling.empty()) continue;
+    const fsm::TokenKind kind =
+        fsm::gguf_token_kind(id, spelling, static_cast<fsm::GgufTokenType>(type));
+    if (kind == fsm::TokenKind::kPadding) continue;
 
     Entry& token = tokens_[id];
     token.spelling = std::move(spelling);
-    const bool in_doubt =
-        (attributes & (LLAMA_TOKEN_ATTR_USER_DEFINED | LLAMA_TOKEN_ATTR_CONTROL)) != 0;
-    token.is_control = type == TokenType::kControl || type == TokenType::kUnknown ||
-                       (in_doubt && looks_like_markup(token.spelling, chat_template));
+    token.is_control = kind != fsm::TokenKind::kText;
     const auto first_byte = static_cast<unsigned char>(token.spelling[0]);
     if (token.is_control) {
       token.strips_left = (attributes & LLAMA_TOKEN_ATTR_LSTRIP) != 0 || lists(kStripsLeftKey, id);
@@ -142,20 +128,19 @@ Tokenizer::Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata,
   find_end_tokens(metadata, chat_template);
 }
 
-void Tokenizer::find_end_tokens(const GgufMetadata& metadata, std::string_view chat_template) {
-  const std::span<const std::int32_t> declared = metadata.integers(kEndTokensKey);
-  end_tokens_.assign(declared.begin(), declared.end());
-  for (const char* key : {"tokenizer.ggml.eos_token_id", "tokenizer.ggml.eot_token_id",
-                          "tokenizer.ggml.eom_token_id"}) {
-    if (const auto id = metadata.count(key)) end_tokens_.push_back(static_cast<TokenId>(*id));
-  }
-  // Many files leave out the token that ends a turn, such as <|eot_id|>. llama.cpp guesses end
-  // tokens from their names, too freely, so we take only those that the template writes.
+std::map<TokenId, std::string> Tokenizer::control_names() const {
+  std::map<TokenId, std::string> names;
   for (TokenId id = 0; id < std::ssize(tokens_); ++id) {
-    if (tokens_[id].is_control && llama_vocab_is_eog(vocab_, id) &&
-        chat_template.find(spelling(id)) != std::string_view::npos) {
-      end_tokens_.push_back(id);
-    }
+    if (tokens_[id].is_control) names.emplace(id, tokens_[id].spelling);
+  }
+  return names;
+}
+
+void Tokenizer::find_end_tokens(const GgufMetadata& metadata, std::string_view chat_template) {
+  end_tokens_ = fsm::turn_ends(control_names(), chat_template);
+  for (const char* key : fsm::kGgufEndKeys) {
+    if (const auto id = metadata.count(key)) end_tokens_.push_back(static_cast<TokenId>(*id));
+    for (const std::int32_t id : metadata.integers(key)) end_tokens_.push_back(id);
   }
   std::ranges::sort(end_tokens_);
   end_tokens_.erase(std::unique(end_tokens_.begin(), end_tokens_.end()), end_tokens_.end());
@@ -167,8 +152,8 @@ void Tokenizer::find_end_tokens(const GgufMetadata& metadata, std::string_view c
 Vocabulary Tokenizer::make_vocabulary() const {
   std::vector<std::string> texts;
   texts.reserve(tokens_.size());
-  for (const Entry& token : tokens_) texts.push_back(token.is_control ? "" : token.spelling);
-  return {std::move(texts), end_tokens_};
+  for (const Entry& token : tokens_) texts.push_back(token.spelling);
+  return {std::move(texts), end_tokens_, control_names()};
 }
 
 std::vector<TokenId> Tokenizer::encode(const jinja::Text& prompt) const {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,11 +19,10 @@ namespace maskwright::model {
 /// Safe on any thread.
 class Tokenizer {
  public:
-  /// `vocab` outlives this. The template tells which tokens are markup, and which end a turn.
-  /// Throws Error.
+  /// `vocab` outlives this. The template tells which tokens end a turn. Throws Error.
   Tokenizer(const llama_vocab* vocab, const GgufMetadata& metadata, std::string_view chat_template);
 
-  /// Control tokens and padding have no bytes in it.
+  /// Control tokens have names in it, and like padding no bytes.
   Vocabulary make_vocabulary() const;
 
   /// A token's bytes, or a control token's name. Empty for padding.
@@ -42,6 +42,7 @@ class Tokenizer {
     bool strips_right = false;
   };
 
+  std::map<TokenId, std::string> control_names() const;
   void find_end_tokens(const GgufMetadata& metadata, std::string_view chat_template);
   const TokenId* control_token_at(const jinja::Text& prompt, std::size_t offset) const;
   void encode_text(std::string_view bytes, std::vector<TokenId>& tokens) const;

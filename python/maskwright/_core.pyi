@@ -15,28 +15,47 @@ class _Array(Protocol):
 class Vocabulary:
     """A model's tokens as bytes. Immutable, and safe to share between threads."""
 
-    def __init__(self, tokens: Sequence[bytes], eos_token_ids: Sequence[int]) -> None:
-        """`tokens[t]` is the text of token t, or empty for a control token or padding."""
+    def __init__(
+        self,
+        tokens: Sequence[bytes],
+        eos_token_ids: Sequence[int],
+        control_names: Mapping[int, str] | None = None,
+    ) -> None:
+        """`tokens[t]` is the text of token t, or empty for a control token or padding.
+
+        A token with a name in `control_names` is a control token whatever its text. An end token
+        that has no name there is named by its text.
+        """
 
     @staticmethod
     def load(
         path: str | os.PathLike[str],
         eos_token_ids: Sequence[int] | None = None,
         size: int | None = None,
+        *,
+        added_tokens_as_text: bool = False,
     ) -> Vocabulary:
         """Reads a tokenizer.json, tekken.json, tiktoken or GGUF file, or a model's folder.
 
         Without `eos_token_ids`, the end tokens come from it and the configuration files beside it.
         `size` is the width of the model's logits, where that is padded beyond the tokenizer.
+
+        Special tokens are control tokens. So are other added tokens that are written <...> or [...]
+        and are not HTML tags, unless `added_tokens_as_text` is set.
         """
 
     @staticmethod
     def from_transformers(
-        tokenizer: Any, eos_token_ids: Sequence[int] | None = None, size: int | None = None
+        tokenizer: Any,
+        eos_token_ids: Sequence[int] | None = None,
+        size: int | None = None,
+        *,
+        added_tokens_as_text: bool = False,
     ) -> Vocabulary:
         """Reads a tokenizer of transformers, with the tokens that were added to it.
 
         The defaults are its own end token and length. A model may have more of both.
+        `added_tokens_as_text` is as for `load`.
         """
 
     @property
@@ -53,6 +72,9 @@ class Vocabulary:
 
     def token_bytes(self, token: SupportsIndex) -> bytes:
         """Empty for control tokens, end tokens and padding."""
+
+    def token_name(self, token: SupportsIndex) -> str:
+        """Of a control or end token, such as "<tool_call>". Empty for other tokens."""
 
 class Compiler:
     def __init__(self, vocabulary: Vocabulary, cache_bytes: int) -> None: ...

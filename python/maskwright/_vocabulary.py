@@ -9,7 +9,10 @@ from ._core import Vocabulary
 
 
 def from_transformers(
-    tokenizer: Any, eos_token_ids: Sequence[int] | None, size: int | None
+    tokenizer: Any,
+    eos_token_ids: Sequence[int] | None,
+    size: int | None,
+    added_tokens_as_text: bool,
 ) -> Vocabulary:
     if eos_token_ids is None:
         if tokenizer.eos_token_id is None:
@@ -23,7 +26,9 @@ def from_transformers(
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "tokenizer.json")
             backend.save(str(path), pretty=False)
-            return Vocabulary.load(path, eos_token_ids, size)
+            return Vocabulary.load(
+                path, eos_token_ids, size, added_tokens_as_text=added_tokens_as_text
+            )
 
     inner = tokenizer
     for wrapped in ("tokenizer", "instruct_tokenizer", "tokenizer"):  # Mistral's, in layers.
@@ -34,4 +39,4 @@ def from_transformers(
             f"cannot read the tokens of a {type(tokenizer).__name__}; "
             "use Vocabulary.load, or pass their bytes to Vocabulary"
         )
-    return Vocabulary.load(file, eos_token_ids, size)
+    return Vocabulary.load(file, eos_token_ids, size, added_tokens_as_text=added_tokens_as_text)

@@ -19,9 +19,26 @@ static const mw_text kTokens[SIZE] = {{NULL, 0}, {"", 0},  {"[", 1},  {"]", 1}, 
                                       {"2", 1},  {",", 1}, {"\"", 1}, {"", 0}};
 static const int32_t kEnds[] = {END, OTHER_END};
 
+static void check_names(void) {
+  const mw_text names[SIZE] = {[END] = {"<end>", 5}, [TWO] = {"<two>", 5}};
+  mw_vocabulary* vocabulary = NULL;
+  EXPECT(mw_vocabulary_new_named(kTokens, NULL, SIZE, kEnds, 2, &vocabulary) == MW_INVALID);
+  OK(mw_vocabulary_new_named(kTokens, names, SIZE, kEnds, 2, &vocabulary));
+  mw_text text;
+  OK(mw_vocabulary_token_name(vocabulary, TWO, &text));
+  EXPECT(text.size == 5 && memcmp(text.data, "<two>", 5) == 0);
+  OK(mw_vocabulary_token_bytes(vocabulary, TWO, &text));
+  EXPECT(text.size == 0);
+  OK(mw_vocabulary_token_name(vocabulary, ONE, &text));
+  EXPECT(text.size == 0);
+  EXPECT(mw_vocabulary_token_name(vocabulary, SIZE, &text) == MW_INVALID);
+  mw_vocabulary_free(vocabulary);
+}
+
 static mw_compiler* new_compiler(void) {
   mw_vocabulary* vocabulary = NULL;
   EXPECT(mw_vocabulary_load("no/such/file", NULL, 0, 0, &vocabulary) == MW_IO && !vocabulary);
+  EXPECT(mw_vocabulary_load_added_as_text("no/such/file", NULL, 0, 0, &vocabulary) == MW_IO);
   OK(mw_vocabulary_new(kTokens, SIZE, kEnds, 2, &vocabulary));
   EXPECT(mw_vocabulary_size(vocabulary) == SIZE && mw_vocabulary_mask_words(vocabulary) == 1);
   const int32_t* ends;
@@ -133,6 +150,7 @@ static void check_matching(mw_matcher* matcher) {
 }
 
 int main(void) {
+  check_names();
   EXPECT(strchr(mw_version(), '.') != NULL);
   mw_compiler* compiler = new_compiler();
   check_compiling(compiler);

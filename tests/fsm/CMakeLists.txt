@@ -2,5 +2,5 @@ maskwright_library(test_vocabularies SOURCES vocabularies.cpp PUBLIC maskwright:
 target_compile_options(maskwright_test_vocabularies PRIVATE -O0)
 
 maskwright_test(fsm
-  SOURCES mask_test.cpp probe.cpp vocabulary_test.cpp
+  SOURCES control_names_test.cpp mask_test.cpp probe.cpp vocabulary_test.cpp
   LINK maskwright::fsm maskwright::test_vocabularies ZLIB::ZLIB)

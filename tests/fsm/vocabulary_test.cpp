@@ -32,6 +32,13 @@ Texts texts_of(const Vocabulary& vocabulary) {
   return texts;
 }
 
+Texts names_of(const Vocabulary& vocabulary) {
+  Texts names;
+  for (TokenId token = 0; token < std::ssize(vocabulary); ++token)
+    names.emplace_back(vocabulary.name(token));
+  return names;
+}
+
 class TokenizerFile : public testing::Test {
  protected:
   Vocabulary load(std::string_view text, std::optional<Ids> ends = Ids{0},
@@ -60,7 +67,7 @@ class TokenizerFile : public testing::Test {
 
 TEST_F(TokenizerFile, ReadsByteLevelPieces) {
   EXPECT_EQ(texts_of(load(kByteLevel, Ids{6})),
-            (Texts{"a", " a", {'\n', '\t', '\0'}, "é", "merges", "\xAD", "", "<think>", "", ""}));
+            (Texts{"a", " a", {'\n', '\t', '\0'}, "é", "merges", "\xAD", "", "", "", ""}));
 }
 
 TEST_F(TokenizerFile, ReadsSentencePieces) {
@@ -69,6 +76,39 @@ TEST_F(TokenizerFile, ReadsSentencePieces) {
   const std::string_view unigram = R"({"model": {"type": "Unigram", "unk_id": 1,
       "vocab": [["</s>", 0], ["<unk>", 0], ["▁a", -1.5], ["<0x41>", -2]]}})";
   EXPECT_EQ(texts_of(load(unigram)), (Texts{"", "", " a", "<0x41>"}));
+}
+
+TEST_F(TokenizerFile, AddedMarkupIsControlUnlessAskedForAsText) {
+  const Vocabulary vocabulary = load(R"({
+    "added_tokens": [{"id": 3, "content": "<s>", "special": true}, {"id": 4, "content": "<b>"},
+                     {"id": 5, "content": "<a▁call>"}, {"id": 6, "content": "[CALL]"},
+                     {"id": 7, "content": "▁▁"}, {"id": 8, "content": "<0x0A>"}],
+    "model": {"byte_fallback": true, "unk_token": "<unk>",
+              "vocab": {"end": 0, "<unk>": 1, "[i]": 2}}})");
+  EXPECT_EQ(texts_of(vocabulary), (Texts{"", "", "[i]", "", "<b>", "", "", "  ", "\n"}));
+  EXPECT_EQ(names_of(vocabulary),
+            (Texts{"end", "<unk>", "", "<s>", "", "<a▁call>", "[CALL]", "", ""}));
+
+  const Vocabulary as_text = Vocabulary::load(folder.path(), Ids{0}, std::nullopt, true);
+  EXPECT_EQ(texts_of(as_text), (Texts{"", "", "[i]", "", "<b>", "<a call>", "[CALL]", "  ", "\n"}));
+  EXPECT_EQ(names_of(as_text), (Texts{"end", "<unk>", "", "<s>", "", "", "", "", ""}));
+}
+
+TEST_F(TokenizerFile, FindsTheEndOfATurnInEachPlaceForATemplate) {
+  const auto ends_with = [&](const std::string& source) {
+    folder.write("tokenizer_config.json",
+                 R"({"eos_token": "<e>", "chat_template": )" + source + "}");
+    const Vocabulary vocabulary = load(R"({"model": {"vocab": {"a": 0}}, "added_tokens": [
+        {"id": 1, "content": "<e>"}, {"id": 2, "content": "<|eot_id|>"}]})",
+                                       std::nullopt);
+    return Ids(vocabulary.eos_token_ids().begin(), vocabulary.eos_token_ids().end());
+  };
+  EXPECT_EQ(ends_with("null"), Ids{1});
+  EXPECT_EQ(ends_with(R"("a<|eot_id|>")"), (Ids{1, 2}));
+  EXPECT_EQ(ends_with(R"([{"name": "other", "template": "<|eot_id|>"}])"), Ids{1});
+  EXPECT_EQ(ends_with(R"([{"name": "default", "template": "<|eot_id|>"}])"), (Ids{1, 2}));
+  folder.write("chat_template.jinja", "<|eot_id|>");
+  EXPECT_EQ(ends_with(R"("a")"), (Ids{1, 2}));
 }
 
 TEST_F(TokenizerFile, FindsEndTokensBesideIt) {
@@ -114,7 +154,17 @@ TEST_F(TokenizerFile, RefusesWhatItCannotRead) {
   }
 }
 
+TEST(Vocabulary, NamesControlAndEndTokens) {
+  const Vocabulary vocabulary({"a", "b", "c", "", "<e>", "<f>", ""}, {4, 5, 6},
+                              {{1, ""}, {2, "<c>"}, {3, "<d>"}, {5, "<g>"}});
+  EXPECT_EQ(texts_of(vocabulary), (Texts{"a", "b", "", "", "", "", ""}));
+  EXPECT_EQ(names_of(vocabulary), (Texts{"", "", "<c>", "<d>", "<e>", "<g>", ""}));
+}
+
 TEST(Vocabulary, ChecksTokenIds) {
+  EXPECT_THROW(Vocabulary({"a"}, {0}, {{1, "<b>"}}), Error);
+  EXPECT_THROW(Vocabulary({"a"}, {0}, {{-1, "<b>"}}), Error);
+  EXPECT_THROW(Vocabulary({"a"}, {0}).name(1), Error);
   EXPECT_THROW(Vocabulary({"a"}, {}), Error);
   EXPECT_THROW(Vocabulary({"a"}, {1}), Error);
   EXPECT_THROW(Vocabulary({"a"}, {-1}), Error);

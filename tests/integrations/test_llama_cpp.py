@@ -42,7 +42,7 @@ def test_one_processor_serves_several_chats(llama, schema):
 
 
 def assert_decodes_alike(llama):
-    vocabulary = mw.Vocabulary.load(llama.model_path)
+    vocabulary = mw.Vocabulary.load(llama.model_path, added_tokens_as_text=True)
     assert vocabulary.size == llama.n_vocab()
     assert llama.token_eos() in vocabulary.eos_token_ids
     # After another token, since a text's first space may be dropped.

@@ -30,6 +30,10 @@ def texts_of(vocabulary):
 def assert_decodes_alike(vocabulary, tokenizer):
     """tokenizers decodes only to text, so parts of characters are checked inside real text."""
     texts = texts_of(vocabulary)
+    for token, added in tokenizer.get_added_tokens_decoder().items():
+        if name := vocabulary.token_name(token):
+            assert name == added.content
+            texts[token] = b"" if added.special else name.encode()  # It skips only special tokens.
     first = tokenizer.token_to_id("a")  # A text's first space may be dropped.
     decoded = tokenizer.decode_batch([[first, token] for token in range(vocabulary.size)])
     assert [f"a{text.decode(errors='replace')}" for text in texts] == decoded
@@ -73,7 +77,9 @@ def tekken_texts():
 def test_tekken(tekken_texts):
     vocabulary = mw.Vocabulary.load(TEKKEN)
     assert texts_of(vocabulary) == tekken_texts
-    assert vocabulary.eos_token_ids == [Tekkenizer.from_file(TEKKEN).eos_id]
+    tekken = Tekkenizer.from_file(TEKKEN)
+    assert vocabulary.eos_token_ids == [tekken.eos_id]
+    assert all(vocabulary.token_name(token) == tekken.id_to_piece(token) for token in range(20))
 
 
 def test_mistrals_tokenizer_in_transformers_and_vllm(tekken_texts):

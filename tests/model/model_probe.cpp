@@ -3,6 +3,7 @@
 //   model_probe render              {"template", "variables", "messages"?} -> {"text"} or {"error"}
 //   model_probe run MODEL           first {"name", "end_tokens"}, and then
 //                                   {"messages", "forced"?} -> {"prompt", "logits"}
+//   model_probe vocabularies FOLDER {"server", "library"}, each {"end_tokens", "names", "bytes"}
 //   model_probe float32 FOLDER OUT  converts without quantising
 #include <cstdint>
 #include <iostream>
@@ -81,6 +82,17 @@ Json run(ChatModel& model, const Json& request) {
   return reply;
 }
 
+Json describe(const Vocabulary& vocabulary) {
+  const std::span<const TokenId> ends = vocabulary.eos_token_ids();
+  Json description{{"end_tokens", std::vector(ends.begin(), ends.end())}};
+  for (TokenId token = 0; token < std::ssize(vocabulary); ++token) {
+    const std::string_view bytes = vocabulary.bytes(token);
+    description["names"].push_back(vocabulary.name(token));
+    description["bytes"].push_back(std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+  }
+  return description;
+}
+
 template <typename Answer>
 void answer_lines(Answer answer) {
   for (std::string line; std::getline(std::cin, line);) {
@@ -99,6 +111,12 @@ void probe(const std::vector<std::string>& arguments) {
     answer_lines(render);
   } else if (arguments.at(0) == "float32") {
     model::convert_folder(arguments.at(1), arguments.at(2), model::Precision::kFloat32);
+  } else if (arguments.at(0) == "vocabularies") {
+    const auto model = load_model({.source = arguments.at(1), .sequences = 1, .threads = 1});
+    const Vocabulary library =
+        Vocabulary::load(arguments.at(1), std::nullopt, model->vocabulary().size());
+    std::cout << Json{{"server", describe(model->vocabulary())}, {"library", describe(library)}}
+              << '\n';
   } else {
     const auto model = load_model({.source = arguments.at(1), .sequences = 1, .threads = 1});
     const std::span<const TokenId> ends = model->vocabulary().eos_token_ids();

@@ -57,13 +57,26 @@ TEST(ModelVocabulary, OnlyTextHasBytes) {
   EXPECT_EQ(model->spelling(TinyModel::kFirstPadding), "");
 }
 
+TEST(ModelVocabulary, IsTheOneThatTheLibraryReadsFromTheFile) {
+  const ScratchModel file;
+  const auto model = file.load();
+  const Vocabulary library = Vocabulary::load(file.path());
+  ASSERT_EQ(library.size(), model->vocabulary().size());
+  for (TokenId token = 0; token < std::ssize(library); ++token) {
+    EXPECT_EQ(model->vocabulary().bytes(token), library.bytes(token)) << token;
+    EXPECT_EQ(model->vocabulary().name(token), library.name(token)) << token;
+  }
+  EXPECT_THAT(end_tokens(file), ::testing::ElementsAreArray(library.eos_token_ids()));
+  EXPECT_EQ(library.name(TinyModel::kToolResult), "<tool_result>");
+}
+
 TEST(ModelVocabulary, EveryDeclaredEndTokenCounts) {
   EXPECT_THAT(end_tokens(ScratchModel()),
               ElementsAre(TinyModel::kEndOfText, TinyModel::kTurnEnd, TinyModel::kHalt));
 }
 
 TEST(ModelVocabulary, AnUndeclaredEndTokenCountsOnlyIfTheTemplateWritesIt) {
-  // llama.cpp takes both <|im_end|> and <|endoftext|> for end tokens, by their names.
+  // Both <|im_end|> and <|endoftext|> are well-known names of end tokens.
   const ScratchModel file([](GgufWriter& writer) {
     writer.set_bool(model::kEndTokensKey, false);
     writer.set_count("tokenizer.ggml.eos_token_id", TinyModel::kHalt);
@@ -202,7 +215,7 @@ TEST(Prompt, WithoutASystemRoleTheFirstUserTurnHoldsItsText) {
   EXPECT_EQ(spelled(source, {{"system", "a"}, {"user", "b"}, {"user", "c"}}), "[a\n\nb][c]");
 }
 
-TEST(Prompt, ATemplateFromAFileAlsoDecidesWhatIsMarkup) {
+TEST(Prompt, ATemplateFromAFileWritesControlTokensToo) {
   const ScratchModel file(
       [](GgufWriter& writer) { writer.set_string(model::kChatTemplateKey, ""); });
   const std::filesystem::path source = file.path().string() + ".jinja";

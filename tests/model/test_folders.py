@@ -61,6 +61,18 @@ def test_end_tokens_come_from_the_generation_config(folder):
     assert describe(folder)["end_tokens"] == [2, TURN_END]
 
 
+def test_the_library_and_the_server_agree_on_control_and_end_tokens(folder):
+    more = ["<|eot_id|>", "<tool_call>", "[CALL]", "<table>", "word"]
+    added = folders.tokenizer()["added_tokens"]
+    added += [{"id": id, "content": text} for id, text in enumerate(more, THINK + 1)]
+    amend(folder / "tokenizer.json", added_tokens=added)
+    amend(folder / "tokenizer_config.json", chat_template="{{ messages[0].content }}<|eot_id|>")
+    [both] = probe("vocabularies", folder)
+    assert both["server"] == both["library"]
+    assert both["server"]["end_tokens"] == [END_OF_TEXT, TURN_END, THINK + 1]
+    assert both["server"]["names"][THINK:][:6] == ["<think>", *more[:3], "", ""]
+
+
 def test_each_place_for_a_chat_template(folder):
     assert prompt(folder) == [TURN_START, HI, TURN_END]
     named = [{"name": "tool_use", "template": "a"}, {"name": "default", "template": "b"}]

@@ -1,7 +1,9 @@
 import gzip
 import json
 import struct
+import types
 from base64 import b64encode
+from pathlib import Path
 
 import pytest
 
@@ -48,10 +50,41 @@ def test_a_malformed_file_is_a_value_error(folder):
 def test_a_token_out_of_range(vocabulary, token):
     with pytest.raises(IndexError):
         vocabulary.token_bytes(token)
+    with pytest.raises(IndexError):
+        vocabulary.token_name(token)
 
 
 def texts_of(vocabulary):
     return [vocabulary.token_bytes(token) for token in range(vocabulary.size)]
+
+
+def names_of(vocabulary):
+    return [vocabulary.token_name(token) for token in range(vocabulary.size)]
+
+
+def test_control_names_can_be_given():
+    vocabulary = mw.Vocabulary([b"a", b"", b"<end>", b"\xff"], [2, 3], {1: "<é>"})
+    assert names_of(vocabulary) == ["", "<é>", "<end>", "\ufffd"]
+    with pytest.raises(ValueError, match="control token 4"):
+        mw.Vocabulary([b"a", b""], [1], control_names={4: "<call>"})
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_added_markup_is_kept_out_of_strings_unless_asked_for_as_text(tmp_path, as_text):
+    added = [{"id": 10, "content": "<end>", "special": True}, {"id": 11, "content": "<call>"}]
+    vocab = {character: id for id, character in enumerate('"<>calxyzw')}
+    text = json.dumps({"added_tokens": added, "model": {"vocab": vocab}})
+    (tmp_path / "tokenizer.json").write_text(text)
+    backend = types.SimpleNamespace(save=lambda path, pretty: Path(path).write_text(text))
+    tokenizer = types.SimpleNamespace(backend_tokenizer=backend)
+    options = {"added_tokens_as_text": True} if as_text else {}
+    for vocabulary in (
+        mw.Vocabulary.load(tmp_path, [10], **options),
+        mw.Vocabulary.from_transformers(tokenizer, [10], 12, **options),
+    ):
+        assert names_of(vocabulary)[10:] == ["<end>", "" if as_text else "<call>"]
+        matcher = mw.Compiler(vocabulary).json_schema({"type": "string"}).matcher()
+        assert matcher.validate([0, 11]) == (2 if as_text else 1)
 
 
 PIECES = [b"a", b"\xff\x00", b" ab", b"four"]
@@ -63,6 +96,13 @@ def test_tiktoken_is_widened_to_hold_its_end_tokens(tmp_path):
     with pytest.raises(ValueError, match="pass eos_token_ids"):
         mw.Vocabulary.load(tmp_path)
     assert texts_of(mw.Vocabulary.load(tmp_path, [5])) == [*PIECES, b"", b""]
+    added = {
+        4: {"content": "<call>"},
+        5: {"content": "end", "special": True},
+        9: {"content": "<x>"},
+    }
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"added_tokens_decoder": added}))
+    assert names_of(mw.Vocabulary.load(tmp_path, [5]))[3:] == ["", "<call>", "end"]
 
 
 def test_tekken_puts_control_tokens_first_and_drops_spare_ranks(tmp_path):
@@ -78,6 +118,10 @@ def test_tekken_puts_control_tokens_first_and_drops_spare_ranks(tmp_path):
     vocabulary = mw.Vocabulary.load(tmp_path)
     assert texts_of(vocabulary) == [b"", b"", b"", *PIECES[:3]]
     assert vocabulary.eos_token_ids == [1]
+    assert names_of(vocabulary)[:4] == ["", "</s>", "", ""]
+    del tekken["special_tokens"]
+    (tmp_path / "tekken.json").write_text(json.dumps(tekken))
+    assert names_of(mw.Vocabulary.load(tmp_path))[:4] == ["<unk>", "<s>", "</s>", ""]
 
 
 def gguf(model, typed_tokens):
@@ -108,6 +152,16 @@ def test_gguf_ignores_the_files_beside_it(folder):
     vocabulary = mw.Vocabulary.load(folder / "model.gguf")
     assert texts_of(vocabulary) == [b"", b" a", b"\n", b"<b>", b"", b"", b""]
     assert vocabulary.eos_token_ids == [0, 4]
+
+
+def test_gguf_names_its_control_tokens(tmp_path):
+    path = tmp_path / "model.gguf"
+    path.write_bytes(gguf("gpt2", {"</s>": 3, "<call>": 4, "<b>": 4, "[PAD3]": 4, "<|im_end|>": 1}))
+    vocabulary = mw.Vocabulary.load(path)
+    assert names_of(vocabulary) == ["</s>", "<call>", "", "", "<|im_end|>"]
+    assert vocabulary.eos_token_ids == [0, 4]
+    as_text = mw.Vocabulary.load(path, added_tokens_as_text=True)
+    assert texts_of(as_text) == [b"", b"<call>", b"<b>", b"", b""]
 
 
 def test_a_gguf_that_is_cut_anywhere_is_refused(tmp_path):

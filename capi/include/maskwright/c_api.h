@@ -57,9 +57,17 @@ const char* mw_error_pointer(void);
 /** With no end tokens, takes those that the files declare. With a `size` of 0, takes theirs. */
 mw_status mw_vocabulary_load(const char* path, const int32_t* eos_token_ids, size_t eos_count,
                              size_t size, mw_vocabulary** vocabulary);
+/** As mw_vocabulary_load, but only special tokens are control tokens: <tool_call> may be text. */
+mw_status mw_vocabulary_load_added_as_text(const char* path, const int32_t* eos_token_ids,
+                                           size_t eos_count, size_t size,
+                                           mw_vocabulary** vocabulary);
 /** A control token, or padding, is empty. */
 mw_status mw_vocabulary_new(const mw_text* tokens, size_t size, const int32_t* eos_token_ids,
                             size_t eos_count, mw_vocabulary** vocabulary);
+/** `names` is as long as `tokens`. A token whose name is not empty is a control token. */
+mw_status mw_vocabulary_new_named(const mw_text* tokens, const mw_text* names, size_t size,
+                                  const int32_t* eos_token_ids, size_t eos_count,
+                                  mw_vocabulary** vocabulary);
 void mw_vocabulary_free(mw_vocabulary* vocabulary);
 
 size_t mw_vocabulary_size(const mw_vocabulary* vocabulary);
@@ -67,6 +75,8 @@ size_t mw_vocabulary_mask_words(const mw_vocabulary* vocabulary);
 /** Returns how many there are. */
 size_t mw_vocabulary_eos_token_ids(const mw_vocabulary* vocabulary, const int32_t** eos_token_ids);
 mw_status mw_vocabulary_token_bytes(const mw_vocabulary* vocabulary, int32_t token, mw_text* bytes);
+/** Of a control or end token. Empty if it has none, and for other tokens. */
+mw_status mw_vocabulary_token_name(const mw_vocabulary* vocabulary, int32_t token, mw_text* name);
 
 /* Compilers */
 

@@ -54,7 +54,7 @@ class Model {
   Model& operator=(Model&&) = delete;
   virtual ~Model() = default;
 
-  /// As wide as the logits.
+  /// As wide as the logits. Its control tokens have the names that spelling() gives.
   virtual const Vocabulary& vocabulary() const = 0;
   virtual ModelCapacity capacity() const = 0;
 

@@ -31,7 +31,7 @@ const Vocabulary& wide_vocabulary() {
       for (char second = ' '; second <= 'z'; ++second) texts.push_back({first, second});
     }
     texts.resize(texts.size() + 7);
-    return Vocabulary(texts, {kEnd});
+    return Vocabulary(texts, {kEnd}, {{kEnd, "<end>"}});
   }();
   return kVocabulary;
 }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <utility>
@@ -85,9 +86,9 @@ ScriptedModel::ScriptedModel(Script script, ModelCapacity capacity)
 
 const Vocabulary& ScriptedModel::vocabulary() const {
   static const Vocabulary kVocabulary = [] {
-    std::vector<std::string> texts(spellings().begin(), spellings().begin() + token(kTurn));
-    texts.resize(spellings().size());
-    return Vocabulary(texts, {token(kEnd), token(kHalt)});
+    std::map<TokenId, std::string> names;
+    for (TokenId id = token(kTurn); id < first_padding(); ++id) names[id] = spelling_of(id);
+    return Vocabulary(spellings(), {token(kEnd), token(kHalt)}, names);
   }();
   return kVocabulary;
 }
