@@ -1,10 +1,10 @@
 maskwright_library(fsm
   SOURCES
-    cuts.cpp rejection.cpp sequence.cpp vocabulary.cpp
+    cuts.cpp json/diagnosis.cpp sequence.cpp vocabulary.cpp witness.cpp
     json/automaton.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp json/json_tokens.cpp
     json/masker.cpp json/masker_patterns.cpp json/masker_walk.cpp json/seen_texts.cpp
     json/stepper.cpp json/stepper_costs.cpp json/stepper_indent.cpp json/stepper_lexemes.cpp
-    json/stepper_unique.cpp json/witness.cpp
+    json/stepper_unique.cpp
     text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/reach.cpp
     text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
     vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "fsm/json/witness.h"
+#include "fsm/witness.h"
 
 namespace maskwright::fsm {
 

@@ -4,7 +4,7 @@
 //
 // Where costs have slack, as for unique items, the descent spends it on whitespace and short
 // tokens. So only its text is kept, which is then cut into the fewest tokens.
-#include "fsm/json/witness.h"
+#include "fsm/witness.h"
 
 #include <algorithm>
 #include <tuple>
