@@ -2,6 +2,7 @@
 
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
+#include "fsm/json/automaton.h"
 #include "grammar/lowering/schema_grammar.h"
 
 namespace maskwright {
@@ -24,7 +25,7 @@ struct Compiler::Impl {
   template <class MakeGrammar>
   Constraint compile(std::string key, MakeGrammar make_grammar) {
     return Constraint(cache.get(std::move(key), [&] {
-      return std::make_shared<fsm::Automaton>(tables, make_grammar(tables->alphabet));
+      return std::make_shared<fsm::JsonAutomaton>(tables, make_grammar(tables->alphabet));
     }));
   }
 };

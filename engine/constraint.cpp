@@ -11,11 +11,9 @@ Matcher Constraint::matcher(std::optional<std::size_t> max_tokens) const {
 
 std::size_t Constraint::min_tokens() const { return automaton_->witness().size() + 1; }
 
-std::size_t Constraint::mask_words() const { return automaton_->tables().mask_words(); }
+std::size_t Constraint::mask_words() const { return automaton_->tokens().mask_words(); }
 
-std::span<const Narrowing> Constraint::narrowings() const {
-  return automaton_->grammar().narrowings;
-}
+std::span<const Narrowing> Constraint::narrowings() const { return automaton_->narrowings(); }
 
 std::optional<Rejection> Constraint::explain(std::string_view text) const {
   return fsm::explain_text(*automaton_, text);

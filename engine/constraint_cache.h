@@ -11,7 +11,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "fsm/json/automaton.h"
+#include "fsm/automaton.h"
 #include "maskwright/compiler.h"
 
 namespace maskwright::engine {

@@ -14,10 +14,10 @@ Matcher& Matcher::operator=(Matcher&&) noexcept = default;
 Matcher::~Matcher() = default;
 
 void Matcher::fill_mask(std::span<MaskWord> mask) {
-  if (mask.size() != sequence_->tables().mask_words()) {
+  if (mask.size() != sequence_->token_texts().mask_words()) {
     throw Error(ErrorCode::kInvalid, "the mask has " + std::to_string(mask.size()) +
                                          " words, but this vocabulary needs " +
-                                         std::to_string(sequence_->tables().mask_words()));
+                                         std::to_string(sequence_->token_texts().mask_words()));
   }
   sequence_->fill_mask(mask);
 }
@@ -43,7 +43,7 @@ std::size_t Matcher::validate(std::span<const TokenId> tokens) {
 }
 
 std::size_t Matcher::fill_draft_masks(std::span<const TokenId> draft, std::span<MaskWord> masks) {
-  const std::size_t words = sequence_->tables().mask_words();
+  const std::size_t words = sequence_->token_texts().mask_words();
   if (masks.size() != (draft.size() + 1) * words) {
     throw Error(ErrorCode::kInvalid, "a draft of " + std::to_string(draft.size()) +
                                          " tokens needs " + std::to_string(draft.size() + 1) +

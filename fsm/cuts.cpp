@@ -41,7 +41,7 @@ bool is_word_break(std::string_view before, std::string_view after) {
 
 class CutFinder {
  public:
-  CutFinder(const Automaton& automaton, const JsonPrefix& draft, std::size_t from)
+  CutFinder(const JsonAutomaton& automaton, const JsonPrefix& draft, std::size_t from)
       : draft_(draft),
         text_(draft.text()),
         from_(from),
@@ -169,7 +169,7 @@ class CutFinder {
 
 }  // namespace
 
-std::vector<Cut> find_cuts(const Automaton& automaton, const JsonPrefix& draft, std::size_t from) {
+std::vector<Cut> find_cuts(const JsonAutomaton& automaton, const JsonPrefix& draft, std::size_t from) {
   return CutFinder(automaton, draft, from).find();
 }
 

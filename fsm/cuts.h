@@ -30,7 +30,7 @@ struct Cut {
 };
 
 /// Those that keep at least `from` bytes, in the order of the text. The automaton allows `draft`.
-std::vector<Cut> find_cuts(const Automaton& automaton, const grammar::JsonPrefix& draft,
+std::vector<Cut> find_cuts(const JsonAutomaton& automaton, const grammar::JsonPrefix& draft,
                            std::size_t from);
 
 }  // namespace maskwright::fsm

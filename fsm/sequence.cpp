@@ -1,8 +1,8 @@
 #include "fsm/sequence.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "fsm/json/masker.h"
 #include "maskwright/error.h"
 
 namespace maskwright::fsm {
@@ -17,9 +17,9 @@ Cost as_budget(std::size_t tokens) {
 Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
                    std::optional<std::size_t> max_tokens)
     : automaton_(std::move(automaton)),
-      stepper_(automaton_->grammar(), max_tokens ? &automaton_->costs() : nullptr),
-      at_(stepper_.start()),
-      checkpoints_{{at_, stepper_.mark()}} {
+      texts_(&automaton_->tokens()),
+      machine_(automaton_->start(max_tokens.has_value())),
+      has_costs_(max_tokens.has_value()) {
   if (!max_tokens) return;
   set_tokens_left(*max_tokens);
   if (fits(*max_tokens)) return;
@@ -31,12 +31,12 @@ Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
 
 Cost Sequence::cost() {
   keep_costs();
-  return stepper_.cost(at_);
+  return machine_->cost();
 }
 
 bool Sequence::fits(std::size_t left) {
   keep_costs();
-  return stepper_.is_viable(at_, as_budget(left) - 1) || witness_fits(left);
+  return machine_->is_within(as_budget(left) - 1) || witness_fits(left);
 }
 
 bool Sequence::witness_fits(std::size_t left) const {
@@ -51,29 +51,27 @@ void Sequence::set_tokens_left(std::size_t left) {
   keep_costs();
   budget_ = budget;
   has_slack_ = false;
-  const bool needs_witness = !stepper_.is_viable(at_, as_budget(left) - 1) && witness_fits(left);
+  const bool needs_witness = !machine_->is_within(as_budget(left) - 1) && witness_fits(left);
   witness_ = needs_witness ? automaton_->witness() : std::span<const TokenId>();
   witness_followed_ = needs_witness ? length() : 0;
 }
 
-/// Without a budget, the stepper leaves costs out of its frames until they are first needed.
+/// Without a budget, the machine has no costs until they are first needed.
 void Sequence::keep_costs() {
-  if (stepper_.costs() != nullptr) return;
-  stepper_.reset(automaton_->costs());
-  at_ = stepper_.start();
-  checkpoints_ = {{at_, stepper_.mark()}};
-  replay();
+  if (std::exchange(has_costs_, true)) return;
+  machine_.reset(automaton_->start(true).release());
+  replay(0);
 }
 
-std::optional<Cost> Sequence::limit() const {
+CostLimit Sequence::limit() const {
   if (!budget_) return depth_limit_;
   const Cost left = *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
   return std::min(left, depth_limit_.value_or(left));
 }
 
-std::optional<Cost> Sequence::near_limit() const {
-  const std::optional<Cost> exact = limit();
-  return exact && *exact < stepper_.most_after_a_token(at_) ? exact : std::nullopt;
+CostLimit Sequence::near_limit() const {
+  const CostLimit exact = limit();
+  return exact && *exact < machine_->most_after_a_token() ? exact : std::nullopt;
 }
 
 std::span<const TokenId> Sequence::next_of_witness() const {
@@ -81,70 +79,69 @@ std::span<const TokenId> Sequence::next_of_witness() const {
   return witness_.subspan(length(), 1);
 }
 
-const Recipe& Sequence::recipe(std::optional<Cost> limit) {
+const Recipe& Sequence::recipe(CostLimit limit) {
+  const bool is_unlimited = !limit && next_of_witness().empty();
+  if (is_recipe_current_ && is_unlimited) return recipe_;
   recipe_.clear();
-  Masker masker(*automaton_, stepper_, limit, recipe_, memo_);
-  if (!is_finished()) masker.add_tokens_at(at_);
-  has_slack_ = !masker.is_near_limit();
+  has_slack_ = is_finished() || !machine_->add_tokens(limit, recipe_);
+  recipe_.begin_term();
   recipe_.allow(next_of_witness());
-  if (can_finish()) recipe_.allow(tables().ends);
+  if (can_finish()) recipe_.allow(texts_->ends);
+  is_recipe_current_ = is_unlimited;
   return recipe_;
 }
 
 void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
   std::ranges::fill(mask, 0);
-  const Stepper::Mark mark = stepper_.mark();
-  for (TokenId token = 0; token < std::ssize(tables().usable); ++token) {
-    if (after(token, limit())) insert(mask, token);
-    stepper_.restore(mark);
+  for (TokenId token = 0; token < std::ssize(texts_->usable); ++token) {
+    if (allows(token, limit())) insert(mask, token);
   }
 }
 
 bool Sequence::budget_binds() {
   if (!near_limit() || has_slack_) return false;
-  TokenSet within(tables().mask_words());
-  TokenSet regardless(tables().mask_words());
+  TokenSet within(texts_->mask_words());
+  TokenSet regardless(texts_->mask_words());
   recipe(std::nullopt).expand(regardless);
   recipe(limit()).expand(within);
   return within != regardless;
 }
 
-std::optional<Position> Sequence::after(TokenId token, std::optional<Cost> limit) {
-  if (token < 0 || token >= std::ssize(tables().usable)) return std::nullopt;
-  const std::string_view text = tables().usable[token];
-  Position next = at_;
-  const bool is_allowed = text.empty() ? tables().is_end(token) && can_finish()
-                                       : !is_finished() && stepper_.step(next, text) &&
-                                             (std::ranges::count(next_of_witness(), token) > 0 ||
-                                              stepper_.is_viable(next, limit));
-  return is_allowed ? std::optional(next) : std::nullopt;
+bool Sequence::allows(TokenId token, CostLimit limit) {
+  if (texts_->is_end(token) && can_finish()) return true;
+  return !is_finished() &&
+         (std::ranges::count(next_of_witness(), token) > 0 || machine_->allows(token, limit));
+}
+
+/// An end token that closes a tag is the machine's. Any other leaves the machine where it is.
+bool Sequence::step(TokenId token) {
+  if (token < 0 || token >= std::ssize(texts_->usable)) return false;
+  if (is_finished()) return texts_->is_end(token);
+  if (std::ranges::count(next_of_witness(), token) == 0)
+    return machine_->accept(token, near_limit()) || (texts_->is_end(token) && can_finish());
+  machine_->replay(token);
+  ++witness_followed_;
+  return true;
 }
 
 bool Sequence::accept(TokenId token) {
-  const Stepper::Mark mark = stepper_.mark();
-  const std::optional<Position> next = after(token, near_limit());
-  if (!next) {
-    stepper_.restore(mark);
-    return false;
-  }
-  at_ = *next;
-  has_slack_ = false;
-  witness_followed_ += std::ranges::count(next_of_witness(), token);
+  if (!step(token)) return false;
   tokens_.push_back(token);
-  if (stepper_.compact(at_, checkpoints_.back().mark)) memo_.clear();
-  if (length() % kTokensPerCheckpoint == 0) checkpoints_.push_back({at_, stepper_.mark()});
+  has_slack_ = false;
+  is_recipe_current_ = is_recipe_current_ && machine_->has_same_mask() && !is_finished();
+  if (length() % kTokensPerCheckpoint == 0) machine_->save();
   limit_depth();
   return true;
 }
 
 void Sequence::limit_depth() {
   depth_limit_.reset();
-  if (stepper_.frame(at_).depth < grammar::limits::kOutputDepth) return;
+  if (machine_->depth() < grammar::limits::kOutputDepth) return;
   // An item that must yet differ from another can take more than its cost.
   constexpr Cost kLongestDetour = 256;
   const Cost least = cost();
   for (Cost enough = least; enough < std::min(least + kLongestDetour, kUnaffordable); ++enough) {
-    if (!stepper_.is_viable(at_, enough)) continue;
+    if (!machine_->is_within(enough)) continue;
     depth_limit_ = enough - 1;
     return;
   }
@@ -153,44 +150,22 @@ void Sequence::limit_depth() {
 void Sequence::rollback(std::size_t count) {
   if (count == 0) return;
   tokens_.resize(length() - count);
-  checkpoints_.resize(length() / kTokensPerCheckpoint + 1);
   witness_followed_ = std::min(witness_followed_, length());
-  replay();
+  replay(length() / kTokensPerCheckpoint);
   limit_depth();
 }
 
-void Sequence::replay() {
-  at_ = checkpoints_.back().at;
-  stepper_.restore(checkpoints_.back().mark);
-  for (std::size_t done = (checkpoints_.size() - 1) * kTokensPerCheckpoint; done < length();) {
-    stepper_.step(at_, tables().usable[tokens_[done]]);
-    stepper_.compact(at_, checkpoints_.back().mark);
-    if (++done % kTokensPerCheckpoint == 0) checkpoints_.push_back({at_, stepper_.mark()});
-  }
-  has_slack_ = false;
-  memo_.clear();
-}
-
-std::string Sequence::forced_bytes(std::size_t most) {
-  std::string forced;
-  const Stepper::Mark start = stepper_.mark();
-  for (Position at = at_; !stepper_.is_complete(at) && forced.size() < most;) {
-    const Stepper::Mark mark = stepper_.mark();
-    std::string ways;
-    for (int byte = 0; byte < 256 && ways.size() < 2; ++byte) {
-      const std::string text(1, static_cast<char>(byte));
-      Position next = at;
-      if (tables().alphabet.can_write(text) && stepper_.step(next, text) &&
-          stepper_.is_viable(next, std::nullopt))
-        ways += text;
-      stepper_.restore(mark);
+void Sequence::replay(std::size_t checkpoint) {
+  machine_->restore(checkpoint);
+  for (std::size_t done = checkpoint * kTokensPerCheckpoint; done < length();) {
+    if (!texts_->is_end(tokens_[done])) {
+      machine_->replay(tokens_[done]);
+    } else if (done == 0 || !texts_->is_end(tokens_[done - 1])) {
+      machine_->accept(tokens_[done], std::nullopt);
     }
-    if (ways.size() != 1) break;
-    stepper_.step(at, ways);
-    forced += ways;
+    if (++done % kTokensPerCheckpoint == 0) machine_->save();
   }
-  stepper_.restore(start);
-  return forced;
+  has_slack_ = is_recipe_current_ = false;
 }
 
 }  // namespace maskwright::fsm

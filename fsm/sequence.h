@@ -15,9 +15,8 @@
 #include <string>
 #include <vector>
 
-#include "fsm/json/automaton.h"
-#include "fsm/json/masker.h"
-#include "fsm/json/stepper.h"
+#include "fsm/automaton.h"
+#include "fsm/text/recipe.h"
 
 namespace maskwright::fsm {
 
@@ -28,11 +27,12 @@ class Sequence {
   Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens);
 
   const Automaton& automaton() const { return *automaton_; }
-  const TokenTables& tables() const { return automaton_->tables(); }
+  const TokenTexts& token_texts() const { return *texts_; }
   std::span<const TokenId> tokens() const { return tokens_; }
   std::size_t length() const { return tokens_.size(); }
-  bool can_finish() const { return stepper_.is_complete(at_); }
-  bool is_finished() const { return length() > 0 && tables().is_end(tokens_.back()); }
+  bool can_finish() const { return machine_->is_complete(); }
+  bool is_finished() const { return length() > 0 && texts_->is_end(tokens_.back()); }
+  std::vector<Span> spans() const { return machine_->spans(); }
 
   // For a caller that drafts without a budget, and imposes one late. `left` counts the tokens that
   // may still come, the end token included.
@@ -55,45 +55,50 @@ class Sequence {
   bool accept(TokenId token);
   /// `count` is at most length().
   void rollback(std::size_t count);
-  std::string forced_bytes(std::size_t most = grammar::limits::kForcedBytes);
+  std::string forced_bytes(std::size_t most = grammar::limits::kForcedBytes) {
+    return machine_->forced_bytes(most);
+  }
 
  private:
-  struct Checkpoint {
-    Position at;
-    Stepper::Mark mark;
+  /// A copy has a machine of its own.
+  struct OwnedMachine : std::unique_ptr<Machine> {
+    explicit OwnedMachine(std::unique_ptr<Machine> machine) : unique_ptr(std::move(machine)) {}
+    OwnedMachine(const OwnedMachine& other) : unique_ptr(other->clone()) {}
+    OwnedMachine& operator=(const OwnedMachine&) = delete;
+    ~OwnedMachine() = default;
   };
   static constexpr std::size_t kTokensPerCheckpoint = 64;
 
-  /// The position after the token, if it is allowed. Either way the stepper has moved on.
-  std::optional<Position> after(TokenId token, std::optional<Cost> limit);
+  bool allows(TokenId token, CostLimit limit);
+  bool step(TokenId token);
 
-  /// Steps again through the tokens since the last checkpoint.
-  void replay();
+  /// Steps again through the tokens since a checkpoint.
+  void replay(std::size_t checkpoint);
   void limit_depth();
   void keep_costs();
   /// Whether the output is a start of the witness, and that ends within `left` more tokens.
   bool witness_fits(std::size_t left) const;
 
-  const Recipe& recipe(std::optional<Cost> limit);
+  const Recipe& recipe(CostLimit limit);
   /// The most that the position after the next token may cost.
-  std::optional<Cost> limit() const;
+  CostLimit limit() const;
   /// That, unless no token can come to it.
-  std::optional<Cost> near_limit() const;
+  CostLimit near_limit() const;
   /// The witness's next token, while the output follows it.
   std::span<const TokenId> next_of_witness() const;
 
   std::shared_ptr<const Automaton> automaton_;
+  const TokenTexts* texts_;
   std::optional<Cost> budget_;
-  std::optional<Cost> depth_limit_;  // As limit(), while the output is nested too deeply.
-  Stepper stepper_;
-  Position at_;
+  CostLimit depth_limit_;  // As limit(), while the output is nested too deeply.
+  OwnedMachine machine_;
+  bool has_costs_;
   std::vector<TokenId> tokens_;
-  std::vector<Checkpoint> checkpoints_;
   std::span<const TokenId> witness_;  // Empty unless the budget is too small for the costs.
   std::size_t witness_followed_ = 0;
   bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.
   Recipe recipe_;
-  SuffixMemo memo_;
+  bool is_recipe_current_ = false;  // It is the mask here, where no limit is near.
 };
 
 }  // namespace maskwright::fsm

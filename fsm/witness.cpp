@@ -1,17 +1,12 @@
 // A greedy descent of the costs: of the tokens that lower the cost, each step takes the one that
 // lowers it most. Costs are honest, so there always is one, and a step takes one mask. Only the
 // longest few tokens are compared, since inside a string there can be a hundred thousand.
-//
-// Where costs have slack, as for unique items, the descent spends it on whitespace and short
-// tokens. So only its text is kept, which is then cut into the fewest tokens.
 #include "fsm/witness.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "fsm/json/masker.h"
-#include "fsm/vocabulary/fewest_tokens.h"
-#include "grammar/json/prefix.h"
+#include "fsm/text/recipe.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -20,7 +15,7 @@ constexpr std::size_t kMostCompared = 64;
 /// Up to this many tokens are sorted. With more, the vocabulary's own order soon finds enough.
 constexpr std::size_t kMostSorted = 1024;
 
-std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTables& tables,
+std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTexts& tables,
                                 grammar::WorkMeter& work) {
   std::vector<TokenId> tokens;
   for (std::size_t i = 0; i < mask.size() && tokens.size() <= kMostSorted; ++i)
@@ -45,39 +40,30 @@ std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTables& tables,
 
 }  // namespace
 
-std::vector<TokenId> find_witness(const Automaton& automaton, grammar::WorkObserver* observer) {
-  const TokenTables& tables = automaton.tables();
-  Stepper stepper(automaton.grammar(), &automaton.costs());
-  Position at = stepper.start();
-  std::string text;
+std::vector<TokenId> find_witness(Machine& machine, const TokenTexts& tokens,
+                                  grammar::WorkObserver* observer) {
+  std::vector<TokenId> output;
   Recipe recipe;
-  SuffixMemo memo;
-  TokenSet mask(tables.mask_words());
+  TokenSet mask(tokens.mask_words());
   grammar::WorkMeter work(observer, grammar::limits::kShortestWork);
-  for (Cost cost = stepper.cost(at); cost > 0;) {
-    const std::size_t stepped = stepper.work();
+  for (Cost cost = machine.cost(); cost > 0 && !machine.is_complete();) {
+    const std::size_t work_before = machine.work();
     recipe.clear();
-    Masker(automaton, stepper, --cost, recipe, memo).add_tokens_at(at);
+    machine.add_tokens(--cost, recipe);
     recipe.expand(mask);
-    const std::vector<TokenId> candidates = longest_of(mask, tables, work);
+    if (std::ranges::any_of(tokens.ends, [&](TokenId end) { return contains(mask, end); })) break;
+    const std::vector<TokenId> candidates = longest_of(mask, tokens, work);
 
-    const Stepper::Mark mark = stepper.mark();
     TokenId best = candidates.at(0);
     for (const TokenId token : candidates) {
-      Position next = at;
-      stepper.step(next, tables.usable[token]);
-      if (const Cost after = stepper.cost(next); after < cost && stepper.is_settled(next))
+      if (const Cost after = machine.cost_after(token); after < cost)
         std::tie(cost, best) = std::pair(after, token);
-      stepper.restore(mark);
     }
-    stepper.step(at, tables.usable[best]);
-    text += tables.usable[best];
-    work.spend((at.watches.size > 0 ? 32 : 4) * (stepper.work() - stepped));
+    machine.replay(best);
+    output.push_back(best);
+    work.spend(machine.work() - work_before);
   }
-  const grammar::Grammar& grammar = automaton.grammar();
-  if (grammar.is_json && grammar.whitespace != Whitespace::kIndent)
-    text = grammar::without_whitespace(text);
-  return fewest_tokens(text, tables.trie);
+  return output;
 }
 
 }  // namespace maskwright::fsm

@@ -1,13 +1,16 @@
-// Finds one short document of an automaton.
+// One short output of a language, for budgets that are too small for its costs.
 #pragma once
 
 #include <vector>
 
-#include "fsm/json/automaton.h"
+#include "fsm/machine.h"
+#include "fsm/vocabulary/token_texts.h"
+#include "grammar/base/work_meter.h"
 
 namespace maskwright::fsm {
 
-/// Throws ConstraintError past limits::kShortestWork.
-std::vector<TokenId> find_witness(const Automaton& automaton, grammar::WorkObserver* observer);
+/// The tokens that lead a machine with costs to a place where the output can end.
+std::vector<TokenId> find_witness(Machine& machine, const TokenTexts& tokens,
+                                  grammar::WorkObserver* observer);
 
 }  // namespace maskwright::fsm

@@ -2,11 +2,14 @@
 
 #include <map>
 
-#include "fsm/witness.h"
+#include "fsm/json/diagnosis.h"
+#include "fsm/json/json_machine.h"
+#include "fsm/vocabulary/fewest_tokens.h"
+#include "grammar/json/prefix.h"
 
 namespace maskwright::fsm {
 
-Automaton::Automaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar grammar,
+JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar grammar,
                      std::size_t mask_bytes)
     : tables_(std::move(tables)),
       grammar_(std::move(grammar)),
@@ -27,7 +30,7 @@ Automaton::Automaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar
   }
 }
 
-const Costs& Automaton::costs() const {
+const Costs& JsonAutomaton::costs() const {
   std::call_once(costs_once_, [&] {
     costs_.emplace(grammar_, tables_->trie, tables_->json.most_opened);
     table_bytes_ += costs_->memory_bytes();
@@ -35,13 +38,33 @@ const Costs& Automaton::costs() const {
   return *costs_;
 }
 
-const std::vector<TokenId>& Automaton::witness(grammar::WorkObserver* observer) const {
-  grammar::limits::kShortestDocument.check(costs().node(grammar::Grammar::kRoot));
-  std::call_once(witness_once_, [&] {
-    witness_ = find_witness(*this, observer);
-    table_bytes_ += witness_.capacity() * sizeof(TokenId);
-  });
-  return witness_;
+std::unique_ptr<Machine> JsonAutomaton::start(bool with_costs) const {
+  return std::make_unique<JsonMachine>(*this, with_costs);
+}
+
+Diagnosis JsonAutomaton::diagnose(std::string_view text) const {
+  return diagnose_json(grammar_, tables_->alphabet, text);
+}
+
+Diagnosis JsonAutomaton::diagnose(std::span<const TokenId> output) const {
+  std::string text;
+  for (const TokenId token : output) text += tables_->texts[token];
+  Diagnosis diagnosis = diagnose(text);
+  if (!output.empty() && tables_->usable[output.back()].empty()) {
+    text.resize(text.size() - tables_->texts[output.back()].size());
+    diagnosis = diagnose(text);
+    diagnosis.misfit = "token " + std::to_string(output.back()) + ", which is never allowed as text";
+  }
+  return diagnosis;
+}
+
+// Where costs have slack, as for unique items, a descent spends it on whitespace and short tokens.
+std::vector<TokenId> JsonAutomaton::shortened(std::vector<TokenId> output) const {
+  std::string text;
+  for (const TokenId token : output) text += tables_->usable[token];
+  if (grammar_.is_json && grammar_.whitespace != Whitespace::kIndent)
+    text = grammar::without_whitespace(text);
+  return fewest_tokens(text, tables_->trie);
 }
 
 }  // namespace maskwright::fsm

@@ -4,75 +4,22 @@
 //
 // The cost is linear in the text, plus a search of bounded depth and width. None of it is on the
 // path of masks.
-#include "fsm/rejection.h"
+#include "fsm/json/diagnosis.h"
 
 #include <algorithm>
-#include <bitset>
 #include <string>
 #include <vector>
 
+#include "fsm/json/stepper.h"
+#include "fsm/text/wording.h"
 #include "grammar/json/document.h"
-#include "grammar/text/spelling.h"
 
 namespace maskwright::fsm {
 namespace {
 
 using Texts = std::vector<std::string>;
-using ByteSet = std::bitset<256>;
 
-constexpr std::size_t kMostListed = 8;
 constexpr std::size_t kLongestEnding = 64;
-constexpr std::size_t kLongestQuote = 40;
-
-/// Escapes control characters, and all that is not ASCII if the text is not valid UTF-8.
-std::string printable(std::string_view text) {
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
-  const bool is_utf8 = grammar::decode_utf8(text).has_value();
-  std::string shown;
-  for (const unsigned char byte : text) {
-    if (byte >= 0x80 ? is_utf8 : byte >= ' ' && byte != 0x7F) {
-      shown += static_cast<char>(byte);
-    } else {
-      shown += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
-    }
-  }
-  return shown;
-}
-
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
-/// A long text loses its start.
-std::string quote(std::string_view text) {
-  std::size_t first = text.size() - std::min(text.size(), kLongestQuote);
-  while (first > 0 && first + 1 < text.size() && continues_character(text[first])) ++first;
-  return (first > 0 ? "`..." : "`") + printable(text.substr(first)) + "`";
-}
-
-/// As in a regex, such as [0-9a-f].
-std::string byte_class(const ByteSet& bytes) {
-  std::string ranges;
-  for (int first = 0; first < 256; ++first) {
-    if (!bytes[first]) continue;
-    int last = first;
-    while (last < 255 && bytes[last + 1]) ++last;
-    ranges += static_cast<char>(first);
-    if (last > first + 1) ranges += '-';
-    if (last > first) ranges += static_cast<char>(last);
-    first = last;
-  }
-  return "[" + printable(ranges) + "]";
-}
-
-std::string either(Texts options) {
-  if (options.size() > kMostListed) {
-    options.resize(kMostListed);
-    options.emplace_back("others");
-  }
-  std::string list;
-  for (std::size_t i = 0; i < options.size(); ++i)
-    list += (i == 0 ? "" : i + 1 < options.size() ? ", " : " or ") + options[i];
-  return list;
-}
 
 /// A key, with its quotes, as a step of a JSON pointer.
 std::string pointer_step(std::string_view key) {
@@ -83,9 +30,9 @@ std::string pointer_step(std::string_view key) {
 /// The longest start of a text that fits.
 class Replay {
  public:
-  Replay(const Automaton& automaton, std::string_view text)
-      : alphabet_(automaton.tables().alphabet),
-        stepper_(automaton.grammar(), nullptr),
+  Replay(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet, std::string_view text)
+      : alphabet_(alphabet),
+        stepper_(grammar, nullptr),
         at_(stepper_.start()),
         text_(text) {
     const Stepper::Mark floor = stepper_.mark();
@@ -102,27 +49,24 @@ class Replay {
     }
   }
 
-  bool fits() const { return offset_ == text_.size(); }
+  Diagnosis diagnosis() {
+    const bool must_differ = at_.watches.size > 0 && !stepper_.is_settled(at_);
+    return {.offset = offset_,
+            .pointer = pointer(),
+            .expected = expected(),
+            .misfit = offset_ < text_.size() ? misfit() : "",
+            .hint = must_differ ? "the array's items must be unique" : "",
+            .is_complete = is_complete()};
+  }
+
+ private:
   bool is_complete() const { return stepper_.is_complete(at_); }
 
   /// The lexeme up to and with the character that does not fit.
   std::string misfit() const {
-    std::size_t end = offset_ + 1;
-    while (end < text_.size() && continues_character(text_[end])) ++end;
-    return quote(std::string(lexeme()).append(text_.substr(offset_, end - offset_)));
+    return quote(std::string(lexeme()).append(first_character(text_.substr(offset_))));
   }
 
-  Rejection rejection(const std::string& found) {
-    Rejection result{.offset = offset_, .pointer = pointer(), .expected = expected()};
-    result.message = "at byte " + std::to_string(offset_) +
-                     (result.pointer.empty() ? "" : " (" + result.pointer + ")") + ": expected " +
-                     result.expected + ", but found " + found;
-    if (at_.watches.size > 0 && !stepper_.is_settled(at_))
-      result.message += "; the array's items must be unique";
-    return result;
-  }
-
- private:
   std::optional<Position> after(Position at, char byte) {
     const std::string_view text(&byte, 1);
     const bool is_allowed = alphabet_.can_write(text) && stepper_.step(at, text) &&
@@ -254,39 +198,9 @@ class Replay {
 
 }  // namespace
 
-std::optional<Rejection> explain_text(const Automaton& automaton, std::string_view text) {
-  Replay replay(automaton, text);
-  if (!replay.fits()) return replay.rejection(replay.misfit());
-  return replay.is_complete() ? std::nullopt : std::optional(replay.rejection("the end"));
-}
-
-Rejection explain_token(const Sequence& sequence, TokenId token) {
-  const TokenTables& tables = sequence.tables();
-  std::string text;
-  for (const TokenId accepted : sequence.tokens()) text += tables.texts[accepted];
-  const auto because = [&](const std::string& found) {
-    return Replay(sequence.automaton(), text).rejection(found);
-  };
-  const std::string name = "token " + std::to_string(token);
-  if (sequence.is_finished()) {
-    return {.offset = text.size(),
-            .expected = "the end",
-            .message = "the output has ended, so " + name + " cannot follow"};
-  }
-  if (token < 0 || token >= std::ssize(tables.texts))
-    return because(name + ", which is outside the vocabulary");
-  if (tables.is_end(token)) return because("the end");
-  if (tables.usable[token].empty()) return because(name + ", which is never allowed as text");
-
-  const std::string longer = text + tables.texts[token];
-  Replay replay(sequence.automaton(), longer);
-  if (!replay.fits()) return replay.rejection(replay.misfit());
-  Rejection late = because("");
-  late.expected = "a token that leaves time to finish";
-  late.message = "at byte " + std::to_string(late.offset) + ": after " +
-                 quote(tables.texts[token]) +
-                 ", the output could not be finished within max_tokens";
-  return late;
+Diagnosis diagnose_json(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet,
+                        std::string_view text) {
+  return Replay(grammar, alphabet, text).diagnosis();
 }
 
 }  // namespace maskwright::fsm

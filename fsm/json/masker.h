@@ -31,7 +31,7 @@ struct SuffixMemo {
 class Masker {
  public:
   /// With a `limit`, a token must leave a position that costs no more. The stepper then has costs.
-  Masker(const Automaton& automaton, Stepper& stepper, std::optional<Cost> limit, Recipe& recipe,
+  Masker(const JsonAutomaton& automaton, Stepper& stepper, std::optional<Cost> limit, Recipe& recipe,
          SuffixMemo& memo)
       : automaton_(automaton),
         tables_(automaton.tables()),
@@ -88,7 +88,7 @@ class Masker {
   void add_closers(const Position& at, const Thread& thread, const Reach& reach);
   std::span<const Slice> suffixes(const Position& at, const Thread& thread);
 
-  const Automaton& automaton_;
+  const JsonAutomaton& automaton_;
   const TokenTables& tables_;
   Stepper& stepper_;
   std::optional<Cost> limit_;

@@ -9,6 +9,14 @@ namespace maskwright::fsm {
 
 using grammar::ArrayRule;
 
+namespace {
+
+/// Of moving one thread over one byte.
+constexpr std::uint32_t kWork = 4;
+constexpr std::uint32_t kWorkIfWatched = 32;
+
+}  // namespace
+
 Stepper::Stepper(const grammar::Grammar& grammar, const Costs* costs)
     : grammar_(grammar), costs_(costs) {}
 
@@ -54,7 +62,7 @@ bool Stepper::step(Position& at, std::string_view bytes) {
 }
 
 bool Stepper::step(Position& at, std::uint8_t byte) {
-  work_ += 1 + at.threads.size;
+  work_ += std::size_t{at.watches.size > 0 ? kWorkIfWatched : kWork} * (1 + at.threads.size);
   if (!at.is_in_lexeme()) return step_between(at, byte);
   if (at.phase == Phase::kInWord) {
     const bool ends_word = grammar_.is_json && (byte == ',' || byte == '}' || byte == ']' ||

@@ -127,11 +127,6 @@ class Stepper {
   Stepper(const grammar::Grammar& grammar, const Costs* costs);
 
   Position start();
-  /// Forgets every position, and keeps these costs from the next start() on.
-  void reset(const Costs& costs) {
-    costs_ = &costs;
-    restore({});
-  }
   /// `at` must be the newest position, or have been made so by restore(). After a refusal it is of
   /// no further use.
   bool step(Position& at, std::uint8_t byte);
@@ -172,7 +167,7 @@ class Stepper {
 
   // What masks need to know.
 
-  /// A measure of all the steps so far.
+  /// A measure of all the steps so far, in a WorkMeter's steps.
   std::size_t work() const { return work_; }
   const grammar::Grammar& grammar() const { return grammar_; }
   const Costs* costs() const { return costs_; }
@@ -194,6 +189,8 @@ class Stepper {
     return progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
                                visit);
   }
+  /// If true, the same tokens may follow both, limits aside. `after` was stepped to from `before`.
+  bool allows_the_same(const Position& before, const Position& after) const;
   /// At least the ASCII bytes that step() would accept.
   AsciiSet possible_bytes(const Position& at) const;
   /// Whether a string is, or with this byte still starts, a literal, a declared key, or an earlier

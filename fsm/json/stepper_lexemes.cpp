@@ -225,6 +225,19 @@ bool Stepper::stays_named(const Position& at, std::uint8_t byte) const {
   return false;
 }
 
+// A string's threads are copied only when one of them changes.
+bool Stepper::allows_the_same(const Position& before, const Position& after) const {
+  const auto ignores_length = [&](const Thread& thread) {
+    if (!thread.has_pattern()) return false;
+    const grammar::CountRange length = grammar_.patterns[thread.rule].set.length;
+    return length.min <= before.chars && length.max == grammar::kUnbounded;
+  };
+  return before.phase == Phase::kInString && after.phase == Phase::kInString &&
+         before.threads == after.threads && before.frame == after.frame &&
+         after.watches.size == 0 && before.reader.pending() == 0 && after.reader.pending() == 0 &&
+         std::ranges::all_of(threads(after), ignores_length);
+}
+
 AsciiSet Stepper::possible_bytes(const Position& at) const {
   static constexpr AsciiSet kAfterValue = AsciiSet::of(",]} \t\r\n");
   static constexpr AsciiSet kBeforeKey = AsciiSet::of("\"} \t\r\n");

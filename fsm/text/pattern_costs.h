@@ -13,13 +13,9 @@
 
 #include "fsm/text/pattern_cursor.h"
 #include "fsm/text/strides.h"
+#include "fsm/vocabulary/cost.h"
 
 namespace maskwright::fsm {
-
-/// A number of tokens.
-using Cost = std::int64_t;
-/// More than any budget. Stored costs are capped at it, so their sums cannot overflow.
-inline constexpr Cost kUnaffordable = Cost{1} << 36U;
 
 /// The most bytes that can be missing from a character: all but one of a pair of \u escapes.
 inline constexpr Cost kLongestUnfinished = 11;

@@ -27,6 +27,10 @@ struct TokenTexts {
   std::size_t size() const { return texts.size(); }
   std::size_t mask_words() const { return words_for(size()); }
   bool is_end(TokenId token) const { return std::ranges::find(ends, token) != ends.end(); }
+  /// A token's text, or else its name.
+  std::string_view spelling(TokenId token) const {
+    return texts[token].empty() ? controls.name(token) : texts[token];
+  }
 
   const std::vector<TokenId> ends;
   const ControlNames controls;

@@ -18,7 +18,7 @@ using testing::PrintToString;
 constexpr std::size_t kAmple = 1'000'000;
 
 TokenSet fast_mask(fsm::Sequence& sequence) {
-  TokenSet mask(sequence.tables().mask_words(), 0xA5A5A5A5);
+  TokenSet mask(sequence.token_texts().mask_words(), 0xA5A5A5A5);
   sequence.fill_mask(mask);
   return mask;
 }
@@ -34,14 +34,15 @@ bool repeats_a_key(const grammar::Json& value) {
 }  // namespace
 
 Subject::Subject(const Tables& tables, const grammar::Grammar& grammar)
-    : cached(std::make_shared<fsm::Automaton>(tables, grammar)),
-      uncached(std::make_shared<fsm::Automaton>(tables, grammar, 0)) {}
+    : cached(std::make_shared<fsm::JsonAutomaton>(tables, grammar)),
+      uncached(std::make_shared<fsm::JsonAutomaton>(tables, grammar, 0)),
+      is_json(grammar.is_json) {}
 
 std::size_t Subject::min_tokens() const { return cached->witness().size() + 1; }
 
 Probe::Probe(const Subject& subject, Budget budget)
-    : tables_(subject.cached->tables()),
-      is_json_(subject.cached->grammar().is_json),
+    : tables_(subject.cached->tokens()),
+      is_json_(subject.is_json),
       budget_(budget),
       sequence_(std::make_unique<fsm::Sequence>(subject.cached, budget)),
       // Without a budget, one that is ample must change nothing: every token can be completed.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "fsm/json/automaton.h"
 #include "fsm/sequence.h"
 #include "tests/grammar/random.h"
 
@@ -24,6 +25,7 @@ struct Subject {
 
   std::shared_ptr<const fsm::Automaton> cached;
   std::shared_ptr<const fsm::Automaton> uncached;
+  bool is_json;
 };
 
 class Probe {
@@ -50,7 +52,7 @@ class Probe {
   void rollback(std::size_t count);
   std::string text() const;
 
-  const fsm::TokenTables& tables_;
+  const fsm::TokenTexts& tables_;
   bool is_json_;
   Budget budget_;
   std::unique_ptr<fsm::Sequence> sequence_;  // Replaced by its forks.

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "conformance/validator/validator.h"
+#include "fsm/json/automaton.h"
 #include "fsm/sequence.h"
 #include "grammar/json/text.h"
 #include "grammar/lowering/schema_grammar.h"
@@ -69,7 +70,7 @@ TokenId choose(const fsm::TokenSet& mask, Random& random) {
 
 /// A whole output under a tight budget, unless the shortest is too long.
 std::optional<std::string> random_output(Grammar grammar, Random& random) {
-  const auto automaton = std::make_shared<const fsm::Automaton>(tables(), std::move(grammar));
+  const auto automaton = std::make_shared<const fsm::JsonAutomaton>(tables(), std::move(grammar));
   if (automaton->costs().node(Grammar::kRoot) > kLongestWalk) return std::nullopt;
   const std::size_t budget = automaton->witness().size() + 1 + random.below(24);
   fsm::Sequence sequence(automaton, budget);
@@ -102,7 +103,7 @@ void schema(std::string_view text) {
   if (std::optional<Grammar> grammar = unless_refused([&](grammar::WorkObserver* observer) {
         return grammar::grammar_from_schema(text, options, tables()->alphabet, observer);
       })) {
-    const fsm::Automaton automaton(tables(), std::move(*grammar));
+    const fsm::JsonAutomaton automaton(tables(), std::move(*grammar));
     require(automaton.costs().node(Grammar::kRoot) > 0, "a document costs nothing");
   }
 }

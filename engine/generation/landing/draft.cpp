@@ -22,13 +22,13 @@ std::size_t expected_tokens(fsm::Cost cost) { return 2 * static_cast<std::size_t
 std::string text_of(const Document& document) {
   std::string text;
   for (const TokenId token : document.sequence->tokens())
-    text += document.sequence->tables().texts[token];
+    text += document.sequence->token_texts().texts[token];
   return text;
 }
 
 Draft::Draft(const Document& document, std::span<const TokenId> output, std::size_t sent,
              bool has_ended)
-    : automaton_(document.sequence->automaton()),
+    : automaton_(dynamic_cast<const fsm::JsonAutomaton&>(document.sequence->automaton())),
       first_(document.first_token),
       reserve_(document.reserve),
       starts_{0},

@@ -60,7 +60,7 @@ class Draft {
   /// `text` begins with what was sent.
   Respelling respelled(std::string text) const;
 
-  const fsm::Automaton& automaton_;
+  const fsm::JsonAutomaton& automaton_;
   std::size_t first_;   ///< The position of the document's first token.
   std::size_t unsent_;  ///< And of the first that can be taken back.
   std::size_t reserve_;

@@ -144,7 +144,7 @@ void Landing::report(Guide& guide, Finish& finish) const {
   if (document && (wanted_ || cuts_ > 0)) {
     const std::string text = text_of(*document);
     pointers = losses_.in(text);
-    if (wanted_ && document->sequence->automaton().grammar().is_json) {
+    if (wanted_ && dynamic_cast<const fsm::JsonAutomaton&>(document->sequence->automaton()).grammar().is_json) {
       std::ranges::move(changed_values(wanted_->text, wanted_->is_whole, text),
                         std::back_inserter(pointers));
     } else if (wanted_ && (!wanted_->is_whole || text != wanted_->text)) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/constraint_cache.h"
+#include "fsm/json/automaton.h"
 #include "engine/worker_pool.h"
 #include "maskwright/batch_filler.h"
 #include "tests/engine/constraints/byte_compiler.h"
@@ -53,7 +54,7 @@ class Cache : public testing::Test {
  protected:
   ConstraintCache::AutomatonPtr compile() {
     ++compiles;
-    return std::make_shared<fsm::Automaton>(tables,
+    return std::make_shared<fsm::JsonAutomaton>(tables,
                                             grammar::grammar_from_regex("a+", tables->alphabet));
   }
   ConstraintCache::AutomatonPtr get(ConstraintCache& cache, const char* key) {

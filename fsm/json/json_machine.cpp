@@ -1,0 +1,91 @@
+#include "fsm/json/json_machine.h"
+
+namespace maskwright::fsm {
+
+JsonMachine::JsonMachine(const JsonAutomaton& automaton, bool with_costs)
+    : automaton_(automaton),
+      stepper_(automaton.grammar(), with_costs ? &automaton.costs() : nullptr),
+      at_(stepper_.start()),
+      checkpoints_{{at_, stepper_.mark()}} {}
+
+bool JsonMachine::step(Position& at, TokenId token, CostLimit limit) {
+  const std::string_view text = automaton_.tables().usable[token];
+  return !text.empty() && stepper_.step(at, text) && stepper_.is_viable(at, limit);
+}
+
+void JsonMachine::move_to(const Position& next) {
+  has_same_mask_ = stepper_.allows_the_same(at_, next);
+  at_ = next;
+  if (stepper_.compact(at_, checkpoints_.back().mark)) memo_.clear();
+}
+
+bool JsonMachine::allows(TokenId token, CostLimit limit) {
+  const Stepper::Mark mark = stepper_.mark();
+  Position next = at_;
+  const bool is_allowed = step(next, token, limit);
+  stepper_.restore(mark);
+  return is_allowed;
+}
+
+bool JsonMachine::accept(TokenId token, CostLimit limit) {
+  const Stepper::Mark mark = stepper_.mark();
+  Position next = at_;
+  if (!step(next, token, limit)) {
+    stepper_.restore(mark);
+    return false;
+  }
+  move_to(next);
+  return true;
+}
+
+void JsonMachine::replay(TokenId token) {
+  Position next = at_;
+  stepper_.step(next, automaton_.tables().usable[token]);
+  move_to(next);
+}
+
+bool JsonMachine::add_tokens(CostLimit limit, Recipe& recipe) {
+  Masker masker(automaton_, stepper_, limit, recipe, memo_);
+  masker.add_tokens_at(at_);
+  return masker.is_near_limit();
+}
+
+std::string JsonMachine::forced_bytes(std::size_t most) {
+  std::string forced;
+  const Stepper::Mark start = stepper_.mark();
+  for (Position at = at_; !stepper_.is_complete(at) && forced.size() < most;) {
+    const Stepper::Mark mark = stepper_.mark();
+    std::string ways;
+    for (int byte = 0; byte < 256 && ways.size() < 2; ++byte) {
+      const std::string text(1, static_cast<char>(byte));
+      Position next = at;
+      if (automaton_.tables().alphabet.can_write(text) && stepper_.step(next, text) &&
+          stepper_.is_viable(next, std::nullopt))
+        ways += text;
+      stepper_.restore(mark);
+    }
+    if (ways.size() != 1) break;
+    stepper_.step(at, ways);
+    forced += ways;
+  }
+  stepper_.restore(start);
+  return forced;
+}
+
+void JsonMachine::restore(std::size_t checkpoint) {
+  checkpoints_.resize(checkpoint + 1);
+  at_ = checkpoints_.back().at;
+  stepper_.restore(checkpoints_.back().mark);
+  memo_.clear();
+}
+
+Cost JsonMachine::cost_after(TokenId token) {
+  const Stepper::Mark mark = stepper_.mark();
+  Position next = at_;
+  stepper_.step(next, automaton_.tables().usable[token]);
+  const Cost cost = stepper_.is_settled(next) ? stepper_.cost(next) : kUnaffordable;
+  stepper_.restore(mark);
+  return cost;
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,77 @@
+// The seam between an output and the language that it is held to.
+//
+// A machine is one place in a language. It knows which tokens may come next and what finishing
+// costs, but nothing of budgets, undo logs or how an output ends: those are the Sequence's.
+//
+// Every machine keeps two promises. A token is accepted only if the output can still be completed.
+// And costs are honest: unless the output can end, some token leads to a place that costs less.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fsm/vocabulary/cost.h"
+#include "maskwright/span.h"
+#include "maskwright/vocabulary.h"
+
+namespace maskwright::fsm {
+
+class Recipe;
+
+/// The most that the place after a token may cost. Only a machine that has costs takes one.
+using CostLimit = std::optional<Cost>;
+
+class Machine {
+ public:
+  virtual ~Machine() = default;
+  Machine& operator=(const Machine&) = delete;
+
+  virtual std::unique_ptr<Machine> clone() const = 0;
+
+  /// Whether the token may come next. An end token may only where the language names it.
+  virtual bool allows(TokenId token, CostLimit limit) = 0;
+  /// Moves on if so.
+  virtual bool accept(TokenId token, CostLimit limit) = 0;
+  /// The same with no limit, and quicker, for a token that has been accepted here before.
+  virtual void replay(TokenId token) = 0;
+
+  /// Adds the tokens that allows() is true of. Returns false if the limit surely left none out.
+  virtual bool add_tokens(CostLimit limit, Recipe& recipe) = 0;
+  /// If true, the last token left the mask as it was, limits aside.
+  virtual bool has_same_mask() const = 0;
+
+  virtual bool is_complete() = 0;
+  /// The bytes that every way on starts with, up to `most`.
+  virtual std::string forced_bytes(std::size_t most) = 0;
+  virtual std::vector<Span> spans() = 0;
+  /// How many containers are open.
+  virtual std::uint32_t depth() const = 0;
+
+  /// Adds a checkpoint. The start is number zero.
+  virtual void save() = 0;
+  /// Goes back to a checkpoint, and forgets those after it.
+  virtual void restore(std::size_t checkpoint) = 0;
+
+  // Only for a machine that has costs.
+
+  /// The tokens that are sure to finish the output, without an end token.
+  virtual Cost cost() = 0;
+  /// Whether a known completion takes no more. Where items must differ, it can be above cost().
+  virtual bool is_within(Cost limit) = 0;
+  /// An upper bound on what is_within() needs after any one token.
+  virtual Cost most_after_a_token() const = 0;
+  /// After an allowed token, a limit that is sure to be within. kUnaffordable if none is known.
+  virtual Cost cost_after(TokenId token) = 0;
+  /// A measure of all that the machine has done, in a WorkMeter's steps.
+  virtual std::size_t work() const = 0;
+
+ protected:
+  Machine() = default;
+  Machine(const Machine&) = default;
+};
+
+}  // namespace maskwright::fsm
