@@ -5,8 +5,8 @@ maskwright_library(fsm
     json/json_machine.cpp json/json_tokens.cpp json/masker.cpp json/masker_patterns.cpp
     json/masker_walk.cpp json/seen_texts.cpp json/stepper.cpp json/stepper_costs.cpp
     json/stepper_indent.cpp json/stepper_lexemes.cpp json/stepper_unique.cpp
-    text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/reach.cpp
-    text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp
+    text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/pattern_tokens.cpp
+    text/reach.cpp text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp
     text/text_tokens.cpp text/wording.cpp
     vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp

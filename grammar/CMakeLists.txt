@@ -16,10 +16,10 @@ maskwright_library(grammar
     regex/unicode_properties.cpp
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
     schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
-    text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp text/spelling.cpp
-    text/text_list.cpp text/text_set.cpp
-    values/alphabet.cpp values/fixpoint.cpp values/grammar.cpp values/lexeme_builder.cpp
-    values/unique_items.cpp
+    text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp
+    text/marker_scanner.cpp text/spelling.cpp text/text_list.cpp text/text_set.cpp
+    values/alphabet.cpp values/embedded_text.cpp values/fixpoint.cpp values/grammar.cpp
+    values/lexeme_builder.cpp values/unique_items.cpp
     unicode_tables.inc
   PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

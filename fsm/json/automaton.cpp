@@ -30,9 +30,12 @@ JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar:
   }
 }
 
-const Costs& JsonAutomaton::costs() const {
+const Costs& JsonAutomaton::costs(Cost style_price) const {
   std::call_once(costs_once_, [&] {
-    costs_.emplace(grammar_, tables_->trie, tables_->json.most_opened);
+    const std::uint32_t most_opened = grammar_.styled == grammar::Embedding::Styled::kNothing
+                                          ? tables_->json.most_opened
+                                          : tables_->most_opened_by_markers();
+    costs_.emplace(grammar_, tables_->trie, most_opened, style_price);
     table_bytes_ += costs_->memory_bytes();
   });
   return *costs_;

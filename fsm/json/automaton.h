@@ -26,8 +26,8 @@ class JsonAutomaton final : public Automaton {
   const TokenTables& tables() const { return *tables_; }
   const grammar::Grammar& grammar() const { return grammar_; }
   PatternMasks& masks(RuleId pattern) const { return *masks_[pattern]; }
-  /// Worked out on first use.
-  const Costs& costs() const;
+  /// Worked out on first use. A grammar has one style, so every call passes the same price.
+  const Costs& costs(Cost style_price = 0) const;
 
   const TokenTexts& tokens() const override { return *tables_; }
   std::span<const Narrowing> narrowings() const override { return grammar_.narrowings; }

@@ -42,8 +42,10 @@ LiteralCosts::LiteralCosts(const grammar::LiteralSet& literals, std::string_view
   }
 }
 
-Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened)
+Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened,
+             Cost style_price)
     : grammar_(grammar),
+      style_price_(style_price),
       nodes_(grammar.nodes.size(), kUnaffordable),
       literals_(grammar.literals.size()),
       patterns_(pattern_costs(grammar, trie)),
@@ -101,6 +103,7 @@ void Costs::measure_layout(const TokenTrie& trie) {
   for (char digit = '0'; digit <= '9'; ++digit) has_digits_ = has_digits_ && grammar_.bytes[digit];
   for (const PatternCosts& pattern : patterns_)
     per_distinct_byte_ = std::max(per_distinct_byte_, pattern.dearest_char());
+  if (grammar_.styled == grammar::Embedding::Styled::kAll) per_distinct_byte_ += style_price_;
   if (grammar_.whitespace != Whitespace::kIndent) return;
   spaces_ = tokens_from_each_byte(std::string(whitespace::kMostIndent, ' '), trie);
   line_break_ = 1 + Cost{std::ranges::max(spaces_)};
@@ -118,7 +121,7 @@ void Costs::measure_lexemes(const TokenTrie& trie) {
   for (NodeId id = 0; id < nodes_.size(); ++id) {
     const grammar::Node& node = grammar_.nodes[id];
     for (const auto& [lexemes, quote] :
-         {std::pair(&node.strings, "\""), std::pair(&node.words, "")}) {
+         {std::pair(&node.strings, node.has_raw_strings ? "" : "\""), std::pair(&node.words, "")}) {
       for (const RuleId rule : lexemes->patterns) {
         Cost cost = patterns_[rule].from(grammar::Dfa::kStart, 0);
         if (lexemes == &node.strings) cost = cost == 0 ? empty_string : cost + 2;
@@ -137,8 +140,13 @@ void Costs::measure_lexemes(const TokenTrie& trie) {
 
 void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
   const ObjectRule& rule = grammar_.objects[id];
-  objects_[id].names = LiteralCosts(rule.names, "\":", trie);
+  objects_[id].names = LiteralCosts(rule.names, rule.is_styled ? "" : "\":", trie);
   for (const ObjectRule::Member& member : rule.members) {
+    if (rule.is_styled) {
+      const Cost name = objects_[id].names.from(member.name, 0);
+      objects_[id].leads.push_back({name, style_price_ + name, style_price_ + name});
+      continue;
+    }
     std::string piece = std::string(",\"").append(rule.names[member.name]).append("\":");
     const std::vector<std::uint32_t> tokens = tokens_from_each_byte(piece, trie);
     Lead lead{tokens[1], 1 + line_break_ + tokens[1], 1 + line_break_ + tokens[1]};
@@ -152,8 +160,8 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
 }
 
 /// With the comma before it.
-Cost Costs::item(NodeId node, std::uint32_t distinct_bytes) const {
-  return 1 + line_break_ +
+Cost Costs::item(const ArrayRule& rule, NodeId node, std::uint32_t distinct_bytes) const {
+  return 1 + lead_in(rule.is_styled) +
          std::min(std::max(nodes_[node], per_distinct_byte_ * distinct_bytes), kUnaffordable);
 }
 
@@ -165,13 +173,13 @@ Cost Costs::update_array(RuleId id) {
     if (rule.states[state].is_accepting) costs[state] = line_break_ + 1;
     for (const ArrayRule::Edge& edge : rule.states[state].edges) {
       costs[state] =
-          std::min(costs[state], item(edge.item, edge.distinct_bytes) + costs[edge.next]);
+          std::min(costs[state], item(rule, edge.item, edge.distinct_bytes) + costs[edge.next]);
     }
   }
   std::vector<Cost>& distinct = distinct_items_[id];
   distinct.assign(1, 0);
   for (const std::uint32_t bytes : std::views::reverse(rule.looped_distinct_bytes)) {
-    const Cost one = item(rule.states.back().edges[0].item, bytes);
+    const Cost one = item(rule, rule.states.back().edges[0].item, bytes);
     distinct.push_back(std::min(distinct.back() + one, kUnaffordable));
   }
   return 1 + array_inside(id);
@@ -182,7 +190,7 @@ Cost Costs::array_rest(RuleId id, std::uint32_t state, std::uint32_t count) cons
   if (count >= rule.count.min) return array_states_[id][state];
   const Cost looped = rule.count.min - std::max<Cost>(count, std::ssize(rule.states) - 1);
   const Cost items = rule.looped_distinct_bytes.empty()
-                         ? looped * item(rule.states.back().edges[0].item, 0)
+                         ? looped * item(rule, rule.states.back().edges[0].item, 0)
                          : distinct_items_[id][looped];
   return std::min(array_states_[id][state] + items, kUnaffordable);
 }

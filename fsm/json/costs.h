@@ -62,7 +62,9 @@ class Costs {
   static constexpr Cost kLongestSpelling = 6;
 
   /// Both must outlive this. No token opens more than `most_opened` containers.
-  Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened);
+  /// `style_price` covers the markers of one member or item of a styled container.
+  Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32_t most_opened,
+        Cost style_price);
 
   const CostBounds& bounds() const { return bounds_; }
   std::size_t memory_bytes() const;
@@ -73,6 +75,8 @@ class Costs {
   Cost member_value(NodeId id) const { return std::min<Cost>(line_break_, 1) + nodes_[id]; }
   /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
   Cost line_break() const { return line_break_; }
+  /// What a container's layout or style adds to each of its members or items.
+  Cost lead_in(bool is_styled) const { return is_styled ? style_price_ : line_break_; }
   Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
   /// The most that the rest of a text can cost, whichever texts it must avoid. kUnaffordable unless
   /// the pattern takes any text.
@@ -85,7 +89,7 @@ class Costs {
   /// From after the `[` to after the `]`.
   Cost array_inside(RuleId id) const;
 
-  /// The pieces of names end in `":`.
+  /// The pieces of names end in `":`, unless they are raw.
   const LiteralCosts& names(RuleId id) const { return objects_[id].names; }
   /// The comma, the key and the value.
   Cost member(RuleId id, std::uint32_t member) const {
@@ -132,7 +136,7 @@ class Costs {
   void measure_lexemes(const TokenTrie& trie);
   void measure_keys(RuleId id, const TokenTrie& trie);
   void measure_layout(const TokenTrie& trie);
-  Cost item(NodeId node, std::uint32_t distinct_bytes) const;
+  Cost item(const grammar::ArrayRule& rule, NodeId node, std::uint32_t distinct_bytes) const;
   Cost update_array(RuleId id);
   Cost update_object(RuleId id);
   std::uint32_t first_required(const ObjectState& object) const;
@@ -144,6 +148,7 @@ class Costs {
                  std::vector<std::string>* names) const;
 
   const grammar::Grammar& grammar_;
+  Cost style_price_;
   std::vector<Cost> nodes_;
   std::vector<LiteralCosts> literals_;
   std::vector<PatternCosts> patterns_;

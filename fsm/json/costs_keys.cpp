@@ -44,7 +44,7 @@ void Costs::rank_optional_keys(RuleId id) {
   if (!costs.is_ample || rule.count.min <= rule.required) return;
   for (std::size_t i = 0; i < rule.regions.size(); ++i) {
     costs.spare_member =
-        std::min(costs.spare_member, kAroundKey + line_break_ + costs.spare_keys[i] +
+        std::min(costs.spare_member, kAroundKey + lead_in(rule.is_styled) + costs.spare_keys[i] +
                                          member_value(rule.regions[i].value));
   }
   // Among equals the last come first, since they stay open the longest.
@@ -96,7 +96,7 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
     while (costs.size() < wanted) {
       std::optional<Completions::Completion> key = keys.next(is_taken);
       if (!key) break;
-      costs.push_back(kAroundKey + line_break_ + key->cost + member_value(region.value));
+      costs.push_back(kAroundKey + lead_in(rule.is_styled) + key->cost + member_value(region.value));
       if (names != nullptr) names->push_back(key->text);
       if (region.required) planned.push_back(std::move(key->text));
     }

@@ -22,17 +22,19 @@ void Masker::add_tokens_at(const Position& at) {
     add_in_key(at);
   }
   stepper_.restore(mark);
-  if (stepper_.grammar().whitespace != Whitespace::kFlexible && at.reader.pending() == 0)
-    fix_whitespace(at);
+  const grammar::Grammar& grammar = stepper_.grammar();
+  const bool is_flexible =
+      grammar.whitespace == Whitespace::kFlexible && grammar.most_blanks == grammar::kUnbounded;
+  if (!is_flexible && at.reader.pending() == 0 && !at.is_raw) fix_whitespace(at);
 }
 
-/// Skeletons stand for every spacing, so where only one will do, spaced tokens are stepped as they
+/// Skeletons stand for every spacing, so where not all will do, spaced tokens are stepped as they
 /// are.
 void Masker::fix_whitespace(const Position& at) {
   const TokenTrie& spaced =
       at.is_in_quotes() ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
   recipe_.deny(spaced.tokens());
-  if (stepper_.grammar().whitespace == Whitespace::kIndent ||
+  if (stepper_.grammar().whitespace != Whitespace::kCompact ||
       at.whitespace == whitespace::kBeforeRoot)
     walk(spaced, spaced.root(), at);
 }
@@ -63,7 +65,7 @@ void Masker::add_between(const Position& at) {
 
 void Masker::add_in_word(const Position& at) {
   add_threads(at);
-  if (!stepper_.grammar().is_json) return;
+  if (stepper_.frame(at).is_sealed()) return;
   walk(tables_.json.word_closers, tables_.json.word_closers.root(), at);
   Position after = at;
   if (stepper_.end_lexeme(after)) add_between(after);
@@ -74,7 +76,7 @@ void Masker::add_threads(const Position& at) {
   // What may follow a watched string can depend on its text. Closers are then stepped one by one.
   const bool is_watched = at.watches.size > 0;
   const bool groups_closers =
-      at.phase == Phase::kInString &&
+      at.is_in_quotes() &&
       (is_watched ? !limit_ && stepper_.is_free_item(at) : at.threads.size <= kFewThreads);
 
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
@@ -87,7 +89,7 @@ void Masker::add_threads(const Position& at) {
     if (groups_closers) add_closers(at, thread, reach);
   }
   avoid_repeats(at);
-  if (at.phase != Phase::kInString || (groups_closers && !is_watched)) return;
+  if (!at.is_in_quotes() || (groups_closers && !is_watched)) return;
   const JsonTokens& json = tables_.json;
   if (groups_closers) {
     correct_named(json.value_closers, json.value_closers.root(), at);
@@ -109,13 +111,13 @@ void Masker::add_in_key(const Position& at) {
     is_roomy = is_roomy && stepper_.can_ignore_other_keys(at, key, slack_after(at, key));
   }
 
-  const bool closes_each = !has_region && at.threads.size <= kFewThreads;
+  const bool closes_each = !at.is_raw && !has_region && at.threads.size <= kFewThreads;
   bool covers_members = false;
   for (std::uint32_t i = 0; i < at.threads.size && has_region; ++i) {
     const Thread key = stepper_.thread(at, i);
     if (key.kind != Thread::Kind::kRegion) continue;
     const Reach& reach = add_inside(at, key);
-    if (is_roomy) add_closers(at, key, reach);
+    if (is_roomy && !at.is_raw) add_closers(at, key, reach);
     covers_members =
         covers_members || (is_roomy && stepper_.grammar().patterns[key.rule].is_any_text);
   }
@@ -132,7 +134,7 @@ void Masker::add_in_key(const Position& at) {
       correct_along(at, ending);
   }
   avoid_repeats(at);
-  if (closes_each) return;
+  if (closes_each || at.is_raw) return;
   const JsonTokens& json = tables_.json;
   if (has_region && is_roomy) {
     correct_named(json.key_closers, json.key_closers.root(), at);

@@ -8,6 +8,8 @@
 namespace maskwright::fsm {
 
 using grammar::ArrayRule;
+using grammar::Move;
+using Styled = grammar::Embedding::Styled;
 
 namespace {
 
@@ -24,7 +26,7 @@ Position Stepper::start() {
   Position at;
   if (grammar_.leading_space) at.whitespace = whitespace::kBeforeRoot;
   branches_.push({.child = grammar::Grammar::kRoot});
-  push_frame(at, {}, branches_.size() - 1, Phase::kValue);
+  push_frame(at, {.is_styled = grammar_.styled != Styled::kNothing}, branches_.size() - 1, Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
   return at;
 }
@@ -35,11 +37,12 @@ bool Stepper::compact(Position& at, const Mark& floor) {
   if (!at.is_in_lexeme()) at.threads = {};
   threads_.slide(at.threads, top.threads);
   watches_.slide(at.watches, top.watches);
-  // The text must stay at the top, and may have begun beneath the floor.
+  // The text may have begun beneath the floor.
   const bool has_text = at.is_in_lexeme() && (at.phase == Phase::kInKey || at.watches.size > 0);
-  Slice text = has_text ? Slice{text_.size() - at.bytes, at.bytes} : Slice{};
+  Slice text = has_text ? Slice{at.text_end - at.bytes, at.bytes} : Slice{};
   text_.slide(text, top.text);
-  top.text = std::max(top.text, text.first + text.size);
+  at.text_end = text.first + text.size;
+  top.text = std::max(top.text, at.text_end);
 
   matched_.clear();
   for (std::uint32_t id = at.frame; id >= floor.frames && id > 0; id = frames_[id].outer)
@@ -68,15 +71,38 @@ bool Stepper::step(Position& at, std::uint8_t byte) {
     const bool ends_word = grammar_.is_json && (byte == ',' || byte == '}' || byte == ']' ||
                                                 whitespace::is_space(byte));
     if (ends_word) return end_lexeme(at) && step_between(at, byte);
-  } else if (byte == '"' && at.reader.pending() == 0) {
+  } else if (byte == '"' && at.reader.pending() == 0 && !at.is_raw) {
     return at.phase == Phase::kInKey ? end_key(at) : end_lexeme(at);
   }
   return step_lexeme(at, byte);
 }
 
+bool Stepper::play(Position& at, std::string_view moves) {
+  return std::ranges::all_of(moves, [&](unsigned char byte) {
+    return grammar::is_move(byte) ? move(at, static_cast<Move>(byte)) : step(at, byte);
+  });
+}
+
+bool Stepper::move(Position& at, Move move) {
+  const Frame::Kind kind = frame(at).kind;
+  switch (move) {
+    case Move::kNextKey: return kind == Frame::Kind::kObject && next_key(at) && begin_key(at);
+    case Move::kNextItem: return kind == Frame::Kind::kArray && next_item(at);
+    case Move::kCloseObject: return close(at, '}');
+    case Move::kCloseArray: return close(at, ']');
+    case Move::kBeginNumber: return begin_number(at);
+    case Move::kInContainer: return kind != Frame::Kind::kRoot;
+    case Move::kEnd: break;
+  }
+  if (at.phase == Phase::kDone) return true;
+  if (!at.is_in_lexeme() || at.is_in_quotes() || !frame(at).is_sealed()) return false;
+  if (at.phase != Phase::kInKey) return end_lexeme(at);
+  return at.reader.pending() == 0 && end_key(at) && step_between(at, ':');
+}
+
 bool Stepper::is_complete(const Position& at) const {
   if (at.phase != Phase::kInWord) return at.phase == Phase::kDone;
-  return frame(at).kind == Frame::Kind::kRoot &&
+  return frame(at).is_sealed() &&
          std::ranges::any_of(threads(at),
                              [&](const Thread& thread) { return ends_here(at, thread); });
 }
@@ -86,10 +112,13 @@ bool Stepper::step_between(Position& at, std::uint8_t byte) {
   if (grammar_.whitespace == Whitespace::kIndent && !is_leading) return step_indented(at, byte);
   if (whitespace::is_space(byte)) {
     at.whitespace = whitespace::next(at.whitespace, byte);
+    if (grammar_.most_blanks != grammar::kUnbounded && ++at.blanks > grammar_.most_blanks)
+      return false;
     return at.whitespace != whitespace::kRefused && at.phase != Phase::kDone &&
            (grammar_.whitespace == Whitespace::kFlexible || is_leading);
   }
   at.whitespace = whitespace::kStart;
+  at.blanks = 0;
   return step_punctuation(at, byte);
 }
 
@@ -123,6 +152,7 @@ bool Stepper::begin_word(Position& at) {
   if (is_indented ? at.whitespace < gap_size(at) : at.phase == Phase::kFirstItem && !next_item(at))
     return false;
   at.whitespace = whitespace::kStart;
+  at.blanks = 0;
   return at.phase == Phase::kValue && begin_lexeme(at, &grammar::Node::words, Phase::kInWord);
 }
 
@@ -147,6 +177,8 @@ bool Stepper::open(Position& at, Frame::Kind kind) {
   });
   const Frame opened{
       .kind = kind,
+      .is_styled = grammar_.styled == Styled::kAll ||
+                   (grammar_.styled == Styled::kRoot && frame(at).kind == Frame::Kind::kRoot),
       .outer = at.frame,
       .depth = frame(at).depth + 1,
       .dearest_rests = std::min(frame(at).dearest_rests + dearest_rest, kUnaffordable)};
@@ -204,7 +236,7 @@ bool Stepper::end_value(Position& at, std::uint32_t frame) {
   if (matched_.empty()) return false;
   const Frame container = frames_[frame];
   at = {.frame = frame,
-        .phase = container.kind == Frame::Kind::kRoot ? Phase::kDone : Phase::kAfterValue,
+        .phase = container.is_sealed() ? Phase::kDone : Phase::kAfterValue,
         .whitespace = whitespace::kStart,
         .watches = at.watches};
   if (branches(container).front().child != branches(container).back().child) {

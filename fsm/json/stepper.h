@@ -25,6 +25,7 @@
 #include "fsm/json/whitespace.h"
 #include "fsm/text/pattern_cursor.h"
 #include "grammar/values/grammar.h"
+#include "grammar/values/move.h"
 
 namespace maskwright::fsm {
 
@@ -47,6 +48,7 @@ struct Frame {
   enum class Kind : std::uint8_t { kRoot, kArray, kObject };
 
   Kind kind = Kind::kRoot;
+  bool is_styled = false;  ///< See grammar::Embedding.
   std::uint32_t outer = 0;
   Slice branches;
   std::uint32_t count = 0;  ///< Of items or keys begun.
@@ -56,6 +58,9 @@ struct Frame {
   /// A hash of the way to the value being read, while anything is watched.
   std::uint64_t path = 0;
   Cost dearest_rests = 0;  ///< Of this container and those outside it. See CostBounds.
+
+  /// Whether no byte of JSON can follow a value in it.
+  bool is_sealed() const { return kind == Kind::kRoot || is_styled; }
 };
 
 /// An open array of unique items. See stepper_unique.cpp.
@@ -92,7 +97,7 @@ enum class Phase : std::uint8_t {
   kColon,
   kAfterValue,
   kClosing,  ///< Under a fixed indent, on the line of a closing bracket.
-  kDone,
+  kDone,     ///< After a value in a sealed frame.
   kInKey,
   kInString,
   kInWord,
@@ -102,6 +107,8 @@ struct Position {
   std::uint32_t frame = 0;
   Phase phase = Phase::kValue;
   WhitespaceState whitespace = whitespace::kFull;  ///< None may precede the root.
+  std::uint8_t blanks = 0;                         ///< In this run, if the grammar counts them.
+  bool is_raw = false;                             ///< Whether a key or a string has no quotes.
 
   Slice watches;  ///< The outermost first.
 
@@ -109,12 +116,14 @@ struct Position {
   Slice threads;
   std::uint32_t bytes = 0;
   std::uint32_t chars = 0;
+  std::uint32_t text_end = 0;  ///< Of its bytes, where the stepper keeps them.
   SeenId seen = kNoneSeen;  ///< The earlier keys that start like this one.
   grammar::CharReader reader;
 
   bool is_in_lexeme() const { return phase >= Phase::kInKey; }
-  bool is_in_quotes() const { return phase == Phase::kInKey || phase == Phase::kInString; }
+  bool is_in_quotes() const { return (phase == Phase::kInKey || phase == Phase::kInString) && !is_raw; }
   PatternCursor cursor(const Thread& thread) const { return {thread.state, chars, reader}; }
+  bool operator==(const Position&) const = default;
 };
 
 class Stepper {
@@ -127,10 +136,12 @@ class Stepper {
   Stepper(const grammar::Grammar& grammar, const Costs* costs);
 
   Position start();
-  /// `at` must be the newest position, or have been made so by restore(). After a refusal it is of
-  /// no further use.
+  /// After a refusal, `at` is of no further use.
   bool step(Position& at, std::uint8_t byte);
   bool step(Position& at, std::string_view bytes);
+  /// For what a style's markers stand for: moves, and bytes of JSON.
+  bool play(Position& at, std::string_view moves);
+  /// Whether the root value, or a value in a styled container, can end here.
   bool is_complete(const Position& at) const;
   /// Whether the text can be completed from here, within `limit` tokens if there is one.
   bool is_viable(const Position& at, std::optional<Cost> limit) {
@@ -177,6 +188,10 @@ class Stepper {
   }
   const Branch& branch(const Position& at, std::uint32_t index) const {
     return branches_[frame(at).branches.first + index];
+  }
+  /// Kept for keys, and for whatever is watched.
+  std::string_view lexeme_text(const Position& at) const {
+    return {text_[Slice{at.text_end - at.bytes, at.bytes}].data(), at.bytes};
   }
   const ObjectRule& object_rule(const Position& at, const Thread& key) const {
     return grammar_.objects[branch(at, key.owner).rule];
@@ -244,10 +259,6 @@ class Stepper {
   std::span<const Thread> threads(const Position& at) const { return threads_[at.threads]; }
   std::span<const Watch> watches(const Position& at) const { return watches_[at.watches]; }
   UsedKeys used_keys(const Position& at) const { return {&seen_, frame(at).keys, {}}; }
-  /// Kept for keys, and for whatever is watched.
-  std::string_view lexeme_text(const Position& at) const {
-    return {text_[Slice{text_.size() - at.bytes, at.bytes}].data(), at.bytes};
-  }
 
   // stepper.cpp: containers.
   bool step_between(Position& at, std::uint8_t byte);
@@ -256,6 +267,8 @@ class Stepper {
   bool open(Position& at, Frame::Kind kind);
   bool next_item(Position& at);
   bool next_key(Position& at);
+  bool move(Position& at, grammar::Move move);
+  bool begin_number(Position& at);
   bool close(Position& at, std::uint8_t bracket);
   bool can_close(const Frame& frame, const Branch& branch) const;
   bool end_value(Position& at, std::uint32_t frame);
@@ -289,6 +302,7 @@ class Stepper {
   bool begin_key(Position& at);
   bool enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase);
   bool step_lexeme(Position& at, std::uint8_t byte);
+  void keep_byte(Position& at, std::uint8_t byte);
   bool advance(Thread& thread, const Position& at, std::uint8_t byte) const;
   bool is_live_key(const Position& at, const Thread& key) const;
   bool has_free_byte(const Position& at, const Thread& key) const;

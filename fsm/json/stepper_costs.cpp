@@ -50,6 +50,7 @@ Cost Stepper::cost_between(const Position& at, const Branch& branch) const {
   switch (at.phase) {
     case Phase::kFirstItem: return costs_->array_inside(branch.rule);
     case Phase::kFirstKey:
+      if (container.is_styled) return cost_of_rest(container, branch);
       return can_close(container, branch)
                  ? 1
                  : costs_->line_break() + costs_->object_from_key(object_state(container, branch));

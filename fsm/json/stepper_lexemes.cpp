@@ -23,9 +23,22 @@ bool Stepper::begin_lexeme(Position& at, grammar::Lexemes grammar::Node::* kind,
   return enter_lexeme(at, first, phase);
 }
 
+bool Stepper::begin_number(Position& at) {
+  if (!begin_word(at)) return false;
+  const std::uint32_t first = threads_.size();
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    Thread word = thread(at, i);
+    // Numbers sort before true, false and null.
+    while (!word.range.is_empty() && grammar_.literals[word.rule][word.range.end - 1][0] > '9')
+      --word.range.end;
+    if (word.has_pattern() || !word.range.is_empty()) threads_.push(word);
+  }
+  return enter_lexeme(at, first, Phase::kInWord);
+}
+
 bool Stepper::begin_key(Position& at) {
   const Frame& object = frame(at);
-  at.bytes = at.chars = 0;
+  at.bytes = at.chars = at.text_end = 0;
   at.seen = object.keys;
   const std::uint32_t first = threads_.size();
   for (std::uint32_t owner = 0; owner < object.branches.size; ++owner) {
@@ -45,19 +58,21 @@ bool Stepper::begin_key(Position& at) {
 bool Stepper::enter_lexeme(Position& at, std::uint32_t first_thread, Phase phase) {
   at.phase = phase;
   at.threads = {first_thread, threads_.size() - first_thread};
-  at.bytes = at.chars = 0;
+  at.bytes = at.chars = at.text_end = 0;
+  at.is_raw = phase != Phase::kInWord && frame(at).is_styled;
   if (at.watches.size > 0) watch_lexeme(at);
   return at.threads.size > 0;
 }
 
 bool Stepper::step_lexeme(Position& at, std::uint8_t byte) {
   // A thread that wants the canonical spelling checks for it.
+  const bool is_bare = at.phase == Phase::kInWord || at.is_raw;
   const CharReader::Result result =
-      at.reader.feed(byte, at.phase == Phase::kInWord ? Spelling::kBare : Spelling::kAnyEscape);
+      at.reader.feed(byte, is_bare ? Spelling::kBare : Spelling::kAnyEscape);
   if (result == CharReader::Result::kRefused) return false;
   if (result == CharReader::Result::kComplete) ++at.chars;
+  if (at.phase == Phase::kInKey || at.watches.size > 0) keep_byte(at, byte);
   ++at.bytes;
-  if (at.phase == Phase::kInKey || at.watches.size > 0) text_.push(static_cast<char>(byte));
   if (at.phase == Phase::kInKey) at.seen = seen_.after(at.seen, byte);
   if (at.watches.size > 0) watch_byte(at, byte);
 
@@ -75,6 +90,15 @@ bool Stepper::step_lexeme(Position& at, std::uint8_t byte) {
     threads_.truncate(first);  // A long string takes no memory.
   }
   return at.threads.size > 0;
+}
+
+/// The text is copied only if another position has written after it.
+void Stepper::keep_byte(Position& at, std::uint8_t byte) {
+  if (at.text_end != text_.size()) {
+    for (std::uint32_t i = at.text_end - at.bytes; i < at.text_end; ++i) text_.push(text_[i]);
+  }
+  text_.push(static_cast<char>(byte));
+  at.text_end = text_.size();
 }
 
 /// `at` has already counted the byte.

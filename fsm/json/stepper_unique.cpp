@@ -23,6 +23,7 @@ namespace maskwright::fsm {
 namespace {
 
 using grammar::mix_hash;
+using grammar::Move;
 
 constexpr char kWholeItem = '#';
 // A search tries each byte after each prefix of the facts, which these cover. They cut short only
@@ -180,32 +181,41 @@ bool Stepper::can_ignore_other_items(const Position& at, const Thread& thread, C
                                 : detour(thread.rule, longest) <= slack;
 }
 
-/// At least the bytes that can come next, less optional whitespace.
+/// At least the bytes and the moves that can come next, less optional whitespace.
 std::string Stepper::bytes_to_try(const Position& at) const {
+  const auto moves = [](auto... each) { return std::string{static_cast<char>(each)...}; };
+  const bool is_styled = frame(at).is_styled;
   const std::string gap = grammar_.whitespace == Whitespace::kIndent ? "\n " : "";
+  if (is_styled && !at.is_in_lexeme() && at.phase != Phase::kValue)
+    return moves(Move::kCloseArray, Move::kCloseObject, Move::kNextItem, Move::kNextKey);
   if (!at.is_in_lexeme()) return gap + "]},:\"0123456789-tfn[{";
-  std::string bytes = at.phase == Phase::kInWord ? gap + "]}," : "\"";
+  const bool is_word = at.phase == Phase::kInWord;
+  std::string bytes = is_word ? gap + "]}," : "\"";
+  if (is_styled) bytes = moves(Move::kEnd);
   const AsciiSet possible = possible_bytes(at);
-  const bool may_be_wide =
-      at.is_in_quotes() && std::ranges::any_of(threads(at), [&](const Thread& thread) {
-        return thread.has_pattern() || named_texts(at, thread)->may_hold(0x80);
-      });
+  const bool may_be_wide = !is_word && std::ranges::any_of(threads(at), [&](const Thread& thread) {
+    return thread.has_pattern() || named_texts(at, thread)->may_hold(0x80);
+  });
   const AsciiSet listed = AsciiSet::of(bytes);
-  const std::uint8_t last = may_be_wide ? 0xF4 : 0x7F;
-  for (std::uint8_t next = at.is_in_quotes() ? ' ' : '!'; next <= last; ++next) {
-    if (next >= 0x80 || (possible.contains(next) && !listed.contains(next)))
-      bytes += static_cast<char>(next);
-  }
+  const auto add = [&](std::uint8_t first, std::uint8_t last) {
+    for (std::uint8_t next = first; next <= last; ++next) {
+      if (next >= 0x80 || (possible.contains(next) && !listed.contains(next)))
+        bytes += static_cast<char>(next);
+    }
+  };
+  add(is_word ? '!' : ' ', may_be_wide ? 0xF4 : 0x7F);
+  if (at.is_raw) add(0, ' ' - 1);
   return bytes;
 }
 
-// Depth first, at one token for each byte. The search from the next position on the path that it
+// Depth first, at one token for each byte, and a style's price for each key or item. The search from the next position on the path that it
 // finds is the tail of this one, so that position is viable too.
 bool Stepper::can_settle(const Position& from, std::optional<Cost> limit) {
   struct Open {
     Position at;
     Mark mark;
     std::string bytes;
+    Cost spent = 0;
     std::size_t tried = 0;
   };
   std::vector<Open> path{{from, mark(), bytes_to_try(from)}};
@@ -222,19 +232,22 @@ bool Stepper::can_settle(const Position& from, std::optional<Cost> limit) {
     restore(last.mark);
     Position next = last.at;
     const std::uint8_t byte = last.bytes[last.tried++];
-    if (!grammar_.bytes[byte] || !step(next, byte) ||
-        (limit && !is_within(next, *limit - std::ssize(path))))
-      continue;
+    const auto move = static_cast<Move>(byte);
+    const bool is_priced = limit && (move == Move::kNextKey || move == Move::kNextItem);
+    const Cost spent = last.spent + 1 + (is_priced ? costs_->lead_in(true) : 0);
+    const bool has_moved =
+        grammar::is_move(byte) ? this->move(next, move) : grammar_.bytes[byte] && step(next, byte);
+    if (!has_moved || (limit && !is_within(next, *limit - spent))) continue;
     is_found = is_settled(next);
     if (is_found) break;
-    if (next.phase == Phase::kKey && byte == ',') {
+    if ((next.phase == Phase::kKey && byte == ',') || move == Move::kNextKey) {
       std::uint64_t state = mix_hash(path.size(), frames_[frame(next).outer].path);
       for (const Watch& watch : watches(next)) state = mix_hash(state, watch.hash);
       for (const Branch& branch : branches(frame(next)))
         state += mix_hash(branch.rule, branch.progress.place);
       if (!visited.insert(state).second) continue;
     }
-    path.push_back({next, mark(), bytes_to_try(next)});
+    path.push_back({next, mark(), bytes_to_try(next), spent});
   }
   restore(start);
   return is_found;

@@ -22,6 +22,13 @@ class TokenTables : public TokenTexts {
         json(usable),
         text(*this, json.by_content) {}
 
+  /// The most containers that one token can open in an argument style.
+  std::uint32_t most_opened_by_markers() const {
+    // The root's opens with no text. No other marker that has no bracket is shorter than this.
+    constexpr std::uint32_t kShortestOpener = 16;
+    return json.most_opened + 2 + trie.root().height / kShortestOpener;
+  }
+
   const JsonTokens json;
   const TextTables text;
 };

@@ -9,6 +9,7 @@
 #include "grammar/lowering/extra_keys.h"
 #include "grammar/lowering/lowering.h"
 #include "grammar/schema/reader.h"
+#include "grammar/values/embedded_text.h"
 #include "grammar/values/fixpoint.h"
 #include "grammar/values/lexeme_builder.h"
 #include "grammar/values/unique_items.h"
@@ -16,10 +17,22 @@
 namespace maskwright::grammar {
 namespace {
 
+constexpr std::string_view kHoldsAMarker = "a string or a key holds a marker that is banned here";
+constexpr std::string_view kNotAKey = "a key cannot be written in this argument style";
+
+/// How much of a value an argument style writes.
+enum class Styling : std::uint8_t { kNone, kStrings, kAlsoContainers, kCount };
+
 /// What a node is made from.
 struct NodeKey {
   ConjunctionId conjunction;
   bool is_compared;  // It lies beneath an array of unique items.
+  Styling styling;
+
+  std::size_t slot() const {
+    const std::size_t plain = 2 * std::size_t{conjunction} + (is_compared ? 1 : 0);
+    return plain * static_cast<std::size_t>(Styling::kCount) + static_cast<std::size_t>(styling);
+  }
 };
 
 /// Beside uniqueItems, only the plain case of `contains` is sure to find its item.
@@ -47,9 +60,11 @@ enum class KeyRules : std::uint8_t {
 
 class SchemaGrammarBuilder {
  public:
-  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options, KeyRules key_rules,
-                       const Alphabet& alphabet, WorkObserver* observer)
+  SchemaGrammarBuilder(std::string_view schema, const SchemaOptions& options,
+                       const Embedding& embedding, KeyRules key_rules, const Alphabet& alphabet,
+                       WorkObserver* observer)
       : options_(options),
+        embedding_(embedding),
         key_rules_(key_rules),
         alphabet_(alphabet),
         work_(observer),
@@ -58,7 +73,8 @@ class SchemaGrammarBuilder {
 
   Grammar build() && {
     choose_whitespace();
-    node_for(lowering_.root());
+    const bool is_styled = embedding_.styled != Embedding::Styled::kNothing;
+    node_for({lowering_.root(), false, is_styled ? Styling::kAlsoContainers : Styling::kNone});
     NodeId culprit = kNone;
     try {
       while (grammar_.nodes.size() < keys_.size()) {
@@ -80,7 +96,8 @@ class SchemaGrammarBuilder {
     if (culprit == kNone) return std::move(grammar_);
     if (grammar_.narrowings.empty()) {
       resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(keys_[culprit].conjunction),
-                      "no value satisfies the schema");
+                      embedding_.is_object ? "no object satisfies the schema"
+                                           : "no value satisfies the schema");
     }
     const Narrowing& first = grammar_.narrowings[0];
     throw ConstraintError(ErrorCode::kUnsupported, first.pointer,
@@ -93,14 +110,26 @@ class SchemaGrammarBuilder {
     grammar_.whitespace = options_.whitespace;
     grammar_.indent = options_.indent;
     grammar_.leading_space = options_.leading_space;
+    grammar_.styled = embedding_.styled;
+    grammar_.most_blanks = embedding_.most_blanks;
     if (options_.whitespace == Whitespace::kIndent && !alphabet_.can_write(" \n")) {
       throw ConstraintError(ErrorCode::kUnsupported, "", "the vocabulary cannot write an indent");
     }
   }
 
+  bool has_raw_strings() const { return current_.styling != Styling::kNone; }
+  bool has_styled_containers() const { return current_.styling == Styling::kAlsoContainers; }
+
+  /// For a value in a container of the current node.
   NodeId node_for(ConjunctionId id, bool is_unique_item = false) {
-    const NodeKey key{id, current_.is_compared || is_unique_item};
-    const std::size_t slot = 2 * std::size_t{id} + (key.is_compared ? 1 : 0);
+    const Styling inner =
+        embedding_.styled == Embedding::Styled::kAll ? Styling::kAlsoContainers : Styling::kStrings;
+    return node_for({id, current_.is_compared || is_unique_item,
+                     has_styled_containers() ? inner : Styling::kNone});
+  }
+
+  NodeId node_for(const NodeKey& key) {
+    const std::size_t slot = key.slot();
     if (slot >= nodes_.size()) nodes_.resize(2 * slot + 1, kNone);
     if (nodes_[slot] == kNone) {
       nodes_[slot] = static_cast<NodeId>(keys_.size());
@@ -111,8 +140,10 @@ class SchemaGrammarBuilder {
 
   Node node(const Shape& shape) {
     for (const Loss& loss : shape.losses) report(loss);
-    Node result{strings(shape), words(shape)};
-    if (!shape.arrays.empty() && can_write("[]")) {
+    const bool is_object = embedding_.is_object && grammar_.nodes.empty();
+    Node result = is_object ? Node{} : Node{strings(shape), words(shape)};
+    result.has_raw_strings = has_raw_strings();
+    if (!shape.arrays.empty() && !is_object && can_write("[]")) {
       for (const ArrayShape& array : shape.arrays) add_array(array, result);
     }
     if (!shape.objects.empty() && can_write("{}")) {
@@ -135,14 +166,19 @@ class SchemaGrammarBuilder {
     if ((shape.types() & types::kString) == 0 || !can_write("\"")) return {};
     std::vector<std::string> texts;
     texts.reserve(shape.string_values.size());
-    for (const std::string_view text : shape.string_values)
-      texts.push_back(spell(text, Spelling::kCanonical));
+    const Spelling spelling = has_raw_strings() ? Spelling::kBare : Spelling::kCanonical;
+    for (const std::string_view text : shape.string_values) {
+      if (is_allowed(text)) texts.push_back(spell(text, spelling));
+    }
     Lexemes result{literals(std::move(texts))};
-    for (const TextSet& set : shape.string_sets) {
-      add_pattern(set,
-                  set.dfa == any_text() && !current_.is_compared ? alphabet_.free_spelling()
-                                                                 : Spelling::kCanonical,
-                  result);
+    for (const TextSet& wanted : shape.string_sets) {
+      const TextSet set = embedded_.allowed(wanted, current_.is_compared);
+      const bool is_free = set.dfa == any_text() && !current_.is_compared && !has_raw_strings();
+      if (set.dfa != wanted.dfa && set.is_empty(work_)) {
+        report(kHoldsAMarker);
+      } else {
+        add_pattern(set, is_free ? alphabet_.free_spelling() : spelling, result);
+      }
     }
     return result;
   }
@@ -210,6 +246,7 @@ class SchemaGrammarBuilder {
     }
     if (array.count.is_empty()) return;
     ArrayRule rule = array_automaton(array, lowering_, work_);
+    rule.is_styled = has_styled_containers();
     work_.spend(20 * rule.states.size());
     for (ArrayRule::State& state : rule.states) {
       for (ArrayRule::Edge& edge : state.edges) edge.item = node_for(edge.item, rule.is_unique);
@@ -219,7 +256,7 @@ class SchemaGrammarBuilder {
   }
 
   void add_object(const ObjectShape& object, Node& node) {
-    ObjectRule rule{.count = object.count};
+    ObjectRule rule{.count = object.count, .is_styled = has_styled_containers()};
     if (rule.count.max > 1 && !can_write(",")) rule.count.max = 1;
     if (rule.count.max > 0 && !can_write("\":")) rule.count.max = 0;
     add_members(object, rule);
@@ -240,7 +277,10 @@ class SchemaGrammarBuilder {
     std::vector<std::pair<std::string, const ObjectShape::Member*>> by_name;
     by_name.reserve(object.members.size());
     for (const ObjectShape::Member& member : object.members) {
-      by_name.emplace_back(spell(lowering_.name(member.name), Spelling::kCanonical), &member);
+      const std::string_view name = lowering_.name(member.name);
+      by_name.emplace_back(
+          rule.is_styled ? embedded_.spell_raw_key(name) : spell(name, Spelling::kCanonical),
+          &member);
       work_.spend(by_name.back().first.size());
     }
     std::ranges::sort(by_name);
@@ -250,8 +290,9 @@ class SchemaGrammarBuilder {
     std::vector<std::string> names;
     names.reserve(by_name.size());
     for (auto& [name, member] : by_name) {
-      const ConjunctionId value =
-          member->value != kNothing && can_write(name) ? member->value : kNothing;
+      const bool is_writable = member->value != kNothing && can_write(name) &&
+                               is_allowed_key(lowering_.name(member->name));
+      const ConjunctionId value = is_writable ? member->value : kNothing;
       ObjectRule::Member& added = member->rank == ObjectShape::kUndeclared
                                       ? rule.members.emplace_back()
                                       : rule.members[member->rank];
@@ -276,11 +317,13 @@ class SchemaGrammarBuilder {
 
   void add_region(const ObjectShape::Region& region, bool required, const ObjectShape& object,
                   ObjectRule& rule) {
-    const RuleId keys = lexemes_.pattern(region.keys, Spelling::kCanonical);
+    const RuleId keys = lexemes_.pattern(
+        embedded_.allowed(rule.is_styled ? embedded_.raw_keys(region.keys) : region.keys, false),
+        rule.is_styled ? Spelling::kBare : Spelling::kCanonical);
     if (required) ++rule.required;
     std::uint32_t capacity = 0;
     if (keys == kNone) {
-      report(kCannotSpell);
+      report(rule.is_styled ? kNotAKey : kCannotSpell);
     } else if (may_need_long_text(grammar_.patterns[keys].set, work_)) {
       report("keys that have no name and may have to be this long are not generated");
     } else {
@@ -310,7 +353,20 @@ class SchemaGrammarBuilder {
     if (std::ranges::count(lexemes.patterns, rule) == 0) lexemes.patterns.push_back(rule);
   }
 
-  /// Reports a narrowing if not.
+  // These three report a narrowing if not.
+
+  bool is_allowed(std::string_view text) {
+    if (embedded_.allows(text)) return true;
+    report(kHoldsAMarker);
+    return false;
+  }
+
+  bool is_allowed_key(std::string_view name) {
+    if (!has_styled_containers() || embedded_.allows_raw_key(name)) return is_allowed(name);
+    report(kNotAKey);
+    return false;
+  }
+
   bool can_write(std::string_view bytes) {
     if (alphabet_.can_write(bytes)) return true;
     report(kCannotSpell);
@@ -327,6 +383,7 @@ class SchemaGrammarBuilder {
   }
 
   const SchemaOptions& options_;
+  const Embedding& embedding_;
   KeyRules key_rules_;
   const Alphabet& alphabet_;
   WorkMeter work_;
@@ -335,10 +392,11 @@ class SchemaGrammarBuilder {
   Lowering lowering_{graph_, resources_, key_rules_ != KeyRules::kOrderOnly, work_};
   Grammar grammar_;
   LexemeBuilder lexemes_{grammar_, alphabet_, work_};
+  EmbeddedText embedded_{embedding_, work_};
 
   std::vector<NodeId> nodes_;  // By key.
   std::vector<NodeKey> keys_;  // By node.
-  NodeKey current_{kAnything, false};
+  NodeKey current_{kAnything, false, Styling::kNone};
   std::vector<std::pair<NumberSet, NumberTexts>> number_texts_;
   std::set<Loss> reported_;
 };
@@ -346,9 +404,10 @@ class SchemaGrammarBuilder {
 }  // namespace
 
 Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
-                            const Alphabet& alphabet, WorkObserver* observer) {
+                            const Alphabet& alphabet, WorkObserver* observer,
+                            const Embedding& embedding) {
   const auto build = [&](KeyRules rules) {
-    return SchemaGrammarBuilder(schema, options, rules, alphabet, observer).build();
+    return SchemaGrammarBuilder(schema, options, embedding, rules, alphabet, observer).build();
   };
   const bool forbids = options.extra_keys == ExtraKeys::kForbid;
   if (!forbids && options.key_order != KeyOrder::kRequired) return build(KeyRules::kOrderOnly);

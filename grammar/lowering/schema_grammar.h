@@ -9,6 +9,7 @@ namespace maskwright::grammar {
 
 /// Throws ConstraintError.
 Grammar grammar_from_schema(std::string_view schema, const SchemaOptions& options,
-                            const Alphabet& alphabet, WorkObserver* observer = nullptr);
+                            const Alphabet& alphabet, WorkObserver* observer = nullptr,
+                            const Embedding& embedding = {});
 
 }  // namespace maskwright::grammar

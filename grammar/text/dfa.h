@@ -69,6 +69,8 @@ inline DfaPtr make_dfa(DfaDraft draft) { return std::make_shared<const Dfa>(std:
 
 /// Accepts every string. Always the same object, so that it can be recognised by its address.
 const DfaPtr& any_text();
+/// Accepts the strings of JSON's whitespace. Always the same object too.
+const DfaPtr& blank_text();
 /// Accepts the strings made of `chars`.
 DfaPtr strings_over(const CharSet& chars, WorkMeter& work);
 /// Accepts exactly `texts`, which are UTF-8.

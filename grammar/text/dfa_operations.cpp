@@ -49,6 +49,14 @@ const DfaPtr& any_text() {
   return dfa;
 }
 
+const DfaPtr& blank_text() {
+  static const DfaPtr dfa = [] {
+    WorkMeter work;
+    return strings_over({{'\t', '\n'}, {'\r', '\r'}, {' ', ' '}}, work);
+  }();
+  return dfa;
+}
+
 DfaPtr strings_over(const CharSet& chars, WorkMeter& work) {
   DfaDraft draft{CharClasses::separating({&chars, 1}, work)};
   const std::span<DfaState> row = draft.add_state(true, work);

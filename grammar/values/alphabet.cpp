@@ -60,6 +60,8 @@ Alphabet::Alphabet(const std::bitset<256>& bytes)
   };
   share(any_text(), Spelling::kCanonical);
   share(any_text(), free_spelling_);
+  share(any_text(), Spelling::kBare);
+  share(blank_text(), Spelling::kBare);
   for (const CommonNumbers& numbers : common_numbers()) share(numbers.texts.dfa, Spelling::kBare);
   for (const Format& format : standard_formats()) share(format.strings.dfa, Spelling::kCanonical);
 }

@@ -30,7 +30,7 @@ class Alphabet {
   /// kAnyEscape, unless a byte that escapes need is missing.
   Spelling free_spelling() const { return free_spelling_; }
 
-  /// Any string, the common sets of numbers, and the standard formats.
+  /// Any string, whitespace, the common sets of numbers, and the standard formats.
   const std::vector<Shared>& shared() const { return shared_; }
 
  private:

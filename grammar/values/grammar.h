@@ -16,6 +16,7 @@
 #include "grammar/text/spelling.h"
 #include "grammar/text/text_set.h"
 #include "grammar/values/alphabet.h"
+#include "grammar/values/embedding.h"
 #include "maskwright/schema_options.h"
 
 namespace maskwright::grammar {
@@ -75,6 +76,7 @@ struct ArrayRule {
   /// Edge::distinct_bytes, for each item that `count.min` requires of the final loop.
   std::vector<std::uint32_t> looped_distinct_bytes;
   bool has_tally = false;  ///< Otherwise the states are a chain.
+  bool is_styled = false;  ///< See Embedding.
 };
 
 struct ObjectRule {
@@ -92,7 +94,7 @@ struct ObjectRule {
   };
   static constexpr std::uint32_t kPlenty = 1U << 30U;
 
-  /// Spelled canonically. A name without a member is forbidden.
+  /// Spelled canonically, or as the style has them. A name without a member is forbidden.
   LiteralSet names;
   std::vector<std::uint32_t> member_of_name;
   /// The first `ordered` come in that order. The rest, and the regions, follow in any order.
@@ -106,6 +108,7 @@ struct ObjectRule {
   CountRange count;
   std::uint32_t required = 0;  ///< Members and regions.
   std::uint32_t capacity = 0;  ///< The most keys that an object can have, up to kPlenty.
+  bool is_styled = false;      ///< See Embedding.
 
   /// Whether no region is required, and each alone has enough keys for the minimum.
   bool has_ample_regions() const {
@@ -128,6 +131,7 @@ struct Node {
   Lexemes words;    ///< Numbers, true, false and null. Or the whole output, if it is not JSON.
   std::vector<RuleId> arrays;
   std::vector<RuleId> objects;
+  bool has_raw_strings = false;
 
   bool is_empty() const {
     return strings.is_empty() && words.is_empty() && arrays.empty() && objects.empty();
@@ -141,6 +145,8 @@ struct Grammar {
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint32_t indent = 0;
   bool leading_space = false;
+  Embedding::Styled styled = Embedding::Styled::kNothing;
+  std::uint32_t most_blanks = kUnbounded;
   bool pads_items = false;  ///< Whether a number beneath a unique array can have trailing zeros.
   std::bitset<256> bytes;   ///< Those that the output may hold.
   std::vector<Node> nodes;

@@ -1,0 +1,41 @@
+// How a value is written where it is a part of a longer output.
+//
+// In an argument style such as `<parameter=city>Oslo</parameter>`, markers stand for the brackets,
+// quotes and commas of the outer containers. Such a container is "styled": its keys, and the strings
+// directly in it, are raw text with no escapes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "grammar/base/limits.h"
+
+namespace maskwright::grammar {
+
+struct Embedding {
+  /// Where a style repeats each key in its closing marker, a key that the schema does not name is
+  /// ASCII and at most this long, so that the marker's cost has a bound.
+  static constexpr std::uint32_t kLongestRepeatedKey = 64;
+
+  enum class Styled : std::uint8_t {
+    kNothing,
+    kRoot,  ///< The root container. Those in it are JSON.
+    kAll,
+  };
+
+  Styled styled = Styled::kNothing;
+  bool is_object = false;      ///< Whether the root can be nothing else.
+  std::string key_delimiters;  ///< A raw key cannot hold these bytes.
+  bool escapes_keys = false;   ///< A raw key has `&amp;` and `&quot;` for those characters.
+  bool repeats_keys = false;
+
+  std::vector<std::string> banned;  ///< No string and no key may hold these.
+  /// If so, the machine scans the value's bytes for them. The grammar then leaves a string that can
+  /// be any text as it is, so that its masks are the ones that the vocabulary has ready.
+  bool is_scanned = false;
+
+  std::uint32_t most_blanks = kUnbounded;  ///< In one run of whitespace.
+};
+
+}  // namespace maskwright::grammar
