@@ -11,9 +11,11 @@ maskwright_library(grammar
     lowering/extra_keys.cpp lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
     lowering/unevaluated.cpp
+    notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
     regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp
+    rules/builder.cpp rules/rules.cpp
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
     schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp

@@ -42,18 +42,22 @@ inline constexpr Limit kScarceProperties{
     16, "required properties with no name, where names could run out"};
 inline constexpr Limit kShortestDocument{
     200'000, "tokens to be sure of a valid document, under a token budget"};
+inline constexpr Limit kFormatDepth{100, "levels of nested formats in a tag"};
+inline constexpr Limit kRuleStates{500'000, "states for a tag once repeats are written out"};
 inline constexpr Limit kWork{100'000'000, "steps of compile work"};
 inline constexpr Limit kShortestWork{kWork.most, "steps of work to find a short valid document"};
 
 /// Past this many alternatives for one value, the rest are dropped and a narrowing is reported.
 inline constexpr std::size_t kAlternatives = 512;
 /// Counts that take a state or a table row each are narrowed to this: the items of an array with
-/// `contains`, and the length of a value that is long only to fail a maximum.
+/// `contains`, the length of a value that is long only to fail a maximum, and a tag's repeats.
 inline constexpr std::uint32_t kCounted = 2048;
 /// Keys that the schema does not name are left out if they may need more characters than this.
 inline constexpr std::uint32_t kUnnamedKeyLength = 256;
 /// Inside this many open arrays and objects, a matcher allows only tokens that lead out again.
 inline constexpr std::uint32_t kOutputDepth = 512;
+/// Where an output can be read in more ways than this at once, a matcher keeps this many.
+inline constexpr std::size_t kReadings = 256;
 /// The most bytes that are reported as forced at once.
 inline constexpr std::size_t kForcedBytes = 4096;
 

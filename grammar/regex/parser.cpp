@@ -27,7 +27,7 @@ std::optional<char32_t> only_char(const CharSet& set) {
 
 class Parser {
  public:
-  explicit Parser(std::u32string_view pattern) : pattern_(pattern) {}
+  Parser(std::u32string_view pattern, Dot dot) : pattern_(pattern), dot_(dot) {}
 
   RegexSyntax parse() && {
     syntax_.root = choice(0);
@@ -95,7 +95,9 @@ class Parser {
     switch (const char32_t c = next()) {
       case '^': return add({Kind::kStart});
       case '$': return add({Kind::kEnd});
-      case '.': return add(CharSet{{'\n', '\n'}, {'\r', '\r'}, {0x2028, 0x2029}}.complement());
+      case '.':
+        if (dot_ == Dot::kAnyCharacter) return add(CharSet::all());
+        return add(CharSet{{'\n', '\n'}, {'\r', '\r'}, {0x2028, 0x2029}}.complement());
       case '[': return add(bracket());
       case '(': return group(depth + 1);
       case '\\': return add(escape());
@@ -284,6 +286,7 @@ class Parser {
   }
 
   std::u32string_view pattern_;
+  Dot dot_;
   std::size_t at_ = 0;
   bool is_negated_ = false;
   RegexSyntax syntax_;
@@ -292,11 +295,11 @@ class Parser {
 
 }  // namespace
 
-RegexSyntax parse_regex(std::string_view pattern) {
+RegexSyntax parse_regex(std::string_view pattern, Dot dot) {
   limits::kRegexNodes.check(pattern.size() / 4);
   const std::optional<std::u32string> chars = decode_utf8(pattern);
   if (!chars) throw ConstraintError(ErrorCode::kInvalid, "", "the regex is not valid UTF-8");
-  return Parser(*chars).parse();
+  return Parser(*chars, dot).parse();
 }
 
 }  // namespace maskwright::grammar

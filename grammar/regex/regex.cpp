@@ -51,8 +51,8 @@ bool accepts_everything(const Dfa& dfa) {
 }  // namespace
 
 CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchoring,
-                                      WorkMeter& work) {
-  RegexSyntax syntax = parse_regex(pattern);
+                                      WorkMeter& work, Dot dot) {
+  RegexSyntax syntax = parse_regex(pattern, dot);
   const CountRange length = take_length_bounds(syntax, anchoring);
   const Nfa nfa = build_nfa(syntax, anchoring);
   work.spend(4 * nfa.nodes.size());

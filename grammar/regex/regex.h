@@ -16,7 +16,7 @@ struct CompiledRegex {
 
 /// Throws ConstraintError, without a pointer.
 CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchoring,
-                                      WorkMeter& work);
+                                      WorkMeter& work, Dot dot = Dot::kNoLineBreak);
 
 /// Refuses a regex that would be narrowed.
 TextSet compile_regex(std::string_view pattern, Anchoring anchoring, WorkMeter& work);

@@ -36,9 +36,11 @@ struct RegexSyntax {
   bool is_narrowed = false;  ///< It leaves out the matches that need a back-reference.
 };
 
+enum class Dot : std::uint8_t { kNoLineBreak, kAnyCharacter };
+
 /// Reads a pattern over code points, as the `u` flag does, but with the lenient punctuation that
 /// patterns have without it: `\-`, `\_` and a lone `{` or `]` are literals.
 /// Throws ConstraintError, without a pointer.
-RegexSyntax parse_regex(std::string_view pattern);
+RegexSyntax parse_regex(std::string_view pattern, Dot dot = Dot::kNoLineBreak);
 
 }  // namespace maskwright::grammar

@@ -10,9 +10,7 @@ std::size_t Grammar::memory_bytes() const {
   constexpr std::size_t kAllocation = 32;
   std::size_t total = sizeof(*this) + nodes.size() * (sizeof(Node) + 2 * kAllocation);
   for (const LiteralSet& set : literals) total += set.memory_bytes();
-  for (const PatternRule& rule : patterns) {
-    total += sizeof(rule) + rule.set.dfa->memory_bytes() + 4 * rule.endings.cells();
-  }
+  for (const PatternRule& rule : patterns) total += rule.memory_bytes();
   for (const ArrayRule& rule : arrays) {
     for (const ArrayRule::State& state : rule.states) {
       total += sizeof(state) + kAllocation + sizeof(ArrayRule::Edge) * state.edges.size();

@@ -52,6 +52,9 @@ struct PatternRule {
   bool ends_here(DfaState state, std::uint32_t count) const {
     return set.dfa->is_accepting(state) && count >= set.length.min;
   }
+  std::size_t memory_bytes() const {
+    return sizeof(*this) + set.dfa->memory_bytes() + sizeof(std::uint32_t) * endings.cells();
+  }
 };
 
 /// An automaton over items. Every state can reach an accepting one.
