@@ -1,8 +1,8 @@
 #include "maskwright/compiler.h"
 
+#include "engine/compile_tag.h"
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
-#include "fsm/json/automaton.h"
 #include "grammar/lowering/schema_grammar.h"
 
 namespace maskwright {
@@ -11,6 +11,25 @@ namespace {
 /// With its length in front, so that different lists of parts never make the same key.
 void add_part(std::string& key, std::string_view part) {
   key.append(std::to_string(part.size())).append(":").append(part);
+}
+
+std::string key_of(std::string_view schema, const SchemaOptions& options,
+                   const grammar::Embedding& embedding) {
+  std::string key{'s',
+                  static_cast<char>(options.key_order),
+                  static_cast<char>(options.assert_formats),
+                  static_cast<char>(options.default_dialect),
+                  static_cast<char>(options.whitespace),
+                  static_cast<char>(options.indent),
+                  static_cast<char>(options.extra_keys),
+                  static_cast<char>(options.leading_space)};
+  add_part(key, schema);
+  add_part(key, embedding.key());
+  for (const auto& [uri, text] : options.resources) {
+    add_part(key, uri);
+    add_part(key, text);
+  }
+  return key;
 }
 
 }  // namespace
@@ -23,10 +42,19 @@ struct Compiler::Impl {
       : tables(std::move(vocabulary)), cache(cache_bytes) {}
 
   template <class MakeGrammar>
-  Constraint compile(std::string key, MakeGrammar make_grammar) {
-    return Constraint(cache.get(std::move(key), [&] {
+  engine::ConstraintCache::AutomatonPtr compile(std::string key, MakeGrammar make_grammar) {
+    return cache.get(std::move(key), [&] {
       return std::make_shared<fsm::JsonAutomaton>(tables, make_grammar(tables->alphabet));
-    }));
+    });
+  }
+
+  engine::ConstraintCache::AutomatonPtr compile_schema(std::string_view schema,
+                                                       const SchemaOptions& options,
+                                                       const grammar::Embedding& embedding,
+                                                       grammar::WorkObserver* observer) {
+    return compile(key_of(schema, options, embedding), [&](const grammar::Alphabet& alphabet) {
+      return grammar::grammar_from_schema(schema, options, alphabet, observer, embedding);
+    });
   }
 };
 
@@ -45,43 +73,42 @@ Constraint Compiler::choice(std::span<const std::string> choices) const {
   return engine::ObservedCompiler(*this, nullptr).choice(choices);
 }
 
+Constraint Compiler::structural_tag(std::string_view tag) const {
+  return engine::ObservedCompiler(*this, nullptr).structural_tag(tag);
+}
+
 CacheStats Compiler::cache_stats() const { return impl_->cache.stats(); }
 
 namespace engine {
 
 Constraint ObservedCompiler::json_schema(std::string_view schema,
                                          const SchemaOptions& options) const {
-  std::string key{'s',
-                  static_cast<char>(options.key_order),
-                  static_cast<char>(options.assert_formats),
-                  static_cast<char>(options.default_dialect),
-                  static_cast<char>(options.whitespace),
-                  static_cast<char>(options.indent),
-                  static_cast<char>(options.extra_keys),
-                  static_cast<char>(options.leading_space)};
-  add_part(key, schema);
-  for (const auto& [uri, text] : options.resources) {
-    add_part(key, uri);
-    add_part(key, text);
-  }
-  return compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
-    return grammar::grammar_from_schema(schema, options, alphabet, observer_);
-  });
+  return Constraint(compiler_->impl_->compile_schema(schema, options, {}, observer_));
+}
+
+Constraint ObservedCompiler::structural_tag(std::string_view tag) const {
+  Compiler::Impl& impl = *compiler_->impl_;
+  const auto compile_schema = [&](auto&&... arguments) {
+    return std::static_pointer_cast<const fsm::JsonAutomaton>(impl.compile_schema(arguments...));
+  };
+  return Constraint(impl.cache.get(std::string("t").append(tag), [&] {
+    return compile_tag(tag, impl.tables, compile_schema, observer_);
+  }));
 }
 
 Constraint ObservedCompiler::regex(std::string_view pattern) const {
-  return compiler_->impl_->compile(
+  return Constraint(compiler_->impl_->compile(
       std::string("r").append(pattern), [&](const grammar::Alphabet& alphabet) {
         return grammar::grammar_from_regex(pattern, alphabet, observer_);
-      });
+      }));
 }
 
 Constraint ObservedCompiler::choice(std::span<const std::string> choices) const {
   std::string key = "c";
   for (const std::string& choice : choices) add_part(key, choice);
-  return compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+  return Constraint(compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
     return grammar::grammar_from_choices(choices, alphabet, observer_);
-  });
+  }));
 }
 
 std::size_t ObservedCompiler::min_tokens(const Constraint& constraint) const {

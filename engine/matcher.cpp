@@ -65,6 +65,7 @@ std::optional<Rejection> Matcher::explain(TokenId token) {
 }
 
 std::string Matcher::forced_bytes() { return sequence_->forced_bytes(); }
+std::vector<Span> Matcher::spans() const { return sequence_->spans(); }
 bool Matcher::can_finish() const { return sequence_->can_finish(); }
 bool Matcher::finished() const { return sequence_->is_finished(); }
 bool Matcher::budget_binds() { return sequence_->budget_binds(); }

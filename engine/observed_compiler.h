@@ -21,6 +21,7 @@ class ObservedCompiler {
   Constraint json_schema(std::string_view schema, const SchemaOptions& options) const;
   Constraint regex(std::string_view pattern) const;
   Constraint choice(std::span<const std::string> choices) const;
+  Constraint structural_tag(std::string_view tag) const;
   /// The first call for a constraint searches for a short document, which is work like a compile's.
   std::size_t min_tokens(const Constraint& constraint) const;
 

@@ -4,10 +4,14 @@ maskwright_library(fsm
     json/automaton.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp json/diagnosis.cpp
     json/json_machine.cpp json/json_tokens.cpp json/masker.cpp json/masker_patterns.cpp
     json/masker_walk.cpp json/seen_texts.cpp json/stepper.cpp json/stepper_costs.cpp
-    json/stepper_indent.cpp json/stepper_lexemes.cpp json/stepper_unique.cpp
-    text/completions.cpp text/pattern_costs.cpp text/pattern_masks.cpp text/pattern_tokens.cpp
-    text/reach.cpp text/strides.cpp text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp
-    text/text_tokens.cpp text/wording.cpp
+    json/stepper_indent.cpp json/stepper_lexemes.cpp json/stepper_unique.cpp json/value_exits.cpp
+    rules/automaton.cpp rules/diagnosis.cpp rules/first_bytes.cpp rules/item_costs.cpp
+    rules/recogniser.cpp rules/rule_costs.cpp rules/rules_machine.cpp rules/rules_masker.cpp
+    rules/trail.cpp
+    text/completions.cpp text/marker_index.cpp text/mask_caches.cpp text/pattern_costs.cpp
+    text/pattern_masks.cpp text/pattern_tokens.cpp text/reach.cpp text/strides.cpp
+    text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
+    text/wording.cpp
     vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp

@@ -48,6 +48,8 @@ class Machine {
   /// The bytes that every way on starts with, up to `most`.
   virtual std::string forced_bytes(std::size_t most) = 0;
   virtual std::vector<Span> spans() = 0;
+  /// How many of the last bytes may yet turn out to belong to other spans.
+  virtual std::size_t undecided_bytes() const = 0;
   /// How many containers are open.
   virtual std::uint32_t depth() const = 0;
 
@@ -63,7 +65,7 @@ class Machine {
   /// Whether a known completion takes no more. Where items must differ, it can be above cost().
   virtual bool is_within(Cost limit) = 0;
   /// An upper bound on what is_within() needs after any one token.
-  virtual Cost most_after_a_token() const = 0;
+  virtual Cost most_after_a_token() = 0;
   /// After an allowed token, a limit that is sure to be within. kUnaffordable if none is known.
   virtual Cost cost_after(TokenId token) = 0;
   /// A measure of all that the machine has done, in a WorkMeter's steps.

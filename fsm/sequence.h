@@ -33,6 +33,7 @@ class Sequence {
   bool can_finish() const { return machine_->is_complete(); }
   bool is_finished() const { return length() > 0 && texts_->is_end(tokens_.back()); }
   std::vector<Span> spans() const { return machine_->spans(); }
+  std::size_t undecided_bytes() const { return machine_->undecided_bytes(); }
 
   // For a caller that drafts without a budget, and imposes one late. `left` counts the tokens that
   // may still come, the end token included.

@@ -1,7 +1,5 @@
 #include "fsm/json/automaton.h"
 
-#include <map>
-
 #include "fsm/json/diagnosis.h"
 #include "fsm/json/json_machine.h"
 #include "fsm/vocabulary/fewest_tokens.h"
@@ -14,21 +12,7 @@ JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar:
     : tables_(std::move(tables)),
       grammar_(std::move(grammar)),
       table_bytes_(grammar_.memory_bytes()),
-      allowance_(mask_bytes) {
-  std::map<std::pair<const grammar::Dfa*, grammar::Spelling>, PatternMasks*> by_automaton;
-  for (const grammar::PatternRule& rule : grammar_.patterns) {
-    PatternMasks*& masks = by_automaton[{rule.set.dfa.get(), rule.spelling}];
-    if (masks == nullptr) masks = tables_->text.shared_masks(rule.set.dfa, rule.spelling);
-    if (masks == nullptr) {
-      masks = own_masks_
-                  .emplace_back(std::make_unique<PatternMasks>(tables_->text, rule.set.dfa,
-                                                               rule.spelling, allowance_,
-                                                               PatternMasks::kListedIfOwn))
-                  .get();
-    }
-    masks_.push_back(masks);
-  }
-}
+      masks_(tables_->text, grammar_.patterns, mask_bytes) {}
 
 const Costs& JsonAutomaton::costs(Cost style_price) const {
   std::call_once(costs_once_, [&] {

@@ -145,7 +145,7 @@ class Replay {
         } else if (add_endings(*next, first, endings)) {
           for (std::string& ending : endings) found.endings.emplace_back(first[0], ending);
         } else {
-          found.open.set(byte);
+          found.open.insert(byte);
         }
       }
       stepper_.restore(mark);
@@ -156,22 +156,22 @@ class Replay {
   std::string expected() {
     Ways next = ways();
     Texts options;
-    if (!at_.is_in_lexeme() && next.open['"']) {
+    if (!at_.is_in_lexeme() && next.open.contains('"')) {
       const bool is_key = at_.phase == Phase::kKey || at_.phase == Phase::kFirstKey;
       options.emplace_back(is_key ? "a key" : "a string");
-      next.open.reset('"');
+      next.open.erase('"');
     }
-    const bool is_open = next.open.any() || (next.endings.size() > kMostListed && is_in_pattern());
+    const bool is_open = next.open.size() > 0 || (next.endings.size() > kMostListed && is_in_pattern());
     Texts listed;
     for (const auto& [first, ending] : next.endings) {
       const bool starts_number = first == '-' || (first >= '0' && first <= '9');
       if (is_open && (at_.is_in_lexeme() || starts_number)) {
-        next.open.set(static_cast<unsigned char>(first));
+        next.open.insert(static_cast<unsigned char>(first));
       } else {
         listed.push_back(quote(std::string(lexeme()) + ending));
       }
     }
-    if (next.open.any()) {
+    if (next.open.size() > 0) {
       const std::string start = !at_.is_in_lexeme() ? "a number that starts with "
                                 : lexeme().empty()  ? ""
                                                     : quote(lexeme()) + " and then ";

@@ -24,6 +24,7 @@ class JsonMachine final : public Machine {
   bool is_complete() override { return stepper_.is_complete(at_); }
   std::string forced_bytes(std::size_t most) override;
   std::vector<Span> spans() override { return {}; }
+  std::size_t undecided_bytes() const override { return 0; }
   std::uint32_t depth() const override { return stepper_.frame(at_).depth; }
 
   void save() override { checkpoints_.push_back({at_, stepper_.mark()}); }
@@ -31,7 +32,7 @@ class JsonMachine final : public Machine {
 
   Cost cost() override { return stepper_.cost(at_); }
   bool is_within(Cost limit) override { return stepper_.is_viable(at_, limit); }
-  Cost most_after_a_token() const override { return stepper_.most_after_a_token(at_); }
+  Cost most_after_a_token() override { return stepper_.most_after_a_token(at_); }
   Cost cost_after(TokenId token) override;
   std::size_t work() const override { return stepper_.work(); }
 

@@ -39,6 +39,8 @@ struct PatternCursor {
   std::uint32_t count = 0;  ///< Of whole characters.
   grammar::CharReader reader;
 
+  bool operator==(const PatternCursor&) const = default;
+
   /// False if the automaton dies. Lengths and unfinished characters are not looked at.
   bool feed(const grammar::Dfa& dfa, grammar::Spelling spelling, std::uint8_t byte) {
     const grammar::CharReader::Result result = reader.feed(byte, spelling);

@@ -37,9 +37,9 @@ std::string quote(std::string_view text) {
 std::string byte_class(const ByteSet& bytes) {
   std::string ranges;
   for (int first = 0; first < 256; ++first) {
-    if (!bytes[first]) continue;
+    if (!bytes.contains(first)) continue;
     int last = first;
-    while (last < 255 && bytes[last + 1]) ++last;
+    while (last < 255 && bytes.contains(last + 1)) ++last;
     ranges += static_cast<char>(first);
     if (last > first + 1) ranges += '-';
     if (last > first) ranges += static_cast<char>(last);

@@ -1,15 +1,14 @@
 // Texts and sets of bytes, put into words for a rejection. The results are valid UTF-8.
 #pragma once
 
-#include <bitset>
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace maskwright::fsm {
+#include "fsm/vocabulary/byte_set.h"
 
-using ByteSet = std::bitset<256>;
+namespace maskwright::fsm {
 
 inline constexpr std::size_t kMostListed = 8;
 

@@ -123,7 +123,7 @@ class StyleGraph {
 
   StateId json() {
     const StateId start = state();
-    builder_.then(play(builder_.then(start, Kind::kValueText), code(Move::kEnd)), Kind::kLeave);
+    builder_.then(read_to_end(start), Kind::kLeave);
     return start;
   }
 
@@ -210,8 +210,8 @@ class StyleGraph {
     builder_.add_text(from, to, {blank_text(), {0, most_blanks_}}, {});
     return to;
   }
-  StateId read_to_end(StateId from) {
-    return play(builder_.then(from, Kind::kValueText), code(Move::kEnd));
+  StateId read_to_end(StateId from, Kind text = Kind::kValueText) {
+    return play(builder_.then(from, text), code(Move::kEnd));
   }
   StateId remember_key(StateId from) {
     return style_.repeats_key ? builder_.then(from, Kind::kRememberKey) : from;
@@ -221,7 +221,8 @@ class StyleGraph {
   template <class Announce>
   void add_words(StateId from, StateId to, Announce announce) {
     const TypeMarkers& types = style_.types;
-    builder_.add_edge(read_to_end(announce(play(from, code(Move::kBeginNumber)), types.number)), to);
+    const StateId number = announce(play(from, code(Move::kBeginNumber)), types.number);
+    builder_.add_edge(read_to_end(number, Kind::kNumberText), to);
     for (const auto& [word, type] : {std::pair("true", types.boolean),
                                      std::pair("false", types.boolean), std::pair("null", types.null)})
       builder_.add_edge(write(announce(play(from, word + code(Move::kEnd)), type), word), to);
@@ -258,7 +259,8 @@ std::string style_names() {
 Embedding embedding_of(const Style& style) {
   if (style.family == Style::Family::kJson) return {};
   const bool nests = style.family == Style::Family::kGemma || !style.open_item.empty();
-  Embedding embedding{.styled = nests ? Embedding::Styled::kAll : Embedding::Styled::kRoot,
+  Embedding embedding{.style = std::string(style.name),
+                      .styled = nests ? Embedding::Styled::kAll : Embedding::Styled::kRoot,
                       .is_object = style.family == Style::Family::kXml,
                       .key_delimiters = std::string(style.key_delimiters),
                       .escapes_keys = style.escapes_keys,

@@ -76,7 +76,10 @@ void RulesBuilder::add_literal(StateId from, StateId to, std::string symbols) {
   bool has_end = false;
   for_each_part(
       symbols, [&](std::string_view text) { is_writable &= tokens_.alphabet().can_write(text); },
-      [&](Token token) { has_end |= tokens_.is_end(token); });
+      [&](Token token) {
+        has_end |= tokens_.is_end(token);
+        rules_.names_text_tokens |= !tokens_.is_control(token);
+      });
   if (rules_.states[from].is_in_value && (!is_writable || has_end)) {
     throw ConstraintError(ErrorCode::kUnsupported, pointer_,
                           "the vocabulary cannot write the markers of this style");
@@ -90,6 +93,7 @@ void RulesBuilder::add_text(StateId from, StateId to, const TextSet& texts, Text
   rule.pattern = lexeme_builder_.pattern(texts, Spelling::kBare);
   if (rule.pattern == kNone) return report(kCannotSpell);
   work_.spend(rule.excluded.size());
+  rules_.names_text_tokens |= rule.is_tokens;
   sort_unique(rule.excluded);
   add_edge(from, to, Kind::kText, append(rules_.texts, std::move(rule)));
 }
@@ -115,9 +119,7 @@ void RulesBuilder::add_rules(StateId from, StateId to, const Rules& other,
         continue;
       }
       if (edge.kind == Kind::kMark) {
-        Mark copy = other.marks[edge.id];
-        copy.name = string(other.strings[copy.name]);
-        edge.id = append(rules_.marks, copy);
+        edge = {.target = edge.target};
       } else if (edge.kind == Kind::kValue) {
         const ValueRule& rule = other.values[edge.id];
         edge.id = value({first_leaf + rule.leaf, first + rule.style, scanner_like(rule.banned)});

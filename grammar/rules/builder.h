@@ -37,7 +37,7 @@ class RulesBuilder {
   void add_literal(StateId from, StateId to, std::string symbols);
   /// Reports a narrowing, and adds no edge, if the vocabulary can write none of the texts.
   void add_text(StateId from, StateId to, const TextSet& texts, TextRule rule);
-  /// Another set of rules, whose leaves are numbered from `first_leaf` here.
+  /// Another set of rules, less its marks, whose leaves are numbered from `first_leaf` here.
   void add_rules(StateId from, StateId to, const Rules& other, std::uint32_t first_leaf);
 
   /// A marker's symbols, in which each control token's name is that token.

@@ -36,6 +36,7 @@ struct Edge {
     // Inside a value:
     kMoves,          ///< Rules::strings. Passes if the stepper can play them.
     kValueText,      ///< The stepper's own bytes.
+    kNumberText,     ///< The same, where they are known to be a number.
     kUnpaddedText,   ///< The same, but the first is no line break.
     kUnlessPadded,   ///< Passes unless the last byte was a line break.
     kRememberKey,    ///< The key just read, or `item` in an array.
@@ -100,6 +101,8 @@ struct Rules {
   std::vector<std::string> strings;
   std::vector<ValueSchema> schemas;  ///< For each leaf, until they are compiled.
   std::vector<Narrowing> narrowings;
+  /// Whether a terminal can take a token that has text as a whole, and not by its bytes.
+  bool names_text_tokens = false;
 
   std::size_t memory_bytes() const;
 };

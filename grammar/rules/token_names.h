@@ -20,6 +20,7 @@ class TokenNames {
   virtual const Alphabet& alphabet() const = 0;
   virtual std::size_t size() const = 0;
   virtual bool is_end(Token token) const = 0;
+  virtual bool is_control(Token token) const = 0;
   /// A token's text, or else its name.
   virtual std::string_view spelling(Token token) const = 0;
   /// The control or end token with the longest name that `text` starts with.

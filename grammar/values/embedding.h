@@ -24,6 +24,7 @@ struct Embedding {
     kAll,
   };
 
+  std::string style;  ///< Its name. The price of its markers is a part of the value's costs.
   Styled styled = Styled::kNothing;
   bool is_object = false;      ///< Whether the root can be nothing else.
   std::string key_delimiters;  ///< A raw key cannot hold these bytes.
@@ -36,6 +37,14 @@ struct Embedding {
   bool is_scanned = false;
 
   std::uint32_t most_blanks = kUnbounded;  ///< In one run of whitespace.
+
+  /// Equal only for equal embeddings. The style settles the members that this leaves out.
+  std::string key() const {
+    constexpr char kSeparator = '\xFF';  // It is not in UTF-8.
+    std::string text = style + kSeparator + std::to_string(most_blanks);
+    for (const std::string& marker : banned) text.append(1, kSeparator).append(marker);
+    return text;
+  }
 };
 
 }  // namespace maskwright::grammar

@@ -1,4 +1,4 @@
-// Turns schemas, regexes and choices into constraints for one vocabulary.
+// Turns schemas, regexes, choices and structural tags into constraints for one vocabulary.
 #pragma once
 
 #include <cstddef>
@@ -44,6 +44,10 @@ class Compiler {
 
   /// The output is one of `choices`.
   Constraint choice(std::span<const std::string> choices) const;
+
+  /// The output has the format of `tag`, which is the JSON text of one of xgrammar's structural
+  /// tags, new or legacy. Each of its schemas is cached by itself.
+  Constraint structural_tag(std::string_view tag) const;
 
   CacheStats cache_stats() const;
 

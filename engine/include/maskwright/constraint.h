@@ -1,4 +1,4 @@
-// A compiled schema, regex or choice.
+// A compiled schema, regex, choice or structural tag.
 #pragma once
 
 #include <cstddef>

@@ -6,8 +6,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "maskwright/rejection.h"
+#include "maskwright/span.h"
 #include "maskwright/vocabulary.h"
 
 namespace maskwright {
@@ -53,8 +55,12 @@ class Matcher {
   /// output, so it is for reports and not for every step.
   std::optional<Rejection> explain(TokenId token);
 
-  /// The bytes that every valid continuation starts with, up to 4,096 of them.
+  /// The bytes that every valid continuation starts with, up to 4,096 of them. In a structural tag, a
+  /// control token is its name.
   std::string forced_bytes();
+
+  /// The tags of a structural tag that the output has opened, in the order of their starts.
+  std::vector<Span> spans() const;
 
   /// Whether the output so far is complete, so that an end token is allowed.
   bool can_finish() const;

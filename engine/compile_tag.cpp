@@ -1,0 +1,54 @@
+#include "engine/compile_tag.h"
+
+#include "fsm/rules/vocabulary_names.h"
+#include "grammar/notations/structural_tag.h"
+#include "maskwright/error.h"
+
+namespace maskwright::engine {
+namespace {
+
+/// Adds up the work of several compiles, and tells another observer of each.
+class WorkTotal final : public grammar::WorkObserver {
+ public:
+  explicit WorkTotal(grammar::WorkObserver* next) : next_(next) {}
+
+  std::size_t steps() const { return steps_; }
+
+ private:
+  void on_long_compile() override {
+    if (next_ != nullptr) next_->on_long_compile();
+  }
+  void on_compile_end(std::size_t steps) noexcept override {
+    steps_ += steps;
+    if (next_ != nullptr) next_->on_compile_end(steps);
+  }
+
+  grammar::WorkObserver* next_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<fsm::RulesAutomaton> compile_tag(std::string_view tag,
+                                                 std::shared_ptr<const fsm::TokenTables> tables,
+                                                 const CompileSchema& compile_schema,
+                                                 grammar::WorkObserver* observer) {
+  WorkTotal work(observer);
+  grammar::Rules rules = grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables), &work);
+  std::vector<fsm::RulesAutomaton::Leaf> leaves;
+  for (const grammar::ValueSchema& schema : std::exchange(rules.schemas, {})) {
+    try {
+      grammar::limits::kWork.check(work.steps());
+      leaves.push_back(compile_schema(
+          schema.text, {.key_order = schema.key_order, .extra_keys = ExtraKeys::kForbid},
+          schema.embedding, &work));
+    } catch (const ConstraintError& error) {
+      throw ConstraintError(error.code(), schema.pointer + error.pointer(), error.reason());
+    }
+    for (const Narrowing& narrowing : leaves.back()->narrowings())
+      rules.narrowings.push_back({schema.pointer + narrowing.pointer, narrowing.reason});
+  }
+  return std::make_shared<fsm::RulesAutomaton>(std::move(tables), std::move(rules), std::move(leaves));
+}
+
+}  // namespace maskwright::engine

@@ -1,0 +1,22 @@
+// A structural tag to an automaton, with each of its schemas compiled and cached by itself.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "fsm/rules/automaton.h"
+
+namespace maskwright::engine {
+
+using CompileSchema = std::function<fsm::RulesAutomaton::Leaf(
+    std::string_view, const SchemaOptions&, const grammar::Embedding&, grammar::WorkObserver*)>;
+
+/// Throws ConstraintError, with a pointer into the tag. The schemas together may take the work of
+/// one compile.
+std::shared_ptr<fsm::RulesAutomaton> compile_tag(std::string_view tag,
+                                                 std::shared_ptr<const fsm::TokenTables> tables,
+                                                 const CompileSchema& compile_schema,
+                                                 grammar::WorkObserver* observer);
+
+}  // namespace maskwright::engine

@@ -1,0 +1,76 @@
+// The automaton of some rules: a structural tag, or the parts of a generated reply.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "fsm/json/automaton.h"
+#include "fsm/rules/first_bytes.h"
+#include "fsm/rules/rule_costs.h"
+
+namespace maskwright::fsm {
+
+/// The tokens that hold one of a scanner's markers whole.
+struct MarkerHolders {
+  std::vector<TokenId> texts;
+  std::vector<TokenId> controls;
+  /// Those texts, and the tokens that are broken UTF-8. Free text can go on with any other. Sorted.
+  std::vector<TokenRank> doubtful;
+};
+
+class RulesAutomaton final : public Automaton {
+ public:
+  using Leaf = std::shared_ptr<const JsonAutomaton>;
+
+  /// The rules and the leaves were built for these tables. `narrowings` in the rules includes the
+  /// leaves' own.
+  RulesAutomaton(std::shared_ptr<const TokenTables> tables, grammar::Rules rules,
+                 std::vector<Leaf> leaves,
+                 std::size_t mask_bytes = JsonAutomaton::kDefaultMaskBytes);
+
+  const TokenTables& tables() const { return *tables_; }
+  const grammar::Rules& rules() const { return rules_; }
+  std::span<const Leaf> leaves() const { return leaves_; }
+  const ByteSet& first_bytes(StateId state) const { return first_bytes_[state]; }
+  PatternMasks& masks(RuleId pattern) const { return masks_[pattern]; }
+
+  // These are worked out on first use.
+
+  /// `scanner` may be kNone.
+  const MarkerHolders& holders(std::uint32_t scanner) const;
+  std::span<const PatternCosts> pattern_costs() const;
+  const RuleCosts& costs() const;
+
+  const TokenTexts& tokens() const override { return *tables_; }
+  std::span<const Narrowing> narrowings() const override { return rules_.narrowings; }
+  std::unique_ptr<Machine> start(bool with_costs) const override;
+  Diagnosis diagnose(std::string_view text) const override;
+  Diagnosis diagnose(std::span<const TokenId> output) const override;
+
+ private:
+  struct LazyHolders {
+    std::once_flag once;
+    MarkerHolders holders;
+  };
+
+  std::size_t table_bytes() const override { return table_bytes_ + masks_.memory_bytes(); }
+  std::vector<TokenId> shortened(std::vector<TokenId> output) const override;
+
+  std::shared_ptr<const TokenTables> tables_;
+  grammar::Rules rules_;
+  std::vector<Leaf> leaves_;
+  std::vector<ByteSet> first_bytes_;
+  MaskCaches masks_;
+  mutable std::atomic<std::size_t> table_bytes_;
+
+  mutable std::vector<LazyHolders> holders_;  // The last is for no scanner.
+  mutable std::once_flag pattern_costs_once_;
+  mutable std::vector<PatternCosts> pattern_costs_;
+  mutable std::once_flag costs_once_;
+  mutable std::optional<RuleCosts> costs_;
+};
+
+}  // namespace maskwright::fsm
