@@ -77,6 +77,16 @@ nb::object to_python(const std::optional<Rejection>& rejection) {
                                   to_str(rejection->expected), to_str(rejection->message));
 }
 
+nb::dict to_python(const std::vector<Span>& spans) {
+  const nb::object type = report_type("Span");
+  nb::dict by_name;
+  for (const Span& span : spans) {
+    by_name.attr("setdefault")(to_str(span.name), nb::list())
+        .attr("append")(type(span.start, span.end, span.content_start, span.content_end, span.complete));
+  }
+  return by_name;
+}
+
 std::size_t to_count(std::int64_t value, const char* name) {
   if (value < 0) throw Error(ErrorCode::kInvalid, std::string(name) + " cannot be negative");
   return static_cast<std::size_t>(value);
@@ -184,6 +194,9 @@ void bind_matcher(nb::module_& module) {
             return nb::bytes(forced.data(), forced.size());
           },
           doc("Matcher.forced_bytes"))
+      .def(
+          "spans", [](GuardedMatcher& self) { return to_python(self->spans()); },
+          doc("Matcher.spans"))
       .def_prop_ro(
           "can_finish", [](GuardedMatcher& self) { return self->can_finish(); },
           doc("Matcher.can_finish"))
@@ -264,6 +277,7 @@ void bind_compiler(nb::module_& module) {
            "default_dialect"_a, "resources"_a, "whitespace"_a, "indent"_a, "extra_keys"_a,
            "leading_space"_a, ReleaseGil())
       .def("regex", &Compiler::regex, "pattern"_a, ReleaseGil())
+      .def("structural_tag", &Compiler::structural_tag, "tag"_a, ReleaseGil())
       .def(
           "choice",
           [](const Compiler& self, const std::vector<std::string>& choices) {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "fsm/json/json_tokens.h"
+#include "fsm/json/value_exits.h"
+#include "fsm/text/marker_index.h"
 #include "fsm/text/text_tables.h"
 #include "fsm/vocabulary/token_texts.h"
 
@@ -20,7 +22,9 @@ class TokenTables : public TokenTexts {
               const std::map<TokenId, std::string>& control_names = {})
       : TokenTexts(std::move(token_texts), std::move(end_tokens), control_names),
         json(usable),
-        text(*this, json.by_content) {}
+        text(*this, json.by_content),
+        markers(text),
+        exits(usable) {}
 
   /// The most containers that one token can open in an argument style.
   std::uint32_t most_opened_by_markers() const {
@@ -31,6 +35,8 @@ class TokenTables : public TokenTexts {
 
   const JsonTokens json;
   const TextTables text;
+  const MarkerIndex markers;
+  const ValueExits exits;
 };
 
 }  // namespace maskwright::fsm

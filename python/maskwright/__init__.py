@@ -1,8 +1,8 @@
-"""Constrained decoding: JSON Schema and regular expressions to token masks."""
+"""Constrained decoding: JSON Schema, regular expressions and structural tags to token masks."""
 
 from ._compiler import Compiler
 from ._core import BatchFiller, Constraint, Matcher, Vocabulary, __version__, apply_mask
-from ._errors import CacheStats, ConstraintError, Narrowing, Rejection
+from ._errors import CacheStats, ConstraintError, Narrowing, Rejection, Span
 
 __all__ = [
     "BatchFiller",
@@ -13,6 +13,7 @@ __all__ = [
     "Matcher",
     "Narrowing",
     "Rejection",
+    "Span",
     "Vocabulary",
     "__version__",
     "apply_mask",

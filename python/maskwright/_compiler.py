@@ -84,6 +84,16 @@ class Compiler:
             raise TypeError("choices must be a list of strings, not one string")
         return self._compiler.choice([_unicode(choice) for choice in choices])
 
+    def structural_tag(self, tag: str | bytes | Mapping[str, Any]) -> _core.Constraint:
+        """The output has the format of one of xgrammar's structural tags, new or legacy.
+
+        A tag is JSON text, a dict, or a pydantic model such as xgrammar's StructuralTag. Each of
+        its schemas is cached by itself, and is read with `extra_keys="forbid"`.
+        """
+        if hasattr(tag, "model_dump_json"):
+            tag = tag.model_dump_json(by_alias=True)
+        return self._compiler.structural_tag(_json_text(tag, "tag"))
+
 
 def _unicode(text: str) -> str:
     if not isinstance(text, str):
@@ -96,7 +106,7 @@ def _unicode(text: str) -> str:
     return text
 
 
-def _json_text(schema: Schema) -> str:
+def _json_text(schema: Schema, name: str = "schema") -> str:
     if isinstance(schema, str):
         return _unicode(schema)
     if is_type(schema):
@@ -106,9 +116,9 @@ def _json_text(schema: Schema) -> str:
             return schema.decode(json.detect_encoding(schema))
         return json.dumps(schema, allow_nan=False, default=_as_dict)
     except RecursionError as error:
-        raise ConstraintError("the schema is nested too deeply", "limit") from error
+        raise ConstraintError(f"the {name} is nested too deeply", "limit") from error
     except (TypeError, ValueError) as error:
-        raise ConstraintError(f"the schema is not JSON: {error}") from error
+        raise ConstraintError(f"the {name} is not JSON: {error}") from error
 
 
 def _as_dict(value: object) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, SupportsIndex
 
-from ._errors import CacheStats, Narrowing, Rejection
+from ._errors import CacheStats, Narrowing, Rejection, Span
 
 __version__: str
 DEFAULT_CACHE_BYTES: int
@@ -90,6 +90,7 @@ class Compiler:
         extra_keys: str,
         leading_space: bool,
     ) -> Constraint: ...
+    def structural_tag(self, tag: str) -> Constraint: ...
     def regex(self, pattern: str) -> Constraint: ...
     def choice(self, choices: Sequence[str]) -> Constraint: ...
     def cache_stats(self) -> CacheStats: ...
@@ -144,7 +145,13 @@ class Matcher:
         """Why accept() would refuse the token, if it would. It rereads the whole output."""
 
     def forced_bytes(self) -> bytes:
-        """The bytes that every valid continuation starts with, up to 4,096 of them."""
+        """The bytes that every valid continuation starts with, up to 4,096 of them.
+
+        In a structural tag, a control token is its name.
+        """
+
+    def spans(self) -> dict[str, list[Span]]:
+        """The tags of a structural tag that the output has opened, by their opening marker."""
 
     @property
     def can_finish(self) -> bool:

@@ -1,4 +1,4 @@
-"""What the library reports: errors, narrowings, rejections and statistics."""
+"""What the library reports: errors, narrowings, rejections, spans and statistics."""
 
 from typing import Literal, NamedTuple
 
@@ -36,6 +36,19 @@ class Rejection(NamedTuple):
     pointer: str
     expected: str
     message: str
+
+
+class Span(NamedTuple):
+    """Where a tag is, in bytes of the output. A control token counts as its name.
+
+    The content lies between the tag's markers. Until it is `complete`, both ends are the output's.
+    """
+
+    start: int
+    end: int
+    content_start: int
+    content_end: int
+    complete: bool
 
 
 class CacheStats(NamedTuple):
