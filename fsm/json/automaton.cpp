@@ -16,7 +16,7 @@ JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar:
 
 const Costs& JsonAutomaton::costs(Cost style_price) const {
   std::call_once(costs_once_, [&] {
-    const std::uint32_t most_opened = grammar_.styled == grammar::Embedding::Styled::kNothing
+    const std::uint32_t most_opened = grammar_.styled == grammar::Embedding::Styled::kNowhere
                                           ? tables_->json.most_opened
                                           : tables_->most_opened_by_markers();
     costs_.emplace(grammar_, tables_->trie, most_opened, style_price);

@@ -145,7 +145,7 @@ class Replay {
         } else if (add_endings(*next, first, endings)) {
           for (std::string& ending : endings) found.endings.emplace_back(first[0], ending);
         } else {
-          found.open.insert(byte);
+          found.open.insert(first[0]);
         }
       }
       stepper_.restore(mark);

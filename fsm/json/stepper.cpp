@@ -26,7 +26,7 @@ Position Stepper::start() {
   Position at;
   if (grammar_.leading_space) at.whitespace = whitespace::kBeforeRoot;
   branches_.push({.child = grammar::Grammar::kRoot});
-  push_frame(at, {.is_styled = grammar_.styled != Styled::kNothing}, branches_.size() - 1, Phase::kValue);
+  push_frame(at, {.is_styled = grammar_.styled != Styled::kNowhere}, branches_.size() - 1, Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
   return at;
 }

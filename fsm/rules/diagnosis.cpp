@@ -102,7 +102,7 @@ class Replay {
 
   std::optional<Diagnosis> of_json(const Item& item, std::string_view text) const {
     if (item.terminal.kind != Kind::kValueText ||
-        recogniser_.stepper(item).grammar().styled != grammar::Embedding::Styled::kNothing)
+        recogniser_.stepper(item).grammar().styled != grammar::Embedding::Styled::kNowhere)
       return std::nullopt;
     const RulesAutomaton& automaton = recogniser_.automaton();
     const std::size_t start = recogniser_.trails().value_start(item.trail);

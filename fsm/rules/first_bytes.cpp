@@ -69,7 +69,7 @@ class FirstBytes {
   ByteSet over_value(const Edge& edge) const {
     const grammar::ValueRule& value = rules_.values[edge.id];
     const grammar::Grammar& grammar = *leaves_[value.leaf];
-    if (grammar.is_json && grammar.styled == grammar::Embedding::Styled::kNothing)
+    if (grammar.is_json && grammar.styled == grammar::Embedding::Styled::kNowhere)
       return value_starts(grammar);
     ByteSet bytes = sets_[value.style];
     if (bytes.contains(kEndOfValue)) bytes |= sets_[edge.target];

@@ -163,7 +163,7 @@ void RulesMasker::add_value_exits(const Item& item) {
   const bool may_be_scalar = at.is_in_lexeme() || !root.strings.is_empty() || !root.words.is_empty();
   if (at.reader.pending() > 0 || (container.is_sealed() && may_be_scalar))
     return add_crossing(item);
-  const bool has_styled_root = grammar.styled != grammar::Embedding::Styled::kNothing;
+  const bool has_styled_root = grammar.styled != grammar::Embedding::Styled::kNowhere;
   const std::span<const ValueExits::Exit> exits =
       tables_.exits.from(container.depth - (has_styled_root ? 1 : 0), at.is_in_quotes());
   const ByteSet after = recogniser_.bytes_after(item);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace maskwright::fsm {
 namespace {

@@ -35,11 +35,12 @@ std::string quote(std::string_view text) {
 }
 
 std::string byte_class(const ByteSet& bytes) {
+  const auto has = [&](int byte) { return bytes.contains(static_cast<std::uint8_t>(byte)); };
   std::string ranges;
   for (int first = 0; first < 256; ++first) {
-    if (!bytes.contains(first)) continue;
+    if (!has(first)) continue;
     int last = first;
-    while (last < 255 && bytes.contains(last + 1)) ++last;
+    while (last < 255 && has(last + 1)) ++last;
     ranges += static_cast<char>(first);
     if (last > first + 1) ranges += '-';
     if (last > first) ranges += static_cast<char>(last);

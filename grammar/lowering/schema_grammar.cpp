@@ -73,7 +73,7 @@ class SchemaGrammarBuilder {
 
   Grammar build() && {
     choose_whitespace();
-    const bool is_styled = embedding_.styled != Embedding::Styled::kNothing;
+    const bool is_styled = embedding_.styled != Embedding::Styled::kNowhere;
     node_for({lowering_.root(), false, is_styled ? Styling::kAlsoContainers : Styling::kNone});
     NodeId culprit = kNone;
     try {

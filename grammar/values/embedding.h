@@ -19,13 +19,13 @@ struct Embedding {
   static constexpr std::uint32_t kLongestRepeatedKey = 64;
 
   enum class Styled : std::uint8_t {
-    kNothing,
+    kNowhere,
     kRoot,  ///< The root container. Those in it are JSON.
     kAll,
   };
 
   std::string style;  ///< Its name. The price of its markers is a part of the value's costs.
-  Styled styled = Styled::kNothing;
+  Styled styled = Styled::kNowhere;
   bool is_object = false;      ///< Whether the root can be nothing else.
   std::string key_delimiters;  ///< A raw key cannot hold these bytes.
   bool escapes_keys = false;   ///< A raw key has `&amp;` and `&quot;` for those characters.

@@ -148,7 +148,7 @@ struct Grammar {
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint32_t indent = 0;
   bool leading_space = false;
-  Embedding::Styled styled = Embedding::Styled::kNothing;
+  Embedding::Styled styled = Embedding::Styled::kNowhere;
   std::uint32_t most_blanks = kUnbounded;
   bool pads_items = false;  ///< Whether a number beneath a unique array can have trailing zeros.
   std::bitset<256> bytes;   ///< Those that the output may hold.
