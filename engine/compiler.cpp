@@ -3,6 +3,7 @@
 #include "engine/compile_tag.h"
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
+#include "engine/reply_rules.h"
 #include "grammar/lowering/schema_grammar.h"
 
 namespace maskwright {
@@ -110,6 +111,13 @@ Constraint ObservedCompiler::choice(std::span<const std::string> choices) const 
     return grammar::grammar_from_choices(choices, alphabet, observer_);
   }));
 }
+
+Constraint ObservedCompiler::reply(const ReplyParts& parts) const {
+  return Constraint(compile_reply(parts, compiler_->impl_->tables,
+                                  [](const Constraint& part) { return part.automaton_; }));
+}
+
+const fsm::TokenTexts& ObservedCompiler::tokens() const { return *compiler_->impl_->tables; }
 
 std::size_t ObservedCompiler::min_tokens(const Constraint& constraint) const {
   constraint.automaton_->witness(observer_);

@@ -12,10 +12,6 @@ struct MatcherAccess {
   static const fsm::Recipe& recipe(Matcher& matcher) { return matcher.sequence_->recipe(); }
 
   static fsm::Sequence& sequence(Matcher& matcher) { return *matcher.sequence_; }
-
-  static std::string first_forced_byte(Matcher matcher) {
-    return matcher.sequence_->forced_bytes(1);
-  }
 };
 
 }  // namespace maskwright::engine

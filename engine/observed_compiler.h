@@ -9,7 +9,13 @@
 #include "grammar/base/work_meter.h"
 #include "maskwright/compiler.h"
 
+namespace maskwright::fsm {
+struct TokenTexts;
+}
+
 namespace maskwright::engine {
+
+struct ReplyParts;
 
 /// It shares the compiler's cache, and a hit takes no work.
 class ObservedCompiler {
@@ -22,6 +28,9 @@ class ObservedCompiler {
   Constraint regex(std::string_view pattern) const;
   Constraint choice(std::span<const std::string> choices) const;
   Constraint structural_tag(std::string_view tag) const;
+  /// It is not cached: the constraints in it are, and the rest takes microseconds.
+  Constraint reply(const ReplyParts& parts) const;
+  const fsm::TokenTexts& tokens() const;
   /// The first call for a constraint searches for a short document, which is work like a compile's.
   std::size_t min_tokens(const Constraint& constraint) const;
 

@@ -56,6 +56,12 @@ void Sequence::set_tokens_left(std::size_t left) {
   witness_followed_ = needs_witness ? length() : 0;
 }
 
+void Sequence::lift_budget() {
+  budget_.reset();
+  witness_ = {};
+  has_slack_ = false;
+}
+
 /// Without a budget, the machine has no costs until they are first needed.
 void Sequence::keep_costs() {
   if (std::exchange(has_costs_, true)) return;

@@ -44,6 +44,7 @@ class Sequence {
   bool fits(std::size_t left);
   /// The invariant holds from here on if fits(left). Otherwise a mask may be empty.
   void set_tokens_left(std::size_t left);
+  void lift_budget();
 
   /// The next mask. It lasts until another is made.
   const Recipe& recipe() { return recipe(near_limit()); }

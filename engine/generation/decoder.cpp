@@ -83,19 +83,16 @@ std::size_t budget_for(const GenerationRequest& request, const Vocabulary& vocab
 
 Guide make_guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget,
                  std::size_t context) {
-  auto plot = std::make_unique<const Plot>(tokens, request);
-  if (request.on_limit == OnLimit::kTruncate) {
-    return {std::move(plot), request, kUnlimited};
-  }
-  if (const std::size_t needed = plot->cost(); budget < needed) {
-    const std::string cause = request.max_tokens < needed
+  Guide guide(tokens, request, budget);
+  if (const std::optional<std::size_t> needed = guide.budget_needed()) {
+    const std::string cause = request.max_tokens < *needed
                                   ? "max_tokens is " + std::to_string(request.max_tokens)
                                   : describe_usage(request, context);
     throw ConstraintError(ErrorCode::kBudget, "",
                           "the guarantee of a valid output needs at least " +
-                              std::to_string(needed) + " tokens, but " + cause);
+                              std::to_string(*needed) + " tokens, but " + cause);
   }
-  return {std::move(plot), request, budget};
+  return guide;
 }
 
 }  // namespace
@@ -147,7 +144,7 @@ Output Decoder::proceed() {
     return {};
   }
   take_forced();
-  while (const auto revision = landing_ ? landing_->revise(output(), guide_) : std::nullopt) {
+  while (const auto revision = landing_ ? landing_->revise(guide_) : std::nullopt) {
     apply(*revision);
     take_forced();
   }
@@ -190,7 +187,7 @@ void Decoder::take(Pick pick, bool is_forced) {
   }
   piece.forced_tokens = is_forced ? 1 : 0;
   if (landing_) {
-    landing_->hold(std::move(piece), output(), guide_);
+    landing_->hold(std::move(piece), guide_);
   } else {
     unsent_.append(std::move(piece));
   }
@@ -217,7 +214,7 @@ void Decoder::apply(const Revision& revision) {
   landing_->stop_holding();
 }
 
-/// Phases cannot go back, so they read the tokens that are kept again.
+/// A transcriber cannot go back, so the tokens that are kept are read again.
 void Decoder::take_back(std::size_t kept) {
   if (kept == output().size()) {
     return;

@@ -17,7 +17,7 @@ Output Transcriber::take(TokenId token, Guide& guide, bool is_last) {
     reason = FinishReason::kStopString;
   }
   // No stop string reaches across a section.
-  piece.text = reason || written.section ? stops_.take_all() : stops_.take_settled();
+  piece.text = reason || !written.sections.empty() ? stops_.take_all() : stops_.take_settled();
   if (reason) {
     piece.finish = Finish{*reason, token, stop.value_or("")};
   }
@@ -32,9 +32,8 @@ Output Transcriber::take(TokenId token, Guide& guide, bool is_last) {
 std::optional<std::string> Transcriber::write(const Written& written, const Guide& guide,
                                               Output& piece) {
   piece.reasoning = reasoning_.push(written.reasoning);
-  if (written.section) {
-    piece.sections.push_back(*written.section);
-    piece.sections.back().text = section_.push(written.section->text);
+  for (const SectionText& section : written.sections) {
+    piece.sections.push_back({section.number, section.kind, section_.push(section.text)});
   }
   return stops_.push(answer_.push(written.answer),
                      [&](std::size_t length) { return guide.may_end_after(length); });

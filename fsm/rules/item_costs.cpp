@@ -12,6 +12,11 @@ Cost ItemCosts::pattern_cost(const Item::Terminal& text) const {
   return automaton.pattern_costs()[automaton.rules().texts[text.rule].pattern].from(text.cursor);
 }
 
+bool ItemCosts::may_be_cut_off(const Item& item) const {
+  return item.terminal.kind == Kind::kText &&
+         recogniser_.automaton().rules().texts[item.terminal.rule].may_be_cut_off;
+}
+
 Cost ItemCosts::beyond_state(const Item& item) const {
   if (!item.is_in_value()) return 0;
   const RuleCosts::Value& value = recogniser_.costs()->value(item.value.rule);
@@ -54,7 +59,7 @@ bool ItemCosts::is_viable(const Item& item, CostLimit limit) const {
     const std::uint32_t most = recogniser_.automaton().rules().texts[at.rule].max_tokens;
     if (most != kUnbounded && at.tokens + pattern_cost(at) > most) return false;
   }
-  if (!item.is_in_value()) return !limit || around_value(item) <= *limit;
+  if (!item.is_in_value()) return !limit || may_be_cut_off(item) || around_value(item) <= *limit;
   return recogniser_.reader(item).stepper.is_viable(item.value.at, value_limit(item, limit));
 }
 
@@ -69,7 +74,7 @@ Cost ItemCosts::text_slack(const Item& item, CostLimit limit) const {
   const Item::Terminal& at = item.terminal;
   const std::uint32_t most = recogniser_.automaton().rules().texts[at.rule].max_tokens;
   const Cost own = most == kUnbounded ? kUnaffordable : Cost{most} - at.tokens - (at.is_counted ? 0 : 1);
-  return limit ? std::min(own, *limit - cost(item) + pattern_cost(at)) : own;
+  return limit && !may_be_cut_off(item) ? std::min(own, *limit - cost(item) + pattern_cost(at)) : own;
 }
 
 Cost ItemCosts::most_after_a_token(const Item& item) const {

@@ -33,6 +33,7 @@ class ItemCosts {
   /// The same from the end of the item's terminal, less what its state has.
   Cost beyond_state(const Item& item) const;
   Cost pattern_cost(const Item::Terminal& text) const;
+  bool may_be_cut_off(const Item& item) const;
 
   Recogniser& recogniser_;
 };

@@ -27,6 +27,12 @@ bool covers(const Item& a, const Item& b, const grammar::Rules& rules) {
   return a.terminal == alike && a.value == b.value;
 }
 
+MarkerScanner::State first_scan(const grammar::Rules& rules, std::uint32_t text) {
+  const grammar::TextRule& rule = rules.texts[text];
+  return rule.is_anchored ? rules.scanners[rule.banned].next(MarkerScanner::kStart, grammar::kAnchor)
+                          : MarkerScanner::kStart;
+}
+
 }  // namespace
 
 Recogniser::Recogniser(const RulesAutomaton& automaton, bool with_costs)
@@ -239,7 +245,7 @@ bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& 
   switch (edge.kind) {
     case Edge::Kind::kEmpty: return true;
     case Edge::Kind::kMark: item.trail = trails_.extend(item.trail, edge.id, offset); return true;
-    case Edge::Kind::kText: return begin({.kind = Kind::kText, .rule = edge.id});
+    case Edge::Kind::kText: return begin({.kind = Kind::kText, .rule = edge.id, .scan = first_scan(rules_, edge.id)});
     case Edge::Kind::kTrigger: return is_first_trigger(item, rules_.strings[edge.id]);
     case Edge::Kind::kValue: enter_value(item, edge, offset); return true;
     case Edge::Kind::kMoves: return reader(item).stepper.play(item.value.at, rules_.strings[edge.id]);

@@ -21,7 +21,7 @@ constexpr std::string_view kHoldsAMarker = "a string or a key holds a marker tha
 constexpr std::string_view kNotAKey = "a key cannot be written in this argument style";
 
 /// How much of a value an argument style writes.
-enum class Styling : std::uint8_t { kNone, kStrings, kAlsoContainers, kCount };
+enum class Styling : std::uint8_t { kNone, kStrings, kAlsoContainers, kOnlyAnObject, kCount };
 
 /// What a node is made from.
 struct NodeKey {
@@ -73,8 +73,7 @@ class SchemaGrammarBuilder {
 
   Grammar build() && {
     choose_whitespace();
-    const bool is_styled = embedding_.styled != Embedding::Styled::kNowhere;
-    node_for({lowering_.root(), false, is_styled ? Styling::kAlsoContainers : Styling::kNone});
+    node_for({lowering_.root(), false, root_styling()});
     NodeId culprit = kNone;
     try {
       while (grammar_.nodes.size() < keys_.size()) {
@@ -117,8 +116,12 @@ class SchemaGrammarBuilder {
     }
   }
 
+  Styling root_styling() const {
+    if (embedding_.styled == Embedding::Styled::kNowhere) return Styling::kNone;
+    return embedding_.is_object ? Styling::kOnlyAnObject : Styling::kAlsoContainers;
+  }
   bool has_raw_strings() const { return current_.styling != Styling::kNone; }
-  bool has_styled_containers() const { return current_.styling == Styling::kAlsoContainers; }
+  bool has_styled_containers() const { return current_.styling >= Styling::kAlsoContainers; }
 
   /// For a value in a container of the current node.
   NodeId node_for(ConjunctionId id, bool is_unique_item = false) {
@@ -140,7 +143,7 @@ class SchemaGrammarBuilder {
 
   Node node(const Shape& shape) {
     for (const Loss& loss : shape.losses) report(loss);
-    const bool is_object = embedding_.is_object && grammar_.nodes.empty();
+    const bool is_object = current_.styling == Styling::kOnlyAnObject;
     Node result = is_object ? Node{} : Node{strings(shape), words(shape)};
     result.has_raw_strings = has_raw_strings();
     if (!shape.arrays.empty() && !is_object && can_write("[]")) {

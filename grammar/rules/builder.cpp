@@ -178,10 +178,11 @@ std::uint32_t RulesBuilder::value(const ValueRule& rule) { return append(rules_.
 
 RulesBuilder::Dispatch RulesBuilder::add_dispatch(StateId from,
                                                   std::span<const std::string> triggers,
-                                                  std::vector<std::string> excludes) {
+                                                  std::vector<std::string> excludes, TextRule text) {
   excludes.insert(excludes.end(), triggers.begin(), triggers.end());
   Dispatch dispatch{add_state()};
-  add_text(from, dispatch.after_text, {}, {.banned = scanner(excludes)});
+  text.banned = scanner(excludes);
+  add_text(from, dispatch.after_text, {}, std::move(text));
   const StateId shared = then(dispatch.after_text, Kind::kEmpty);
   for (const std::string& trigger : triggers) {
     work_.spend(trigger.size() * excludes.size());

@@ -60,7 +60,7 @@ class RulesBuilder {
     std::vector<StateId> triggered;
   };
   Dispatch add_dispatch(StateId from, std::span<const std::string> triggers,
-                        std::vector<std::string> excludes);
+                        std::vector<std::string> excludes, TextRule text = {});
 
   /// Drops what cannot reach the final state. Throws ConstraintError if that is everything.
   Rules finish() &&;

@@ -24,6 +24,9 @@ namespace maskwright::grammar {
 
 using StateId = std::uint32_t;
 
+/// A byte that no text holds. An anchored text reads it first, and its markers start with it.
+inline constexpr char kAnchor = '\xFE';
+
 struct Edge {
   /// The comments say what `id` is an index into.
   enum class Kind : std::uint8_t {
@@ -67,11 +70,13 @@ struct Mark {
 struct TextRule {
   RuleId pattern = 0;
   std::uint32_t banned = kNone;  ///< In Rules::scanners.
+  /// If so, the banned markers count only at the start.
+  bool is_anchored = false;
   /// Of the tokens that put a byte into the text.
   std::uint32_t max_tokens = kUnbounded;
-  /// If so, the text begins and ends only between tokens, and holds none of `excluded`.
-  bool is_tokens = false;
-  std::vector<Token> excluded;  ///< Sorted.
+  bool is_tokens = false;       ///< If so, the text begins and ends only between tokens.
+  std::vector<Token> excluded;  ///< Control tokens, or any if it is tokens. Sorted.
+  bool may_be_cut_off = false;  ///< If so, a token budget need not leave room to end after it.
 };
 
 /// A schema, which is compiled and cached by itself.

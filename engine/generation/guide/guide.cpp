@@ -4,37 +4,82 @@
 #include <iterator>
 #include <utility>
 
-#include "fsm/vocabulary/token_set.h"
+#include "engine/matcher_access.h"
+#include "engine/reply_rules.h"
 
 namespace maskwright::generation {
-namespace {
 
-bool is_empty(std::span<const MaskWord> mask) {
-  return std::ranges::all_of(mask, [](MaskWord word) { return word == 0; });
+using Kind = Reply::Part::Kind;
+
+Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget)
+    : tokens_(&tokens),
+      answer_(request.constraint),
+      sections_(request.sections),
+      has_parts_(request.reasoning || !sections_.kinds.empty() || sections_.required),
+      reply_(!request.skip_special_tokens, !answer_),
+      filter_(tokens, request) {
+  const std::optional<Constraint> whole =
+      has_parts_ ? tokens.compiler().reply({request.reasoning, answer_, sections_, budget}) : answer_;
+  if (whole) matcher_ = whole->matcher();
+  if (request.on_limit != OnLimit::kTruncate) budget_ = budget;
+  if (whole && budget_ && !sequence().fits(budget)) budget_needed_ = whole->min_tokens();
+  if (request.reasoning) limit_thinking(*request.reasoning);
+  read_spans();
 }
 
-}  // namespace
+fsm::Sequence& Guide::sequence() const { return engine::MatcherAccess::sequence(matcher_.value()); }
 
-Guide::Guide(std::unique_ptr<const Plot> plot, const GenerationRequest& request, std::size_t budget)
-    : plot_(std::move(plot)),
-      tokens_(plot_->tokens),
-      phase_(first_phase(*plot_, budget)),
-      budget_(budget),
-      stop_tokens_(request.stop_token_ids),
-      banned_(request.banned_tokens),
-      allowed_(request.allowed_tokens),
-      min_tokens_(request.min_tokens),
-      ignores_eos_(request.ignore_eos) {
-  std::erase_if(stop_tokens_,
-                [&](TokenId token) { return !fsm::contains(tokens_->unconstrained(), token); });
-  for (std::vector<TokenId>* tokens : {&banned_, &allowed_}) {
-    std::ranges::sort(*tokens);
-    tokens->erase(std::ranges::unique(*tokens).begin(), tokens->end());
+bool Guide::is_in(Kind kind) const {
+  const Reply::Part* last = reply_.last_part();
+  return last != nullptr && last->kind == kind && last->is_open;
+}
+
+bool Guide::has_section() const {
+  return reply_.last_part() != nullptr && reply_.last_part()->kind == Kind::kSection;
+}
+
+void Guide::read_spans() {
+  const std::size_t size = reply_.text().size();
+  reply_.set_spans(has_parts_ ? sequence().spans()
+                              : std::vector{Span{std::string(engine::reply_spans::kAnswer), 0, 0, size, size}});
+}
+
+// Budgets.
+
+void Guide::limit_thinking(const Reasoning& reasoning) {
+  if (!budget_ && !reasoning.max_tokens) return;
+  const std::size_t least = static_cast<std::size_t>(sequence().cost()) + 1;
+  const std::size_t most = budget_.value_or(static_cast<std::size_t>(fsm::kUnaffordable));
+  const std::size_t spare = most - std::min(most, least);
+  thinking_budget_ = most - spare + std::min(spare, reasoning.max_tokens.value_or(spare / 2));
+}
+
+std::optional<std::size_t> Guide::tokens_left() const {
+  if (!is_thinking() && !is_budget_imposed_) return std::nullopt;
+  const std::optional<std::size_t> budget = is_thinking() ? thinking_budget_ : budget_;
+  return budget ? std::optional(*budget - reply_.tokens()) : std::nullopt;
+}
+
+void Guide::keep_to_budget() {
+  if (const std::optional<std::size_t> left = tokens_left()) {
+    sequence().set_tokens_left(*left);
+  } else {
+    sequence().lift_budget();
   }
 }
 
-std::size_t Guide::left() const {
-  return is_budget_imposed_ || is_thinking() ? budget_ - written_ : kUnlimited;
+void Guide::note_budget() {
+  const std::optional<std::size_t> left = tokens_left();
+  if (!left || is_free()) return;
+  if (!is_thinking()) {
+    was_answer_masked_ = was_answer_masked_ || sequence().budget_binds();
+  } else if (is_in(Kind::kThought)) {
+    was_thinking_cut_ = was_thinking_cut_ || !sequence().fits(*left - 1);
+  }
+}
+
+bool Guide::fits(std::size_t left) {
+  return is_thinking() || is_free() || sequence().fits(left);  // Thinking always has its budget.
 }
 
 void Guide::impose_budget() {
@@ -42,10 +87,114 @@ void Guide::impose_budget() {
   has_mask_ = false;
 }
 
+// Masks.
+
+const kernels::Recipe& Guide::mask() {
+  if (!std::exchange(has_mask_, true)) update_mask();
+  return mask_;
+}
+
+void Guide::update_mask() {
+  if (matcher_) {
+    keep_to_budget();
+    mask_ = sequence().recipe();
+    note_budget();
+  } else {
+    mask_.clear();
+    mask_.add({&tokens_->unconstrained()});
+    mask_.allow(tokens_->vocabulary().eos_token_ids());
+  }
+  if (is_revised_ && may_end() && (has_section() || is_free()))
+    filter_.keep_only(mask_, tokens_->vocabulary().eos_token_ids());
+  filter_.apply(mask_, reply_.tokens(), may_end());
+  if (dictated_.empty()) return;
+  std::vector<TokenId> along = tokens_->starts_of(dictated_);
+  std::ranges::copy(tokens_->starting_with(dictated_), std::back_inserter(along));
+  filter_.keep_only(mask_, along);
+}
+
+std::string Guide::forced_bytes() {
+  if (!dictated_.empty() || !matcher_) return dictated_;
+  const std::string forced = matcher_->forced_bytes();
+  return forced.substr(0, tokens_->first_name_in(forced));
+}
+
+std::optional<TokenId> Guide::forced_end() {
+  if (is_free() || !may_end()) return std::nullopt;
+  const kernels::Recipe& allowed = mask();
+  const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
+  if (filter_.allows_another(mask_, ends)) return std::nullopt;
+  return *std::ranges::find_if(ends, [&](TokenId token) { return allowed.allows(token); });
+}
+
+// Tokens.
+
+std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
+  has_mask_ = false;
+  if (tokens_->is_end(token)) return FinishReason::kEndToken;
+  if (may_end() && filter_.is_stop_token(token)) return FinishReason::kStopToken;
+  if (matcher_) keep_to_budget();
+  if (matcher_ && !matcher_->accept(token)) {
+    throw Error(ErrorCode::kInternal,
+                "the constraint refused token " + std::to_string(token) + ", which its mask allowed");
+  }
+  const std::string_view bytes = tokens_->vocabulary().bytes(token);
+  reply_.add_token(bytes.empty() ? tokens_->vocabulary().name(token) : bytes, bytes.empty());
+  read_spans();
+  reply_.write(has_parts_ ? sequence().undecided_bytes() : 0, written);
+  dictated_.erase(0, dictated_.starts_with(bytes) ? bytes.size() : dictated_.size());
+  return std::nullopt;
+}
+
+/// A stop string can begin inside a token. That token's first bytes are then fed one at a time.
+bool Guide::may_end_after(std::size_t length) const {
+  if (reply_.tokens() <= filter_.min_tokens()) return false;
+  if (!answer_) return true;
+  const std::size_t end = reply_.last_part()->start + length;
+  const std::size_t kept = reply_.token_at(end);
+  fsm::Sequence probe = sequence();
+  probe.lift_budget();
+  probe.rollback(reply_.tokens() - kept);
+  for (std::size_t at = reply_.offset_of(kept); at < end; ++at) {
+    const std::vector<TokenId> byte = tokens_->starts_of(reply_.text().substr(at, 1));
+    if (byte.empty() || !probe.accept(byte[0])) return false;
+  }
+  return probe.can_finish();
+}
+
+// Revisions.
+
+std::optional<Document> Guide::document() {
+  const Reply::Part* part = reply_.last_part();
+  if (part == nullptr || part->kind == Kind::kThought || part->start == part->end) return std::nullopt;
+  const Section* section = has_section() ? &sections_.kinds[part->section.kind] : nullptr;
+  const std::optional<Constraint> constraint = section != nullptr ? section->constraint : answer_;
+  const std::string_view closer = section != nullptr ? std::string_view(section->end) : "";
+  if (!constraint || reply_.text().size() > part->end + closer.size()) return std::nullopt;
+  Matcher own = constraint->matcher();
+  const auto* automaton =
+      dynamic_cast<const fsm::JsonAutomaton*>(&engine::MatcherAccess::sequence(own).automaton());
+  if (automaton == nullptr) return std::nullopt;
+
+  Document found{.automaton = automaton,
+                 .section = section != nullptr ? std::optional(part->section) : std::nullopt,
+                 .text = reply_.text().substr(part->start, part->end - part->start),
+                 .first_token = reply_.token_at(part->start),
+                 .reserve = tokens_->count_in(closer)};
+  found.shares_first_token = reply_.offset_of(found.first_token) < part->start;
+  for (std::size_t token = found.first_token; reply_.offset_of(token) < part->end; ++token)
+    found.starts.push_back(std::max(reply_.offset_of(token), part->start) - part->start);
+  found.starts.push_back(found.text.size());
+  if (part->is_open)
+    found.cost = std::max<fsm::Cost>(sequence().cost() - static_cast<fsm::Cost>(found.reserve), 0);
+  return found;
+}
+
 void Guide::restart() {
-  phase_ = first_phase(*plot_, budget_);
-  written_ = document_end_ = 0;
-  has_section_ = has_mask_ = false;
+  if (matcher_) matcher_->rollback(reply_.tokens());
+  reply_.clear();
+  read_spans();
+  has_mask_ = false;
   is_revised_ = true;
   dictated_.clear();
 }
@@ -53,104 +202,6 @@ void Guide::restart() {
 void Guide::dictate(std::string bytes) {
   dictated_ = std::move(bytes);
   has_mask_ = false;
-}
-
-std::optional<Document> Guide::document() {
-  std::optional<Document> document = phase_->document();
-  if (!document || document->sequence->length() == 0) return std::nullopt;
-  document->first_token = document_end_ - document->sequence->length();
-  return document;
-}
-
-const kernels::Recipe& Guide::mask() {
-  if (!has_mask_) update_mask();
-  has_mask_ = true;
-  return offer_.base;
-}
-
-void Guide::update_mask() {
-  offer_ = {};
-  phase_->offer(left(), offer_);
-  if (offer_.budget_binds && is_thinking()) {
-    was_thinking_cut_ = true;
-  } else if (offer_.budget_binds && is_limited(left())) {
-    was_answer_masked_ = true;
-  }
-  kernels::Recipe& mask = offer_.base;
-  mask.deny(offer_.denied);
-  mask.allow(offer_.allowed);
-
-  const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
-  if (phase_->may_end()) {
-    mask.allow(ends);
-    mask.allow(stop_tokens_);
-    if (is_revised_ && (has_section_ || is_free())) keep_only(ends);
-    if (ignores_eos_ || written_ < min_tokens_) hide(ends);
-    if (written_ < min_tokens_) hide(stop_tokens_);
-  } else {
-    mask.deny(ends);
-    hide(stop_tokens_);  // If they stay, they count as text.
-  }
-  hide(banned_);
-  keep_only(allowed_);
-  keep_only(dictated_tokens());
-}
-
-std::vector<TokenId> Guide::dictated_tokens() const {
-  if (dictated_.empty()) return {};
-  std::vector<TokenId> tokens = tokens_->starts_of(symbols_of_bytes(dictated_));
-  std::ranges::copy(tokens_->starting_with(dictated_), std::back_inserter(tokens));
-  return tokens;
-}
-
-void Guide::hide(std::span<const TokenId> tokens) {
-  if (!tokens.empty() && !is_empty(expand_without(tokens))) offer_.base.deny(tokens);
-}
-
-void Guide::keep_only(std::span<const TokenId> tokens) {
-  if (tokens.empty()) return;
-  const std::vector<MaskWord> legal = expand_without({});
-  const auto is_legal = [&](TokenId token) { return fsm::contains(legal, token); };
-  if (std::ranges::none_of(tokens, is_legal)) return;
-  offer_.base.clear();
-  for (const TokenId token : tokens) {
-    if (is_legal(token)) offer_.base.add(token);
-  }
-}
-
-std::vector<MaskWord> Guide::expand_without(std::span<const TokenId> tokens) const {
-  std::vector<MaskWord> words(tokens_->vocabulary().mask_words());
-  offer_.base.expand(words);
-  for (const TokenId token : tokens) fsm::take_out(words, token);
-  return words;
-}
-
-std::optional<TokenId> Guide::forced_end() {
-  if (is_free() || !phase_->may_end()) return std::nullopt;
-  const kernels::Recipe& allowed = mask();
-  const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
-  if (!is_empty(expand_without(ends))) return std::nullopt;
-  return *std::ranges::find_if(ends, [&](TokenId token) { return allowed.allows(token); });
-}
-
-std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
-  has_mask_ = false;
-  if (phase_->may_end()) {
-    if (tokens_->is_end(token)) return FinishReason::kEndToken;
-    if (std::ranges::count(stop_tokens_, token) > 0) return FinishReason::kStopToken;
-  }
-  if (std::unique_ptr<Phase> next = phase_->accept(token, left(), written))
-    phase_ = std::move(next);
-  ++written_;
-  if (written.is_in_document) document_end_ = written_;
-  has_section_ = has_section_ || written.section;
-  const std::string_view bytes = tokens_->vocabulary().bytes(token);
-  dictated_.erase(0, dictated_.starts_with(bytes) ? bytes.size() : dictated_.size());
-  return std::nullopt;
-}
-
-bool Guide::may_end_after(std::size_t length) const {
-  return written_ > min_tokens_ && phase_->may_end_after(length);
 }
 
 }  // namespace maskwright::generation

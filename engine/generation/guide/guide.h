@@ -2,24 +2,27 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
-#include "engine/generation/guide/phase.h"
+#include "engine/generation/guide/document.h"
+#include "engine/generation/guide/reply.h"
+#include "engine/generation/guide/token_filter.h"
+#include "fsm/sequence.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
 
-/// The phases of a request's output, together with its bans and limits on single tokens. Where
-/// those would leave no token, they give way.
+/// One matcher holds the whole output to the request's thinking, constraint and sections. A request
+/// that has none of those has no matcher.
 class Guide {
  public:
-  /// `budget` is at least the plot's cost, or kUnlimited. It binds only thinking, until
-  /// impose_budget().
-  Guide(std::unique_ptr<const Plot> plot, const GenerationRequest& request, std::size_t budget);
+  /// `tokens` must outlive this. `budget` binds only thinking until impose_budget(), and never under
+  /// OnLimit::kTruncate. Throws Error for markers that make no sense.
+  Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget);
+
+  /// The smallest budget that is sure to do, if the given one is not. The guide is then of no use.
+  std::optional<std::size_t> budget_needed() const { return budget_needed_; }
 
   /// The next token's mask, which is never empty. It lasts until accept().
   const kernels::Recipe& mask();
@@ -27,34 +30,36 @@ class Guide {
   /// Takes a token from the mask. Returns a reason if it ends the output.
   std::optional<FinishReason> accept(TokenId token, Written& written);
 
-  /// The bytes that every way forward begins with.
-  std::string forced_bytes() {
-    return dictated_.empty() ? phase_->forced_bytes(left()) : dictated_;
-  }
+  /// The bytes that every way forward begins with, up to a control token.
+  std::string forced_bytes();
   /// An end token, if nothing else can follow.
   std::optional<TokenId> forced_end();
 
   /// Whether a stop string may end the output after the first `length` bytes of the answer.
   bool may_end_after(std::size_t length) const;
-  void flush(Written& written) { phase_->flush(written); }
+  /// At the output's end, writes what was held back in case it began a marker.
+  void flush(Written& written) { reply_.write(0, written); }
 
-  bool is_free() const { return phase_->is_free(left()); }
-  bool may_be_cut_off() const { return !is_limited(budget_) || is_free(); }
-  bool is_thinking() const { return phase_->is_thinking(); }
+  /// Whether it is writing an answer that has no constraint.
+  bool is_free() const { return !answer_ && is_in(Reply::Part::Kind::kAnswer); }
+  bool may_be_cut_off() const { return !budget_ || is_free(); }
+  bool is_thinking() const { return reply_.is_thinking(); }
   bool was_thinking_cut() const { return was_thinking_cut_; }
   /// Whether the budget has ever masked a token outside of thinking.
   bool was_answer_masked() const { return was_answer_masked_; }
-  bool has_section() const { return has_section_; }
+  bool may_have_sections() const { return !sections_.kinds.empty(); }
+  bool has_section() const;
 
   // For a landing.
 
   /// Whether the output is sure to end within `left` more tokens. Free text can always be cut off.
-  bool fits(std::size_t left) { return phase_->fits(left); }
+  bool fits(std::size_t left);
   /// From here on, masks keep to the budget. The tokens that it leaves must fit.
   void impose_budget();
-  /// Nothing until a constraint has taken a token, and in the marker that opens a section.
+  /// The one that is being written, or that the output may end after. Nothing until it has a byte,
+  /// in the marker that opens a section, and for a structural tag.
   std::optional<Document> document();
-  bool is_between_sections() const { return has_section_ && phase_->may_end(); }
+  bool is_between_sections() const { return has_section() && may_end(); }
   /// Goes back to the start, so that the tokens which a revision keeps can be accepted again. From
   /// then on no new section may follow one: the output ends at the first chance.
   void restart();
@@ -62,31 +67,33 @@ class Guide {
   void dictate(std::string bytes);
 
  private:
-  std::size_t left() const;
+  fsm::Sequence& sequence() const;
+  bool is_in(Reply::Part::Kind kind) const;
+  bool may_end() const { return !matcher_ || matcher_->can_finish(); }
+  void limit_thinking(const Reasoning& reasoning);
+  std::optional<std::size_t> tokens_left() const;
+  void keep_to_budget();
+  void note_budget();
   void update_mask();
-  void hide(std::span<const TokenId> tokens);
-  void keep_only(std::span<const TokenId> tokens);
-  std::vector<TokenId> dictated_tokens() const;
-  std::vector<MaskWord> expand_without(std::span<const TokenId> tokens) const;
+  void read_spans();
 
-  std::unique_ptr<const Plot> plot_;
   const ModelTokens* tokens_;
-  std::unique_ptr<Phase> phase_;
-  std::size_t budget_;
+  std::optional<Constraint> answer_;
+  Sections sections_;
+  bool has_parts_;  ///< Otherwise the whole output is the answer.
+  mutable std::optional<Matcher> matcher_;
+  Reply reply_;
+  TokenFilter filter_;
+
+  std::optional<std::size_t> budget_;
+  std::optional<std::size_t> budget_needed_;
+  /// The budget while it thinks: what it may think, and the least that must follow.
+  std::optional<std::size_t> thinking_budget_;
   bool is_budget_imposed_ = false;
-  std::size_t written_ = 0;
-  std::size_t document_end_ = 0;  ///< After the last token that a constraint took.
-  bool has_section_ = false;
   bool is_revised_ = false;
   std::string dictated_;
 
-  std::vector<TokenId> stop_tokens_;
-  std::vector<TokenId> banned_;
-  std::vector<TokenId> allowed_;
-  std::size_t min_tokens_;
-  bool ignores_eos_;
-
-  Offer offer_;  ///< Its base is the mask, and points into its lists.
+  fsm::Recipe mask_;
   bool has_mask_ = false;
   bool was_thinking_cut_ = false;
   bool was_answer_masked_ = false;

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "fsm/rejection.h"
-#include "fsm/sequence.h"
 #include "fsm/vocabulary/fewest_tokens.h"
 
 namespace maskwright::generation {
@@ -19,30 +18,17 @@ std::size_t expected_tokens(fsm::Cost cost) { return 2 * static_cast<std::size_t
 
 }  // namespace
 
-std::string text_of(const Document& document) {
-  std::string text;
-  for (const TokenId token : document.sequence->tokens())
-    text += document.sequence->token_texts().texts[token];
-  return text;
-}
-
-Draft::Draft(const Document& document, std::span<const TokenId> output, std::size_t sent,
-             bool has_ended)
-    : automaton_(dynamic_cast<const fsm::JsonAutomaton&>(document.sequence->automaton())),
+Draft::Draft(const Document& document, std::size_t sent, bool has_ended)
+    : automaton_(*document.automaton),
       first_(document.first_token),
+      unsent_(std::clamp(sent, first_ + (document.shares_first_token ? 1 : 0),
+                         first_ + document.starts.size() - 1)),
       reserve_(document.reserve),
-      starts_{0},
-      text_(text_of(document)),
+      starts_(document.starts),
+      text_(document.text),
       json_(automaton_.grammar().is_json ? std::string_view(text_) : ""),
       is_whole_(has_ended || (!json_.values().empty() && json_.values()[0].is_finished())),
-      cost_(document.sequence->cost()) {
-  const std::span<const TokenId> tokens = document.sequence->tokens();
-  for (const TokenId token : tokens)
-    starts_.push_back(starts_.back() + automaton_.tables().texts[token].size());
-  // A token that also ends a section's opening marker is not the document's alone.
-  const std::size_t own = first_ + (output[first_] == tokens[0] ? 0 : 1);
-  unsent_ = std::clamp(sent, own, first_ + tokens.size());
-}
+      cost_(document.cost) {}
 
 std::vector<Cut> Draft::cuts() const { return find_cuts(automaton_, json_, offset_of(unsent_)); }
 

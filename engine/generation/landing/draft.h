@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/generation/guide/phase.h"
+#include "engine/generation/guide/document.h"
 #include "fsm/cuts.h"
 #include "grammar/json/prefix.h"
 
@@ -16,9 +16,8 @@ namespace maskwright::generation {
 /// Token positions count from the start of the output, and byte offsets from that of the document.
 class Draft {
  public:
-  /// `output` has every token so far, of which the first `sent` cannot be taken back.
-  Draft(const Document& document, std::span<const TokenId> output, std::size_t sent,
-        bool has_ended);
+  /// The first `sent` tokens of the output cannot be taken back.
+  Draft(const Document& document, std::size_t sent, bool has_ended);
   Draft(const Draft&) = delete;  // `json_` points into `text_`.
   Draft& operator=(const Draft&) = delete;
   ~Draft() = default;
@@ -70,8 +69,5 @@ class Draft {
   bool is_whole_;
   fsm::Cost cost_;
 };
-
-/// The bytes of a document's tokens.
-std::string text_of(const Document& document);
 
 }  // namespace maskwright::generation

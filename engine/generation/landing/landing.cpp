@@ -9,7 +9,6 @@
 #include "engine/generation/landing/changed_values.h"
 #include "engine/generation/landing/choose_cut.h"
 #include "engine/generation/landing/draft.h"
-#include "fsm/sequence.h"
 
 namespace maskwright::generation {
 namespace {
@@ -37,7 +36,7 @@ bool is_same_section(const std::optional<SectionText>& a, const std::optional<Se
 Landing::Landing(std::size_t budget, std::size_t room)
     : budget_(budget), longest_draft_(std::min(budget + kLookahead, room)) {}
 
-void Landing::hold(Output piece, std::span<const TokenId> output, Guide& guide) {
+void Landing::hold(Output piece, Guide& guide) {
   held_.push_back({std::move(piece)});
   if (!is_holding_ || has_ended()) {
     if (!is_holding_ || !is_over_budget()) settled_ = length();
@@ -50,19 +49,19 @@ void Landing::hold(Output piece, std::span<const TokenId> output, Guide& guide) 
     return;
   }
   held_.back().is_affordable = guide.fits(left);
-  if (guide.fits(cost_with_margin(left, 0))) settle_near_limit(output, guide);
+  if (guide.fits(cost_with_margin(left, 0))) settle_near_limit(guide);
 }
 
 /// Settles what comes before the unfinished section or item. The margin holds from here, but need
 /// not from there, so that place must be known to be affordable.
-void Landing::settle_near_limit(std::span<const TokenId> output, Guide& guide) {
+void Landing::settle_near_limit(Guide& guide) {
   std::size_t sendable = length();
   if (!section_ends_.empty() && section_ends_.back() >= settled_) {
     sendable = section_ends_.back();
   } else if (const std::optional<Document> document = guide.document()) {
     // Finding cuts rereads the document, so a long one is not asked at every token.
     if (length() % (1 + length() / kLongestHeldItem) != 0) return;
-    sendable = sendable_length(Draft(*document, output, settled_, false), length());
+    sendable = sendable_length(Draft(*document, settled_, false), length());
   }
   if (sendable > settled_ && held_[sendable - sent_ - 1].is_affordable) settled_ = sendable;
 }
@@ -87,26 +86,26 @@ std::size_t Landing::last_affordable() const {
   return std::max(settled_, sent_ + (held_.rend() - last));
 }
 
-std::optional<Revision> Landing::revise(std::span<const TokenId> output, Guide& guide) {
+std::optional<Revision> Landing::revise(Guide& guide) {
   if (!is_holding_ || held_.empty() || !is_over_budget()) return std::nullopt;
-  std::optional<Revision> revision = plan(output, guide);
+  std::optional<Revision> revision = plan(guide);
   if (revision) discarded_ += length() - revision->kept;
   return revision;
 }
 
-std::optional<Revision> Landing::plan(std::span<const TokenId> output, Guide& guide) {
+std::optional<Revision> Landing::plan(Guide& guide) {
   if (const std::optional<std::size_t> start = start_of_trailing_section()) {
     has_lost_section_ = true;
     return Revision{.kept = *start};
   }
   const std::optional<Document> document = guide.document();
-  if (!document) {  // It is in the marker that opens a section.
+  if (!document) {  // It is in a structural tag, or in the marker that opens a section.
     if (!is_full()) return std::nullopt;
     has_lost_section_ = true;
     return Revision{.kept = length(), .last_tokens = std::vector<TokenId>()};
   }
 
-  const Draft draft(*document, output, settled_, has_ended());
+  const Draft draft(*document, settled_, has_ended());
   // Only what follows a section's body shows whether the model wants another section.
   if (draft.is_whole() && !is_full()) return std::nullopt;
   const bool may_cut = cuts_ < kMostCuts && discarded_ < budget_ + 4 * kLookahead;
@@ -142,16 +141,16 @@ void Landing::report(Guide& guide, Finish& finish) const {
   }
   std::vector<std::string>& pointers = finish.steered;
   if (document && (wanted_ || cuts_ > 0)) {
-    const std::string text = text_of(*document);
+    const std::string& text = document->text;
     pointers = losses_.in(text);
-    if (wanted_ && dynamic_cast<const fsm::JsonAutomaton&>(document->sequence->automaton()).grammar().is_json) {
+    if (wanted_ && document->automaton->grammar().is_json) {
       std::ranges::move(changed_values(wanted_->text, wanted_->is_whole, text),
                         std::back_inserter(pointers));
     } else if (wanted_ && (!wanted_->is_whole || text != wanted_->text)) {
       pointers.emplace_back();
     }
   }
-  finish.steered_sections = has_lost_section_ || (!pointers.empty() && document->section);
+  finish.steered_sections = (has_lost_section_ && guide.may_have_sections()) || (!pointers.empty() && document->section);
   if (has_lost_section_) pointers.emplace_back();
   std::set<std::string> listed;
   std::erase_if(pointers,

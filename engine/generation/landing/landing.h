@@ -19,7 +19,6 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -44,7 +43,7 @@ class Landing {
   Landing(std::size_t budget, std::size_t room);
 
   /// Takes the piece of the token that `guide` has just accepted.
-  void hold(Output piece, std::span<const TokenId> output, Guide& guide);
+  void hold(Output piece, Guide& guide);
   /// Takes the pieces that no revision can change any more.
   Output release();
   /// Forgets the held tokens after the first `kept` of the output.
@@ -55,7 +54,7 @@ class Landing {
   bool has_ended() const { return !held_.empty() && held_.back().piece.finish; }
 
   /// Nothing while the draft may yet fit, or more of it is needed.
-  std::optional<Revision> revise(std::span<const TokenId> output, Guide& guide);
+  std::optional<Revision> revise(Guide& guide);
   /// The most tokens that can be kept if the budget is to bind from there.
   std::size_t last_affordable() const;
   /// From here on, every piece is released at once.
@@ -79,9 +78,9 @@ class Landing {
 
   std::size_t length() const { return sent_ + held_.size(); }
   bool is_over_budget() const { return length() + (has_ended() ? 0 : 1) > budget_; }
-  std::optional<Revision> plan(std::span<const TokenId> output, Guide& guide);
+  std::optional<Revision> plan(Guide& guide);
   std::optional<std::size_t> start_of_trailing_section() const;
-  void settle_near_limit(std::span<const TokenId> output, Guide& guide);
+  void settle_near_limit(Guide& guide);
 
   std::size_t budget_;
   std::size_t longest_draft_;

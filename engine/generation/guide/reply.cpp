@@ -1,0 +1,65 @@
+#include "engine/generation/guide/reply.h"
+
+#include <algorithm>
+
+#include "engine/reply_rules.h"
+
+namespace maskwright::generation {
+
+void Reply::add_token(std::string_view spelling, bool is_control) {
+  text_ += spelling;
+  starts_.push_back(text_.size());
+  is_control_.push_back(is_control);
+}
+
+void Reply::set_spans(std::span<const Span> spans) {
+  parts_.clear();
+  is_thinking_ = false;
+  std::size_t sections = 0;
+  for (const Span& span : spans) {
+    Part part{.start = span.start, .end = span.end, .is_open = !span.complete};
+    if (span.name == engine::reply_spans::kReasoning) {
+      is_thinking_ = part.is_open;
+      continue;
+    }
+    if (span.name == engine::reply_spans::kThought) {
+      part.kind = Part::Kind::kThought;
+    } else if (span.name != engine::reply_spans::kAnswer) {
+      part.kind = Part::Kind::kSection;
+      part.section = {sections++, std::stoul(span.name)};
+    }
+    parts_.push_back(part);
+  }
+}
+
+std::size_t Reply::token_at(std::size_t offset) const {
+  return std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1;
+}
+
+std::string Reply::bytes(std::size_t start, std::size_t end, bool keeps_names) const {
+  std::string kept;
+  for (std::size_t token = token_at(start); start < end; start = starts_[++token]) {
+    if (keeps_names || !is_control_[token])
+      kept.append(text_, start, std::min(end, starts_[token + 1]) - start);
+  }
+  return kept;
+}
+
+void Reply::write(std::size_t undecided, Written& written) {
+  const std::size_t decided = text_.size() - undecided;
+  for (const Part& part : parts_) {
+    const std::size_t start = std::max(part.start, written_);
+    const std::size_t end = std::min(part.end, decided);
+    if (part.kind == Part::Kind::kThought) {
+      written.reasoning += bytes(start, end, names_controls_);
+    } else if (part.kind == Part::Kind::kAnswer) {
+      written.answer += bytes(start, end, names_controls_ || !has_free_answer_);
+    } else if (start < end || (part.section.number == sections_begun_ && part.start < decided)) {
+      sections_begun_ = part.section.number + 1;
+      written.sections.push_back({part.section.number, part.section.kind, bytes(start, end, true)});
+    }
+  }
+  written_ = std::max(written_, decided);
+}
+
+}  // namespace maskwright::generation
