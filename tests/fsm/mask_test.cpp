@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "fsm/json/stepper.h"
 #include "fsm/vocabulary/tokenizer_file.h"
 #include "grammar/lowering/schema_grammar.h"
 #include "maskwright/error.h"
@@ -284,7 +285,8 @@ TEST(RandomWalks, NeverCostMoreThanTheBound) {
     SCOPED_TRACE(schema.describe());
     const std::optional<Subject> subject = try_compile(tables, schema);
     if (!subject) continue;
-    fsm::Stepper stepper(subject->cached->grammar(), &subject->cached->costs());
+    const auto& automaton = dynamic_cast<const fsm::JsonAutomaton&>(*subject->cached);
+    fsm::Stepper stepper(automaton.grammar(), &automaton.costs());
     fsm::Position at = stepper.start();
     for (int step = 0; step < 40 && stepper.most_after_a_token(at) < fsm::kUnaffordable; ++step) {
       const fsm::Stepper::Mark mark = stepper.mark();

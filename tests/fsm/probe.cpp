@@ -3,7 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "fsm/rejection.h"
+#include "fsm/rules/automaton.h"
+#include "fsm/rules/vocabulary_names.h"
 #include "grammar/json/document.h"
+#include "grammar/lowering/schema_grammar.h"
+#include "grammar/notations/structural_tag.h"
 #include "maskwright/error.h"
 
 namespace maskwright::test {
@@ -31,7 +36,25 @@ bool repeats_a_key(const grammar::Json& value) {
   return false;
 }
 
+std::shared_ptr<const fsm::Automaton> tag_automaton(const Tables& tables, std::string_view tag,
+                                                    std::size_t mask_bytes) {
+  grammar::Rules rules = grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables));
+  std::vector<fsm::RulesAutomaton::Leaf> leaves;
+  for (const grammar::ValueSchema& schema : rules.schemas) {
+    leaves.push_back(std::make_shared<fsm::JsonAutomaton>(
+        tables,
+        grammar::grammar_from_schema(schema.text, {.key_order = schema.key_order}, tables->alphabet,
+                                     nullptr, schema.embedding),
+        mask_bytes));
+  }
+  return std::make_shared<fsm::RulesAutomaton>(tables, std::move(rules), std::move(leaves), mask_bytes);
+}
+
 }  // namespace
+
+Subject::Subject(const Tables& tables, std::string_view structural_tag)
+    : cached(tag_automaton(tables, structural_tag, fsm::JsonAutomaton::kDefaultMaskBytes)),
+      uncached(tag_automaton(tables, structural_tag, 0)) {}
 
 Subject::Subject(const Tables& tables, const grammar::Grammar& grammar)
     : cached(std::make_shared<fsm::JsonAutomaton>(tables, grammar)),
@@ -100,7 +123,7 @@ AssertionResult Probe::check() {
   if (AssertionResult same = compare("the fast mask", fast); !same) return same;
   if (AssertionResult same = compare("with no cache", fast_mask(uncached_)); !same) return same;
 
-  if (allowed().empty() && !sequence_->can_finish()) return failure() << "a dead end";
+  if (std::ranges::all_of(fast, [](MaskWord word) { return word == 0; })) return failure() << "a dead end";
   if (fsm::contains(fast, tables_.ends[0]) != sequence_->can_finish())
     return failure() << "can_finish disagrees with the mask";
   if (budget_ && tokens_.size() >= *budget_) return failure() << "no room for the end token";
@@ -119,13 +142,15 @@ AssertionResult Probe::check_text() {
   if (!sequence_->can_finish()) {
     const std::string forced = sequence_->forced_bytes();
     for (const TokenId token : forced.empty() ? std::vector<TokenId>() : allowed()) {
-      const std::string& bytes = tables_.texts[token];
+      const std::string_view bytes = tables_.spelling(token);
       if (!bytes.starts_with(forced) && !forced.starts_with(bytes))
         return failure() << PrintToString(bytes) << " is allowed, yet " << forced << " is forced";
     }
     return AssertionSuccess();
   }
   if (!grammar::decode_utf8(text())) return failure() << "not UTF-8";
+  if (const std::optional<Rejection> rejection = fsm::explain_text(sequence_->automaton(), text()))
+    return failure() << "the whole text is rejected " << rejection->message;
   try {
     if (is_json_ && repeats_a_key(grammar::JsonDocument(text()).root()))
       return failure() << "a key repeats";
@@ -140,14 +165,14 @@ AssertionResult Probe::compare(const char* what, const TokenSet& mask) const {
   TokenId token = 0;
   while (fsm::contains(mask, token) == fsm::contains(reference_, token)) ++token;
   return failure() << what << (fsm::contains(mask, token) ? ": wrongly allows " : ": lacks ")
-                   << (token < std::ssize(tables_.texts) ? PrintToString(tables_.texts[token])
+                   << (token < std::ssize(tables_.texts) ? PrintToString(tables_.spelling(token))
                                                          : "a bit past the end");
 }
 
 AssertionResult Probe::failure() const {
   AssertionResult result = testing::AssertionFailure();
   result << "budget " << (budget_ ? std::to_string(*budget_) : "none") << ", after <";
-  for (const TokenId token : tokens_) result << tables_.texts[token] << "|";
+  for (const TokenId token : tokens_) result << tables_.spelling(token) << "|";
   return result << ">: ";
 }
 
@@ -172,6 +197,7 @@ TokenId Probe::choose(Random& random) const {
     if (taste == 0) return bytes.size() == 1 && bytes[0] > ' ';
     if (taste == 1) return bytes.find_first_of("\",[{") != std::string::npos;
     if (taste == 2) return bytes.find_first_not_of("abc\",:1") == std::string::npos;
+    if (taste == 3 && !is_json_) return bytes.find_first_of("<>") != std::string::npos || bytes.empty();
     return taste < 6 && past.find(tail + bytes) != std::string::npos;
   });
   return random.pick(liked.empty() ? all : liked);
@@ -191,7 +217,7 @@ void Probe::rollback(std::size_t count) {
 
 std::string Probe::text() const {
   std::string text;
-  for (const TokenId token : tokens_) text += tables_.texts[token];
+  for (const TokenId token : tokens_) text += tables_.spelling(token);
   return text;
 }
 

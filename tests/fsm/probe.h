@@ -17,15 +17,16 @@ namespace maskwright::test {
 using Tables = std::shared_ptr<const fsm::TokenTables>;
 using Budget = std::optional<std::size_t>;
 
-/// One grammar, with and without room to cache masks.
+/// One constraint, with and without room to cache masks.
 struct Subject {
   Subject(const Tables& tables, const grammar::Grammar& grammar);
+  Subject(const Tables& tables, std::string_view structural_tag);
 
   std::size_t min_tokens() const;
 
   std::shared_ptr<const fsm::Automaton> cached;
   std::shared_ptr<const fsm::Automaton> uncached;
-  bool is_json;
+  bool is_json = false;
 };
 
 class Probe {
