@@ -13,6 +13,8 @@ std::size_t Constraint::min_tokens() const { return automaton_->witness().size()
 
 std::size_t Constraint::mask_words() const { return automaton_->tokens().mask_words(); }
 
+std::size_t Constraint::memory_bytes() const { return automaton_->memory_bytes(); }
+
 std::span<const Narrowing> Constraint::narrowings() const { return automaton_->narrowings(); }
 
 std::optional<Rejection> Constraint::explain(std::string_view text) const {

@@ -232,6 +232,7 @@ void bind_constraint(nb::module_& module) {
           "max_tokens"_a = nb::none(), ReleaseGil(), doc("Constraint.matcher"))
       .def_prop_ro("min_tokens", &Constraint::min_tokens, ReleaseGil(),
                    doc("Constraint.min_tokens"))
+      .def_prop_ro("memory_bytes", &Constraint::memory_bytes, doc("Constraint.memory_bytes"))
       .def_prop_ro("mask_words", &Constraint::mask_words, doc("Constraint.mask_words"))
       .def(
           "explain",

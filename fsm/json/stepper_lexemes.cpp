@@ -266,12 +266,15 @@ AsciiSet Stepper::possible_bytes(const Position& at) const {
   static constexpr AsciiSet kAfterValue = AsciiSet::of(",]} \t\r\n");
   static constexpr AsciiSet kBeforeKey = AsciiSet::of("\"} \t\r\n");
   static constexpr AsciiSet kInQuotes = AsciiSet::of("\"\\");
+  static constexpr AsciiSet kBeforeValue = AsciiSet::of("\"[]{-0123456789tfn \t\r\n");
   constexpr std::uint32_t kFewTexts = 8;
   if (at.phase == Phase::kAfterValue) return kAfterValue;
   if (at.phase == Phase::kKey || at.phase == Phase::kFirstKey) return kBeforeKey;
+  if (at.phase == Phase::kValue || at.phase == Phase::kFirstItem) return kBeforeValue;
   if (!at.is_in_lexeme() || at.reader.pending() > 0) return AsciiSet::all();
 
-  AsciiSet bytes = at.phase == Phase::kInWord ? kAfterValue : kInQuotes;
+  AsciiSet bytes = at.is_in_quotes() ? kInQuotes : AsciiSet();
+  if (at.phase == Phase::kInWord && !frame(at).is_sealed()) bytes = kAfterValue;
   const auto add_next = [&](std::string_view text) {
     if (text.size() > at.bytes) bytes.insert(text[at.bytes]);
   };

@@ -335,11 +335,35 @@ Items Recogniser::step_whole(Items from, TokenId token, std::size_t offset) {
   return next;
 }
 
+/// Steps in place for as long as nothing but the item's own terminal can take a byte.
+bool Recogniser::advance_alone(Item& item, std::string_view text, std::size_t& read) {
+  Item::Terminal& at = item.terminal;
+  if (at.kind == Kind::kLiteral) {
+    const grammar::LiteralSet& literals = rules_.states[at.state].literals;
+    for (; read < text.size(); ++read, ++at.depth) {
+      const grammar::LiteralRange next = literals.narrow(at.literals, at.depth, text[read]);
+      if (next.is_empty() || literals.ends_at(next, at.depth + 1)) break;
+      at.literals = next;
+      item.value.is_after_line_break = item.is_in_value() && text[read] == '\n';
+    }
+  } else if (at.kind == Kind::kText || at.kind == Kind::kValueText) {
+    for (; read < text.size() && !(can_read(item, at.state, text[read]) && may_leave(item)); ++read) {
+      if (!advance(item, text[read])) return false;
+    }
+  }
+  return true;
+}
+
 Items Recogniser::step_token(Items from, TokenId token, std::size_t offset) {
   const std::string_view text = automaton_.tables().usable[token];
   if (text.empty()) return step_whole(from, token, offset);
   Items at = from;
-  for (std::size_t i = 0; i < text.size() && at.size > 0; ++i) at = step(at, text[i], offset + i);
+  std::size_t read = 0;
+  if (from.size == 1) {
+    at = only(items_[from.first]);
+    if (!advance_alone(items_.from(at.first)[0], text, read)) at.size = 0;
+  }
+  for (; read < text.size() && at.size > 0; ++read) at = step(at, text[read], offset + read);
   return rules_.names_text_tokens ? joined(at, step_whole(from, token, offset)) : at;
 }
 
@@ -352,6 +376,7 @@ Items Recogniser::joined(Items first, Items second) {
 }
 
 Items Recogniser::open(Items from, std::size_t offset) {
+  if (from.size == 1 && !may_leave(items_[from.first])) return only(items_[from.first]);
   Items opened{items_.size(), 0};
   const auto keep = [&](const Item& item) {
     if (item.terminal.kind != Kind::kBetween) add(item, opened);

@@ -123,6 +123,7 @@ class Recogniser {
 
   void take_symbol(Item item, std::string_view symbol, Items& into);
   bool advance_text(Item::Terminal& text, std::uint8_t byte) const;
+  bool advance_alone(Item& item, std::string_view text, std::size_t& read);
   bool advance_value(Item& item, std::uint8_t byte);
   void take_byte(const Item& item, std::uint8_t byte, Items& into);
   void take_token(const Item& item, TokenId token, Items& into);

@@ -59,7 +59,7 @@ void RulesMasker::add_tokens_after(Items items) {
   for (std::uint32_t i = open.first; i < open.first + open.size; ++i) {
     const Item item = recogniser_.item(i);
     if (item.terminal.kind == Kind::kText) {
-      add_text(item);
+      add_text(item, open);
     } else if (item.terminal.kind == Kind::kValueText) {
       add_value_text(item);
     } else {
@@ -72,9 +72,13 @@ void RulesMasker::add_tokens_after(Items items) {
 // What each kind of terminal needs.
 
 void RulesMasker::add_literal(const Item& item) {
-  const Items alone = recogniser_.only(item);
-  walk(tables_.trie, tables_.trie.root(), alone, 0);
   const Item::Terminal& at = item.terminal;
+  const Items alone = recogniser_.only(item);
+  if (at.kind == Kind::kLiteral && !limit_ && costs_.is_settled(item)) {
+    follow_literals(item, tables_.trie.root(), at.literals, 0);
+  } else {
+    walk(tables_.trie, tables_.trie.root(), alone, 0);
+  }
   if (at.kind != Kind::kLiteral) return;
   const grammar::LiteralSet& literals = automaton_.rules().states[at.state].literals;
   for (grammar::LiteralRange rest = literals.narrow(at.literals, at.depth, grammar::kTokenLead);
@@ -89,7 +93,30 @@ void RulesMasker::add_literal(const Item& item) {
   }
 }
 
-void RulesMasker::add_text(const Item& item) {
+/// As walk(), where every place in a literal is viable. An item is made only at a literal's end.
+void RulesMasker::follow_literals(const Item& item, const Node& node, grammar::LiteralRange range,
+                                  std::uint32_t read) {
+  const grammar::LiteralSet& literals = automaton_.rules().states[item.terminal.state].literals;
+  const std::uint32_t depth = item.terminal.depth + read;
+  while (!range.is_empty()) {
+    const auto byte = static_cast<std::uint8_t>(literals[range.first][depth]);
+    const grammar::LiteralRange same = literals.narrow(range, depth, byte);
+    range.first = same.end;
+    const Node* child = tables_.trie.child(node, byte);
+    if (child == nullptr) continue;
+    if (child->children == 0 || !literals.ends_at(same, depth + 1)) {
+      recipe_.allow(tables_.trie.own_tokens(*child));
+      if (child->children > 0) follow_literals(item, *child, same, read + 1);
+      continue;
+    }
+    Item last = item;
+    last.terminal.literals = same;
+    last.terminal.depth = depth;
+    visit(tables_.trie, *child, recogniser_.advance(recogniser_.only(last), byte), read + 1);
+  }
+}
+
+void RulesMasker::add_text(const Item& item, Items open) {
   const Item::Terminal& at = item.terminal;
   if (at.cursor.reader.pending() > 0) return add_unfinished_character(item);
   const grammar::TextRule& rule = automaton_.rules().texts[at.rule];
@@ -111,7 +138,18 @@ void RulesMasker::add_text(const Item& item) {
   }
   recipe_.deny(rule.excluded);
   keep_markers_out(item, true);
-  if (!is_free && !rule.is_tokens) add_crossing(item);
+  if (!is_free && !rule.is_tokens) add_crossing(item, bytes_after(item, open));
+}
+
+/// What follows padding depends on the value, and not on the padding. So it is open already.
+ByteSet RulesMasker::bytes_after(const Item& text, Items open) const {
+  if (!text.is_in_value()) return recogniser_.bytes_after(text);
+  ByteSet bytes;
+  for (std::uint32_t i = open.first; i < open.first + open.size; ++i) {
+    const Item& other = recogniser_.item(i);
+    if (other.terminal != text.terminal) bytes |= recogniser_.bytes_within(other);
+  }
+  return bytes &= recogniser_.bytes_after(text);
 }
 
 /// Few tokens start in the middle of a character, so each is tried.
@@ -162,7 +200,7 @@ void RulesMasker::add_value_exits(const Item& item) {
   const grammar::Node& root = grammar.nodes[grammar::Grammar::kRoot];
   const bool may_be_scalar = at.is_in_lexeme() || !root.strings.is_empty() || !root.words.is_empty();
   if (at.reader.pending() > 0 || (container.is_sealed() && may_be_scalar))
-    return add_crossing(item);
+    return add_crossing(item, recogniser_.bytes_after(item));
   const bool has_styled_root = grammar.styled != grammar::Embedding::Styled::kNowhere;
   const std::span<const ValueExits::Exit> exits =
       tables_.exits.from(container.depth - (has_styled_root ? 1 : 0), at.is_in_quotes());
@@ -301,8 +339,7 @@ void RulesMasker::take_subtree(const Node& node, Items open, const Item& free_te
 }
 
 /// Adds the tokens that begin in the item's terminal and end beyond it.
-void RulesMasker::add_crossing(const Item& item) {
-  const ByteSet after = recogniser_.bytes_after(item);
+void RulesMasker::add_crossing(const Item& item, const ByteSet& after) {
   if (const ByteClasses classes = after.classes(); classes != 0)
     cross_below(tables_.trie, tables_.trie.root(), item, after, classes, 0);
 }

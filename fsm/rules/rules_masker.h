@@ -36,7 +36,10 @@ class RulesMasker {
 
   // What each kind of terminal needs.
   void add_literal(const Item& item);
-  void add_text(const Item& item);
+  void follow_literals(const Item& item, const Node& node, grammar::LiteralRange range,
+                       std::uint32_t read);
+  void add_text(const Item& item, Items open);
+  ByteSet bytes_after(const Item& text, Items open) const;
   void add_unfinished_character(const Item& item);
   void add_controls(const Item& item, const Node& node, const Item& named);
   void add_value_text(const Item& item);
@@ -51,7 +54,7 @@ class RulesMasker {
   void visit(const TokenTrie& trie, const Node& node, Items items, std::size_t depth);
   void walk(const TokenTrie& trie, const Node& node, Items open, std::size_t depth);
   void take_subtree(const Node& node, Items open, const Item& free_text, std::size_t depth);
-  void add_crossing(const Item& item);
+  void add_crossing(const Item& item, const ByteSet& after);
   void cross_below(const TokenTrie& trie, const Node& node, const Item& item, const ByteSet& after,
                    ByteClasses classes_after, std::size_t depth);
 

@@ -46,7 +46,7 @@ class ByteSet {
   }
   int size() const {
     int count = 0;
-    for (const Word word : words_) count += std::popcount(word);
+    for (const Word word : words_) count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
 
@@ -69,6 +69,10 @@ class ByteSet {
 
   constexpr ByteSet& operator|=(const ByteSet& other) {
     for (unsigned i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+  constexpr ByteSet& operator&=(const ByteSet& other) {
+    for (unsigned i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
     return *this;
   }
   bool operator==(const ByteSet&) const = default;

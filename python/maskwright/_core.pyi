@@ -113,6 +113,10 @@ class Constraint:
     def mask_words(self) -> int:
         """That of the vocabulary it was compiled for."""
 
+    @property
+    def memory_bytes(self) -> int:
+        """What it holds, with the schemas of a tag. It grows as masks are cached."""
+
     def explain(self, text: str | bytes) -> Rejection | None:
         """Why `text` could not be a whole output, if it could not. Its spelling counts too."""
 

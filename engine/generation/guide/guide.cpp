@@ -79,7 +79,10 @@ void Guide::note_budget() {
 }
 
 bool Guide::fits(std::size_t left) {
-  return is_thinking() || is_free() || sequence().fits(left);  // Thinking always has its budget.
+  if (is_thinking()) return true;  // It always has its budget.
+  // Text that has begun a trigger could be cut off too, but would show half of a marker.
+  if (is_free()) return !has_parts_ || sequence().undecided_bytes() == 0;
+  return sequence().fits(left);
 }
 
 void Guide::impose_budget() {

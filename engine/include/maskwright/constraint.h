@@ -33,6 +33,9 @@ class Constraint {
   /// That of the vocabulary it was compiled for.
   std::size_t mask_words() const;
 
+  /// What it holds, with the schemas of a tag. It grows as masks are cached.
+  std::size_t memory_bytes() const;
+
   /// Empty when the constraint is enforced exactly.
   std::span<const Narrowing> narrowings() const;
 

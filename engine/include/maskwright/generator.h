@@ -116,7 +116,8 @@ struct Finish {
   std::string stop;             ///< The string that fired, for kStopString.
   bool budget_steered = false;  ///< Whether the budget changed a value, or ended the thinking.
   /// The JSON pointers of the values that the budget cut short, chose or left out. They point into
-  /// the answer, or into the last section. "" also stands for a regex, a choice or a lost section.
+  /// the answer, or into the last section. "" also stands for a regex, a choice, a structural tag
+  /// or a lost section.
   std::vector<std::string> steered;
   bool steered_sections = false;  ///< Whether the budget changed a section, or left one out.
 };
