@@ -8,7 +8,8 @@ maskwright_library(grammar
     base/error.cpp base/limits.cpp base/work_meter.cpp
     json/document.cpp json/encoding.cpp json/prefix.cpp json/slips.cpp json/text.cpp
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp
-    lowering/extra_keys.cpp lowering/lowering.cpp lowering/objects.cpp lowering/scalars.cpp
+    lowering/extra_keys.cpp lowering/lookalikes.cpp lowering/lowering.cpp lowering/objects.cpp
+    lowering/scalars.cpp
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
     lowering/unevaluated.cpp
     notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp

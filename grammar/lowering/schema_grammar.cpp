@@ -7,6 +7,7 @@
 
 #include "grammar/lowering/array_automaton.h"
 #include "grammar/lowering/extra_keys.h"
+#include "grammar/lowering/lookalikes.h"
 #include "grammar/lowering/lowering.h"
 #include "grammar/schema/reader.h"
 #include "grammar/values/embedded_text.h"
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::string_view kHoldsAMarker = "a string or a key holds a marker that is banned here";
 constexpr std::string_view kNotAKey = "a key cannot be written in this argument style";
+constexpr std::string_view kLooksLikeAnotherType =
+    "raw strings that a parser would read as another type are not generated";
 
 /// How much of a value an argument style writes.
 enum class Styling : std::uint8_t { kNone, kStrings, kAlsoContainers, kOnlyAnObject, kCount };
@@ -170,11 +173,22 @@ class SchemaGrammarBuilder {
     std::vector<std::string> texts;
     texts.reserve(shape.string_values.size());
     const Spelling spelling = has_raw_strings() ? Spelling::kBare : Spelling::kCanonical;
+    const DfaPtr misread =
+        has_raw_strings() && embedding_.has_untyped_strings ? lookalikes(shape, work_) : nullptr;
     for (const std::string_view text : shape.string_values) {
-      if (is_allowed(text)) texts.push_back(spell(text, spelling));
+      if (misread && TextSet{misread}.contains(text)) {
+        report(kLooksLikeAnotherType);
+      } else if (is_allowed(text)) {
+        texts.push_back(spell(text, spelling));
+      }
     }
     Lexemes result{literals(std::move(texts))};
-    for (const TextSet& wanted : shape.string_sets) {
+    for (TextSet wanted : shape.string_sets) {
+      if (misread && !intersection(wanted, {misread}, work_).is_empty(work_)) {
+        report(kLooksLikeAnotherType);
+        wanted.dfa = difference(wanted.dfa, misread, work_);
+        if (wanted.is_empty(work_)) continue;
+      }
       const TextSet set = embedded_.allowed(wanted, current_.is_compared);
       const bool is_free = set.dfa == any_text() && !current_.is_compared && !has_raw_strings();
       if (set.dfa != wanted.dfa && set.is_empty(work_)) {

@@ -26,6 +26,7 @@ struct TypeMarkers {
 /// A parameter is `open`, the key, `after_key`, its type's marker, the value, and `close`.
 struct Style {
   enum class Family : std::uint8_t { kJson, kXml, kGemma };
+  enum class Padding : std::uint8_t { kNone, kLineBreak, kBlanks };
 
   std::string_view name;
   Family family = Family::kXml;
@@ -37,8 +38,13 @@ struct Style {
   /// What precedes the type of an item. If empty, arrays and objects below the root are JSON.
   std::string_view open_item;
   std::string_view key_delimiters;
-  std::string_view also_banned;  ///< In strings, where `close` is not all that a parser looks for.
+  /// In strings, where `close` is not all that a parser looks for.
+  std::array<std::string_view, 2> also_banned;
+  /// Whether parsers go by a value's type marker. Otherwise they try the schema's types in turn.
+  bool tells_types = false;
   bool has_gap_after_key = false;
+  /// Around true, false and null, which some parsers compare with the text as it is.
+  Padding word_padding = Padding::kBlanks;
   bool pads_strings = false;  ///< A line break on either side of a raw string is not a part of it.
   bool escapes_keys = false;
   bool repeats_key = false;  ///< The key and `>` follow `close`.
@@ -49,6 +55,7 @@ namespace {
 using Kind = Edge::Kind;
 
 constexpr std::string_view kGemmaQuote = "<|\"|>";
+constexpr std::array kWords{"true", "false", "null"};
 /// In one run, around a parameter or a value.
 constexpr std::uint32_t kMostPadding = 64;
 
@@ -59,7 +66,8 @@ constexpr std::array kStyles{
           .after_key = ">",
           .close = "</parameter>",
           .key_delimiters = ">",
-          .also_banned = "<parameter=",
+          .also_banned = {"<parameter=", "<function="},
+          .word_padding = Style::Padding::kLineBreak,
           .pads_strings = true},
     Style{.name = "minimax_xml",
           .open = "<parameter name=\"",
@@ -71,26 +79,30 @@ constexpr std::array kStyles{
           .after_key = "\" string=\"",
           .types = TypeMarkers::of("true\">", "false\">"),
           .close = "</｜DSML｜parameter>",
-          .key_delimiters = "\""},
+          .key_delimiters = "\"",
+          .also_banned = {"｜DSML｜"}},
     Style{.name = "deepseek_v4_1_xml",
           .open = "<｜DSML｜ parameter name=\"",
           .after_key = "\" string=\"",
           .types = TypeMarkers::of("true\">", "false\">"),
           .close = "</｜DSML｜ parameter>",
-          .key_delimiters = "\""},
+          .key_delimiters = "\"",
+          .also_banned = {"｜DSML｜"}},
     Style{.name = "glm_xml",
           .open = "<arg_key>",
           .after_key = "</arg_key>",
           .types = TypeMarkers::of("<arg_value>", "<arg_value>"),
           .close = "</arg_value>",
-          .also_banned = "</arg_key>",
-          .has_gap_after_key = true},
+          .also_banned = {"</arg_key>"},
+          .has_gap_after_key = true,
+          .word_padding = Style::Padding::kNone},
     Style{.name = "kimi_k3_xml",
           .open = "<|open|>argument key=\"",
           .after_key = "\" type=\"",
           .types = {"string\"<|sep|>", "number\"<|sep|>", "boolean\"<|sep|>", "null\"<|sep|>",
                     "object\"<|sep|>", "array\"<|sep|>"},
           .close = "<|close|>argument<|sep|>",
+          .tells_types = true,
           .escapes_keys = true},
     Style{.name = "cohere_xml",
           .open = "<cofl:value name=\"",
@@ -98,6 +110,7 @@ constexpr std::array kStyles{
           .types = {"raw\">", "json\">", "json\">", "json\">", "dict\">", "list\">"},
           .close = "</cofl:value>",
           .open_item = "<cofl:value type=\"",
+          .tells_types = true,
           .escapes_keys = true},
     Style{.name = "minimax_m3_xml",
           .open = "]<]minimax[>[<",
@@ -105,12 +118,13 @@ constexpr std::array kStyles{
           .close = "]<]minimax[>[</",
           .open_item = "]<]minimax[>[<item>",
           .key_delimiters = "/>",
-          .also_banned = "]<]minimax[>[",
+          .also_banned = {"]<]minimax[>["},
           .repeats_key = true},
     Style{.name = "gemma",
           .family = Style::Family::kGemma,
           .close = kGemmaQuote,
-          .key_delimiters = "{}[],:\""},
+          .key_delimiters = "{}[],:\"",
+          .tells_types = true},
 };
 
 std::string code(Move move) { return {static_cast<char>(move)}; }
@@ -144,9 +158,14 @@ class StyleGraph {
     const StateId after_value = state();
     builder_.add_edge(pad(after_value), closer);
     add_raw_string(write(play(typed, "\""), style_.types.string), closer);
-    add_words(typed, after_value, [&](StateId from, std::string_view type) {
-      return pad(write(from, type));
-    });
+    const StateId number = write(play(typed, code(Move::kBeginNumber)), style_.types.number);
+    builder_.add_edge(read_to_end(pad(number), Kind::kNumberText), after_value);
+    const StateId after_word = state();
+    builder_.add_edge(pad_word(after_word), closer);
+    for (const std::string word : kWords) {
+      const std::string_view type = word == "null" ? style_.types.null : style_.types.boolean;
+      builder_.add_edge(write(pad_word(write(play(typed, word + code(Move::kEnd)), type)), word), after_word);
+    }
     for (const auto& [bracket, type] :
          {std::pair("{", style_.types.object), std::pair("[", style_.types.array)}) {
       const StateId opened = write(play(typed, bracket), type);
@@ -176,7 +195,9 @@ class StyleGraph {
     const StateId opened = state();
     builder_.add_edge(write(read_to_end(write(play(value, "\""), kGemmaQuote)), kGemmaQuote),
                       after_value);
-    add_words(value, after_value, [](StateId from, std::string_view /*type*/) { return from; });
+    builder_.add_edge(read_to_end(play(value, code(Move::kBeginNumber)), Kind::kNumberText), after_value);
+    for (const std::string word : kWords)
+      builder_.add_edge(write(play(value, word + code(Move::kEnd)), word), after_value);
     for (const char* bracket : {"{", "["})
       builder_.add_edge(write(play(value, bracket), bracket), opened);
     builder_.then(after_value, Kind::kLeave);
@@ -217,15 +238,11 @@ class StyleGraph {
     return style_.repeats_key ? builder_.then(from, Kind::kRememberKey) : from;
   }
 
-  /// announce(state, type's marker) returns the state at which the word itself begins.
-  template <class Announce>
-  void add_words(StateId from, StateId to, Announce announce) {
-    const TypeMarkers& types = style_.types;
-    const StateId number = announce(play(from, code(Move::kBeginNumber)), types.number);
-    builder_.add_edge(read_to_end(number, Kind::kNumberText), to);
-    for (const auto& [word, type] : {std::pair("true", types.boolean),
-                                     std::pair("false", types.boolean), std::pair("null", types.null)})
-      builder_.add_edge(write(announce(play(from, word + code(Move::kEnd)), type), word), to);
+  StateId pad_word(StateId from) {
+    if (style_.word_padding == Style::Padding::kBlanks) return pad(from);
+    const StateId to = builder_.then(from, Kind::kEmpty);
+    if (style_.word_padding == Style::Padding::kLineBreak) builder_.add_literal(from, to, "\n");
+    return to;
   }
 
   /// A parser takes off one line break at each end. So a string that has its own there is padded.
@@ -265,8 +282,11 @@ Embedding embedding_of(const Style& style) {
                       .key_delimiters = std::string(style.key_delimiters),
                       .escapes_keys = style.escapes_keys,
                       .repeats_keys = style.repeats_key,
+                      .has_untyped_strings = !style.tells_types,
                       .banned = {std::string(style.close)}};
-  if (!style.also_banned.empty()) embedding.banned.emplace_back(style.also_banned);
+  for (const std::string_view marker : style.also_banned) {
+    if (!marker.empty()) embedding.banned.emplace_back(marker);
+  }
   return embedding;
 }
 

@@ -30,6 +30,8 @@ struct Embedding {
   std::string key_delimiters;  ///< A raw key cannot hold these bytes.
   bool escapes_keys = false;   ///< A raw key has `&amp;` and `&quot;` for those characters.
   bool repeats_keys = false;
+  /// If so, a parser reads a raw string as another of the schema's types if it can.
+  bool has_untyped_strings = false;
 
   std::vector<std::string> banned;  ///< No string and no key may hold these.
   /// If so, the machine scans the value's bytes for them. The grammar then leaves a string that can

@@ -134,7 +134,7 @@ std::optional<TokenId> Guide::forced_end() {
 
 std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
   has_mask_ = false;
-  if (tokens_->is_end(token)) return FinishReason::kEndToken;
+  if (may_end() && tokens_->is_end(token)) return FinishReason::kEndToken;
   if (may_end() && filter_.is_stop_token(token)) return FinishReason::kStopToken;
   if (matcher_) keep_to_budget();
   if (matcher_ && !matcher_->accept(token)) {
@@ -146,7 +146,8 @@ std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
   read_spans();
   reply_.write(has_parts_ ? sequence().undecided_bytes() : 0, written);
   dictated_.erase(0, dictated_.starts_with(bytes) ? bytes.size() : dictated_.size());
-  return std::nullopt;
+  // An end token that gets here closes a tag, and so is a part of the text.
+  return tokens_->is_end(token) ? std::optional(FinishReason::kEndToken) : std::nullopt;
 }
 
 /// A stop string can begin inside a token. That token's first bytes are then fed one at a time.

@@ -147,6 +147,17 @@ TEST(ArgumentStyles, EnforceEveryKeyword) {
                  {R"(<|open|>argument key="a&amp;&quot;" type="number"<|sep|>null<|close|>argument<|sep|>)"});
 }
 
+TEST(ArgumentStyles, AllowNothingThatTheirParsersWouldMisread) {
+  const auto with = [](const std::string& value) { return styled("qwen_xml", R"({"properties": {"a": )" + value + "}}"); };
+  const auto p = [](const std::string& value) { return "<parameter=a>" + value + "</parameter>"; };
+  expect_outputs(with(R"({"type": "boolean"})"), {p("true"), p("\ntrue\n")}, {p(" true"), p("true\n\n")});
+  expect_outputs(with(R"({"type": ["string", "null"]})"), {p("1"), p("[")}, {p("<function=g>")});
+  const std::string large = with(R"({"type": ["string", "integer", "array"], "minimum": 10, "minItems": 1})");
+  expect_outputs(large, {p("10"), p("1a"), p("[1]")}, {p("1"), p(" +1"), p("[]")});
+  EXPECT_THAT(compile(large).narrowings(), ElementsAre(FieldsAre("/format/json_schema/properties/a", HasSubstr("another type"))));
+  EXPECT_THAT(compile(with(R"({"type": ["string", "integer", "array", "object"]})")).narrowings(), IsEmpty());
+}
+
 class ControlTokens : public ::testing::Test {
  protected:
   static constexpr TokenId kOpen = 257;
