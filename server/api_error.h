@@ -27,7 +27,7 @@ struct Problem {
   std::string message;
   std::string code;
   std::string param;                   ///< The request field at fault.
-  std::optional<std::string> pointer;  ///< Into the schema.
+  std::optional<std::string> pointer;  ///< Into the schema or the tag.
 };
 
 /// An Error that knows its reply.

@@ -1,5 +1,6 @@
 // POST /v1/chat/completions
 #include "server/common_fields.h"
+#include "server/constraint_fields.h"
 #include "server/requests.h"
 #include "server/tool_fields.h"
 #include "server/unsupported_fields.h"
@@ -62,6 +63,7 @@ ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults)
     body["messages"].fail("must not be empty");
   }
   read_tools(body, chat);
+  refuse_conflicts_with_tag(body, chat);
   read_template_variables(body, body["reasoning_effort"], chat);
   // The newer name comes last, and wins.
   for (const Field& field : {body["max_tokens"], body["max_completion_tokens"]}) {

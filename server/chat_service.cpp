@@ -9,9 +9,14 @@
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
 #include "server/instructions.h"
+#include "server/tag_thinking.h"
 
 namespace maskwright::server {
 namespace {
+
+bool has_tag(const ChatRequest& request) {
+  return std::holds_alternative<StructuralTag>(request.format);
+}
 
 /// Clients that shorten a conversation and try again look for this error's code.
 void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatRequest& request,
@@ -19,7 +24,8 @@ void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatReques
   if (prompt_tokens < context) {
     return;
   }
-  const bool shows_schema = request.show_schema && request.generation.constraint;
+  const bool shows_schema =
+      request.show_schema && request.generation.constraint && !has_tag(request);
   throw ApiError(
       {Status::kBadRequest,
        "the prompt " + takes + std::to_string(prompt_tokens) + " tokens, and the context holds " +
@@ -182,6 +188,7 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
     }
     Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
     Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
+    Result operator()(const StructuralTag& tag) const { return compiler->structural_tag(tag.text); }
 
     const engine::ObservedCompiler* compiler;
     const SchemaOptions* options;
@@ -219,6 +226,9 @@ void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn
 }
 
 void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn) {
+  if (has_tag(request)) {
+    return;  // Any calls are the tag's, and the caller reads them in the text.
+  }
   if (request.tool_choice.callable.empty()) {
     request.conversation.tools.clear();  // The model would write calls that no one reads.
     return;
@@ -258,6 +268,13 @@ void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
     return;
   }
   Prompt prompt = model_->render(request.conversation);
+  if (const auto* tag = std::get_if<StructuralTag>(&request.format);
+      tag != nullptr && leave_thinking_to_tag(tag->text, *model_, prompt) &&
+      request.thinking_tokens) {
+    throw ApiError(ErrorCode::kInvalid, "thinking_token_budget",
+                   "thinking_token_budget cannot bound thinking that the tag describes: give the "
+                   "tag's any_text a max_tokens");
+  }
   chat.prompts.push_back(std::move(prompt.tokens));
   if (prompt.reasoning) {
     prompt.reasoning->max_tokens = request.thinking_tokens;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "server/common_fields.h"
+#include "server/constraint_fields.h"
 #include "server/requests.h"
 #include "server/unsupported_fields.h"
 
@@ -41,6 +42,7 @@ ApiRequest read_completion_request(const Field& body, const RequestDefaults& def
   ApiRequest request = read_common_fields(body, defaults);
   ChatRequest& chat = request.chat;
   GenerationRequest& generation = chat.generation;
+  refuse_conflicts_with_tag(body, chat);
   chat.prompt_field = "prompt";
   chat.raw_prompts = read_prompts(body["prompt"]);
   chat.add_start_token = body["add_special_tokens"].boolean_or(true);

@@ -17,6 +17,8 @@ constexpr const char* kNestedHint =
     R"(a schema is sent as {"type": "json_schema", "json_schema": {"name": ..., "schema": ...}})";
 constexpr const char* kFlatHint =
     R"(a schema is sent as {"type": "json_schema", "name": ..., "schema": ...})";
+constexpr const char* kTagHint =
+    "a structural tag has a format, or else structures and triggers, beside its type";
 
 /// A stray member is likely a constraint in the wrong place, which must not be ignored.
 void allow_only(const Field& object, std::initializer_list<std::string_view> names,
@@ -46,6 +48,25 @@ std::string read_schema(const Field& schema) {
   return schema.json();
 }
 
+/// The compiler reads the rest, and points at what is wrong there.
+StructuralTag read_tag_format(const Field& tag) {
+  if (tag["format"]) {
+    allow_only(tag, {"type", "format"}, kTagHint);
+  } else {
+    allow_only(tag,
+               {"type", "structures", "triggers", "at_least_one", "stop_after_first", "excludes"},
+               kTagHint);
+  }
+  return {tag.json()};
+}
+
+StructuralTag read_tag_or_its_text(const Field& tag) {
+  if (!tag.is(Kind::kString) && !tag.is(Kind::kObject)) {
+    tag.fail("must be a structural tag: an object, or its JSON text");
+  }
+  return {tag.is(Kind::kString) ? tag.string() : tag.json()};
+}
+
 Format read_openai_format(const Field& format, bool is_flat) {
   const char* hint = is_flat ? kFlatHint : kNestedHint;
   const Field type_field = format["type"];
@@ -59,8 +80,12 @@ Format read_openai_format(const Field& format, bool is_flat) {
     // llama.cpp's clients put a schema here.
     return format["schema"] ? Format(JsonSchema{read_schema(format["schema"])}) : AnyJsonObject{};
   }
+  if (type == "structural_tag") {
+    return read_tag_format(format);
+  }
   if (type != "json_schema") {
-    type_field.fail(R"(must be "text", "json_object" or "json_schema")", ErrorCode::kUnsupported);
+    type_field.fail(R"(must be "text", "json_object", "json_schema" or "structural_tag")",
+                    ErrorCode::kUnsupported);
   }
   const Field wrapper = is_flat ? format : format["json_schema"];
   if (is_flat) {
@@ -87,22 +112,24 @@ void read_vllm_formats(const Field& object, const std::string& prefix, ChatReque
 }
 
 void read_structured_outputs(const Field& object, ChatRequest& request) {
-  for (const Field& field :
-       {object["grammar"], object["structural_tag"], object["whitespace_pattern"]}) {
+  for (const Field& field : {object["grammar"], object["whitespace_pattern"]}) {
     if (field && !field.is(Kind::kFalse)) {
       field.fail("is not supported", ErrorCode::kUnsupported);
     }
   }
   allow_only(object,
-             {"json", "regex", "choice", "json_object", "disable_any_whitespace",
+             {"json", "regex", "choice", "json_object", "structural_tag", "disable_any_whitespace",
               "disable_additional_properties", "disable_fallback"},
-             "give one of json, regex, choice and json_object");
+             "give one of json, regex, choice, json_object and structural_tag");
   read_vllm_formats(object, "", request);
   if (object["json_object"].boolean_or(false)) {
     set_format(object["json_object"], AnyJsonObject{}, request);
   }
+  if (const Field tag = object["structural_tag"]) {
+    set_format(tag, read_tag_or_its_text(tag), request);
+  }
   if (std::holds_alternative<FreeText>(request.format)) {
-    object.fail("must have one of json, regex, choice and json_object");
+    object.fail("must have one of json, regex, choice, json_object and structural_tag");
   }
   if (object["disable_any_whitespace"].boolean_or(false)) {
     request.schema_options.whitespace = Whitespace::kCompact;
@@ -154,6 +181,26 @@ void read_constraint_fields(const Field& body, ChatRequest& request) {
   }
   if (const Field field = body["schema_options"]) {
     read_schema_options(field, request);
+  }
+}
+
+void refuse_conflicts_with_tag(const Field& body, const ChatRequest& request) {
+  if (!std::holds_alternative<StructuralTag>(request.format)) {
+    return;
+  }
+  const std::string conflict = "cannot be used together with the tag in " + request.format_field;
+  if (!request.tool_choice.callable.empty()) {
+    body["tools"].fail(conflict +
+                       R"(, which describes the whole reply: send tool_choice "none" to show )"
+                       "the tools to the model and get its calls as text");
+  }
+  const std::string has_options = conflict + ", in which each schema has options of its own";
+  if (const Field options = body["schema_options"]; options && !options.members().empty()) {
+    options.fail(has_options);
+  }
+  if (const Field outputs = body["structured_outputs"];
+      outputs && outputs["disable_any_whitespace"].boolean_or(false)) {
+    outputs["disable_any_whitespace"].fail(has_options);
   }
 }
 

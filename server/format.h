@@ -24,6 +24,10 @@ struct Choice {
   std::vector<std::string> options;
 };
 
-using Format = std::variant<FreeText, AnyJsonObject, JsonSchema, Regex, Choice>;
+struct StructuralTag {
+  std::string text;
+};
+
+using Format = std::variant<FreeText, AnyJsonObject, JsonSchema, Regex, Choice, StructuralTag>;
 
 }  // namespace maskwright::server

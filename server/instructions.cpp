@@ -36,6 +36,9 @@ std::string describe(const Choice& choice) {
   return text;
 }
 
+/// Whoever wrote the tag has also worded the prompt for it.
+std::string describe(const StructuralTag& /*tag*/) { return ""; }
+
 }  // namespace
 
 void add_instructions(const Format& format, std::vector<ChatMessage>& messages) {

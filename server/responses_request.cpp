@@ -118,6 +118,7 @@ ApiRequest read_responses_request(const Field& body, const RequestDefaults& defa
   if (const Field text = body["text"]) {
     read_text(text, chat);
   }
+  refuse_conflicts_with_tag(body, chat);
   if (const Field field = body["max_output_tokens"]) {
     chat.generation.max_tokens = field.count(1);
   }

@@ -80,8 +80,10 @@ bool sounds_like_a_constraint(std::string_view name) {
 }
 
 [[noreturn]] void refuse_constraint(const Field& field) {
-  field.fail("is not supported: give a JSON Schema, a regex or a choice in structured_outputs",
-             ErrorCode::kUnsupported);
+  field.fail(
+      "is not supported: give a JSON Schema, a regex, a choice or a structural tag in "
+      "structured_outputs",
+      ErrorCode::kUnsupported);
 }
 
 /// Whether a name in snake_case, kebab-case or camelCase has one of the words, or its plural.

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "grammar/json/text.h"
 #include "server/api_error.h"
 #include "server/exchange.h"
 
@@ -60,6 +61,21 @@ TEST(ChatRequest, ReadsEveryResponseFormat) {
                                             {"description": "why", "schema": {}}})"))
                 .purpose,
             "why");
+}
+
+TEST(ChatRequest, ReadsAStructuralTagFromEitherField) {
+  const auto tag = [](const std::string& field) {
+    return std::get<StructuralTag>(read(field).chat.format).text;
+  };
+  for (const std::string text :
+       {R"({"type":"structural_tag","format":{"type":"any_text"}})",
+        R"({"type":"structural_tag","structures":[],"triggers":[],"at_least_one":true})"}) {
+    EXPECT_EQ(tag(R"("response_format": )" + text), text);
+    EXPECT_EQ(tag(R"("structured_outputs": {"structural_tag": )" + text + "}"), text);
+    EXPECT_EQ(
+        tag(R"("structured_outputs": {"structural_tag": )" + grammar::json_string(text) + "}"),
+        text);
+  }
 }
 
 TEST(ChatRequest, ReadsSamplingAndStops) {
@@ -146,7 +162,18 @@ TEST(ChatRequest, TakesNeutralValuesAndHarmlessFields) {
 }
 
 TEST(ChatRequest, NamesTheFieldAtFault) {
+  const std::string tag = R"("response_format": {"type": "structural_tag", "format": {}}, )";
   const std::vector<std::pair<std::string, std::string>> cases = {
+      {tag + R"("guided_regex": "a")", "guided_regex"},
+      {tag + R"("tools": [{"name": "a"}])", "tools"},
+      {tag + R"("schema_options": {"key_order": "any"})", "schema_options"},
+      {R"("structured_outputs": {"structural_tag": "{}", "disable_any_whitespace": true})",
+       "structured_outputs.disable_any_whitespace"},
+      {R"("structured_outputs": {"structural_tag": 1})", "structured_outputs.structural_tag"},
+      {R"("response_format": {"type": "structural_tag", "structural_tag": {}})",
+       "response_format.structural_tag"},
+      {R"("response_format": {"type": "structural_tag", "format": {}, "triggers": []})",
+       "response_format.triggers"},
       {R"("messages": [])", "messages"},
       {R"("messages": "hi")", "messages"},
       {R"("messages": [7])", "messages[0]"},
