@@ -43,7 +43,8 @@ std::string property_name(Text name) {
 
 class Rewriter {
  public:
-  explicit Rewriter(std::string_view pattern) : pattern_(code_points(pattern)), rest_(pattern_) {
+  explicit Rewriter(std::string_view pattern, bool dot_is_any = false)
+      : pattern_(code_points(pattern)), rest_(pattern_), dot_is_any_(dot_is_any) {
     while (!rest_.empty() && syntax_ == Verdict::kValid) piece();
     if (open_groups_ > 0) give_up(Verdict::kInvalid);
   }
@@ -60,7 +61,7 @@ class Rewriter {
     } else if (take(rest_, U"\\B")) {
       out_ += "\\B";
     } else if (take(rest_, U".")) {
-      out_ += R"([^\n\r\x{2028}\x{2029}])";
+      out_ += dot_is_any_ ? "(?s:.)" : R"([^\n\r\x{2028}\x{2029}])";
     } else if (take(rest_, U"[")) {
       bracket();
     } else if (take(rest_, U"(")) {
@@ -188,6 +189,7 @@ class Rewriter {
 
   std::u32string pattern_;
   Text rest_;
+  bool dot_is_any_;
   std::string out_;
   int open_groups_ = 0;
   bool uses_unicode_tables_ = false;
@@ -204,8 +206,11 @@ bool has_unassigned_character(std::string_view text) {
 
 struct Patterns::Compiled {
   // RE2's own search steps by bytes, and so would find \B inside a character.
-  explicit Compiled(std::string_view pattern)
-      : rewriter(pattern), regex("^(?s:.)*?(?:" + rewriter.rewriting() + ")", RE2::Quiet) {}
+  Compiled(std::string_view pattern, bool is_whole)
+      : rewriter(pattern, is_whole),
+        regex(is_whole ? "^(?:" + rewriter.rewriting() + ")$"
+                       : "^(?s:.)*?(?:" + rewriter.rewriting() + ")",
+              RE2::Quiet) {}
 
   Rewriter rewriter;
   RE2 regex;
@@ -215,9 +220,18 @@ Patterns::Patterns() = default;
 Patterns::~Patterns() = default;
 
 Verdict Patterns::search(std::string_view pattern, std::string_view text) {
-  auto entry = compiled_.find(pattern);
-  if (entry == compiled_.end()) {
-    entry = compiled_.emplace(pattern, std::make_unique<Compiled>(pattern)).first;
+  return test(pattern, text, /*is_whole=*/false);
+}
+
+Verdict Patterns::match_whole(std::string_view pattern, std::string_view text) {
+  return test(pattern, text, /*is_whole=*/true);
+}
+
+Verdict Patterns::test(std::string_view pattern, std::string_view text, bool is_whole) {
+  auto& compiled = is_whole ? whole_ : searched_;
+  auto entry = compiled.find(pattern);
+  if (entry == compiled.end()) {
+    entry = compiled.emplace(pattern, std::make_unique<Compiled>(pattern, is_whole)).first;
   }
   const auto& [rewriter, regex] = *entry->second;
   if (rewriter.syntax() != Verdict::kValid || !regex.ok() ||

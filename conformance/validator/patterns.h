@@ -20,11 +20,16 @@ class Patterns {
 
   /// Whether `pattern` matches anywhere in `text`.
   Verdict search(std::string_view pattern, std::string_view text);
+  /// Whether it matches all of `text`, with a dot that takes line breaks too, as in a tag.
+  Verdict match_whole(std::string_view pattern, std::string_view text);
 
  private:
   struct Compiled;
 
-  std::map<std::string, std::unique_ptr<Compiled>, std::less<>> compiled_;
+  Verdict test(std::string_view pattern, std::string_view text, bool is_whole);
+
+  std::map<std::string, std::unique_ptr<Compiled>, std::less<>> searched_;
+  std::map<std::string, std::unique_ptr<Compiled>, std::less<>> whole_;
 };
 
 /// Whether `text` is a pattern.
