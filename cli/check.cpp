@@ -22,11 +22,14 @@ int exit_status(const Check& check, bool strict) {
 }  // namespace
 
 int check(const CheckOptions& options) {
+  const Vocabulary vocabulary =
+      options.tokenizer ? Vocabulary::load(*options.tokenizer) : conformance::byte_vocabulary();
   std::vector<Check> checks;
   int status = 0;
   for (conformance::Case& subject :
        conformance::read_cases(conformance::list_files(options.paths), options.schema.options())) {
-    const Check& done = checks.emplace_back(conformance::check_case(std::move(subject)));
+    const Check& done =
+        checks.emplace_back(conformance::check_case(std::move(subject), vocabulary));
     status = std::max(status, exit_status(done, options.strict));
     if (!options.json) std::cout << to_text(done) << std::flush;
   }

@@ -96,13 +96,17 @@ std::vector<fs::path> input_files(const ConformOptions& options) {
   return files;
 }
 
+server::Format format_of(const Case& tested) {
+  if (tested.is_tag()) return server::StructuralTag{tested.source};
+  if (tested.is_schema()) return server::JsonSchema{tested.source};
+  return server::Regex{tested.source};
+}
+
 /// Shows the model the constraint as the server would, if there is room.
 std::vector<TokenId> prompt(const ChatModel& model, const Case& tested, std::size_t room) {
   const std::vector<ChatMessage> plain{{"user", "Make up a realistic example."}};
   std::vector<ChatMessage> instructed = plain;
-  server::add_instructions(tested.is_regex ? server::Format(server::Regex{tested.source})
-                                           : server::Format(server::JsonSchema{tested.source}),
-                           instructed);
+  server::add_instructions(format_of(tested), instructed);
   const std::vector<TokenId> tokens = model.prompt(instructed);
   return tokens.size() <= room ? tokens : model.prompt(plain);
 }

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "conformance/display.h"
 #include "conformance/files.h"
+#include "conformance/saved_tags.h"
 #include "conformance/typos.h"
 #include "grammar/json/text.h"
 #include "grammar/schema/wrappers.h"
@@ -16,15 +17,24 @@ namespace {
 
 std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
 
-server::JsonSchema read_schema(const std::filesystem::path& path) {
+void warn_of_typos(const conformance::Case& subject) {
+  for (const conformance::Warning& warning : conformance::find_typos(subject)) {
+    std::cerr << "maskwright: warning at \"" << conformance::one_line(warning.pointer)
+              << "\": " << conformance::one_line(warning.reason) << '\n';
+  }
+}
+
+server::Format read_schema_or_tag(const std::filesystem::path& path) {
   const std::string text = conformance::read_file(path);
   try {
-    grammar::Unwrapped found = grammar::unwrap(grammar::JsonDocument(text).root());
-    for (const conformance::Warning& warning : conformance::find_typos({.source = found.schema})) {
-      std::cerr << "maskwright: warning at \"" << conformance::one_line(warning.pointer)
-                << "\": " << conformance::one_line(warning.reason) << '\n';
+    const grammar::JsonDocument document(text);
+    if (std::optional<conformance::SavedTag> tag = conformance::find_tag(document.root())) {
+      warn_of_typos({.notation = conformance::Notation::kStructuralTag, .source = tag->text});
+      return server::StructuralTag{std::move(tag->text)};
     }
-    return {std::move(found.schema), std::move(found.description)};
+    grammar::Unwrapped found = grammar::unwrap(document.root());
+    warn_of_typos({.source = found.schema});
+    return server::JsonSchema{std::move(found.schema), std::move(found.description)};
   } catch (const Error& error) {
     throw Error(error.code(), path.string() + ": " + error.what());
   }
@@ -32,7 +42,7 @@ server::JsonSchema read_schema(const std::filesystem::path& path) {
 
 server::Format read_format(const GenerateOptions& options) {
   if (options.schema) {
-    return read_schema(*options.schema);
+    return read_schema_or_tag(*options.schema);
   }
   if (options.regex) {
     return server::Regex{*options.regex};

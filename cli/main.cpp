@@ -135,7 +135,8 @@ void add_batch(CLI::App& app, BatchOptions& options) {
 void add_constraint_flags(CLI::App& command, GenerateOptions& options) {
   CLI::Option_group& group = *command.add_option_group("Constraint");
   group.require_option(1);
-  group.add_option("--schema", options.schema, "A JSON Schema file")->type_name("FILE");
+  group.add_option("--schema", options.schema, "A file with a JSON Schema or a structural tag")
+      ->type_name("FILE");
   group.add_option_function<std::string>(
       "--regex", [&options](const std::string& pattern) { options.regex = pattern; },
       "A regex that the whole output matches");
@@ -201,13 +202,19 @@ void add_schema_flags(CLI::App& command, SchemaFlags& flags) {
       ->check(CLI::Range(0, int{std::numeric_limits<std::uint8_t>::max()}).description(""));
 }
 
+CLI::Option* add_tokenizer_flag(CLI::App& command, std::optional<std::filesystem::path>& path) {
+  return command.add_option("--tokenizer", path,
+                            "A tokenizer.json or its folder; the default is a token for each byte");
+}
+
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
   CLI::App& command =
       *app.add_subcommand("check", "Say whether schemas are enforced exactly, narrowed or refused");
   command
       .add_option("SCHEMA", options.paths,
-                  "Schemas, JSON Lines or folders of them; - reads standard input")
+                  "Schemas, tags, JSON Lines or folders of them; - reads standard input")
       ->required();
+  add_tokenizer_flag(command, options.tokenizer);
   command.add_flag("--json", options.json, "Print JSON");
   command.add_flag("--strict", options.strict, "Also fail on a narrowing or a warning");
   add_schema_flags(command, options.schema);
@@ -231,14 +238,12 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
   CLI::App& command =
       *app.add_subcommand("conform", "Test the masks on schemas, their instances and samples");
   command
-      .add_option("PATH", options.paths,
-                  "Schemas, JSON Lines, MaskBench or official suite files, or folders of them")
+      .add_option(
+          "PATH", options.paths,
+          "Schemas, tags, JSON Lines, MaskBench or official suite files, or folders of them")
       ->required();
   add_model_flags(command, options.model);
-  command
-      .add_option("--tokenizer", options.tokenizer,
-                  "A tokenizer.json or its folder; the default is a token for each byte")
-      ->excludes("--model");
+  add_tokenizer_flag(command, options.tokenizer)->excludes("--model");
   command.add_option("--samples", options.samples.count, "Documents to sample from each schema")
       ->check(at_least(0))
       ->capture_default_str();

@@ -1,4 +1,4 @@
-// The subcommands that examine schemas. Each returns the exit status, or throws Error.
+// The subcommands that examine schemas and tags. Each returns the exit status, or throws Error.
 #pragma once
 
 #include <cstddef>
@@ -34,6 +34,7 @@ struct SchemaFlags {
 struct CheckOptions {
   std::vector<std::filesystem::path> paths;
   SchemaFlags schema;
+  std::optional<std::filesystem::path> tokenizer;
   bool json = false;
   bool strict = false;
 };

@@ -7,7 +7,7 @@ maskwright_library(validator
   PRIVATE re2::re2)
 
 maskwright_library(conformance
-  SOURCES check.cpp corpus.cpp display.cpp files.cpp result.cpp run.cpp
+  SOURCES check.cpp corpus.cpp display.cpp files.cpp result.cpp run.cpp saved_tags.cpp
           tokens.cpp trial.cpp typos.cpp workers.cpp
           report/html.cpp report/json.cpp report/junit.cpp report/report.cpp
           report/text.cpp

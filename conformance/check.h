@@ -1,4 +1,4 @@
-// What the compiler makes of one schema.
+// What the compiler makes of one schema or tag.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "conformance/corpus.h"
 #include "conformance/typos.h"
 #include "maskwright/error.h"
+#include "maskwright/vocabulary.h"
 
 namespace maskwright::conformance {
 
@@ -38,6 +39,7 @@ struct Check {
 
 std::string_view to_string(Check::Status status);
 
-Check check_case(Case subject);
+/// The shortest document is shortest in the tokens of `vocabulary`.
+Check check_case(Case subject, const Vocabulary& vocabulary);
 
 }  // namespace maskwright::conformance

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "conformance/files.h"
+#include "conformance/saved_tags.h"
 #include "conformance/validator/exact_number.h"
 #include "engine/option_names.h"
 #include "grammar/json/encoding.h"
@@ -66,7 +67,7 @@ bool boolean(const Json& value) {
   throw Error(ErrorCode::kInvalid, "expected true or false at " + value.pointer());
 }
 
-/// A schema may be embedded as JSON or as a string of JSON.
+/// A schema or a tag may be embedded as JSON or as a string of JSON.
 std::string schema_text(const Json& schema) {
   return schema.is_string() ? std::string(schema.text) : json_text(schema);
 }
@@ -78,7 +79,7 @@ bool has_any(const Json& json, std::initializer_list<std::string_view> keys) {
 /// Whether `json` is a test case, as opposed to a schema that may be wrapped.
 bool is_case(const Json& json) {
   const bool has_labels = has_any(json, {"tests", "accept", "reject"});
-  if (constrains(json)) return has_labels && has_any(json, {"schema", "regex"});
+  if (constrains(json)) return has_labels && has_any(json, {"schema", "regex", "structural_tag"});
   return has_labels || has_any(json, {"regex"}) ||
          (has_any(json, {"options"}) && has_any(json, {"schema"}));
 }
@@ -135,13 +136,19 @@ void read_case(const Json& json, Case& out) {
     out.source = is_wrapper(*schema) ? unwrap(*schema).schema : schema_text(*schema);
   } else if (const Json* regex = json.find("regex")) {
     out.source = string(*regex);
-    out.is_regex = true;
+    out.notation = Notation::kRegex;
+  } else if (const Json* tag = json.find("structural_tag")) {
+    out.source = schema_text(*tag);
+    out.notation = Notation::kStructuralTag;
   } else {
-    throw Error(ErrorCode::kInvalid, "a test case needs 'schema' or 'regex'");
+    throw Error(ErrorCode::kInvalid, "a test case needs 'schema', 'regex' or 'structural_tag'");
   }
   const Json* options = json.find("options");
   if (options != nullptr && options->kind != Json::Kind::kNull) {
     expect(Json::Kind::kObject, *options);
+    if (out.is_tag() && options->size > 0) {
+      throw Error(ErrorCode::kInvalid, "'options' does not apply to a structural tag");
+    }
     for (const Json& option : *options) read_option(option, out.options);
   }
   for (const Json& member : json) {
@@ -161,6 +168,14 @@ void read_case(const Json& json, Case& out) {
 void read_case_or_schema(const Json& json, Case& out) {
   if (is_case(json)) {
     read_case(json, out);
+    return;
+  }
+  if (std::optional<SavedTag> tag = find_tag(json)) {
+    out.notation = Notation::kStructuralTag;
+    out.source = std::move(tag->text);
+    if (tag->pointer == json.pointer()) return;
+    out.wrapped_at = std::move(tag->pointer);
+    read_name(json, out);
     return;
   }
   grammar::Unwrapped found = unwrap(json);
@@ -240,7 +255,8 @@ class CorpusReader {
       return;
     }
     const Json& root = document->root();
-    const Json* list = is_case(root) ? nullptr : list_of_schemas(root);
+    const bool is_one = is_case(root) || (root.is_object() && find_tag(root));
+    const Json* list = is_one ? nullptr : list_of_schemas(root);
     if (list == nullptr) {
       add(1, [&](Case& out) {
         out.is_whole_file = true;

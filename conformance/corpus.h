@@ -1,7 +1,8 @@
-// Reads test cases from schema files, JSON Lines, MaskBench's files and the official suite's.
+// Reads test cases from files of schemas or tags, JSON Lines, MaskBench and the official suite.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -17,18 +18,23 @@ struct Instance {
   bool is_valid = false;
 };
 
+enum class Notation : std::uint8_t { kSchema, kRegex, kStructuralTag };
+
 /// A constraint, with the texts that it must accept and reject.
 struct Case {
   std::string file;
   std::size_t number = 1;  ///< Its line in JSON Lines, or its place in a list, from 1.
   bool is_whole_file = false;
   std::string name;
-  bool is_regex = false;
-  std::string source;      ///< The schema's text, or the regex.
-  std::string wrapped_at;  ///< The schema's pointer, if it was in a wrapper.
-  SchemaOptions options;
+  Notation notation = Notation::kSchema;
+  std::string source;      ///< The text of the schema, the regex or the tag.
+  std::string wrapped_at;  ///< Its pointer, if it was in a wrapper.
+  SchemaOptions options;   ///< A tag has its own instead.
   std::vector<Instance> instances;
   std::string error;  ///< Why it could not be read, if so.
+
+  bool is_schema() const { return notation == Notation::kSchema; }
+  bool is_tag() const { return notation == Notation::kStructuralTag; }
 };
 
 struct Selection {

@@ -1,14 +1,16 @@
 // A random walk plays the worst model. It takes any allowed token, with punctuation half the time
 // so that it leaves strings and opens containers, and its budget ranges from none to spare to
-// ample.
+// ample. Chance would never spell a tag's markers, so now and then the walk tries one whole.
 #include "conformance/trial.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <random>
+#include <set>
 
 #include "conformance/display.h"
+#include "conformance/validator/tag_formats.h"
 #include "engine/stable_hash.h"
 #include "grammar/json/text.h"
 
@@ -33,11 +35,48 @@ std::optional<TokenId> random_token(std::span<const MaskWord> mask, std::mt19937
   return static_cast<TokenId>(place * 32 + std::countr_zero(word));
 }
 
+/// The texts that lead out of a tag's free text.
+std::set<std::string> markers_of(const std::string& tag) {
+  const grammar::JsonDocument document(tag);
+  std::set<std::string> markers;
+  for (const Json* format : all_formats(document.root())) {
+    for (const char* name : {"begin", "end", "value"}) {
+      for (const Json* text : one_or_many(member(*format, name))) markers.emplace(text->text);
+    }
+    for (const Json& rule : member(*format, "rules")) {
+      if (rule.size > 0 && rule.first_child->is_string()) markers.emplace(rule.first_child->text);
+    }
+  }
+  markers.erase("");
+  return markers;
+}
+
+std::variant<Validator, TagValidator> validator_for(const Case& tested) {
+  if (tested.is_tag()) return TagValidator(tested.source);
+  if (tested.is_schema()) return Validator(tested.source, tested.options);
+  return Validator(R"({"pattern":)" + grammar::json_string("^(?:" + tested.source + ")$") + "}",
+                   tested.options);
+}
+
 }  // namespace
 
 Constraint compile(const Compiler& compiler, const Case& tested) {
-  return tested.is_regex ? compiler.regex(tested.source)
-                         : compiler.json_schema(tested.source, tested.options);
+  if (tested.is_tag()) return compiler.structural_tag(tested.source);
+  return tested.is_schema() ? compiler.json_schema(tested.source, tested.options)
+                            : compiler.regex(tested.source);
+}
+
+std::vector<Warning> find_warnings(const Case& tested, const Vocabulary& vocabulary) {
+  std::vector<Warning> warnings = find_typos(tested);
+  if (!tested.is_tag() || !is_byte_vocabulary(vocabulary)) return warnings;
+  const grammar::JsonDocument document(tested.source);
+  for (const Json* format : all_formats(document.root())) {
+    if (!format_of(*format)->is_over_tokens) continue;
+    warnings.push_back(
+        {format->pointer(), "each token is a byte here; give the model's --tokenizer"});
+    break;
+  }
+  return warnings;
 }
 
 std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sample) {
@@ -46,14 +85,11 @@ std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sa
 }
 
 SampleJudge::SampleJudge(const Case& tested)
-    : is_regex_(tested.is_regex),
-      validator_(is_regex_
-                     ? R"({"pattern":)" + grammar::json_string("^(?:" + tested.source + ")$") + "}"
-                     : tested.source,
-                 tested.options) {}
+    : notation_(tested.notation), validator_(validator_for(tested)) {}
 
 Judgement SampleJudge::judge(const std::string& text) {
-  return validator_.judge(is_regex_ ? grammar::json_string(text) : text);
+  const std::string document = notation_ == Notation::kRegex ? grammar::json_string(text) : text;
+  return std::visit([&](auto& validator) { return validator.judge(document); }, validator_);
 }
 
 void SampleJudge::judge(const std::string& sample, Result& result) {
@@ -67,11 +103,14 @@ void SampleJudge::judge(const std::string& sample, Result& result) {
 class Bench::Trial {
  public:
   Trial(const Bench& bench, const Case& tested)
-      : bench_(bench), case_(tested), mask_(bench.vocabulary_.mask_words()) {}
+      : bench_(bench),
+        case_(tested),
+        mask_(bench.vocabulary_.mask_words()),
+        punctuation_(mask_.size()) {}
 
   Result run(const SampleOptions& samples) && {
     try {
-      result_.warnings = find_typos(case_);
+      result_.warnings = find_warnings(case_, bench_.vocabulary_);
       const Stopwatch stopwatch;
       const Constraint constraint = compile(bench_.compiler_, case_);
       constraint.matcher().fill_mask(mask_);
@@ -102,7 +141,7 @@ class Bench::Trial {
     if (case_.instances.empty()) return;
     const std::optional<Constraint> in_any_order = compile_in_any_order();
     for (const Instance& instance : case_.instances) {
-      const auto tokens = bench_.tokenizer_.encode(instance.text);
+      const auto tokens = encode(instance.text);
       if (!tokens) {
         result_.worsen(Outcome::kUnjudged, "the vocabulary cannot spell an instance",
                        instance.text);
@@ -128,8 +167,13 @@ class Bench::Trial {
     }
   }
 
+  std::optional<std::vector<TokenId>> encode(std::string_view text) const {
+    return case_.is_tag() ? bench_.tokenizer_.encode_with_names(text)
+                          : bench_.tokenizer_.encode(text);
+  }
+
   std::optional<Constraint> compile_in_any_order() const {
-    if (case_.is_regex || case_.options.key_order == KeyOrder::kAny) return std::nullopt;
+    if (!case_.is_schema() || case_.options.key_order == KeyOrder::kAny) return std::nullopt;
     SchemaOptions options = case_.options;
     options.key_order = KeyOrder::kAny;
     try {
@@ -139,18 +183,24 @@ class Bench::Trial {
     }
   }
 
-  Replay feed(const Constraint& constraint, std::vector<TokenId> tokens, const Instance& instance) {
-    tokens.push_back(bench_.vocabulary_.eos_token_ids().front());
+  Replay feed(const Constraint& constraint, std::span<const TokenId> tokens,
+              const Instance& instance) {
     Matcher matcher = constraint.matcher();
-    std::size_t bytes = 0;
-    for (const TokenId token : tokens) {
+    const auto step = [&](TokenId token) {
       fill_mask(matcher);
       const bool is_allowed = allows(mask_, token);
       if (matcher.accept(token) != is_allowed) fail(Outcome::kDeadEnd, "", instance.text);
-      if (!is_allowed) return {false, bytes};
-      bytes += bench_.vocabulary_.bytes(token).size();
+      return is_allowed;
+    };
+    std::size_t bytes = 0;
+    for (const TokenId token : tokens) {
+      if (!step(token)) return {false, bytes};
+      bytes += spelling(bench_.vocabulary_, token).size();
     }
-    return {true, bytes};
+    // An end token may close a tag, and must not supply a closer that the instance lacks.
+    if (matcher.finished()) return {true, bytes};
+    if (case_.is_tag() && !matcher.can_finish()) return {false, bytes};
+    return {step(bench_.vocabulary_.eos_token_ids().front()), bytes};
   }
 
   /// The masks contradict a label. The validator hints at which of them is wrong.
@@ -167,6 +217,10 @@ class Bench::Trial {
     const std::size_t most = options.spare_tokens;
     const std::array<std::size_t, 4> spares = {most / 4, 0, most / 32, most};
     SampleJudge judge(case_);
+    for (const std::string& text :
+         case_.is_tag() ? markers_of(case_.source) : std::set<std::string>()) {
+      if (auto tokens = encode(text)) markers_.push_back(*std::move(tokens));
+    }
     for (std::size_t i = 0; i < options.count; ++i) {
       const std::size_t budget = constraint.min_tokens() + spares[i % spares.size()];
       std::mt19937_64 random(sample_seed(case_, options.seed, i));
@@ -178,24 +232,39 @@ class Bench::Trial {
 
   std::optional<std::string> walk(Matcher matcher, std::size_t budget, std::mt19937_64& random) {
     std::string document;
-    std::vector<MaskWord> punctuation(mask_.size());
+    std::span<const TokenId> marker;
     for (std::size_t used = 0; used < budget; ++used) {
+      if (marker.empty()) marker = next_marker(matcher, random);
       fill_mask(matcher);
-      std::optional<TokenId> token;
-      if (random() % 2 == 0) {
-        std::ranges::transform(mask_, bench_.punctuation_, punctuation.begin(), std::bit_and());
-        token = random_token(punctuation, random);
-      }
-      if (!token) token = random_token(mask_, random);
-      if (!token || !matcher.accept(*token)) {
+      const std::optional<TokenId> token = marker.empty() ? next_token(random) : marker.front();
+      marker = marker.subspan(marker.empty() ? 0 : 1);
+      const bool was_complete = matcher.can_finish();
+      if (!token || !allows(mask_, *token) || !matcher.accept(*token)) {
         fail(Outcome::kDeadEnd, "", document);
         return std::nullopt;
       }
+      // An end token is a part of the output only where it closes a tag.
+      if (!matcher.finished() || !was_complete) document += spelling(bench_.vocabulary_, *token);
       if (matcher.finished()) return document;
-      document += bench_.vocabulary_.bytes(*token);
     }
     fail(Outcome::kOverBudget, "", document);
     return std::nullopt;
+  }
+
+  /// Most often empty.
+  std::span<const TokenId> next_marker(Matcher& matcher, std::mt19937_64& random) const {
+    if (markers_.empty() || random() % 4 != 0) return {};
+    const std::vector<TokenId>& marker = markers_[random() % markers_.size()];
+    if (matcher.validate(marker) < marker.size()) return {};
+    return marker;
+  }
+
+  std::optional<TokenId> next_token(std::mt19937_64& random) {
+    if (random() % 2 == 0) {
+      std::ranges::transform(mask_, bench_.punctuation_, punctuation_.begin(), std::bit_and());
+      if (const std::optional<TokenId> token = random_token(punctuation_, random)) return token;
+    }
+    return random_token(mask_, random);
   }
 
   void fill_mask(Matcher& matcher) {
@@ -211,6 +280,8 @@ class Bench::Trial {
   const Bench& bench_;
   const Case& case_;
   std::vector<MaskWord> mask_;
+  std::vector<MaskWord> punctuation_;  ///< What the mask allows of it.
+  std::vector<std::vector<TokenId>> markers_;
   Result result_;
 };
 

@@ -7,7 +7,9 @@
 
 #include "conformance/validator/evaluator.h"
 #include "conformance/validator/formats.h"
+#include "conformance/validator/tag_formats.h"
 #include "conformance/validator/text.h"
+#include "grammar/json/text.h"
 #include "grammar/schema/wrappers.h"
 
 namespace maskwright::conformance {
@@ -118,7 +120,10 @@ class TypoFinder {
 
  private:
   void check_root(const Json& root) {
-    if (root.size > 0 && root.is_object() && !constrains(root)) {
+    const std::string_view type = conformance::member(root, "type").text;
+    if (format_named(type) != nullptr) {
+      warn(root, R"(if this is a format, it belongs in {"type": "structural_tag", "format": ...})");
+    } else if (root.size > 0 && root.is_object() && !constrains(root)) {
       warn(root, "no keyword here constrains anything, so any JSON is valid");
     } else if (const Json* member = schema_member(root); member != nullptr && constrains(*member)) {
       warn(*member, "ignored: the keywords beside it make the root the schema, not a wrapper");
@@ -196,10 +201,37 @@ class TypoFinder {
   std::vector<Warning> warnings_;
 };
 
+void check_members(const Json& format, std::vector<Warning>& warnings) {
+  const Names& known = format_of(format)->members;
+  for (const Json& each : format) {
+    if (each.kind == Json::Kind::kNull || each.key == "type" || is_ignored_on_purpose(each.key) ||
+        std::ranges::count(known, each.key) > 0) {
+      continue;
+    }
+    const std::optional<std::string> meant = likely_meaning(each.key, known);
+    warnings.push_back({each.pointer(), "ignored: this format has no such member" +
+                                            (meant ? "; did you mean '" + *meant + "'?" : "")});
+  }
+}
+
+std::vector<Warning> find_typos_in_tag(const Json& tag) {
+  std::vector<Warning> warnings;
+  for (const Json* format : all_formats(tag)) {
+    check_members(*format, warnings);
+    const Json& schema = schema_of(*format);
+    if (!schema.is_object() || is_wrapper(schema)) continue;
+    for (const Warning& warning : TypoFinder(grammar::json_text(schema), {}).find()) {
+      warnings.push_back({schema.pointer() + warning.pointer, warning.reason});
+    }
+  }
+  return warnings;
+}
+
 }  // namespace
 
 std::vector<Warning> find_typos(const Case& subject) {
-  if (subject.is_regex) return {};
+  if (subject.is_tag()) return find_typos_in_tag(grammar::JsonDocument(subject.source).root());
+  if (!subject.is_schema()) return {};
   return TypoFinder(subject.source, subject.options).find();
 }
 

@@ -1,4 +1,4 @@
-// Finds what a schema's author probably meant to have an effect, and has none.
+// Finds what the author of a schema or a tag probably meant to have an effect, and has none.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ struct Warning {
   std::string reason;
 };
 
-/// A regex has none. Throws ConstraintError if the schema is not JSON.
+/// A regex has none. Throws ConstraintError if the schema or the tag is not JSON.
 std::vector<Warning> find_typos(const Case& subject);
 
 }  // namespace maskwright::conformance

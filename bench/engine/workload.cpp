@@ -49,7 +49,7 @@ const std::vector<Sample>& Workload::samples() {
   const Compiler compiler(vocabulary_, 0);
   const std::vector files = conformance::list_files({&corpus_, 1});
   for (const conformance::Case& found : conformance::read_cases(files, {}, {.shards = every_})) {
-    if (!found.error.empty() || found.is_regex) continue;
+    if (!found.error.empty() || !found.is_schema()) continue;
     Sample sample{found.source, found.options};
     try {
       const Constraint constraint = sample.compile(compiler);

@@ -187,7 +187,8 @@ void write_failure(std::ostream& out, const Report& report, std::size_t i, bool 
   };
   entry("Reproduce", report.command(tested));
   if (result.document) entry("Document", *result.document);
-  if (!tested.source.empty()) entry(tested.is_regex ? "Regex" : "Schema", tested.source);
+  const char* notation = tested.is_schema() ? "Schema" : tested.is_tag() ? "Tag" : "Regex";
+  if (!tested.source.empty()) entry(notation, tested.source);
   for (const Narrowing& narrowing : result.narrowings) {
     entry("Narrowed", narrowing.pointer + ": " + narrowing.reason);
   }

@@ -36,9 +36,13 @@ void read_notes(const Tree& list, std::vector<Note>& all) {
 }
 
 Tree fields(const Case& subject) {
+  const char* notation = subject.is_schema() ? "schema"
+                         : subject.is_tag()  ? "structural_tag"
+                                             : "regex";
   return {{"file", subject.file},
           {"case", subject.number},
           {"name", subject.name},
+          {"notation", subject.error.empty() ? Tree(notation) : Tree()},
           {"wrapped_at", subject.wrapped_at}};
 }
 

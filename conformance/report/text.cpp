@@ -61,14 +61,16 @@ std::string to_text(const Check& check) {
   std::string out = one_line(title(subject), kMostBytesInALine) + ": " +
                     std::string(to_string(check.status)) + "\n";
   if (!subject.error.empty()) out += "  " + one_line(subject.error) + "\n";
-  if (!subject.wrapped_at.empty())
-    out += "  the schema is at " + one_line(subject.wrapped_at) + "\n";
+  if (!subject.wrapped_at.empty()) {
+    out += (subject.is_tag() ? "  the tag is at " : "  the schema is at ") +
+           one_line(subject.wrapped_at) + "\n";
+  }
   if (check.refusal) out += note_line(to_string(check.refusal->code), *check.refusal);
   for (const Narrowing& narrowing : check.narrowings) out += note_line("narrowed", narrowing);
   for (const Warning& warning : check.warnings) out += note_line("warning", warning);
   if (check.shortest) {  // Only an indent puts line breaks in JSON.
     out += "  shortest document: " +
-           (subject.is_regex ? one_line : printable)(*check.shortest, kWhole) + "\n";
+           (subject.is_schema() ? printable : one_line)(*check.shortest, kWhole) + "\n";
   }
   return out;
 }

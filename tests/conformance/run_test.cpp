@@ -66,7 +66,7 @@ TEST(SampleJudge, KeepsTheFirstInvalidSample) {
 TEST(SampleJudge, HoldsTheWholeSampleToARegex) {
   const auto outcome = [](const char* sample) {
     Result result;
-    SampleJudge({.is_regex = true, .source = "a|b"}).judge(sample, result);
+    SampleJudge({.notation = Notation::kRegex, .source = "a|b"}).judge(sample, result);
     return result.outcome;
   };
   EXPECT_EQ(outcome("b"), Outcome::kPass);

@@ -16,7 +16,7 @@ TEST(ReportedFaults, AreAbsent) {
     SCOPED_TRACE(test.name);
     ASSERT_FALSE(test.instances.empty()) << test.error;
     const auto replay = [&] {
-      const Constraint constraint = test.is_regex
+      const Constraint constraint = test.notation == conformance::Notation::kRegex
                                         ? byte_compiler().regex(test.source)
                                         : byte_compiler().json_schema(test.source, test.options);
       for (const conformance::Instance& instance : test.instances)
