@@ -21,7 +21,10 @@ struct mw_compiler : mw::Compiler {};
 struct mw_constraint : mw::Constraint {};
 struct mw_batch_filler : mw::BatchFiller {};
 struct mw_matcher : mw::Matcher {
+  // What the last calls returned points into these.
   std::string forced;
+  std::vector<mw::Span> kept_spans;
+  std::vector<mw_span> shown_spans;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -261,6 +264,12 @@ mw_status mw_compile_choice(const mw_compiler* compiler, const char* const* choi
   });
 }
 
+mw_status mw_compile_structural_tag(const mw_compiler* compiler, const char* tag,
+                                    mw_constraint** constraint) {
+  return returning(constraint,
+                   [&] { return new mw_constraint{given(compiler)->structural_tag(given(tag))}; });
+}
+
 mw_status mw_compiler_cache_stats(const mw_compiler* compiler, mw_cache_stats* stats) {
   return returning(stats, [&] {
     const mw::CacheStats now = given(compiler)->cache_stats();
@@ -297,12 +306,12 @@ mw_status mw_constraint_explain(const mw_constraint* constraint, mw_text text,
 mw_status mw_matcher_new(const mw_constraint* constraint, size_t max_tokens, mw_matcher** matcher) {
   return returning(matcher, [&] {
     const auto budget = max_tokens != MW_NO_BUDGET ? std::optional(max_tokens) : std::nullopt;
-    return new mw_matcher{given(constraint)->matcher(budget), {}};
+    return new mw_matcher{given(constraint)->matcher(budget), {}, {}, {}};
   });
 }
 
 mw_status mw_matcher_fork(const mw_matcher* matcher, mw_matcher** fork) {
-  return returning(fork, [&] { return new mw_matcher{given(matcher)->fork(), {}}; });
+  return returning(fork, [&] { return new mw_matcher{given(matcher)->fork(), {}, {}, {}}; });
 }
 
 void mw_matcher_free(mw_matcher* matcher) { delete matcher; }
@@ -353,6 +362,20 @@ bool mw_matcher_can_finish(const mw_matcher* matcher) {
 
 bool mw_matcher_finished(const mw_matcher* matcher) {
   return matcher != nullptr && matcher->finished();
+}
+
+mw_status mw_matcher_spans(mw_matcher* matcher, const mw_span** spans, size_t* count) {
+  return returning(count, [&] {
+    given(spans);
+    given(matcher)->shown_spans.clear();
+    matcher->kept_spans = matcher->spans();
+    for (const mw::Span& span : matcher->kept_spans) {
+      matcher->shown_spans.push_back({text_of(span.name), span.start, span.content_start,
+                                      span.content_end, span.end, span.complete});
+    }
+    *spans = matcher->shown_spans.data();
+    return matcher->shown_spans.size();
+  });
 }
 
 mw_status mw_batch_filler_new(size_t threads, mw_batch_filler** filler) {

@@ -149,8 +149,56 @@ static void check_matching(mw_matcher* matcher) {
     EXPECT(logits[token] == (token == OPEN ? 0 : -INFINITY));
 }
 
+/* The control token "<two>" opens the tag, and counts as its name. */
+static mw_matcher* new_tag_matcher(void) {
+  const mw_text names[SIZE] = {[TWO] = {"<two>", 5}};
+  mw_vocabulary* vocabulary;
+  OK(mw_vocabulary_new_named(kTokens, names, SIZE, kEnds, 2, &vocabulary));
+  mw_compiler* compiler;
+  OK(mw_compiler_new(vocabulary, 0, &compiler));
+  mw_constraint* constraint = NULL;
+  EXPECT(mw_compile_structural_tag(compiler, NULL, &constraint) == MW_INVALID);
+  EXPECT(mw_compile_structural_tag(compiler, "{\"format\":{\"type\":\"?\"}}", &constraint) ==
+         MW_INVALID);
+  EXPECT(strcmp(mw_error_pointer(), "/format/type") == 0 && constraint == NULL);
+  OK(mw_compile_structural_tag(
+      compiler,
+      "{\"type\":\"structural_tag\",\"format\":{\"type\":\"tag\",\"begin\":\"<two>\","
+      "\"content\":{\"type\":\"regex\",\"pattern\":\"1+\"},\"end\":\"]\"}}",
+      &constraint));
+  mw_matcher* matcher;
+  OK(mw_matcher_new(constraint, MW_NO_BUDGET, &matcher));
+  mw_constraint_free(constraint);
+  mw_compiler_free(compiler);
+  mw_vocabulary_free(vocabulary);
+  return matcher;
+}
+
+static void check_spans(void) {
+  mw_matcher* matcher = new_tag_matcher();
+  const mw_span* spans;
+  size_t count = 7;
+  EXPECT(mw_matcher_spans(NULL, &spans, &count) == MW_INVALID);
+  EXPECT(mw_matcher_spans(matcher, NULL, &count) == MW_INVALID && count == 7);
+  EXPECT(mw_matcher_spans(matcher, &spans, NULL) == MW_INVALID);
+  EXPECT(mw_matcher_spans(matcher, &spans, &count) == MW_OK && count == 0);
+
+  const int32_t whole[] = {TWO, ONE, ONE, CLOSE};
+  bool yes;
+  for (int i = 0; i < 4; ++i) EXPECT(mw_matcher_accept(matcher, whole[i], &yes) == MW_OK && yes);
+  EXPECT(mw_matcher_spans(matcher, &spans, &count) == MW_OK && count == 1);
+  OK(mw_matcher_rollback(matcher, 2));
+  EXPECT(spans[0].name.size == 5 && memcmp(spans[0].name.data, "<two>", 5) == 0);
+  EXPECT(spans[0].start == 0 && spans[0].content_start == 5 && spans[0].content_end == 7);
+  EXPECT(spans[0].end == 8 && spans[0].complete);
+  EXPECT(mw_matcher_spans(matcher, &spans, &count) == MW_OK && count == 1);
+  EXPECT(spans[0].content_end == 6 && spans[0].end == 6 && !spans[0].complete);
+  mw_matcher_free(matcher);
+}
+
 int main(void) {
   check_names();
+  check_spans();
   EXPECT(strchr(mw_version(), '.') != NULL);
   mw_compiler* compiler = new_compiler();
   check_compiling(compiler);

@@ -48,7 +48,7 @@ typedef enum mw_status {
   MW_INTERNAL = 7
 } mw_status;
 
-/** Of this thread's last failure, until its next one. The JSON pointer is into the schema. */
+/** Of this thread's last failure, until its next one. The pointer is into the schema or tag. */
 const char* mw_error_message(void);
 const char* mw_error_pointer(void);
 
@@ -100,6 +100,9 @@ mw_status mw_compile_regex(const mw_compiler* compiler, const char* pattern,
                            mw_constraint** constraint);
 mw_status mw_compile_choice(const mw_compiler* compiler, const char* const* choices, size_t count,
                             mw_constraint** constraint);
+/** `tag` is the JSON text of one of xgrammar's structural tags, new or legacy. */
+mw_status mw_compile_structural_tag(const mw_compiler* compiler, const char* tag,
+                                    mw_constraint** constraint);
 
 typedef struct mw_cache_stats {
   size_t hits, misses, evictions, entries, bytes, max_bytes;
@@ -151,6 +154,18 @@ mw_status mw_matcher_explain(mw_matcher* matcher, int32_t token, const mw_reject
 mw_status mw_matcher_budget_binds(mw_matcher* matcher, bool* binds);
 bool mw_matcher_can_finish(const mw_matcher* matcher);
 bool mw_matcher_finished(const mw_matcher* matcher);
+
+/** Where a tag is. The offsets count the output's bytes, in which a control token is its name. */
+typedef struct mw_span {
+  mw_text name; /**< The tag's opening marker. */
+  size_t start, content_start;
+  size_t content_end, end; /**< Until the tag is complete, the end of the output so far. */
+  bool complete;
+} mw_span;
+
+/** The tags that the output has opened, in the order of their starts. They last until this is next
+ * called on the matcher. */
+mw_status mw_matcher_spans(mw_matcher* matcher, const mw_span** spans, size_t* count);
 
 /* Batches and logits */
 
