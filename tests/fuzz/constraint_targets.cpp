@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <optional>
 
+#include "conformance/validator/tag_validator.h"
 #include "conformance/validator/validator.h"
+#include "engine/compile_tag.h"
 #include "fsm/json/automaton.h"
 #include "fsm/sequence.h"
 #include "grammar/json/text.h"
@@ -29,7 +32,15 @@ const std::shared_ptr<const fsm::TokenTables>& tables() {
     for (const std::string& token : test::fragment_tokens(random, 60)) {
       if (token.size() > 1) tokens.push_back(token);
     }
-    return std::make_shared<const fsm::TokenTables>(tokens, std::vector<TokenId>{test::kEndToken});
+    // For tags: tokens that run into and out of markers, control tokens, and a named end token.
+    tokens.insert(tokens.end(), {"</", ">{", "}</", "\"}<", ">\n", "<parameter=", "a>", "<a>b"});
+    std::map<TokenId, std::string> names;
+    for (const char* name : {"<call>", "</call>", "<think>", "</think>", "<|\"|>", "<|stop|>"}) {
+      names.emplace(static_cast<TokenId>(tokens.size()), name);
+      tokens.emplace_back();
+    }
+    return std::make_shared<const fsm::TokenTables>(
+        tokens, std::vector<TokenId>{test::kEndToken, names.rbegin()->first}, names);
   }();
   return made;
 }
@@ -48,7 +59,7 @@ SchemaOptions random_options(Random& random) {
 }
 
 template <class Compile>
-std::optional<Grammar> unless_refused(Compile compile) try {
+auto unless_refused(Compile compile) -> std::optional<decltype(compile(nullptr))> try {
   ShortCompiles impatient;
   return compile(&impatient);
 } catch (const ConstraintError&) {
@@ -60,7 +71,7 @@ TokenId choose(const fsm::TokenSet& mask, Random& random) {
   std::vector<TokenId> structural;
   fsm::for_each_token(mask, [&](TokenId token) {
     all.push_back(token);
-    if (tables()->texts[token].find_first_of("\"[{,a1") != std::string::npos) {
+    if (tables()->spelling(token).find_first_of("\"[{,a1<") != std::string::npos) {
       structural.push_back(token);
     }
   });
@@ -68,11 +79,10 @@ TokenId choose(const fsm::TokenSet& mask, Random& random) {
   return random.pick(structural.empty() || random.one_in(3) ? all : structural);
 }
 
-/// A whole output under a tight budget, unless the shortest is too long.
-std::optional<std::string> random_output(Grammar grammar, Random& random) {
-  const auto automaton = std::make_shared<const fsm::JsonAutomaton>(tables(), std::move(grammar));
-  if (automaton->costs().node(Grammar::kRoot) > kLongestWalk) return std::nullopt;
-  const std::size_t budget = automaton->witness().size() + 1 + random.below(24);
+/// A whole output, under a budget with fewer than `spare` tokens to spare.
+std::string walk_to_end(const std::shared_ptr<const fsm::Automaton>& automaton, std::size_t spare,
+                        Random& random) {
+  const std::size_t budget = automaton->witness().size() + 1 + random.below(spare);
   fsm::Sequence sequence(automaton, budget);
   fsm::TokenSet mask(tables()->mask_words());
   fsm::TokenSet reference(mask.size());
@@ -83,10 +93,27 @@ std::optional<std::string> random_output(Grammar grammar, Random& random) {
     sequence.fill_reference_mask(reference);
     require(mask == reference, "the fast mask is wrong after " + text);
     const TokenId token = choose(mask, random);
+    const bool was_complete = sequence.can_finish();
     require(sequence.accept(token), "an allowed token is refused after " + text);
-    text += tables()->texts[token];
+    // An end token is a part of the output only where it closes a tag.
+    if (!sequence.is_finished() || !was_complete) text += tables()->spelling(token);
   }
   return text;
+}
+
+/// A whole output under a tight budget, unless the shortest is too long.
+std::optional<std::string> random_output(Grammar grammar, Random& random) {
+  const auto automaton = std::make_shared<const fsm::JsonAutomaton>(tables(), std::move(grammar));
+  if (automaton->costs().node(Grammar::kRoot) > kLongestWalk) return std::nullopt;
+  return walk_to_end(automaton, 24, random);
+}
+
+fsm::RulesAutomaton::Leaf compile_leaf(std::string_view schema, const SchemaOptions& options,
+                                       const grammar::Embedding& embedding,
+                                       grammar::WorkObserver* observer) {
+  return std::make_shared<const fsm::JsonAutomaton>(
+      tables(),
+      grammar::grammar_from_schema(schema, options, tables()->alphabet, observer, embedding));
 }
 
 void judge(std::string_view schema, const SchemaOptions& options, const std::string& document) {
@@ -130,6 +157,19 @@ void walk(std::string_view text) {
     judge(is_wrapper(parsed.root()) ? unwrap(parsed.root()).schema : std::string(text), options,
           *document);
   }
+}
+
+void tag(std::string_view text) {
+  const auto automaton = unless_refused([&](grammar::WorkObserver* observer) {
+    return engine::compile_tag(text, tables(), compile_leaf, observer);
+  });
+  if (!automaton || fsm::Sequence(*automaton, std::nullopt).cost() > kLongestWalk) return;
+  Random random = random_for(text);
+  // Enough to spare for a call that the shortest output does without.
+  const std::string output = walk_to_end(*automaton, 80, random);
+  const conformance::Judgement judgement = conformance::TagValidator(text).judge(output);
+  require(judgement.verdict != conformance::Verdict::kInvalid,
+          output + " is invalid: " + judgement.reason);
 }
 
 }  // namespace maskwright::fuzz

@@ -13,6 +13,8 @@ void schema(std::string_view text);
 void regex(std::string_view pattern);
 /// Walks a schema's masks, and holds them to the reference mask and to the validator.
 void walk(std::string_view text);
+/// The same for a structural tag, over a vocabulary with control tokens.
+void tag(std::string_view text);
 void chat_template(std::string_view source);
 void tokenizer(std::string_view file);
 void safetensors(std::string_view file);
@@ -29,6 +31,7 @@ inline constexpr std::array kTargets{
     Target{"schema", "schema", schema},
     Target{"regex", "regex", regex},
     Target{"walk", "schema", walk},
+    Target{"tag", "tag", tag},
     Target{"template", "template", chat_template},
     Target{"tokenizer", "tokenizer", tokenizer},
     Target{"safetensors", "safetensors", safetensors},
