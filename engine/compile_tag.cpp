@@ -34,7 +34,8 @@ std::shared_ptr<fsm::RulesAutomaton> compile_tag(std::string_view tag,
                                                  const CompileSchema& compile_schema,
                                                  grammar::WorkObserver* observer) {
   WorkTotal work(observer);
-  grammar::Rules rules = grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables), &work);
+  grammar::Rules rules =
+      grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables), &work);
   std::vector<fsm::RulesAutomaton::Leaf> leaves;
   for (const grammar::ValueSchema& schema : std::exchange(rules.schemas, {})) {
     try {
@@ -48,7 +49,8 @@ std::shared_ptr<fsm::RulesAutomaton> compile_tag(std::string_view tag,
     for (const Narrowing& narrowing : leaves.back()->narrowings())
       rules.narrowings.push_back({schema.pointer + narrowing.pointer, narrowing.reason});
   }
-  return std::make_shared<fsm::RulesAutomaton>(std::move(tables), std::move(rules), std::move(leaves));
+  return std::make_shared<fsm::RulesAutomaton>(std::move(tables), std::move(rules),
+                                               std::move(leaves));
 }
 
 }  // namespace maskwright::engine

@@ -107,9 +107,10 @@ Constraint ObservedCompiler::regex(std::string_view pattern) const {
 Constraint ObservedCompiler::choice(std::span<const std::string> choices) const {
   std::string key = "c";
   for (const std::string& choice : choices) add_part(key, choice);
-  return Constraint(compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
-    return grammar::grammar_from_choices(choices, alphabet, observer_);
-  }));
+  return Constraint(
+      compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
+        return grammar::grammar_from_choices(choices, alphabet, observer_);
+      }));
 }
 
 Constraint ObservedCompiler::reply(const ReplyParts& parts) const {

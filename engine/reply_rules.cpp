@@ -25,7 +25,8 @@ void check_markers(const ReplyParts& parts) {
   };
   const Sections& sections = parts.sections;
   require(!parts.reasoning || !parts.reasoning->end.empty(), "reasoning needs an end marker");
-  require(!sections.required || !sections.kinds.empty(), "a section is required, but none is given");
+  require(!sections.required || !sections.kinds.empty(),
+          "a section is required, but none is given");
   require(sections.max_count > 0, "max_count must be at least 1");
   for (const Section& section : sections.kinds) {
     require(!section.trigger.empty() && section.begin.starts_with(section.trigger),
@@ -63,7 +64,8 @@ class ReplyBuilder {
 
  private:
   StateId mark(StateId from, bool opens, std::string_view name) {
-    return builder_.then(from, Kind::kMark, builder_.mark(opens, builder_.string(std::string(name)), ""));
+    return builder_.then(from, Kind::kMark,
+                         builder_.mark(opens, builder_.string(std::string(name)), ""));
   }
 
   /// Free text up to a trigger. Nobody parses a reply's text again, so where a trigger is a control
@@ -82,10 +84,12 @@ class ReplyBuilder {
         spelled.push_back(trigger);
       }
     }
-    grammar::RulesBuilder::Dispatch dispatch = builder_.add_dispatch(from, spelled, {}, std::move(text));
+    grammar::RulesBuilder::Dispatch dispatch =
+        builder_.add_dispatch(from, spelled, {}, std::move(text));
     for (std::size_t i = 0; i < triggers.size(); ++i) {
       if (is_token[i])
-        dispatch.triggered.insert(dispatch.triggered.begin() + static_cast<std::ptrdiff_t>(i), dispatch.after_text);
+        dispatch.triggered.insert(dispatch.triggered.begin() + static_cast<std::ptrdiff_t>(i),
+                                  dispatch.after_text);
     }
     return dispatch;
   }
@@ -104,7 +108,8 @@ class ReplyBuilder {
     std::map<std::string, std::size_t> places;
     std::vector<std::string> triggers;
     for (const Section& section : parts_.sections.kinds) {
-      if (places.try_emplace(section.trigger, triggers.size()).second) triggers.push_back(section.trigger);
+      if (places.try_emplace(section.trigger, triggers.size()).second)
+        triggers.push_back(section.trigger);
     }
     grammar::RulesBuilder::Dispatch dispatch = add_text(from, triggers, {.may_be_cut_off = true});
     builder_.add_edge(dispatch.after_text, Rules::kFinal);
@@ -131,7 +136,8 @@ class ReplyBuilder {
     const bool loops = sections.max_count >= parts_.max_tokens && sections.max_count > 1;
     std::string separator;
     StateId after = builder_.add_state();
-    for (std::size_t count = 0; count < (loops ? 2 : sections.max_count) && !openings.empty(); ++count) {
+    for (std::size_t count = 0; count < (loops ? 2 : sections.max_count) && !openings.empty();
+         ++count) {
       if (count > 0 && !loops) after = builder_.add_state();
       for (std::size_t kind = 0; kind < openings.size(); ++kind)
         add_section(openings[kind], after, separator, kind);

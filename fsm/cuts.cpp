@@ -169,7 +169,8 @@ class CutFinder {
 
 }  // namespace
 
-std::vector<Cut> find_cuts(const JsonAutomaton& automaton, const JsonPrefix& draft, std::size_t from) {
+std::vector<Cut> find_cuts(const JsonAutomaton& automaton, const JsonPrefix& draft,
+                           std::size_t from) {
   return CutFinder(automaton, draft, from).find();
 }
 

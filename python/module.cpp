@@ -82,7 +82,8 @@ nb::dict to_python(const std::vector<Span>& spans) {
   nb::dict by_name;
   for (const Span& span : spans) {
     by_name.attr("setdefault")(to_str(span.name), nb::list())
-        .attr("append")(type(span.start, span.end, span.content_start, span.content_end, span.complete));
+        .attr("append")(
+            type(span.start, span.end, span.content_start, span.content_end, span.complete));
   }
   return by_name;
 }

@@ -8,7 +8,7 @@
 namespace maskwright::fsm {
 
 JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar::Grammar grammar,
-                     std::size_t mask_bytes)
+                             std::size_t mask_bytes)
     : tables_(std::move(tables)),
       grammar_(std::move(grammar)),
       table_bytes_(grammar_.memory_bytes()),
@@ -40,7 +40,8 @@ Diagnosis JsonAutomaton::diagnose(std::span<const TokenId> output) const {
   if (!output.empty() && tables_->usable[output.back()].empty()) {
     text.resize(text.size() - tables_->texts[output.back()].size());
     diagnosis = diagnose(text);
-    diagnosis.misfit = "token " + std::to_string(output.back()) + ", which is never allowed as text";
+    diagnosis.misfit =
+        "token " + std::to_string(output.back()) + ", which is never allowed as text";
   }
   return diagnosis;
 }

@@ -38,7 +38,8 @@ Cost dearest_member(const ObjectRule& rule, const Costs& costs) {
 /// What the search for an item that differs from the earlier ones may add.
 Cost dearest_search(const grammar::Grammar& grammar, const ArrayRule& rule, const Costs& costs) {
   if (!rule.is_unique) return 0;
-  if (rule.is_styled || rule.states.size() > 1 || rule.states[0].edges.empty()) return kUnaffordable;
+  if (rule.is_styled || rule.states.size() > 1 || rule.states[0].edges.empty())
+    return kUnaffordable;
   const grammar::Node& item = grammar.nodes[rule.states[0].edges[0].item];
   const bool is_one_pattern = item.words.is_empty() && item.arrays.empty() &&
                               item.objects.empty() && item.strings.literals == grammar::kNone &&

@@ -96,7 +96,8 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
     while (costs.size() < wanted) {
       std::optional<Completions::Completion> key = keys.next(is_taken);
       if (!key) break;
-      costs.push_back(kAroundKey + lead_in(rule.is_styled) + key->cost + member_value(region.value));
+      costs.push_back(kAroundKey + lead_in(rule.is_styled) + key->cost +
+                      member_value(region.value));
       if (names != nullptr) names->push_back(key->text);
       if (region.required) planned.push_back(std::move(key->text));
     }

@@ -31,10 +31,7 @@ std::string pointer_step(std::string_view key) {
 class Replay {
  public:
   Replay(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet, std::string_view text)
-      : alphabet_(alphabet),
-        stepper_(grammar, nullptr),
-        at_(stepper_.start()),
-        text_(text) {
+      : alphabet_(alphabet), stepper_(grammar, nullptr), at_(stepper_.start()), text_(text) {
     const Stepper::Mark floor = stepper_.mark();
     for (; offset_ < text.size(); ++offset_) {
       const Stepper::Mark mark = stepper_.mark();
@@ -161,7 +158,8 @@ class Replay {
       options.emplace_back(is_key ? "a key" : "a string");
       next.open.erase('"');
     }
-    const bool is_open = next.open.size() > 0 || (next.endings.size() > kMostListed && is_in_pattern());
+    const bool is_open =
+        next.open.size() > 0 || (next.endings.size() > kMostListed && is_in_pattern());
     Texts listed;
     for (const auto& [first, ending] : next.endings) {
       const bool starts_number = first == '-' || (first >= '0' && first <= '9');

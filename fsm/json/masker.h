@@ -31,8 +31,8 @@ struct SuffixMemo {
 class Masker {
  public:
   /// With a `limit`, a token must leave a position that costs no more. The stepper then has costs.
-  Masker(const JsonAutomaton& automaton, Stepper& stepper, std::optional<Cost> limit, Recipe& recipe,
-         SuffixMemo& memo)
+  Masker(const JsonAutomaton& automaton, Stepper& stepper, std::optional<Cost> limit,
+         Recipe& recipe, SuffixMemo& memo)
       : automaton_(automaton),
         tables_(automaton.tables()),
         stepper_(stepper),

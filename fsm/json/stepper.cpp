@@ -26,7 +26,8 @@ Position Stepper::start() {
   Position at;
   if (grammar_.leading_space) at.whitespace = whitespace::kBeforeRoot;
   branches_.push({.child = grammar::Grammar::kRoot});
-  push_frame(at, {.is_styled = grammar_.styled != Styled::kNowhere}, branches_.size() - 1, Phase::kValue);
+  push_frame(at, {.is_styled = grammar_.styled != Styled::kNowhere}, branches_.size() - 1,
+             Phase::kValue);
   if (!grammar_.is_json) begin_word(at);
   return at;
 }
@@ -102,9 +103,9 @@ bool Stepper::move(Position& at, Move move) {
 
 bool Stepper::is_complete(const Position& at) const {
   if (at.phase != Phase::kInWord) return at.phase == Phase::kDone;
-  return frame(at).is_sealed() &&
-         std::ranges::any_of(threads(at),
-                             [&](const Thread& thread) { return ends_here(at, thread); });
+  return frame(at).is_sealed() && std::ranges::any_of(threads(at), [&](const Thread& thread) {
+           return ends_here(at, thread);
+         });
 }
 
 bool Stepper::step_between(Position& at, std::uint8_t byte) {

@@ -117,11 +117,13 @@ struct Position {
   std::uint32_t bytes = 0;
   std::uint32_t chars = 0;
   std::uint32_t text_end = 0;  ///< Of its bytes, where the stepper keeps them.
-  SeenId seen = kNoneSeen;  ///< The earlier keys that start like this one.
+  SeenId seen = kNoneSeen;     ///< The earlier keys that start like this one.
   grammar::CharReader reader;
 
   bool is_in_lexeme() const { return phase >= Phase::kInKey; }
-  bool is_in_quotes() const { return (phase == Phase::kInKey || phase == Phase::kInString) && !is_raw; }
+  bool is_in_quotes() const {
+    return (phase == Phase::kInKey || phase == Phase::kInString) && !is_raw;
+  }
   PatternCursor cursor(const Thread& thread) const { return {thread.state, chars, reader}; }
   bool operator==(const Position&) const = default;
 };

@@ -208,8 +208,9 @@ std::string Stepper::bytes_to_try(const Position& at) const {
   return bytes;
 }
 
-// Depth first, at one token for each byte, and a style's price for each key or item. The search from the next position on the path that it
-// finds is the tail of this one, so that position is viable too.
+// Depth first, at one token for each byte, and a style's price for each key or item. The search
+// from the next position on the path that it finds is the tail of this one, so that position is
+// viable too.
 bool Stepper::can_settle(const Position& from, std::optional<Cost> limit) {
   struct Open {
     Position at;

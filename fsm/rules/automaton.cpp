@@ -35,7 +35,8 @@ const MarkerHolders& RulesAutomaton::holders(std::uint32_t scanner) const {
     grammar::sort_unique(ranks);
     for (const TokenRank rank : ranks) found.texts.push_back(tables_->trie.tokens()[rank]);
     std::ranges::set_union(ranks, tables_->markers.broken(), std::back_inserter(found.doubtful));
-    table_bytes_ += sizeof(TokenId) * (ranks.size() + found.controls.size() + found.doubtful.size());
+    table_bytes_ +=
+        sizeof(TokenId) * (ranks.size() + found.controls.size() + found.doubtful.size());
   });
   return lazy.holders;
 }
@@ -73,7 +74,8 @@ std::vector<TokenId> RulesAutomaton::shortened(std::vector<TokenId> output) cons
   std::vector<TokenId> shorter;
   std::string run;
   const auto end_run = [&] {
-    std::ranges::copy(fewest_tokens(std::exchange(run, ""), tables_->trie), std::back_inserter(shorter));
+    std::ranges::copy(fewest_tokens(std::exchange(run, ""), tables_->trie),
+                      std::back_inserter(shorter));
   };
   for (const TokenId token : output) {
     run += tables_->usable[token];

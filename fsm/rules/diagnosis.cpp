@@ -22,7 +22,9 @@ class Replay {
 
   Diagnosis of_text(std::string_view text) && {
     const grammar::Rules& rules = recogniser_.automaton().rules();
-    const auto counts = [](const grammar::TextRule& rule) { return rule.max_tokens != grammar::kUnbounded; };
+    const auto counts = [](const grammar::TextRule& rule) {
+      return rule.max_tokens != grammar::kUnbounded;
+    };
     const bool minds_tokens = rules.names_text_tokens || std::ranges::any_of(rules.texts, counts);
     std::map<std::size_t, Items> ahead{{0, items_}};
     const auto arrive = [&](std::size_t offset, Items items) {
@@ -84,7 +86,8 @@ class Replay {
     const bool is_complete = recogniser_.finish(items_, offset_).has_value();
     const Items open = recogniser_.open(items_, offset_);
     if (open.size == 1 && !is_complete) {
-      if (std::optional<Diagnosis> inner = of_json(recogniser_.item(open.first), text)) return *inner;
+      if (std::optional<Diagnosis> inner = of_json(recogniser_.item(open.first), text))
+        return *inner;
     }
     std::vector<std::string> options;
     Diagnosis found{.offset = offset_, .is_complete = is_complete};
@@ -114,7 +117,8 @@ class Replay {
 
   void describe(const Item& item, std::vector<std::string>& options) {
     const Item::Terminal& at = item.terminal;
-    if (at.kind == Kind::kRepeatedKey) return options.push_back(quote(recogniser_.repeated_key(item)));
+    if (at.kind == Kind::kRepeatedKey)
+      return options.push_back(quote(recogniser_.repeated_key(item)));
     const grammar::Rules& rules = recogniser_.automaton().rules();
     for (std::uint32_t i = at.literals.first; i < at.literals.end; ++i) {
       std::string marker;
@@ -125,7 +129,8 @@ class Replay {
     }
     if (at.kind == Kind::kLiteral) return;
     if (at.kind == Kind::kText && rules.texts[at.rule].is_tokens) {
-      if (at.tokens < rules.texts[at.rule].max_tokens) options.emplace_back("a token that is not excluded");
+      if (at.tokens < rules.texts[at.rule].max_tokens)
+        options.emplace_back("a token that is not excluded");
       return;
     }
     ByteSet next;
@@ -133,11 +138,13 @@ class Replay {
       if (Item moved = item; recogniser_.advance(moved, byte)) next.insert(byte);
     });
     constexpr int kMostBytesShown = 100;
-    if (next.size() > 0) options.push_back(next.size() > kMostBytesShown ? "text" : byte_class(next));
+    if (next.size() > 0)
+      options.push_back(next.size() > kMostBytesShown ? "text" : byte_class(next));
   }
 
   std::string hint(const Item& item, char byte) const {
-    const bool is_text = item.terminal.kind == Kind::kText || item.terminal.kind == Kind::kValueText;
+    const bool is_text =
+        item.terminal.kind == Kind::kText || item.terminal.kind == Kind::kValueText;
     if (!is_text || recogniser_.scanner_of(item) == grammar::kNone) return "";
     const grammar::MarkerScanner& scanner =
         recogniser_.automaton().rules().scanners[recogniser_.scanner_of(item)];

@@ -1,8 +1,9 @@
 // For each state of some rules, the bytes that can be read first from it. With them a step skips
 // the edges that cannot take its byte, and a mask skips the tokens that cannot leave a terminal.
 //
-// A set may hold too many bytes, and never too few. It is the least solution of "a state's set holds
-// those of the states that it reaches without reading", found by sweeps against the edges' order.
+// A set may hold too many bytes, and never too few. It is the least solution of "a state's set
+// holds those of the states that it reaches without reading", found by sweeps against the edges'
+// order.
 #pragma once
 
 #include <cstdint>

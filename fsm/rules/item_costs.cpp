@@ -73,14 +73,17 @@ bool ItemCosts::is_viable(Items items, CostLimit limit) const {
 Cost ItemCosts::text_slack(const Item& item, CostLimit limit) const {
   const Item::Terminal& at = item.terminal;
   const std::uint32_t most = recogniser_.automaton().rules().texts[at.rule].max_tokens;
-  const Cost own = most == kUnbounded ? kUnaffordable : Cost{most} - at.tokens - (at.is_counted ? 0 : 1);
-  return limit && !may_be_cut_off(item) ? std::min(own, *limit - cost(item) + pattern_cost(at)) : own;
+  const Cost own =
+      most == kUnbounded ? kUnaffordable : Cost{most} - at.tokens - (at.is_counted ? 0 : 1);
+  return limit && !may_be_cut_off(item) ? std::min(own, *limit - cost(item) + pattern_cost(at))
+                                        : own;
 }
 
 Cost ItemCosts::most_after_a_token(const Item& item) const {
   const Cost anywhere = recogniser_.costs()->most();
   if (!item.is_in_value()) return anywhere;
-  return anywhere + beyond_state(item) + recogniser_.stepper(item).frame(item.value.at).dearest_rests;
+  return anywhere + beyond_state(item) +
+         recogniser_.stepper(item).frame(item.value.at).dearest_rests;
 }
 
 }  // namespace maskwright::fsm

@@ -29,8 +29,9 @@ bool covers(const Item& a, const Item& b, const grammar::Rules& rules) {
 
 MarkerScanner::State first_scan(const grammar::Rules& rules, std::uint32_t text) {
   const grammar::TextRule& rule = rules.texts[text];
-  return rule.is_anchored ? rules.scanners[rule.banned].next(MarkerScanner::kStart, grammar::kAnchor)
-                          : MarkerScanner::kStart;
+  return rule.is_anchored
+             ? rules.scanners[rule.banned].next(MarkerScanner::kStart, grammar::kAnchor)
+             : MarkerScanner::kStart;
 }
 
 }  // namespace
@@ -163,8 +164,8 @@ ByteSet Recogniser::bytes_within(const Item& item) const {
     bytes = bytes_read(*rules_.patterns[rules_.texts[at.rule].pattern].set.dfa, at.cursor.state);
   } else if (at.kind == Kind::kValueText && item.value.at.phase != Phase::kDone) {
     const Position& value = item.value.at;
-    const bool is_in_text = value.is_in_lexeme() &&
-                            (value.phase != Phase::kInWord || !stepper(item).grammar().is_json);
+    const bool is_in_text =
+        value.is_in_lexeme() && (value.phase != Phase::kInWord || !stepper(item).grammar().is_json);
     bytes = {stepper(item).possible_bytes(value), is_in_text};
   }
   return bytes;
@@ -212,11 +213,13 @@ void Recogniser::enter_value(Item& item, const Edge& edge, std::size_t offset) {
   const auto index =
       static_cast<std::uint32_t>(std::ranges::find_if(readers_, is_for_leaf) - readers_.begin());
   if (index == readers_.size()) {
-    readers_.push_back(
-        {leaf, Stepper(leaf.grammar(), costs_ != nullptr ? costs_->value(edge.id).costs : nullptr)});
+    readers_.push_back({leaf, Stepper(leaf.grammar(),
+                                      costs_ != nullptr ? costs_->value(edge.id).costs : nullptr)});
   }
-  item.value = {
-      .rule = edge.id, .reader = index, .after = edge.target, .at = readers_[index].stepper.start()};
+  item.value = {.rule = edge.id,
+                .reader = index,
+                .after = edge.target,
+                .at = readers_[index].stepper.start()};
   item.terminal.state = rule.style;
   item.trail = trails_.extend(item.trail, kNone, offset);
 }
@@ -245,10 +248,12 @@ bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& 
   switch (edge.kind) {
     case Edge::Kind::kEmpty: return true;
     case Edge::Kind::kMark: item.trail = trails_.extend(item.trail, edge.id, offset); return true;
-    case Edge::Kind::kText: return begin({.kind = Kind::kText, .rule = edge.id, .scan = first_scan(rules_, edge.id)});
+    case Edge::Kind::kText:
+      return begin({.kind = Kind::kText, .rule = edge.id, .scan = first_scan(rules_, edge.id)});
     case Edge::Kind::kTrigger: return is_first_trigger(item, rules_.strings[edge.id]);
     case Edge::Kind::kValue: enter_value(item, edge, offset); return true;
-    case Edge::Kind::kMoves: return reader(item).stepper.play(item.value.at, rules_.strings[edge.id]);
+    case Edge::Kind::kMoves:
+      return reader(item).stepper.play(item.value.at, rules_.strings[edge.id]);
     case Edge::Kind::kValueText:
     case Edge::Kind::kNumberText: return begin({.kind = Kind::kValueText});
     case Edge::Kind::kUnpaddedText:
@@ -347,7 +352,8 @@ bool Recogniser::advance_alone(Item& item, std::string_view text, std::size_t& r
       item.value.is_after_line_break = item.is_in_value() && text[read] == '\n';
     }
   } else if (at.kind == Kind::kText || at.kind == Kind::kValueText) {
-    for (; read < text.size() && !(can_read(item, at.state, text[read]) && may_leave(item)); ++read) {
+    for (; read < text.size() && !(can_read(item, at.state, text[read]) && may_leave(item));
+         ++read) {
       if (!advance(item, text[read])) return false;
     }
   }

@@ -85,7 +85,8 @@ void RuleCosts::measure_literals(const TokenTables& tables) {
     for (std::uint32_t i = 0; i < state.literals.size(); ++i) {
       const std::size_t start = literal_starts_.emplace_back(literal_tokens_.size());
       const auto add_part = [&](std::span<const std::uint32_t> tokens) {
-        for (std::size_t at = start; at < literal_tokens_.size(); ++at) literal_tokens_[at] += tokens[0];
+        for (std::size_t at = start; at < literal_tokens_.size(); ++at)
+          literal_tokens_[at] += tokens[0];
         literal_tokens_.insert(literal_tokens_.end(), tokens.begin(), tokens.end());
       };
       grammar::for_each_part(
@@ -148,7 +149,8 @@ Cost RuleCosts::cost_of(const Edge& edge) const {
   if (edge.kind == Kind::kText)
     return patterns_[rules_.texts[edge.id].pattern].from(grammar::Dfa::kStart, 0);
   if (edge.kind != Kind::kValue) return 0;
-  return states_[rules_.values[edge.id].style] + values_[edge.id].costs->node(grammar::Grammar::kRoot);
+  return states_[rules_.values[edge.id].style] +
+         values_[edge.id].costs->node(grammar::Grammar::kRoot);
 }
 
 /// Dijkstra's algorithm, backwards.
@@ -183,7 +185,8 @@ void RuleCosts::find_most(std::span<const Cost> within_values) {
       most_ = std::max(most_, std::ssize(state.literals[i]) + states_[state.literal_targets[i]]);
     for (const Edge& edge : state.edges) {
       Cost within = edge.kind == Kind::kValue ? within_values[edge.id] : 0;
-      if (edge.kind == Kind::kText) within = patterns_[rules_.texts[edge.id].pattern].dearest_ending();
+      if (edge.kind == Kind::kText)
+        within = patterns_[rules_.texts[edge.id].pattern].dearest_ending();
       most_ = std::max(most_, within + states_[edge.target]);
     }
   }
@@ -191,7 +194,8 @@ void RuleCosts::find_most(std::span<const Cost> within_values) {
 
 std::size_t RuleCosts::memory_bytes() const {
   return states_.size() * (sizeof(Cost) + sizeof(std::uint32_t)) + values_.size() * sizeof(Value) +
-         literal_starts_.size() * sizeof(std::size_t) + literal_tokens_.size() * sizeof(std::uint32_t);
+         literal_starts_.size() * sizeof(std::size_t) +
+         literal_tokens_.size() * sizeof(std::uint32_t);
 }
 
 }  // namespace maskwright::fsm

@@ -35,7 +35,8 @@ class RuleCosts {
   };
 
   /// All must outlive this. `patterns` has the costs of the rules' patterns.
-  RuleCosts(const grammar::Rules& rules, std::span<const std::shared_ptr<const JsonAutomaton>> leaves,
+  RuleCosts(const grammar::Rules& rules,
+            std::span<const std::shared_ptr<const JsonAutomaton>> leaves,
             std::span<const PatternCosts> patterns, const TokenTables& tables);
 
   /// To the final state, or inside a value, the allowance.

@@ -139,7 +139,8 @@ std::optional<Items> RulesMachine::step_forced(Items from, std::string& forced) 
 std::string RulesMachine::forced_bytes(std::size_t most) {
   return look_ahead([&] {
     std::string forced;
-    for (std::optional<Items> at = items_; at && forced.size() < most;) at = step_forced(*at, forced);
+    for (std::optional<Items> at = items_; at && forced.size() < most;)
+      at = step_forced(*at, forced);
     return forced.substr(0, most);
   });
 }

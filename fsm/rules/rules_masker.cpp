@@ -83,12 +83,14 @@ void RulesMasker::add_literal(const Item& item) {
   const grammar::LiteralSet& literals = automaton_.rules().states[at.state].literals;
   for (grammar::LiteralRange rest = literals.narrow(at.literals, at.depth, grammar::kTokenLead);
        !rest.is_empty();) {
-    const std::string_view symbol = literals[rest.first].substr(at.depth, grammar::kTokenSymbolSize);
+    const std::string_view symbol =
+        literals[rest.first].substr(at.depth, grammar::kTokenSymbolSize);
     const TokenId token = grammar::first_token(symbol);
     const CostLimit limit = tables_.is_end(token) ? std::nullopt : limit_;
     if (costs_.is_viable(recogniser_.step_whole(alone, token, 0), limit)) recipe_.add(token);
     grammar::LiteralRange same = rest;
-    for (std::size_t i = 1; i < symbol.size(); ++i) same = literals.narrow(same, at.depth + i, symbol[i]);
+    for (std::size_t i = 1; i < symbol.size(); ++i)
+      same = literals.narrow(same, at.depth + i, symbol[i]);
     rest.first = same.end;
   }
 }
@@ -121,14 +123,16 @@ void RulesMasker::add_text(const Item& item, Items open) {
   if (at.cursor.reader.pending() > 0) return add_unfinished_character(item);
   const grammar::TextRule& rule = automaton_.rules().texts[at.rule];
   const TokenTrie& names = tables_.controls.trie();
-  const bool is_free = takes_any_text(item, std::max(tables_.trie.root().height, names.root().height));
+  const bool is_free =
+      takes_any_text(item, std::max(tables_.trie.root().height, names.root().height));
   const Cost slack = costs_.text_slack(item, limit_);
   recipe_.begin_term();
   if (is_free) {
     recipe_.add({&tables_.markers.text_and_controls()});
   } else if (slack >= 0 && costs_.is_viable(item, std::nullopt)) {
-    const PatternText text{automaton_.rules().patterns[rule.pattern], automaton_.masks(rule.pattern),
-                           slack < kUnaffordable ? &automaton_.pattern_costs()[rule.pattern] : nullptr};
+    const PatternText text{
+        automaton_.rules().patterns[rule.pattern], automaton_.masks(rule.pattern),
+        slack < kUnaffordable ? &automaton_.pattern_costs()[rule.pattern] : nullptr};
     if (costs_.is_settled(item)) {
       add_pattern_tokens(tables_.text, text, at.cursor, slack, recipe_);
     } else {
@@ -160,7 +164,8 @@ void RulesMasker::add_unfinished_character(const Item& item) {
   tables_.trie.for_each_child(tables_.trie.root(), [&](std::uint8_t byte, const Node& child) {
     if (byte < kFirstContinuation || byte > kLastContinuation) return;
     for (const TokenId token : tables_.trie.subtree_tokens(child)) {
-      if (Item next = item; recogniser_.advance_whole(next, token) && costs_.is_viable(next, limit_))
+      if (Item next = item;
+          recogniser_.advance_whole(next, token) && costs_.is_viable(next, limit_))
         recipe_.add(token);
     }
   });
@@ -174,9 +179,11 @@ void RulesMasker::add_controls(const Item& item, const Node& node, const Item& n
       recipe_.add(token);
   }
   const bool is_tokens = automaton_.rules().texts[item.terminal.rule].is_tokens;
-  for_each_child_in(names, node, recogniser_.bytes_within(named), [&](std::uint8_t byte, const Node& child) {
-    if (Item next = named; is_tokens || recogniser_.advance(next, byte)) add_controls(item, child, next);
-  });
+  for_each_child_in(names, node, recogniser_.bytes_within(named),
+                    [&](std::uint8_t byte, const Node& child) {
+                      if (Item next = named; is_tokens || recogniser_.advance(next, byte))
+                        add_controls(item, child, next);
+                    });
 }
 
 void RulesMasker::add_value_text(const Item& item) {
@@ -198,7 +205,8 @@ void RulesMasker::add_value_exits(const Item& item) {
   const grammar::Grammar& grammar = recogniser_.stepper(item).grammar();
   const Frame container = recogniser_.stepper(item).frame(at);
   const grammar::Node& root = grammar.nodes[grammar::Grammar::kRoot];
-  const bool may_be_scalar = at.is_in_lexeme() || !root.strings.is_empty() || !root.words.is_empty();
+  const bool may_be_scalar =
+      at.is_in_lexeme() || !root.strings.is_empty() || !root.words.is_empty();
   if (at.reader.pending() > 0 || (container.is_sealed() && may_be_scalar))
     return add_crossing(item, recogniser_.bytes_after(item));
   const bool has_styled_root = grammar.styled != grammar::Embedding::Styled::kNowhere;
@@ -270,7 +278,8 @@ bool RulesMasker::takes_any_text(const Item& item, std::uint32_t chars) const {
   const CostLimit limit = costs_.value_limit(item, limit_);
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper.thread(at, i);
-    if (!thread.has_pattern() || !is_free(stepper.grammar().patterns[thread.rule], at.cursor(thread)))
+    if (!thread.has_pattern() ||
+        !is_free(stepper.grammar().patterns[thread.rule], at.cursor(thread)))
       continue;
     if (!limit) return true;
     const Cost text = stepper.costs()->pattern(thread.rule).most_after(at.chars) + kLongestRest;
@@ -286,7 +295,8 @@ void RulesMasker::add_if_allowed(Items items, TokenId token, std::size_t depth) 
   const std::string_view rest = std::string_view(tables_.usable[token]).substr(depth);
   Items at = recogniser_.advance(items, rest[0]);
   const std::uint32_t floor = at.first;
-  for (std::size_t i = 1; i < rest.size() && at.size > 0; ++i) at = recogniser_.step(at, rest[i], 0);
+  for (std::size_t i = 1; i < rest.size() && at.size > 0; ++i)
+    at = recogniser_.step(at, rest[i], 0);
   if (costs_.is_viable(at, limit_)) recipe_.add(token);
   recogniser_.drop_from(floor);
 }
@@ -299,9 +309,10 @@ void RulesMasker::visit(const TokenTrie& trie, const Node& node, Items items, st
   const Items open = recogniser_.open(items, 0);
   for (std::uint32_t i = open.first; i < open.first + open.size && &trie == &tables_.trie; ++i) {
     const Item& item = recogniser_.item(i);
-    const bool takes_bytes =
-        item.terminal.kind != Kind::kText || !automaton_.rules().texts[item.terminal.rule].is_tokens;
-    if (takes_bytes && item.terminal.scan == MarkerScanner::kStart && takes_any_text(item, node.height))
+    const bool takes_bytes = item.terminal.kind != Kind::kText ||
+                             !automaton_.rules().texts[item.terminal.rule].is_tokens;
+    if (takes_bytes && item.terminal.scan == MarkerScanner::kStart &&
+        takes_any_text(item, node.height))
       return take_subtree(node, open, Item(item), depth);
   }
   walk(trie, node, open, depth);
@@ -324,8 +335,8 @@ void RulesMasker::take_subtree(const Node& node, Items open, const Item& free_te
   const std::span<const TokenRank> doubtful =
       automaton_.holders(recogniser_.scanner_of(free_text)).doubtful;
   const auto take = [&](TokenRank first, TokenRank end) {
-    for (auto rank = std::ranges::lower_bound(doubtful, first); rank != doubtful.end() && *rank < end;
-         first = *rank++ + 1) {
+    for (auto rank = std::ranges::lower_bound(doubtful, first);
+         rank != doubtful.end() && *rank < end; first = *rank++ + 1) {
       recipe_.allow(trie.tokens().subspan(first, *rank - first));
       add_if_allowed(open, trie.tokens()[*rank], depth);
     }
@@ -355,12 +366,14 @@ void RulesMasker::cross_below(const TokenTrie& trie, const Node& node, const Ite
     });
   }
   if (node.height < 2) return;
-  for_each_child_in(trie, node, recogniser_.bytes_within(item), [&](std::uint8_t byte, const Node& child) {
-    if (classes_after != 0 ? (tables_.markers.below(child) & classes_after) == 0 : child.children == 0)
-      return;
-    if (Item next = item; recogniser_.advance(next, byte))
-      cross_below(trie, child, next, after, classes_after, depth + 1);
-  });
+  for_each_child_in(trie, node, recogniser_.bytes_within(item),
+                    [&](std::uint8_t byte, const Node& child) {
+                      if (classes_after != 0 ? (tables_.markers.below(child) & classes_after) == 0
+                                             : child.children == 0)
+                        return;
+                      if (Item next = item; recogniser_.advance(next, byte))
+                        cross_below(trie, child, next, after, classes_after, depth + 1);
+                    });
 }
 
 }  // namespace maskwright::fsm

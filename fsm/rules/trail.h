@@ -24,7 +24,8 @@ class Trails {
   void truncate(std::uint32_t size) { steps_.truncate(size); }
 
   /// In the order of their starts, for an output of `length` bytes.
-  std::vector<Span> spans(std::uint32_t trail, const grammar::Rules& rules, std::size_t length) const;
+  std::vector<Span> spans(std::uint32_t trail, const grammar::Rules& rules,
+                          std::size_t length) const;
   /// For a trail that is in a value.
   std::size_t value_start(std::uint32_t trail) const { return steps_[trail].offset; }
   /// The offset of the first mark that only one of the trails has, or else `length`.

@@ -23,7 +23,8 @@ class VocabularyNames final : public grammar::TokenNames {
 
   std::optional<TokenId> find(std::string_view spelling) const override {
     for (const TokenTrie* trie : {&tokens_.controls.trie(), &tokens_.trie}) {
-      const TokenTrie::Node* node = trie->follow(spelling, [](const TokenTrie::Node&, std::size_t) {});
+      const TokenTrie::Node* node =
+          trie->follow(spelling, [](const TokenTrie::Node&, std::size_t) {});
       if (node != nullptr && !trie->own_tokens(*node).empty()) return trie->own_tokens(*node)[0];
     }
     return std::nullopt;

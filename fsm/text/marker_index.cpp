@@ -25,8 +25,9 @@ MarkerIndex::MarkerIndex(const TextTables& tables)
       below_[trie.index_of(node)] |= kClassOfByte[byte] | below(child);
     });
   }
-  for_each_token(tokens_.controls.set(),
-                 [&](TokenId token) { controls_.emplace_back(token, tokens_.controls.name(token)); });
+  for_each_token(tokens_.controls.set(), [&](TokenId token) {
+    controls_.emplace_back(token, tokens_.controls.name(token));
+  });
   index_pairs();
   find_broken(tables);
 }
@@ -39,7 +40,8 @@ std::string_view MarkerIndex::spelling(std::uint32_t entry) const {
 
 void MarkerIndex::index_pairs() {
   const auto for_each_pair = [&](auto visit) {
-    for (std::uint32_t entry = 0; entry < tokens_.trie.tokens().size() + controls_.size(); ++entry) {
+    for (std::uint32_t entry = 0; entry < tokens_.trie.tokens().size() + controls_.size();
+         ++entry) {
       std::uint8_t last = kBeforeToken;
       for (const std::uint8_t byte : spelling(entry))
         visit(pair_of(std::exchange(last, byte), byte), entry);
@@ -49,7 +51,8 @@ void MarkerIndex::index_pairs() {
   for_each_pair([&](std::size_t pair, std::uint32_t /*entry*/) { ++pair_starts_[pair]; });
   std::partial_sum(pair_starts_.begin(), pair_starts_.end(), pair_starts_.begin());
   entries_.resize(pair_starts_.back());
-  for_each_pair([&](std::size_t pair, std::uint32_t entry) { entries_[--pair_starts_[pair]] = entry; });
+  for_each_pair(
+      [&](std::size_t pair, std::uint32_t entry) { entries_[--pair_starts_[pair]] = entry; });
 }
 
 void MarkerIndex::find_broken(const TextTables& tables) {
@@ -78,7 +81,8 @@ void MarkerIndex::find_holders(std::string_view marker, std::vector<TokenRank>& 
                                std::vector<TokenId>& controls) const {
   // The pairs that end in one byte are adjacent.
   std::span<const std::uint32_t> candidates(
-      holding(0, marker[0]).data(), entries_.data() + pair_starts_[pair_of(kBeforeToken, marker[0]) + 1]);
+      holding(0, marker[0]).data(),
+      entries_.data() + pair_starts_[pair_of(kBeforeToken, marker[0]) + 1]);
   for (std::size_t i = 1; i < marker.size(); ++i) {
     const std::span<const std::uint32_t> others = holding(marker[i - 1], marker[i]);
     if (others.size() < candidates.size()) candidates = others;

@@ -21,7 +21,9 @@ class MarkerIndex {
   explicit MarkerIndex(const TextTables& tables);
 
   /// The bytes that the tokens beneath a node of the vocabulary's trie hold beyond it.
-  ByteClasses below(const TokenTrie::Node& node) const { return below_[tokens_.trie.index_of(node)]; }
+  ByteClasses below(const TokenTrie::Node& node) const {
+    return below_[tokens_.trie.index_of(node)];
+  }
 
   /// The tokens that can begin a text of any characters, and the control tokens.
   const TokenSet& text_and_controls() const { return text_and_controls_; }

@@ -18,8 +18,8 @@ struct AddedTokens {
   bool is_near_limit;  ///< If not, the slack left out no token.
 };
 
-/// Adds the tokens after which the text can end, at a cost of at most `slack`. The cursor is between
-/// two characters.
+/// Adds the tokens after which the text can end, at a cost of at most `slack`. The cursor is
+/// between two characters.
 AddedTokens add_pattern_tokens(const TextTables& tables, const PatternText& text,
                                const PatternCursor& at, Cost slack, Recipe& recipe);
 

@@ -18,7 +18,8 @@ DfaPtr lookalikes(const Shape& shape, WorkMeter& work) {
   // Python's int() and float() take a plus sign, underscores and the digits of any script.
   if (has_numbers && std::ranges::none_of(shape.number_sets, is_whole_type))
     forms += R"(|[-+]?\.?\p{Nd}[-+._eE\p{Nd}]*)";
-  if (booleans == types::kTrue || booleans == types::kFalse) forms += "|[Tt]rue|[Ff]alse|TRUE|FALSE|[01]";
+  if (booleans == types::kTrue || booleans == types::kFalse)
+    forms += "|[Tt]rue|[Ff]alse|TRUE|FALSE|[01]";
   if (!shape.arrays.empty() && shape.arrays != all.arrays) forms += R"(|\[.*\])";
   if (!shape.objects.empty() && shape.objects != all.objects) forms += R"(|\{.*\})";
   if (forms.empty()) return nullptr;

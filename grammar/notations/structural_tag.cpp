@@ -35,7 +35,8 @@ class TagReader {
   TagReader(const TokenNames& tokens, WorkMeter& work) : builder_(tokens, work) {}
 
   Rules read(const Field& root) && {
-    if (const std::optional<Field> type = root.find("type"); type && type->text() != "structural_tag")
+    if (const std::optional<Field> type = root.find("type");
+        type && type->text() != "structural_tag")
       type->fail(R"(expected "structural_tag", with a format under "format")");
     const Place whole{Rules::kStart, Rules::kFinal};
     if (root.find("structures") && !root.find("format")) {
@@ -87,7 +88,8 @@ class TagReader {
         return format;
     }
     std::string known;
-    for (const Format& format : kFormats) known.append(known.empty() ? "" : ", ").append(format.type);
+    for (const Format& format : kFormats)
+      known.append(known.empty() ? "" : ", ").append(format.type);
     type.value_or(field).fail("a format's \"type\" is one of " + known);
   }
 
@@ -155,7 +157,8 @@ class TagReader {
                        .max_tokens = format.count("max_tokens", kUnbounded)});
   }
 
-  static std::vector<std::string> with_excludes(const Field& format, std::vector<std::string> texts) {
+  static std::vector<std::string> with_excludes(const Field& format,
+                                                std::vector<std::string> texts) {
     for (const Field& excluded : format.items("excludes")) texts.push_back(excluded.text());
     return texts;
   }
@@ -187,8 +190,9 @@ class TagReader {
   void add_tokens(const Field& format, StateId from, StateId to, CountRange count,
                   std::vector<Token> excluded) {
     for (const Field& each : format.items("exclude_tokens")) excluded.push_back(token(each));
-    builder_.add_text(from, to, {.length = {count.min, kUnbounded}},
-                      {.max_tokens = count.max, .is_tokens = true, .excluded = std::move(excluded)});
+    builder_.add_text(
+        from, to, {.length = {count.min, kUnbounded}},
+        {.max_tokens = count.max, .is_tokens = true, .excluded = std::move(excluded)});
   }
 
   void add_exclude_token(const Field& format, const Place& place) {
@@ -251,7 +255,8 @@ class TagReader {
 
   /// A text, or a `token` format.
   std::string marker(const Field& field) const {
-    return field.json().is_object() ? token_literal(field["token"]) : builder_.symbols(field.text());
+    return field.json().is_object() ? token_literal(field["token"])
+                                    : builder_.symbols(field.text());
   }
 
   /// A legacy structure has a `schema` in place of a `content`.
@@ -327,7 +332,8 @@ class TagReader {
     for (const Field& each : format["triggers"].some_items()) triggers.push_back(trigger(each));
     sort_unique(triggers);
     const StateId text = builder_.add_state();
-    const auto dispatch = builder_.add_dispatch(text, triggers, with_excludes(format, place.closers));
+    const auto dispatch =
+        builder_.add_dispatch(text, triggers, with_excludes(format, place.closers));
     const StateId after = join(format, place, text, dispatch);
     for (const Field& tag : tags.some_items()) {
       const std::string begin = tag["begin"].text();
@@ -344,7 +350,8 @@ class TagReader {
   static std::vector<std::vector<Field>> dispatch_rules(const Field& format) {
     std::vector<std::vector<Field>> rules;
     for (const Field& rule : format["rules"].some_items()) {
-      if (rules.emplace_back(rule.items()).size() != 2) rule.fail("expected a trigger and a format");
+      if (rules.emplace_back(rule.items()).size() != 2)
+        rule.fail("expected a trigger and a format");
     }
     return rules;
   }
@@ -358,7 +365,8 @@ class TagReader {
     const StateId after = join(format, place, text, dispatch);
     for (std::size_t i = 0; i < rules.size(); ++i) {
       point_at(rules[i][0]);
-      const StateId start = builder_.then_literal(dispatch.triggered[i], builder_.symbols(triggers[i]));
+      const StateId start =
+          builder_.then_literal(dispatch.triggered[i], builder_.symbols(triggers[i]));
       add(rules[i][1], place.between(start, after));
     }
   }
@@ -394,7 +402,8 @@ class TagReader {
     const Place cases = add_token_text(format, place, std::move(triggers));
     for (const std::vector<Field>& rule : rules) {
       point_at(rule[0]);
-      add(rule[1], cases.between(builder_.then_literal(cases.from, token_literal(rule[0])), cases.to));
+      add(rule[1],
+          cases.between(builder_.then_literal(cases.from, token_literal(rule[0])), cases.to));
     }
   }
 
@@ -407,7 +416,8 @@ class TagReader {
 
 bool is_structural_tag(const Json& json) {
   if (!json.is_object()) return false;
-  if (const Json* type = json.find("type")) return type->is_string() && type->text == "structural_tag";
+  if (const Json* type = json.find("type"))
+    return type->is_string() && type->text == "structural_tag";
   const Json* format = json.find("format");
   return (format != nullptr && format->is_object()) ||
          (json.find("structures") != nullptr && json.find("triggers") != nullptr);

@@ -151,8 +151,9 @@ class StyleGraph {
     builder_.then(closed, Kind::kLeave);
 
     const StateId key = write(play(next, code(Move::kNextKey)), style_.open);
-    const StateId after_key = write(
-        play(remember_key(builder_.then(key, Kind::kValueText)), code(Move::kEnd)), style_.after_key);
+    const StateId after_key =
+        write(play(remember_key(builder_.then(key, Kind::kValueText)), code(Move::kEnd)),
+              style_.after_key);
     builder_.add_edge(style_.has_gap_after_key ? pad(after_key) : after_key, typed);
 
     const StateId after_value = state();
@@ -164,7 +165,8 @@ class StyleGraph {
     builder_.add_edge(pad_word(after_word), closer);
     for (const std::string word : kWords) {
       const std::string_view type = word == "null" ? style_.types.null : style_.types.boolean;
-      builder_.add_edge(write(pad_word(write(play(typed, word + code(Move::kEnd)), type)), word), after_word);
+      builder_.add_edge(write(pad_word(write(play(typed, word + code(Move::kEnd)), type)), word),
+                        after_word);
     }
     for (const auto& [bracket, type] :
          {std::pair("{", style_.types.object), std::pair("[", style_.types.array)}) {
@@ -195,7 +197,8 @@ class StyleGraph {
     const StateId opened = state();
     builder_.add_edge(write(read_to_end(write(play(value, "\""), kGemmaQuote)), kGemmaQuote),
                       after_value);
-    builder_.add_edge(read_to_end(play(value, code(Move::kBeginNumber)), Kind::kNumberText), after_value);
+    builder_.add_edge(read_to_end(play(value, code(Move::kBeginNumber)), Kind::kNumberText),
+                      after_value);
     for (const std::string word : kWords)
       builder_.add_edge(write(play(value, word + code(Move::kEnd)), word), after_value);
     for (const char* bracket : {"{", "["})
@@ -205,7 +208,8 @@ class StyleGraph {
     const StateId key = state();
     builder_.add_edge(pad(write(read_to_end(key), ":")), value);
     for (const auto& [next, comma] :
-         {std::pair(pad(opened), ""), std::pair(pad(play(after_value, code(Move::kInContainer))), ",")}) {
+         {std::pair(pad(opened), ""),
+          std::pair(pad(play(after_value, code(Move::kInContainer))), ",")}) {
       const auto after_comma = [&, from = next, text = comma](Move move) {
         const StateId moved = play(from, code(move));
         return *text == 0 ? moved : pad(write(moved, text));

@@ -12,7 +12,9 @@ namespace {
 /// Whether JSON text holds the marker only where one of its strings does: it needs no escape, no
 /// escape ends with its start, and it cannot lie between strings.
 bool lies_within_strings(std::string_view marker) {
-  const auto is_escaped = [](unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; };
+  const auto is_escaped = [](unsigned char byte) {
+    return byte < ' ' || byte == '"' || byte == '\\';
+  };
   return std::ranges::none_of(marker, is_escaped) && marker[0] != '/' &&
          std::isalnum(static_cast<unsigned char>(marker[0])) == 0 &&
          marker.find_first_not_of("[]{},: +-.0123456789Etruefalsn") != std::string_view::npos;
@@ -22,7 +24,8 @@ bool lies_within_strings(std::string_view marker) {
 void add_element_tags(std::string_view closer, std::vector<std::string>& tags) {
   for (std::size_t end = closer.find('>'); end != std::string_view::npos; end = closer.find('>')) {
     const std::size_t start = closer.rfind('<', end);
-    if (start != std::string_view::npos && lies_within_strings(closer.substr(start, end + 1 - start)))
+    if (start != std::string_view::npos &&
+        lies_within_strings(closer.substr(start, end + 1 - start)))
       tags.emplace_back(closer.substr(start, end + 1 - start));
     closer.remove_prefix(end + 1);
   }
@@ -39,7 +42,8 @@ std::uint32_t TagValues::add(const Field& format, const std::optional<Field>& sc
 
   Embedding embedding = embedding_of(style);
   embedding.most_blanks = format.count("max_whitespace_cnt", kUnbounded);
-  for (const Field& excluded : format.items("excludes")) embedding.banned.push_back(excluded.text());
+  for (const Field& excluded : format.items("excludes"))
+    embedding.banned.push_back(excluded.text());
   for (const std::string& closer : closers) add_element_tags(closer, embedding.banned);
   std::erase(embedding.banned, "");
   sort_unique(embedding.banned);

@@ -178,7 +178,8 @@ std::uint32_t RulesBuilder::value(const ValueRule& rule) { return append(rules_.
 
 RulesBuilder::Dispatch RulesBuilder::add_dispatch(StateId from,
                                                   std::span<const std::string> triggers,
-                                                  std::vector<std::string> excludes, TextRule text) {
+                                                  std::vector<std::string> excludes,
+                                                  TextRule text) {
   excludes.insert(excludes.end(), triggers.begin(), triggers.end());
   Dispatch dispatch{add_state()};
   text.banned = scanner(excludes);
@@ -279,7 +280,8 @@ Rules RulesBuilder::finish() && {
   }
   for (StateId id = 0; id < is_live.size(); ++id) {
     if (!rules_.states[id].is_in_value) {
-      std::erase_if(rules_.states[id].edges, [&](const Edge& edge) { return !is_live[edge.target]; });
+      std::erase_if(rules_.states[id].edges,
+                    [&](const Edge& edge) { return !is_live[edge.target]; });
       std::erase_if(literals_[id], [&](const Literal& each) { return !is_live[each.target]; });
     }
     if (!literals_[id].empty()) merge_literals(id);

@@ -3,7 +3,8 @@
 namespace maskwright::grammar {
 
 std::size_t Rules::memory_bytes() const {
-  std::size_t total = sizeof(*this) + marks.size() * sizeof(Mark) + values.size() * sizeof(ValueRule);
+  std::size_t total =
+      sizeof(*this) + marks.size() * sizeof(Mark) + values.size() * sizeof(ValueRule);
   for (const State& state : states) {
     total += sizeof(state) + state.literals.memory_bytes() +
              state.literal_targets.size() * sizeof(StateId) + state.edges.size() * sizeof(Edge);

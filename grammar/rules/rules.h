@@ -2,7 +2,8 @@
 //
 // A terminal is a literal, some text, or a JSON value. `<a>` + value + `</a>` after free text is
 //
-//   0 --text without "<a>"--> 2 --"<a>"--> 3 --enter value--> 4 --"</a>"--> 0,   and 2 --> 1 (final)
+//   0 --text without "<a>"--> 2 --"<a>"--> 3 --enter value--> 4 --"</a>"--> 0,   and 2 --> 1
+//   (final)
 //
 // A value is read along a graph of its own, which all values of one argument style share. Its edges
 // hand bytes to the value's stepper, or play the moves that the style's markers stand for. The
@@ -37,14 +38,14 @@ struct Edge {
     kValue,    ///< Rules::values. The target is where the value's own graph is left for.
 
     // Inside a value:
-    kMoves,          ///< Rules::strings. Passes if the stepper can play them.
-    kValueText,      ///< The stepper's own bytes.
-    kNumberText,     ///< The same, where they are known to be a number.
-    kUnpaddedText,   ///< The same, but the first is no line break.
-    kUnlessPadded,   ///< Passes unless the last byte was a line break.
-    kRememberKey,    ///< The key just read, or `item` in an array.
-    kRepeatKey,      ///< The bytes of the last key remembered, which is then forgotten.
-    kLeave,          ///< Passes if the value is whole. It has no target.
+    kMoves,         ///< Rules::strings. Passes if the stepper can play them.
+    kValueText,     ///< The stepper's own bytes.
+    kNumberText,    ///< The same, where they are known to be a number.
+    kUnpaddedText,  ///< The same, but the first is no line break.
+    kUnlessPadded,  ///< Passes unless the last byte was a line break.
+    kRememberKey,   ///< The key just read, or `item` in an array.
+    kRepeatKey,     ///< The bytes of the last key remembered, which is then forgotten.
+    kLeave,         ///< Passes if the value is whole. It has no target.
   };
 
   Kind kind = Kind::kEmpty;

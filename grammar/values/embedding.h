@@ -1,8 +1,8 @@
 // How a value is written where it is a part of a longer output.
 //
 // In an argument style such as `<parameter=city>Oslo</parameter>`, markers stand for the brackets,
-// quotes and commas of the outer containers. Such a container is "styled": its keys, and the strings
-// directly in it, are raw text with no escapes.
+// quotes and commas of the outer containers. Such a container is "styled": its keys, and the
+// strings directly in it, are raw text with no escapes.
 #pragma once
 
 #include <cstdint>

@@ -47,7 +47,8 @@ std::shared_ptr<const fsm::Automaton> tag_automaton(const Tables& tables, std::s
                                      nullptr, schema.embedding),
         mask_bytes));
   }
-  return std::make_shared<fsm::RulesAutomaton>(tables, std::move(rules), std::move(leaves), mask_bytes);
+  return std::make_shared<fsm::RulesAutomaton>(tables, std::move(rules), std::move(leaves),
+                                               mask_bytes);
 }
 
 }  // namespace
@@ -123,7 +124,8 @@ AssertionResult Probe::check() {
   if (AssertionResult same = compare("the fast mask", fast); !same) return same;
   if (AssertionResult same = compare("with no cache", fast_mask(uncached_)); !same) return same;
 
-  if (std::ranges::all_of(fast, [](MaskWord word) { return word == 0; })) return failure() << "a dead end";
+  if (std::ranges::all_of(fast, [](MaskWord word) { return word == 0; }))
+    return failure() << "a dead end";
   if (fsm::contains(fast, tables_.ends[0]) != sequence_->can_finish())
     return failure() << "can_finish disagrees with the mask";
   if (budget_ && tokens_.size() >= *budget_) return failure() << "no room for the end token";
@@ -197,7 +199,8 @@ TokenId Probe::choose(Random& random) const {
     if (taste == 0) return bytes.size() == 1 && bytes[0] > ' ';
     if (taste == 1) return bytes.find_first_of("\",[{") != std::string::npos;
     if (taste == 2) return bytes.find_first_not_of("abc\",:1") == std::string::npos;
-    if (taste == 3 && !is_json_) return bytes.find_first_of("<>") != std::string::npos || bytes.empty();
+    if (taste == 3 && !is_json_)
+      return bytes.find_first_of("<>") != std::string::npos || bytes.empty();
     return taste < 6 && past.find(tail + bytes) != std::string::npos;
   });
   return random.pick(liked.empty() ? all : liked);

@@ -38,7 +38,8 @@ void walk_tags(const std::vector<Tables>& vocabularies, std::size_t count) {
   for (Random& random : cases) {
     const std::string tag = random_tag(random);
     const std::size_t vocabulary = random.below(vocabularies.size());
-    SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ", vocabulary " << vocabulary << ": " << tag);
+    SCOPED_TRACE(testing::Message()
+                 << "seed " << random.seed() << ", vocabulary " << vocabulary << ": " << tag);
     std::optional<Subject> subject;
     try {
       subject.emplace(vocabularies[vocabulary], tag);
@@ -69,12 +70,14 @@ TEST(TagMasks, EqualTheReferenceOnAVocabularyOfWords) {
 
 TEST(TagMasks, EqualTheReferenceForEveryShortOutput) {
   const Tables tables = std::make_shared<const fsm::TokenTables>(
-      tiny_tokens("<a>1[]", {"<a", "a>", "aa", "><a>", "1]<", ">[", "]a", "a<a>[1"}), std::vector{kEndToken});
-  for (const char* format : {
-           R"({"triggers":["<a"],"tags":[{"begin":"<a>","content":{"json_schema":{"type":"array"}},"end":"a>"}]})",
-           R"({"triggers":["aa"],"tags":[{"begin":"aa>","content":{"pattern":"1+"},"end":["<","1"]}]})",
-           R"({"begin":"<","content":{"type":"any_text","max_tokens":2,"max_chars":3},"end":"<a>"})",
-       }) {
+      tiny_tokens("<a>1[]", {"<a", "a>", "aa", "><a>", "1]<", ">[", "]a", "a<a>[1"}),
+      std::vector{kEndToken});
+  for (
+      const char* format : {
+          R"({"triggers":["<a"],"tags":[{"begin":"<a>","content":{"json_schema":{"type":"array"}},"end":"a>"}]})",
+          R"({"triggers":["aa"],"tags":[{"begin":"aa>","content":{"pattern":"1+"},"end":["<","1"]}]})",
+          R"({"begin":"<","content":{"type":"any_text","max_tokens":2,"max_chars":3},"end":"<a>"})",
+      }) {
     SCOPED_TRACE(format);
     const Subject subject(tables, R"({"format":)" + std::string(format) + "}");
     constexpr std::size_t kMostOutputs = 800;

@@ -19,7 +19,8 @@ Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::s
       reply_(!request.skip_special_tokens, !answer_),
       filter_(tokens, request) {
   const std::optional<Constraint> whole =
-      has_parts_ ? tokens.compiler().reply({request.reasoning, answer_, sections_, budget}) : answer_;
+      has_parts_ ? tokens.compiler().reply({request.reasoning, answer_, sections_, budget})
+                 : answer_;
   if (whole) matcher_ = whole->matcher();
   if (request.on_limit != OnLimit::kTruncate) budget_ = budget;
   if (whole && budget_ && !sequence().fits(budget)) budget_needed_ = whole->min_tokens();
@@ -40,8 +41,9 @@ bool Guide::has_section() const {
 
 void Guide::read_spans() {
   const std::size_t size = reply_.text().size();
-  reply_.set_spans(has_parts_ ? sequence().spans()
-                              : std::vector{Span{std::string(engine::reply_spans::kAnswer), 0, 0, size, size}});
+  reply_.set_spans(
+      has_parts_ ? sequence().spans()
+                 : std::vector{Span{std::string(engine::reply_spans::kAnswer), 0, 0, size, size}});
 }
 
 // Budgets.
@@ -138,8 +140,8 @@ std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
   if (may_end() && filter_.is_stop_token(token)) return FinishReason::kStopToken;
   if (matcher_) keep_to_budget();
   if (matcher_ && !matcher_->accept(token)) {
-    throw Error(ErrorCode::kInternal,
-                "the constraint refused token " + std::to_string(token) + ", which its mask allowed");
+    throw Error(ErrorCode::kInternal, "the constraint refused token " + std::to_string(token) +
+                                          ", which its mask allowed");
   }
   const std::string_view bytes = tokens_->vocabulary().bytes(token);
   reply_.add_token(bytes.empty() ? tokens_->vocabulary().name(token) : bytes, bytes.empty());
@@ -170,7 +172,8 @@ bool Guide::may_end_after(std::size_t length) const {
 
 std::optional<Document> Guide::document() {
   const Reply::Part* part = reply_.last_part();
-  if (part == nullptr || part->kind == Kind::kThought || part->start == part->end) return std::nullopt;
+  if (part == nullptr || part->kind == Kind::kThought || part->start == part->end)
+    return std::nullopt;
   const Section* section = has_section() ? &sections_.kinds[part->section.kind] : nullptr;
   const std::optional<Constraint> constraint = section != nullptr ? section->constraint : answer_;
   const std::string_view closer = section != nullptr ? std::string_view(section->end) : "";

@@ -17,8 +17,8 @@ namespace maskwright::generation {
 /// that has none of those has no matcher.
 class Guide {
  public:
-  /// `tokens` must outlive this. `budget` binds only thinking until impose_budget(), and never under
-  /// OnLimit::kTruncate. Throws Error for markers that make no sense.
+  /// `tokens` must outlive this. `budget` binds only thinking until impose_budget(), and never
+  /// under OnLimit::kTruncate. Throws Error for markers that make no sense.
   Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget);
 
   /// The smallest budget that is sure to do, if the given one is not. The guide is then of no use.

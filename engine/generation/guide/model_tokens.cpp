@@ -62,7 +62,8 @@ std::size_t ModelTokens::count_in(std::string_view marker) const {
   const fsm::TokenTexts& tokens = compiler().tokens();
   const std::size_t text = first_name_in(marker);
   const std::size_t count = fsm::tokens_from_each_byte(marker.substr(0, text), tokens.trie)[0];
-  const std::optional<fsm::ControlNames::Match> name = tokens.controls.longest_at(marker.substr(text));
+  const std::optional<fsm::ControlNames::Match> name =
+      tokens.controls.longest_at(marker.substr(text));
   return name ? count + 1 + count_in(marker.substr(text + name->size)) : count;
 }
 

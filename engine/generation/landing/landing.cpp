@@ -150,7 +150,8 @@ void Landing::report(Guide& guide, Finish& finish) const {
       pointers.emplace_back();
     }
   }
-  finish.steered_sections = (has_lost_section_ && guide.may_have_sections()) || (!pointers.empty() && document->section);
+  finish.steered_sections =
+      (has_lost_section_ && guide.may_have_sections()) || (!pointers.empty() && document->section);
   if (has_lost_section_) pointers.emplace_back();
   std::set<std::string> listed;
   std::erase_if(pointers,

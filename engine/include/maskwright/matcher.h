@@ -55,8 +55,8 @@ class Matcher {
   /// output, so it is for reports and not for every step.
   std::optional<Rejection> explain(TokenId token);
 
-  /// The bytes that every valid continuation starts with, up to 4,096 of them. In a structural tag, a
-  /// control token is its name.
+  /// The bytes that every valid continuation starts with, up to 4,096 of them. In a structural tag,
+  /// a control token is its name.
   std::string forced_bytes();
 
   /// The tags of a structural tag that the output has opened, in the order of their starts.

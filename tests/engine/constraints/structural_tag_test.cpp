@@ -31,12 +31,15 @@ void expect_outputs(const std::string& format, const Texts& good, const Texts& b
   }
 }
 
-std::string styled(const std::string& style, const std::string& schema, const std::string& more = "") {
-  return R"({"type": "json_schema", "style": ")" + style + R"(", "json_schema": )" + schema + more + "}";
+std::string styled(const std::string& style, const std::string& schema,
+                   const std::string& more = "") {
+  return R"({"type": "json_schema", "style": ")" + style + R"(", "json_schema": )" + schema + more +
+         "}";
 }
 
 std::string call(const std::string& name, const std::string& schema = R"({"type": "integer"})") {
-  return R"({"begin": "<f=)" + name + R"(>", "content": )" + styled("json", schema) + R"(, "end": "</f>"})";
+  return R"({"begin": "<f=)" + name + R"(>", "content": )" + styled("json", schema) +
+         R"(, "end": "</f>"})";
 }
 
 std::string calls(const std::string& more = "") {
@@ -53,26 +56,32 @@ TEST(TagFormats, ATriggerCommitsToOneOfItsTags) {
 }
 
 TEST(TagFormats, ATriggerCountsWhereItFirstOccurs) {
-  expect_outputs(R"({"type": "dispatch", "rules": [["aa", {"value": "b"}]]})", {"aab", "abaab", "aaba"},
-                 {"aaab"});
+  expect_outputs(R"({"type": "dispatch", "rules": [["aa", {"value": "b"}]]})",
+                 {"aab", "abaab", "aaba"}, {"aaab"});
 }
 
 TEST(TagFormats, Combine) {
   const std::string a = R"({"type": "const_string", "value": "a"})";
-  expect_outputs(R"({"type": "repeat", "min": 2, "max": 3, "content": )" + a + "}", {"aa", "aaa"}, {"a", "aaaa"});
-  expect_outputs(R"({"type": "repeat", "min": 2, "max": -1, "content": )" + a + "}", {"aa", "aaaaa"}, {"a"});
-  expect_outputs(R"({"type": "or", "elements": [{"type": "star", "content": )" + a + R"(}, {"value": "b"}]})",
-                 {"", "aa", "b"}, {"ab", "ba"});
-  expect_outputs(R"({"type": "plus", "content": {"type": "optional", "content": )" + a + "}}", {"", "aaa"}, {"b"});
-  expect_outputs(R"({"elements": [{"pattern": "\\d+"}, {"json_schema": {"minimum": 50, "type": "integer"}}]})",
-                 {"150", "00099"}, {"50", "149x"});
-  expect_outputs(R"({"separator": ",", "tags": [)" + call("a") + "]}", {"", "<f=a>1</f>,<f=a>2</f>"},
-                 {"<f=a>1</f>,", "<f=a>1</f><f=a>2</f>"});
+  expect_outputs(R"({"type": "repeat", "min": 2, "max": 3, "content": )" + a + "}", {"aa", "aaa"},
+                 {"a", "aaaa"});
+  expect_outputs(R"({"type": "repeat", "min": 2, "max": -1, "content": )" + a + "}",
+                 {"aa", "aaaaa"}, {"a"});
+  expect_outputs(
+      R"({"type": "or", "elements": [{"type": "star", "content": )" + a + R"(}, {"value": "b"}]})",
+      {"", "aa", "b"}, {"ab", "ba"});
+  expect_outputs(R"({"type": "plus", "content": {"type": "optional", "content": )" + a + "}}",
+                 {"", "aaa"}, {"b"});
+  expect_outputs(
+      R"({"elements": [{"pattern": "\\d+"}, {"json_schema": {"minimum": 50, "type": "integer"}}]})",
+      {"150", "00099"}, {"50", "149x"});
+  expect_outputs(R"({"separator": ",", "tags": [)" + call("a") + "]}",
+                 {"", "<f=a>1</f>,<f=a>2</f>"}, {"<f=a>1</f>,", "<f=a>1</f><f=a>2</f>"});
 }
 
 TEST(TagFormats, FreeTextDoesNotSwallowItsCloserAndItsLimitsAreExact) {
   const auto region = [](const std::string& limit) {
-    return R"({"begin": "", "content": {"type": "any_text")" + limit + R"(}, "end": ["</a>", "!"]})";
+    return R"({"begin": "", "content": {"type": "any_text")" + limit +
+           R"(}, "end": ["</a>", "!"]})";
   };
   expect_outputs(region(""), {"x</</a>", "!"}, {"x</a>y</a>", "x!!", "x"});
   expect_outputs(region(R"(, "max_chars": 2)"), {"é€!"}, {"abc!"});
@@ -90,29 +99,35 @@ TEST(TagFormats, TheLegacyFormIsTriggeredTags) {
 
 TEST(TagSchemas, AreClosedAndKeepTheirClosersOutOfStrings) {
   expect_outputs(call("a", R"({"properties": {"s": {"type": "string"}}})"),
-                 {R"(<f=a>{"s": "</g><\/f>"}</f>)"}, {R"(<f=a>{"t": 1}</f>)", R"(<f=a>{"s": "</f>"}</f>)"});
+                 {R"(<f=a>{"s": "</g><\/f>"}</f>)"},
+                 {R"(<f=a>{"t": 1}</f>)", R"(<f=a>{"s": "</f>"}</f>)"});
   expect_outputs(styled("json", R"({"type": "string"})", R"(, "excludes": ["no"])"), {R"("on")"},
                  {R"("a no")", R"("n\u006f")"});
-  expect_outputs(styled("json", "true", R"(, "max_whitespace_cnt": 1)"), {"[ 1, 2\n]"}, {"[1,  2]"});
+  expect_outputs(styled("json", "true", R"(, "max_whitespace_cnt": 1)"), {"[ 1, 2\n]"},
+                 {"[1,  2]"});
   EXPECT_THAT(compile(call("a", R"({"enum": ["x", "</f>"]})")).narrowings(),
               ElementsAre(FieldsAre("/format/content/json_schema", HasSubstr("marker"))));
 }
 
 TEST(ArgumentStyles, WriteOneCallEachInTheirOwnWay) {
-  const std::string schema = R"({"properties": {"s": {"type": "string"}, "l": {"items": {"type": "integer"}}},
+  const std::string schema =
+      R"({"properties": {"s": {"type": "string"}, "l": {"items": {"type": "integer"}}},
                                  "required": ["s", "l"]})";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"qwen_xml", "<parameter=s>\n\"\\\n</parameter>\n<parameter=l>\n[7]\n</parameter>"},
       {"minimax_xml", R"(<parameter name="s">"\</parameter><parameter name="l">[7]</parameter>)"},
       {"deepseek_xml", R"(<｜DSML｜parameter name="s" string="true">"\</｜DSML｜parameter>)"
                        R"(<｜DSML｜parameter name="l" string="false">[7]</｜DSML｜parameter>)"},
-      {"deepseek_v4_1_xml", R"(<｜DSML｜ parameter name="s" string="true">"\</｜DSML｜ parameter>)"
-                            R"(<｜DSML｜ parameter name="l" string="false">[7]</｜DSML｜ parameter>)"},
-      {"glm_xml", R"(<arg_key>s</arg_key> <arg_value>"\</arg_value><arg_key>l</arg_key><arg_value>[7]</arg_value>)"},
+      {"deepseek_v4_1_xml",
+       R"(<｜DSML｜ parameter name="s" string="true">"\</｜DSML｜ parameter>)"
+       R"(<｜DSML｜ parameter name="l" string="false">[7]</｜DSML｜ parameter>)"},
+      {"glm_xml",
+       R"(<arg_key>s</arg_key> <arg_value>"\</arg_value><arg_key>l</arg_key><arg_value>[7]</arg_value>)"},
       {"kimi_k3_xml", R"(<|open|>argument key="s" type="string"<|sep|>"\<|close|>argument<|sep|>)"
                       R"(<|open|>argument key="l" type="array"<|sep|>[7]<|close|>argument<|sep|>)"},
-      {"cohere_xml", R"(<cofl:value name="s" type="raw">"\</cofl:value><cofl:value name="l" type="list">)"
-                     R"(<cofl:value type="json">7</cofl:value></cofl:value>)"},
+      {"cohere_xml",
+       R"(<cofl:value name="s" type="raw">"\</cofl:value><cofl:value name="l" type="list">)"
+       R"(<cofl:value type="json">7</cofl:value></cofl:value>)"},
       {"minimax_m3_xml", R"(]<]minimax[>[<s>"\]<]minimax[>[</s>]<]minimax[>[<l>)"
                          R"(]<]minimax[>[<item>7]<]minimax[>[</item>]<]minimax[>[</l>)"},
       {"gemma", R"({s:<|"|>"\<|"|>,l:[7]})"}};
@@ -129,33 +144,49 @@ TEST(ArgumentStyles, EnforceEveryKeyword) {
   const auto p = [](const std::string& key, const std::string& value) {
     return "<parameter=" + key + ">" + value + "</parameter>";
   };
-  expect_outputs(styled("qwen_xml", R"({"properties": {"a": {"type": "integer"}, "b": {"const": "x"}}, "required": ["a"]})",
-                        R"(, "any_order": true)"),
-                 {p("b", "x") + p("a", "1")}, {p("b", "x"), p("a", "1") + p("a", "1"), p("a", "1") + p("b", "\"x\"")});
-  expect_outputs(styled("qwen_xml", R"({"additionalProperties": {"type": "string", "minLength": 2, "maxLength": 2},
+  expect_outputs(
+      styled(
+          "qwen_xml",
+          R"({"properties": {"a": {"type": "integer"}, "b": {"const": "x"}}, "required": ["a"]})",
+          R"(, "any_order": true)"),
+      {p("b", "x") + p("a", "1")},
+      {p("b", "x"), p("a", "1") + p("a", "1"), p("a", "1") + p("b", "\"x\"")});
+  expect_outputs(
+      styled("qwen_xml",
+             R"({"additionalProperties": {"type": "string", "minLength": 2, "maxLength": 2},
                                         "maxProperties": 2})"),
-                 {p("k", "ab") + p("l", "\nab\n"), p("k", "\n\na\n")},
-                 {p("k", "\na"), p("k", "a\n"), p("k", "ab") + p("k", "ab"), p("k", "ab") + p("l", "ab") + p("m", "ab")});
-  expect_outputs(styled("qwen_xml", R"({"properties": {"a": {"type": "string", "pattern": "z$"}}})"), {p("a", "<z")},
-                 {p("a", "</parameter>z")});
-  expect_outputs(styled("gemma", R"({"uniqueItems": true, "type": "array"})"), {R"([<|"|>1<|"|>,1,{a:1},{a:2}])"},
+      {p("k", "ab") + p("l", "\nab\n"), p("k", "\n\na\n")},
+      {p("k", "\na"), p("k", "a\n"), p("k", "ab") + p("k", "ab"),
+       p("k", "ab") + p("l", "ab") + p("m", "ab")});
+  expect_outputs(
+      styled("qwen_xml", R"({"properties": {"a": {"type": "string", "pattern": "z$"}}})"),
+      {p("a", "<z")}, {p("a", "</parameter>z")});
+  expect_outputs(styled("gemma", R"({"uniqueItems": true, "type": "array"})"),
+                 {R"([<|"|>1<|"|>,1,{a:1},{a:2}])"},
                  {"[{a:1},{a:1}]", R"([<|"|>a<|"|>,<|"|>a<|"|>])"});
   expect_outputs(styled("minimax_m3_xml", "true"), {"]<]minimax[>[<k>v]<]minimax[>[</k>"},
                  {"]<]minimax[>[<k>v]<]minimax[>[</l>"});
-  expect_outputs(styled("kimi_k3_xml", R"({"properties": {"a&\"": {"type": "null"}}})"),
-                 {R"(<|open|>argument key="a&amp;&quot;" type="null"<|sep|>null<|close|>argument<|sep|>)"},
-                 {R"(<|open|>argument key="a&amp;&quot;" type="number"<|sep|>null<|close|>argument<|sep|>)"});
+  expect_outputs(
+      styled("kimi_k3_xml", R"({"properties": {"a&\"": {"type": "null"}}})"),
+      {R"(<|open|>argument key="a&amp;&quot;" type="null"<|sep|>null<|close|>argument<|sep|>)"},
+      {R"(<|open|>argument key="a&amp;&quot;" type="number"<|sep|>null<|close|>argument<|sep|>)"});
 }
 
 TEST(ArgumentStyles, AllowNothingThatTheirParsersWouldMisread) {
-  const auto with = [](const std::string& value) { return styled("qwen_xml", R"({"properties": {"a": )" + value + "}}"); };
+  const auto with = [](const std::string& value) {
+    return styled("qwen_xml", R"({"properties": {"a": )" + value + "}}");
+  };
   const auto p = [](const std::string& value) { return "<parameter=a>" + value + "</parameter>"; };
-  expect_outputs(with(R"({"type": "boolean"})"), {p("true"), p("\ntrue\n")}, {p(" true"), p("true\n\n")});
+  expect_outputs(with(R"({"type": "boolean"})"), {p("true"), p("\ntrue\n")},
+                 {p(" true"), p("true\n\n")});
   expect_outputs(with(R"({"type": ["string", "null"]})"), {p("1"), p("[")}, {p("<function=g>")});
-  const std::string large = with(R"({"type": ["string", "integer", "array"], "minimum": 10, "minItems": 1})");
+  const std::string large =
+      with(R"({"type": ["string", "integer", "array"], "minimum": 10, "minItems": 1})");
   expect_outputs(large, {p("10"), p("1a"), p("[1]")}, {p("1"), p(" +1"), p("[]")});
-  EXPECT_THAT(compile(large).narrowings(), ElementsAre(FieldsAre("/format/json_schema/properties/a", HasSubstr("another type"))));
-  EXPECT_THAT(compile(with(R"({"type": ["string", "integer", "array", "object"]})")).narrowings(), IsEmpty());
+  EXPECT_THAT(compile(large).narrowings(), ElementsAre(FieldsAre("/format/json_schema/properties/a",
+                                                                 HasSubstr("another type"))));
+  EXPECT_THAT(compile(with(R"({"type": ["string", "integer", "array", "object"]})")).narrowings(),
+              IsEmpty());
 }
 
 class ControlTokens : public ::testing::Test {
@@ -176,9 +207,11 @@ class ControlTokens : public ::testing::Test {
 
 TEST_F(ControlTokens, AreWhatAMarkerNamesAndNoTextSpellsTheirTrigger) {
   const Constraint constraint = compile(
-      R"({"triggers": ["<o>"], "tags": [{"begin": "<o>a", "content": {"json_schema": true}, "end": ";"}]})", compiler);
+      R"({"triggers": ["<o>"], "tags": [{"begin": "<o>a", "content": {"json_schema": true}, "end": ";"}]})",
+      compiler);
   Matcher spelled = after(constraint, "<o");
-  EXPECT_THAT(spelled.explain(tokens_of(">")[0]).value_or(Rejection{}).message, HasSubstr("marker"));
+  EXPECT_THAT(spelled.explain(tokens_of(">")[0]).value_or(Rejection{}).message,
+              HasSubstr("marker"));
   EXPECT_TRUE(spelled.accept(kOpen));
   EXPECT_EQ(spelled.forced_bytes(), "a");
   for (const TokenId token : tokens_of("a\"")) ASSERT_TRUE(spelled.accept(token));
@@ -198,13 +231,15 @@ TEST_F(ControlTokens, AnEndTokenMayCloseATagWhereTheOutputCanEnd) {
   EXPECT_THAT(matcher.spans(), ElementsAre(FieldsAre("<o>", 0, 3, 4, 10, true)));
   matcher.rollback(1);
   EXPECT_FALSE(matcher.can_finish());
-  EXPECT_EQ(refusal([&] { compile(R"({"value": "<call>more"})", compiler); }), "unsupported #/format");
+  EXPECT_EQ(refusal([&] { compile(R"({"value": "<call>more"})", compiler); }),
+            "unsupported #/format");
 }
 
 TEST_F(ControlTokens, AndOthersCanBeMatchedWhole) {
   const Constraint constraint = compile(
       R"({"begin": {"type": "token", "token": "word"}, "content": {"type": "any_tokens", "exclude_tokens": [98]},
-          "end": {"type": "token", "token": 257}})", compiler);
+          "end": {"type": "token", "token": 257}})",
+      compiler);
   const auto takes = [&](std::vector<TokenId> tokens) {
     tokens.push_back(kEndToken);
     return constraint.matcher().validate(tokens) == tokens.size();
@@ -218,8 +253,8 @@ TEST_F(ControlTokens, AndOthersCanBeMatchedWhole) {
 
 TEST(TagSpans, SayWhereEachTagIsAndFollowRollbacks) {
   Matcher matcher = after(compile(calls()), "Hi <f=a>12</f> <f=b>");
-  EXPECT_THAT(matcher.spans(),
-              ElementsAre(FieldsAre("<f=a>", 3, 8, 10, 14, true), FieldsAre("<f=b>", 15, 20, 20, 20, false)));
+  EXPECT_THAT(matcher.spans(), ElementsAre(FieldsAre("<f=a>", 3, 8, 10, 14, true),
+                                           FieldsAre("<f=b>", 15, 20, 20, 20, false)));
   const Matcher fork = matcher.fork();
   matcher.rollback(10);
   EXPECT_THAT(matcher.spans(), ElementsAre(FieldsAre("<f=a>", 3, 8, 10, 10, false)));
@@ -243,14 +278,17 @@ TEST(TagErrors, HaveTheirPointer) {
       {R"({"type": "or", "elements": []})", "invalid #/format/elements"},
       {R"({"elements": [{"value": "a"}, {"pattern": "("}]})", "invalid #/format/elements/1"},
       {R"({"type": "any_text", "max_chars": -2})", "invalid #/format/max_chars"},
-      {R"({"type": "repeat", "min": 2, "max": 1, "content": {"value": "a"}})", "invalid #/format/max"},
+      {R"({"type": "repeat", "min": 2, "max": 1, "content": {"value": "a"}})",
+       "invalid #/format/max"},
       {R"({"type": "token", "token": "<none>"})", "invalid #/format/token"},
       {R"({"triggers": ["<g"], "tags": [)" + call("a") + "]}", "invalid #/format/tags/0/begin"},
       {styled("yaml", "true"), "invalid #/format/style"},
-      {call("a", R"({"properties": {"x": {"type": 1}}})"), "invalid #/format/content/json_schema/properties/x/type"},
+      {call("a", R"({"properties": {"x": {"type": 1}}})"),
+       "invalid #/format/content/json_schema/properties/x/type"},
       {styled("glm_xml", R"({"type": "array"})"), "unsatisfiable #/format/json_schema"},
       {R"({"type": "grammar", "grammar": "root ::= \"a\""})", "unsupported #/format"},
-      {R"({"type": "repeat", "min": 900000, "max": -1, "content": {"value": "a"}})", "limit #/format"}};
+      {R"({"type": "repeat", "min": 900000, "max": -1, "content": {"value": "a"}})",
+       "limit #/format"}};
   for (const auto& [format, expected] : cases)
     EXPECT_EQ(refusal([&, &text = format] { compile(text); }), expected) << format;
 
@@ -263,7 +301,8 @@ TEST(TagCache, CompilesOnlyTheToolThatIsNew) {
   const Compiler compiler(byte_vocabulary());
   const auto hundred_tools = [&](int last) {
     std::string tags = call("last", R"({"const": )" + std::to_string(last) + "}");
-    for (int i = 0; i < 99; ++i) tags += ", " + call(std::to_string(i), R"({"const": )" + std::to_string(i) + "}");
+    for (int i = 0; i < 99; ++i)
+      tags += ", " + call(std::to_string(i), R"({"const": )" + std::to_string(i) + "}");
     compile(R"({"triggers": ["<f="], "tags": [)" + tags + "]}", compiler);
     return compiler.cache_stats().misses;
   };

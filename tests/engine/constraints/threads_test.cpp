@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "engine/constraint_cache.h"
-#include "fsm/json/automaton.h"
 #include "engine/worker_pool.h"
+#include "fsm/json/automaton.h"
 #include "maskwright/batch_filler.h"
 #include "tests/engine/constraints/byte_compiler.h"
 #include "tests/grammar/random_schema.h"
@@ -54,8 +54,8 @@ class Cache : public testing::Test {
  protected:
   ConstraintCache::AutomatonPtr compile() {
     ++compiles;
-    return std::make_shared<fsm::JsonAutomaton>(tables,
-                                            grammar::grammar_from_regex("a+", tables->alphabet));
+    return std::make_shared<fsm::JsonAutomaton>(
+        tables, grammar::grammar_from_regex("a+", tables->alphabet));
   }
   ConstraintCache::AutomatonPtr get(ConstraintCache& cache, const char* key) {
     return cache.get(key, [&] { return compile(); });
