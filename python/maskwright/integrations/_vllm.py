@@ -1,9 +1,12 @@
-"""Makes Maskwright vLLM's structured-output backend for JSON Schema, regex and choice.
+"""Makes Maskwright vLLM's backend for JSON Schema, regex, choice and structural tags.
 
-vLLM has no registry of backends, so install() wraps three of its methods. The front end's check of
+vLLM has no registry of backends, so install() wraps some of its methods. The front end's check of
 a request compiles the constraint, so that a bad one is a 400, and marks the request as ours. The
 engine's manager then takes our backend for such requests, and hands it the whole request, which is
 where the token budget comes from. Every other request goes through vLLM's own code.
+
+vLLM reports any output that ends on an end token as complete, and an agent runs a call that looks
+complete. So the budget never steers a tool call: it is cut off, and reported as `length`.
 """
 
 import functools
@@ -13,6 +16,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
+from vllm.entrypoints.openai.responses.protocol import ResponsesRequest
 from vllm.exceptions import VLLMValidationError
 from vllm.logger import init_logger
 from vllm.sampling_params import SamplingParams
@@ -22,11 +27,13 @@ from vllm.v1.structured_output.backend_types import StructuredOutputGrammar
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
+from ._hand_offs import HandOffs
 from ._key_options import key_options
 
 NAME = "maskwright"
 
 _logger = init_logger(f"vllm.{NAME}")  # vLLM shows only the loggers beneath its own.
+_hand_offs = HandOffs(_logger)
 _vocabulary_lock = threading.Lock()
 
 
@@ -36,17 +43,21 @@ def _compiler(tokenizer: Any, size: int, ends: frozenset[int]) -> Compiler:
     return Compiler(Vocabulary.from_transformers(tokenizer, sorted(ends), size))
 
 
-def _is_ours(wanted: Any) -> bool:
-    if wanted is None or wanted.whitespace_pattern:
-        return False
-    kinds = (wanted.json, wanted.regex, wanted.choice)
-    return bool(wanted.json_object) or any(kind is not None for kind in kinds)
+def _foreign_kind(wanted: Any) -> str | None:
+    """What the request asks for that only vLLM's own backends have."""
+    if wanted.grammar is not None:
+        return "grammars"
+    if wanted.whitespace_pattern:
+        return "requests with a whitespace_pattern"
+    return None
 
 
 def _compile(params: Any, settings: Any, tokenizer: Any, size: int, ends: set[int]) -> Constraint:
     wanted = params.structured_outputs
     with _vocabulary_lock:
         compiler = _compiler(tokenizer, size, frozenset(ends))
+    if wanted.structural_tag is not None:
+        return compiler.structural_tag(wanted.structural_tag)
     if wanted.regex is not None:
         return compiler.regex(wanted.regex)
     if wanted.choice is not None:
@@ -64,7 +75,8 @@ def _compile(params: Any, settings: Any, tokenizer: Any, size: int, ends: set[in
 
 
 def _closes_in_time(params: Any) -> bool:
-    on_limit = (params.extra_args or {}).get("on_limit", "close")
+    is_tag = params.structured_outputs.structural_tag is not None  # It may hold calls.
+    on_limit = (params.extra_args or {}).get("on_limit", "truncate" if is_tag else "close")
     if on_limit not in ("close", "truncate"):
         raise ConstraintError(f"on_limit must be close or truncate, not {on_limit!r}")
     return bool(on_limit == "close")
@@ -148,21 +160,73 @@ class Backend:
         _compiler.cache_clear()
 
 
+def _unsteered_if_call(request: Any, params: Any) -> Any:
+    """A forced call comes as a plain JSON Schema if the tool parser has no structural tag."""
+    wanted = params.structured_outputs
+    if wanted is None or not request.tools or request.tool_choice in (None, "none"):
+        return params
+    mode = getattr(request.tool_choice, "mode", request.tool_choice)  # Of allowed_tools.
+    if wanted.structural_tag is not None or mode != "auto":
+        params.extra_args = {**(params.extra_args or {}), "on_limit": "truncate"}
+    return params
+
+
+def _chat_params(original: Any, self: Any, max_tokens: int, default_sampling_params: Any) -> Any:
+    return _unsteered_if_call(self, original(self, max_tokens, default_sampling_params))
+
+
+def _response_params(
+    original: Any, self: Any, default_max_tokens: int, default_sampling_params: Any = None
+) -> Any:
+    return _unsteered_if_call(self, original(self, default_max_tokens, default_sampling_params))
+
+
+def _bad_request(error: ConstraintError) -> Any:
+    return VLLMValidationError(str(error), parameter="structured_outputs")
+
+
 def _check_request(
     original: Any, self: Any, model_config: Any, structured_outputs_config: Any, tokenizer: Any
 ) -> None:
+    check_as_vllm = functools.partial(
+        original, self, model_config, structured_outputs_config, tokenizer
+    )
     wanted = self.structured_outputs
     is_possible = structured_outputs_config is not None and tokenizer is not None
-    if not (_is_ours(wanted) and is_possible) or model_config.is_diffusion:
-        original(self, model_config, structured_outputs_config, tokenizer)
+    if (
+        wanted is None
+        or wanted.json_object is False
+        or not is_possible
+        or model_config.is_diffusion
+    ):
+        check_as_vllm()
         return
-    size, ends = model_config.get_vocab_size(), {tokenizer.eos_token_id}
+    if kind := _foreign_kind(wanted):
+        check_as_vllm()
+        _hand_offs.report(kind, wanted._backend)
+        return
+
+    is_tag = wanted.structural_tag is not None
+    # A stop token in the middle of a tag can leave it no output.
+    ends = {tokenizer.eos_token_id, *(self.all_stop_token_ids if is_tag else ())}
+    size = model_config.get_vocab_size()
     try:
         constraint = _compile(self, structured_outputs_config, tokenizer, size, ends)
+    except ConstraintError as refusal:
+        if not is_tag:
+            raise _bad_request(refusal) from refusal
+        try:
+            check_as_vllm()
+        except VLLMValidationError as error:
+            raise _bad_request(refusal) from error  # vLLM's does not say what is wrong, or where.
+        _hand_offs.report_tag(refusal, wanted._backend)
+        return
+
+    try:
         if _closes_in_time(self):
             constraint.matcher(self.max_tokens)
     except ConstraintError as error:
-        raise VLLMValidationError(str(error), parameter="structured_outputs") from error
+        raise _bad_request(error) from error
     for pointer, reason in constraint.narrowings:
         _logger.warning("The schema is narrowed at '%s': %s", pointer, reason)
     wanted._backend = NAME
@@ -202,6 +266,8 @@ def install() -> None:
     if hasattr(StructuredOutputManager, "_has_maskwright"):
         return
     wrappers: list[tuple[type, str, Callable[..., Any]]] = [
+        (ChatCompletionRequest, "to_sampling_params", _chat_params),
+        (ResponsesRequest, "to_sampling_params", _response_params),
         (SamplingParams, "_validate_structured_outputs", _check_request),
         (StructuredOutputManager, "_get_backend", _get_backend),
         (StructuredOutputManager, "_create_grammar", _create_grammar),
@@ -210,4 +276,4 @@ def install() -> None:
     for owner, name, method in methods:
         setattr(owner, name, method)
     StructuredOutputManager._has_maskwright = True
-    _logger.info("Maskwright is the backend for JSON Schema, regex and choice")
+    _logger.info("Maskwright is the backend for JSON Schema, regex and choice, and structural tags")
