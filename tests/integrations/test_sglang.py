@@ -5,30 +5,33 @@ import json
 
 import pytest
 import torch
-from sglang.srt.constrained.base_grammar_backend import (
-    GrammarMask,
-    GrammarRow,
-    InvalidGrammarObject,
-    create_grammar_backend,
-)
-from sglang.srt.plugins import load_plugins
-from sglang.srt.runtime_context import get_context
+from sglang.srt.constrained.base_grammar_backend import GrammarRow, InvalidGrammarObject
+from sglang.srt.parser import answer_frame, inkling_tokenizer
+from sglang.srt.sampling.grammar_mask import build_grammar_mask
 from sglang.srt.server_args import ServerArgs
 
 from cases import CONDITIONAL, UNIQUE, check
+from maskwright.integrations import _sglang_grammar
 
 SIZE = 49152 + 64
 
 
 @pytest.fixture
-def backend_for(tokenizer):
-    load_plugins()
-
-    def backend_for(**arguments):
-        with get_context().override_server_args(grammar_backend="maskwright", **arguments) as given:
-            return create_grammar_backend(given, tokenizer, SIZE, {tokenizer.eos_token_id})
+def backend_for(sglang_backend, tokenizer):
+    def backend_for(tokenizer=tokenizer, size=SIZE, **arguments):
+        return sglang_backend(tokenizer, size, [tokenizer.eos_token_id], **arguments)
 
     return backend_for
+
+
+def tag(**format):
+    return json.dumps({"type": "structural_tag", "format": format})
+
+
+def allowed(grammar, size=SIZE):
+    logits = torch.zeros(1, size)
+    build_grammar_mask([grammar], vocab_size=size, device="cpu").apply(logits)
+    return set(logits[0].isfinite().nonzero().flatten().tolist())
 
 
 def grammar(backend, kind, text, reasoning=False):
@@ -41,11 +44,8 @@ def decode(grammars, tokenizer):
     torch.manual_seed(0)
     outputs = [[] for _ in grammars]
     while live := [GrammarRow(row, g) for row, g in enumerate(grammars) if not g.is_terminated()]:
-        first = grammars[0]
-        masks = first.allocate_vocab_mask(SIZE, len(grammars), "cpu")
-        first.fill_vocab_mask_batched(live, masks)
         logits = torch.randn(len(grammars), SIZE, dtype=torch.bfloat16)
-        GrammarMask(first, first.move_vocab_mask(masks, "cpu")).apply(logits)
+        build_grammar_mask(grammars, vocab_size=SIZE, device="cpu").apply(logits)
         for row, each in live:
             outputs[row].append(int(logits[row].argmax()))
             each.accept_token(outputs[row][-1])
@@ -82,11 +82,12 @@ def test_a_batch_of_every_kind(backend_for, tokenizer):
         ("json", json.dumps(CONDITIONAL)),
         ("regex", "(?!1)[12]"),
         ("ebnf", 'root ::= "by XGrammar"'),
+        ("structural_tag", tag(type="const_string", value="by us")),
     ]
     unique, conditional, *rest = decode([grammar(backend, *key) for key in keys], tokenizer)
     check(unique, UNIQUE)
     check(conditional, CONDITIONAL)
-    assert rest == ["2", "by XGrammar"]
+    assert rest == ["2", "by XGrammar", "by us"]
 
 
 def test_cached_copies_and_drafts(backend_for, tokenizer):
@@ -116,3 +117,111 @@ def test_reasoning_is_left_free(backend_for, tokenizer):
     for token in tokenizer.encode("Let me see.\n") + tokenizer.encode("</think>"):
         thinking.accept_token(token)
     assert decode([thinking], tokenizer) == ["yes"]
+
+
+def test_an_answer_that_skips_mistrals_thinking_is_constrained(backend_for, marked_tokenizer):
+    backend = backend_for(marked_tokenizer, reasoning_parser="mistral")
+    think, end, seven = marked_tokenizer.encode("[THINK][/THINK]7")
+    skipping, thinking = (grammar(backend, "regex", "77", reasoning=True) for _ in range(2))
+    assert allowed(skipping) == {think, seven}
+    skipping.accept_token(seven)
+    assert allowed(skipping) == {seven}
+    thinking.accept_token(think)
+    assert len(allowed(thinking)) == SIZE
+    thinking.accept_token(end)
+    assert allowed(thinking) == {seven}
+
+
+def test_strict_thinking(backend_for, marked_tokenizer):
+    backend = backend_for(marked_tokenizer, reasoning_parser="qwen3", enable_strict_thinking=True)
+    end, seven = marked_tokenizer.encode("</think>7")
+    free = backend.init_strict_reasoning_grammar(True)
+    for thinking in (free, grammar(backend, "regex", "7", reasoning=True)):
+        thinking.max_think_tokens = 1
+        assert seven in allowed(thinking) and marked_tokenizer.eos_token_id not in allowed(thinking)
+        thinking.accept_token(seven)
+        assert allowed(thinking) == {end}
+
+
+@pytest.mark.parametrize(
+    "key", [("regex", "7"), ("json", '{"const": 7}'), ("ebnf", 'root ::= "7"')], ids=lambda k: k[0]
+)
+def test_an_answer_is_framed_as_the_reasoning_parser_asks(
+    backend_for, marked_tokenizer, monkeypatch, key
+):
+    names = ["MESSAGE_MODEL", "CONTENT_TEXT", "CONTENT_THINKING", "END_MESSAGE"]
+    ours = marked_tokenizer.encode("<|start|><|message|><think><|end|>")
+    for name, token in zip(names, ours, strict=True):
+        ids = inkling_tokenizer.INKLING_SPECIAL_TOKEN_IDS
+        monkeypatch.setitem(ids, getattr(answer_frame, name), token)
+    start, text, _, end = ours
+    framed = grammar(backend_for(marked_tokenizer, reasoning_parser="inkling"), *key, True)
+    assert isinstance(framed, _sglang_grammar.Grammar) == (key[0] != "ebnf")
+    assert allowed(framed) == {start}
+    assert framed.try_accept_tokens([start, text, *marked_tokenizer.encode("7")])
+    assert allowed(framed) == {end}
+
+
+@pytest.mark.parametrize("reasoning_parser", [None, "qwen3"])
+@pytest.mark.parametrize("rows", [[1, 2, 3], [4, 0, 2]])
+def test_a_batch_is_filled_in_one_call(backend_for, monkeypatch, reasoning_parser, rows):
+    backend = backend_for(reasoning_parser=reasoning_parser)
+    entries = [GrammarRow(row, grammar(backend, "regex", str(row))) for row in rows]
+    expected = torch.full((6, SIZE // 32), 5, dtype=torch.int32)
+    masks = expected.clone()
+    for row, each in entries:
+        each.fill_vocab_mask(expected, row)
+    monkeypatch.setattr(_sglang_grammar.Grammar, "fill_vocab_mask", pytest.fail)
+    entries[0].grammar.fill_vocab_mask_batched(entries, masks)
+    assert torch.equal(masks, expected)
+
+
+def test_masks_are_pinned_where_that_is_possible(backend_for, monkeypatch):
+    backend = backend_for()
+    monkeypatch.setattr(_sglang_grammar, "is_pin_memory_available", lambda: True)
+    monkeypatch.setattr(torch, "full", lambda *_, **options: options)  # It would need a device.
+    assert backend.allocate_vocab_mask(SIZE, 2, "cuda")["pin_memory"]
+
+
+@pytest.mark.parametrize("reasoning_parser", [None, "qwen3"])
+def test_the_cache_is_charged_what_a_constraint_holds(backend_for, tokenizer, reasoning_parser):
+    backend, key = backend_for(reasoning_parser=reasoning_parser), ("regex", "[a-m ]{9}[0-9]{3}")
+    first = grammar(backend, *key)
+    backend.set_cache(key, first.copy())
+    fresh = backend.cache_size_bytes
+    assert 0 < fresh < backend.NOMINAL_GRAMMAR_BYTES
+    decode([first], tokenizer)
+    backend.get_cached_or_future_value(key, False)
+    assert fresh < backend.cache_size_bytes == first.memory_size_bytes() + backend.key_bytes(key)
+    backend.reset()
+    assert grammar(backend, *key).memory_size_bytes() < first.memory_size_bytes()
+
+
+def test_a_null_schema_is_any_value(backend_for, tokenizer):
+    content = {"type": "json_schema", "json_schema": None}
+    legacy = {"structures": [{"begin": "<a>", "schema": None, "end": ";"}], "triggers": ["<a>"]}
+    backend = backend_for()
+    for text in (tag(type="tag", begin="<a>", content=content, end=";"), json.dumps(legacy)):
+        made = grammar(backend, "structural_tag", text)
+        assert isinstance(made, _sglang_grammar.Grammar)
+        assert not made.try_accept_tokens(tokenizer.encode("<a>x"))
+        assert made.try_accept_tokens(tokenizer.encode("<a>[7];"))
+
+
+def test_what_is_handed_on_works_and_is_logged_once(backend_for, tokenizer, caplog):
+    backend = backend_for()
+    for word in ("one", "two"):
+        ebnf = f'root ::= "{word}"'
+        keys = [("ebnf", ebnf), ("structural_tag", tag(type="grammar", grammar=ebnf))]
+        assert decode([grammar(backend, *key) for key in keys], tokenizer) == [word, word]
+    plain, in_tag = [each.message for each in caplog.records if each.name.startswith("maskwright")]
+    assert "grammars on to xgrammar" in plain
+    assert "(unsupported) on to xgrammar" in in_tag and "/format" in in_tag
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(tag(type="text"), "/format/type"), ("{}", "format"), ("[]", "object"), ("{", "line 1")],
+)
+def test_a_tag_that_nobody_takes_is_refused_with_our_reason(backend_for, text, message):
+    assert message in grammar(backend_for(), "structural_tag", text).error_message

@@ -1,143 +1,168 @@
 """SGLang's `--grammar-backend maskwright`.
 
-EBNF and structural tags go on to SGLang's XGrammar backend. Its masks have our layout, so one batch
-can hold both kinds.
+EBNF, and the structural tags that we refuse, go on to SGLang's XGrammar backend.
 """
 
 import functools
+import json
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import torch
-from sglang.srt.constrained.base_grammar_backend import (
-    BaseGrammarBackend,
-    BaseGrammarObject,
-    InvalidGrammarObject,
+from sglang.srt.constrained.base_grammar_backend import BaseGrammarBackend, InvalidGrammarObject
+from sglang.srt.constrained.reasoner_grammar_backend import (
+    ReasonerGrammarBackend,
+    ReasonerGrammarObject,
 )
-from sglang.srt.constrained.reasoner_grammar_backend import ReasonerGrammarBackend
 from sglang.srt.parser.reasoning_parser import ReasoningParser
 from sglang.srt.runtime_context import get_serving
 
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
+from ._hand_offs import HandOffs
 from ._key_options import key_options
-from ._strict import advance
-from ._torch import mask_logits
+from ._sglang_grammar import Format, Grammar, Masks, ReasoningGrammar
 
 _logger = logging.getLogger(__name__)
 
 
-class _Masks:
-    """SGLang asks this of a grammar, and its wrapper for reasoning asks it of the backend."""
+class _Recharging(BaseGrammarBackend):  # type: ignore[misc]
+    """SGLang weighs a cached grammar only once, and a constraint grows while it is used."""
 
-    @staticmethod
-    def allocate_vocab_mask(vocab_size: int, batch_size: int, device: Any) -> torch.Tensor:
-        return torch.full((batch_size, (vocab_size + 31) // 32), -1, dtype=torch.int32)
-
-    @staticmethod
-    def reset_vocab_mask(vocab_mask: torch.Tensor) -> None:
-        vocab_mask.fill_(-1)
-
-    @staticmethod
-    def move_vocab_mask(vocab_mask: torch.Tensor, device: Any) -> torch.Tensor:
-        return vocab_mask.to(device, non_blocking=True)
-
-    @staticmethod
-    def apply_vocab_mask(logits: torch.Tensor, vocab_mask: torch.Tensor) -> None:
-        mask_logits(logits, vocab_mask)
+    def get_cached_or_future_value(self, key: tuple[str, str], require_reasoning: bool) -> Any:
+        if key in self.cache:
+            self.set_cache(key, self.cache[key])
+        return super().get_cached_or_future_value(key, require_reasoning)
 
 
-class Grammar(_Masks, BaseGrammarObject):  # type: ignore[misc]
-    def __init__(self, constraint: Constraint) -> None:
-        super().__init__()
-        self._constraint = constraint
-        self._matcher = constraint.matcher()
-
-    def accept_token(self, token: int) -> None:
-        if not self._matcher.finished:
-            advance(self._matcher, token)
-            self.current_token = token
-
-    def try_accept_tokens(self, tokens: list[int]) -> bool:
-        if self._matcher.finished or self._matcher.validate(tokens) < len(tokens):
-            return False
-        for token in tokens:
-            self.accept_token(token)
-        return True
-
-    def rollback(self, k: int) -> None:
-        self._matcher.rollback(k)
-
-    def is_terminated(self) -> bool:
-        return self._matcher.finished
-
-    def fill_vocab_mask(self, vocab_mask: torch.Tensor, idx: int) -> None:
-        self._matcher.fill_mask(vocab_mask.numpy()[idx])
-
-    def copy(self) -> "Grammar":
-        """As with SGLang's own backends, the copy is at the start."""
-        return Grammar(self._constraint)
+class _ReasoningBackend(_Recharging, ReasonerGrammarBackend):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        if getattr(self, "_grammar_object_cls", None) is ReasonerGrammarObject:
+            self._grammar_object_cls = ReasoningGrammar
 
 
-class Backend(_Masks, BaseGrammarBackend):  # type: ignore[misc]
+class Backend(Masks, _Recharging):
+    is_support_token_filter = True
+
     def __init__(self, tokenizer: Any, size: int, ends: list[int] | None) -> None:
         super().__init__()
         self._tokenizer = tokenizer
         self._compiler = Compiler(Vocabulary.from_transformers(tokenizer, ends, size))
         self._is_compact = bool(get_serving().constrained_json_disable_any_whitespace)
         self._keys = key_options()
+        self._hand_offs = HandOffs(_logger)
+        self._framing_tokens: Sequence[int] = ()
 
     @functools.cached_property
     def _xgrammar(self) -> Any:
         from sglang.srt.constrained.xgrammar_backend import XGrammarGrammarBackend
 
         vocabulary = self._compiler.vocabulary
-        return XGrammarGrammarBackend(
+        backend = XGrammarGrammarBackend(
             self._tokenizer,
             vocab_size=vocabulary.size,
             model_eos_token_ids=vocabulary.eos_token_ids,
             any_whitespace=not self._is_compact,
         )
+        if self._framing_tokens:
+            backend.reserve_framing_tokens(self._framing_tokens)
+        return backend
 
     def dispatch_json(self, key_string: str) -> Any:
         schema = "true" if key_string == "$$ANY$$" else key_string
-        return _grammar(
-            lambda: self._compiler.json_schema(
+        try:
+            constraint = self._compiler.json_schema(
                 schema, whitespace="compact" if self._is_compact else "flexible", **self._keys
             )
+        except ConstraintError as error:
+            return InvalidGrammarObject(str(error))
+        layout = {
+            "any_order": self._keys["key_order"] == "any",
+            "max_whitespace_cnt": 0 if self._is_compact else None,
+        }
+        return _grammar(
+            constraint, lambda: {"type": "json_schema", "json_schema": json.loads(schema), **layout}
         )
 
     def dispatch_regex(self, key_string: str) -> Any:
-        return _grammar(lambda: self._compiler.regex(key_string))
+        try:
+            constraint = self._compiler.regex(key_string)
+        except ConstraintError as error:
+            return InvalidGrammarObject(str(error))
+        return _grammar(constraint, lambda: {"type": "regex", "pattern": key_string})
 
     def dispatch_ebnf(self, key_string: str) -> Any:
+        self._hand_offs.report("grammars", "xgrammar")
         return self._xgrammar.dispatch_ebnf(key_string)
 
     def dispatch_structural_tag(self, key_string: str) -> Any:
-        return self._xgrammar.dispatch_structural_tag(key_string)
+        try:
+            return _grammar(self._compiler.structural_tag(_with_schemas(key_string)))
+        except ConstraintError as refusal:
+            try:
+                grammar = self._xgrammar.dispatch_structural_tag(key_string)
+            except (AssertionError, AttributeError, LookupError, TypeError, ValueError):
+                grammar = InvalidGrammarObject()  # It takes a tag's outline on trust.
+            if isinstance(grammar, InvalidGrammarObject):
+                return InvalidGrammarObject(str(refusal))
+            self._hand_offs.report_tag(refusal, "xgrammar")
+            return grammar
+
+    def reserve_framing_tokens(self, token_ids: Sequence[int]) -> None:
+        """Only XGrammar needs to know: our schemas and regexes never match a control token."""
+        self._framing_tokens = token_ids
+
+    def compile_framed_grammar(self, grammar: Any, frame: Callable[[Format], Format]) -> Any:
+        """Puts an answer into the messages that some reasoning parsers expect around it."""
+        if not isinstance(grammar, Grammar):
+            return self._xgrammar.compile_framed_grammar(grammar, frame)
+        if grammar.as_format is None:
+            return None
+        return self.dispatch_structural_tag(json.dumps(frame(grammar.as_format())))
+
+    def reset(self) -> None:
+        super().reset()
+        self._compiler = Compiler(self._compiler.vocabulary)
+        if "_xgrammar" in vars(self):
+            self._xgrammar.reset()
 
 
-def _grammar(compile_constraint: Callable[[], Constraint]) -> Any:
-    try:
-        constraint = compile_constraint()
-    except ConstraintError as error:
-        return InvalidGrammarObject(str(error))
+def _grammar(constraint: Constraint, as_format: Callable[[], Format] | None = None) -> Grammar:
     for pointer, reason in constraint.narrowings:
         _logger.warning("The schema is narrowed at '%s': %s", pointer, reason)
-    return Grammar(constraint)
+    return Grammar(constraint, as_format)
+
+
+def _with_schemas(tag: str) -> str:
+    """To SGLang, a format whose schema is null or missing takes any value."""
+    try:
+        root = json.loads(tag)
+    except (ValueError, RecursionError):
+        return tag
+    pending, is_changed = [root], False
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list):
+            pending += part
+        elif isinstance(part, dict):
+            is_value = part.get("type") in ("json_schema", "qwen_xml_parameter")
+            if is_value and part.get("json_schema") is None:
+                part["json_schema"], is_changed = {}, True
+            pending += [part.get(key) for key in ("format", "content", "elements", "tags")]
+    return json.dumps(root) if is_changed else tag
 
 
 def create_backend(
     server_args: Any, tokenizer: Any, vocab_size: int, eos_token_ids: Iterable[int] | None
 ) -> Any:
     serving = get_serving()
-    if serving.enable_strict_thinking:
-        raise ValueError("--grammar-backend maskwright does not support --enable-strict-thinking")
     backend = Backend(tokenizer, vocab_size, sorted(eos_token_ids) if eos_token_ids else None)
     if not serving.reasoning_parser:
         return backend
     # SGLang wraps only its own backends.
     parser = ReasoningParser(serving.reasoning_parser, stream_reasoning=False, tokenizer=tokenizer)
-    return ReasonerGrammarBackend(backend, parser, tokenizer)
+    return _ReasoningBackend(
+        backend, parser, tokenizer, enable_strict_thinking=serving.enable_strict_thinking
+    )
