@@ -11,6 +11,7 @@ import openai
 import pytest
 
 from cases import CONDITIONAL, LONG, UNIQUE, check
+from tool_cases import named, record, tools
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +23,7 @@ def ask(model_folder, tmp_path_factory):
         *("--uds", socket, "--worker-cls", "vllm_worker.Worker", "--max-model-len", "256"),
         *("--distributed-executor-backend", "uni", "--enforce-eager", "--no-enable-prefix-caching"),
         *("--speculative-config", json.dumps(drafting)),
+        *("--enable-auto-tool-choice", "--tool-call-parser", "hermes"),
     ]
     http = httpx2.Client(transport=httpx2.HTTPTransport(uds=str(socket)))
     client = openai.OpenAI(base_url="http://vllm/v1", api_key="unused", http_client=http)
@@ -32,13 +34,13 @@ def ask(model_folder, tmp_path_factory):
         except openai.APIConnectionError:
             return False
 
-    def ask(schema, **fields):
-        return client.chat.completions.create(
-            model=model_folder,
-            messages=[{"role": "user", "content": "Hello"}],
-            response_format={"type": "json_schema", "json_schema": {"name": "a", "schema": schema}},
-            **fields,
-        ).choices
+    def ask(schema=None, **fields):
+        if schema:
+            wanted = {"name": "a", "schema": schema}
+            fields["response_format"] = {"type": "json_schema", "json_schema": wanted}
+        messages = [{"role": "user", "content": "Hello"}]
+        reply = client.chat.completions.create(model=model_folder, messages=messages, **fields)
+        return reply.choices
 
     environment = {**os.environ, "MASKWRIGHT_VLLM": "1", "VLLM_NO_USAGE_STATS": "1"}
     with subprocess.Popen(command, env=environment) as server:
@@ -63,3 +65,12 @@ def test_a_small_budget_is_a_400_unless_truncation_is_asked_for(ask):
         ask(CONDITIONAL, max_tokens=3)
     [choice] = ask(CONDITIONAL, max_tokens=3, extra_body={"vllm_xargs": {"on_limit": "truncate"}})
     assert choice.finish_reason == "length"
+
+
+def test_a_call_is_valid_or_else_ends_in_length(ask):
+    schema = record(colours=UNIQUE)  # XGrammar would allow repeats.
+    call = {"tools": tools({"put": schema}), "tool_choice": named("put"), "n": 4}
+    for choice in ask(max_tokens=200, **call):
+        [made] = choice.message.tool_calls
+        check(made.function.arguments, schema)
+    assert {choice.finish_reason for choice in ask(max_tokens=20, **call)} == {"length"}

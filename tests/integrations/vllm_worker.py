@@ -9,14 +9,16 @@ from transformers import AutoTokenizer
 from vllm.v1.outputs import DraftTokenIds, ModelRunnerOutput
 from vllm.v1.worker.worker_base import CompilationTimes, WorkerBase
 
+from adversary import Adversary
+
 DRAFT_TEXTS = ['"', '",', '["', "]", "red", "blue", "1", "2", " ", "<|im_end|>"]
 
 
 class Worker(WorkerBase):
     def init_device(self):
         self.random = np.random.default_rng(0)
-        tokenizer = AutoTokenizer.from_pretrained(self.model_config.tokenizer)
-        self.draft_tokens = [tokenizer.encode(text)[0] for text in DRAFT_TEXTS]
+        self.tokenizer = AutoTokenizer.from_pretrained(self.model_config.tokenizer)
+        self.draft_tokens = [self.tokenizer.encode(text)[0] for text in DRAFT_TEXTS]
         self.counts = {"accepted": 0, "forbidden": 0}
         self.sampled = []
 
@@ -40,13 +42,24 @@ class Worker(WorkerBase):
                 allowed = np.unpackbits(mask.view(np.uint8), count=size, bitorder="little")
             if draft < 0 or not allowed[draft]:
                 self.counts["forbidden"] += draft >= 0
-                return [*tokens, int(self.random.choice(np.flatnonzero(allowed)))]
+                return [*tokens, self.choose(allowed)]
             self.counts["accepted"] += 1
             tokens.append(draft)
 
+    def choose(self, allowed):
+        return int(self.random.choice(np.flatnonzero(allowed)))
+
+    def draft(self, length):
+        return self.random.choice(self.draft_tokens, length).tolist()
+
     def take_draft_token_ids(self):
-        shape = len(self.sampled), self.vllm_config.num_speculative_tokens
-        return DraftTokenIds(self.sampled, self.random.choice(self.draft_tokens, shape).tolist())
+        length = self.vllm_config.num_speculative_tokens
+        return DraftTokenIds(self.sampled, [self.draft(length) for _ in self.sampled])
+
+    def become_adversary(self, family, seed):
+        adversary = Adversary(self.tokenizer, family, seed)
+        self.choose, self.draft = adversary.choose, adversary.draft
+        self.counts = dict.fromkeys(self.counts, 0)
 
     def draft_counts(self):
         return self.counts
