@@ -2,9 +2,10 @@ maskwright_library(fsm
   SOURCES
     automaton.cpp cuts.cpp rejection.cpp sequence.cpp vocabulary.cpp witness.cpp
     json/automaton.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp json/diagnosis.cpp
-    json/json_machine.cpp json/json_tokens.cpp json/layout.cpp json/lexemes.cpp json/masker.cpp
-    json/masker_patterns.cpp json/position_costs.cpp json/seen_texts.cpp json/stepper.cpp
-    json/token_walk.cpp json/unique_items.cpp json/value_exits.cpp
+    json/json_machine.cpp json/json_tokens.cpp json/keys.cpp json/layout.cpp json/lexemes.cpp
+    json/lookahead.cpp json/masker.cpp json/position_costs.cpp json/position_store.cpp
+    json/seen_texts.cpp json/stepper.cpp json/token_walk.cpp json/unique_items.cpp
+    json/unique_search.cpp json/value_exits.cpp
     rules/automaton.cpp rules/diagnosis.cpp rules/first_bytes.cpp rules/item_costs.cpp
     rules/recogniser.cpp rules/rule_costs.cpp rules/rules_machine.cpp rules/rules_masker.cpp
     rules/trail.cpp

@@ -72,7 +72,7 @@ class CutFinder {
     std::optional<Cost> cost;
     if (offset_ >= from_ && stepper_.step(closed, closing) &&
         stepper_.is_viable(closed, std::nullopt))
-      cost = stepper_.cost(closed);
+      cost = PositionCosts(stepper_).cost(closed);
     stepper_.restore(mark);
     return cost;
   }

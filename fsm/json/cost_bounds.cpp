@@ -12,31 +12,32 @@ using grammar::ArrayRule;
 
 Cost capped(Cost cost) { return std::min(cost, kUnaffordable); }
 
-Cost dearest_text(const grammar::Grammar& grammar, const Costs& costs,
-                  const grammar::Lexemes& lexemes) {
-  Cost dearest = lexemes.literals == grammar::kNone
-                     ? 0
-                     : static_cast<Cost>(grammar.literals[lexemes.literals].longest());
+Cost costliest_text(const grammar::Grammar& grammar, const Costs& costs,
+                    const grammar::Lexemes& lexemes) {
+  Cost costliest = lexemes.literals == grammar::kNone
+                       ? 0
+                       : static_cast<Cost>(grammar.literals[lexemes.literals].longest());
   for (const RuleId rule : lexemes.patterns)
-    dearest = std::max(dearest, costs.pattern(rule).dearest_ending());
-  return dearest + 2;  // The quotes.
+    costliest = std::max(costliest, costs.pattern(rule).costliest_ending());
+  return costliest + 2;  // The quotes.
 }
 
 /// A comma, a key and the cheapest value for it.
-Cost dearest_member(const ObjectRule& rule, const Costs& costs) {
-  Cost dearest = 0;
+Cost costliest_member(const ObjectRule& rule, const Costs& costs) {
+  Cost costliest = 0;
   for (const ObjectRule::Member& member : rule.members) {
-    dearest =
-        std::max(dearest, std::ssize(rule.names[member.name]) + costs.member_value(member.value));
+    costliest =
+        std::max(costliest, std::ssize(rule.names[member.name]) + costs.member_value(member.value));
   }
   for (const ObjectRule::Region& region : rule.regions) {
-    dearest = std::max(dearest, costs.free_detour(region.keys) + costs.member_value(region.value));
+    costliest =
+        std::max(costliest, costs.free_detour(region.keys) + costs.member_value(region.value));
   }
-  return capped(dearest + Costs::kAroundKey + costs.lead_in(rule.is_styled));
+  return capped(costliest + Costs::kAroundKey + costs.lead_in(rule.is_styled));
 }
 
 /// What the search for an item that differs from the earlier ones may add.
-Cost dearest_search(const grammar::Grammar& grammar, const ArrayRule& rule, const Costs& costs) {
+Cost costliest_search(const grammar::Grammar& grammar, const ArrayRule& rule, const Costs& costs) {
   if (!rule.is_unique) return 0;
   if (rule.is_styled || rule.states.size() > 1 || rule.states[0].edges.empty())
     return kUnaffordable;
@@ -50,12 +51,12 @@ Cost dearest_search(const grammar::Grammar& grammar, const ArrayRule& rule, cons
   return 2 + indent + costs.free_detour(item.strings.patterns[0]);
 }
 
-Cost dearest_rest(const grammar::Grammar& grammar, RuleId id, const Costs& costs) {
+Cost costliest_rest(const grammar::Grammar& grammar, RuleId id, const Costs& costs) {
   const ArrayRule& rule = grammar.arrays[id];
-  Cost dearest = 0;
+  Cost costliest = 0;
   for (std::uint32_t state = 0; state < rule.states.size(); ++state)
-    dearest = std::max(dearest, costs.array_rest(id, state, 0));
-  return capped(dearest + dearest_search(grammar, rule, costs));
+    costliest = std::max(costliest, costs.array_rest(id, state, 0));
+  return capped(costliest + costliest_search(grammar, rule, costs));
 }
 
 }  // namespace
@@ -63,17 +64,17 @@ Cost dearest_rest(const grammar::Grammar& grammar, RuleId id, const Costs& costs
 CostBounds::CostBounds(const grammar::Grammar& grammar, const Costs& costs,
                        std::uint32_t most_opened)
     : array_rest(grammar.arrays.size()), object_rest(grammar.objects.size()) {
-  // For each node, the dearest position in its value that is within `opened` containers.
+  // For each node, the costliest position in its value that is within `opened` containers.
   std::vector<Cost> inside(grammar.nodes.size());
   for (NodeId id = 0; id < inside.size(); ++id) {
     const grammar::Node& node = grammar.nodes[id];
     if (node.is_empty()) continue;
-    inside[id] = std::max({costs.node(id), dearest_text(grammar, costs, node.strings),
-                           dearest_text(grammar, costs, node.words)});
-    for (const RuleId rule : node.arrays) array_rest[rule] = dearest_rest(grammar, rule, costs);
+    inside[id] = std::max({costs.node(id), costliest_text(grammar, costs, node.strings),
+                           costliest_text(grammar, costs, node.words)});
+    for (const RuleId rule : node.arrays) array_rest[rule] = costliest_rest(grammar, rule, costs);
     for (const RuleId rule : node.objects) {
       const ObjectRule& object = grammar.objects[rule];
-      const Cost member = dearest_member(object, costs);
+      const Cost member = costliest_member(object, costs);
       const Cost unnamed = std::ranges::count(object.regions, true, &ObjectRule::Region::required) +
                            Cost{ObjectProgress::start(object).shortfall(object, 0)};
       object_rest[rule] =

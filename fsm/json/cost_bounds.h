@@ -1,8 +1,8 @@
 // Upper bounds on what any position can cost, so that masks can ignore a budget that is far away.
 //
-// A position costs at most the dearest rest of each open container, plus whatever is being read in
-// the innermost. One token opens only a few containers, so a few passes over the grammar bound what
-// it can add. Where keys or items must differ and are not free text, the bound is
+// A position costs at most the costliest rest of each open container, plus whatever is being read
+// in the innermost. One token opens only a few containers, so a few passes over the grammar bound
+// what it can add. Where keys or items must differ and are not free text, the bound is
 // kUnaffordable, and the budget is always consulted.
 #pragma once
 

@@ -102,7 +102,7 @@ Cost Costs::free_detour(RuleId pattern) const {
 void Costs::measure_layout(const TokenTrie& trie) {
   for (char digit = '0'; digit <= '9'; ++digit) has_digits_ = has_digits_ && grammar_.bytes[digit];
   for (const PatternCosts& pattern : patterns_)
-    per_distinct_byte_ = std::max(per_distinct_byte_, pattern.dearest_char());
+    per_distinct_byte_ = std::max(per_distinct_byte_, pattern.costliest_char());
   if (grammar_.styled == grammar::Embedding::Styled::kAll) per_distinct_byte_ += style_price_;
   if (grammar_.whitespace != Whitespace::kIndent) return;
   spaces_ = tokens_from_each_byte(std::string(whitespace::kMostIndent, ' '), trie);
@@ -205,12 +205,12 @@ Cost Costs::array_inside(RuleId id) const {
 Cost Costs::update_object(RuleId id) {
   const ObjectRule& rule = grammar_.objects[id];
   rank_optional_keys(id);
-  Cost& owed = objects_[id].all_required = 0;
+  Cost& required_cost = objects_[id].all_required = 0;
   for (std::uint32_t i = 0; i < rule.members.size(); ++i)
-    owed += rule.members[i].required ? member(id, i) : 0;
-  const ObjectState start{id, ObjectProgress::start(rule), owed, 0, {}};
+    required_cost += rule.members[i].required ? member(id, i) : 0;
+  const ObjectState start{id, ObjectProgress::start(rule), required_cost, 0, {}};
   if (start.progress.can_close(rule, 0)) return empty_object_;
-  if (owed == 0) return object_rest(start);  // The brace costs what a comma would.
+  if (required_cost == 0) return object_rest(start);  // The brace costs what a comma would.
   const Lead& first = objects_[id].leads[first_required(start)];
   return object_rest(start) - first.after_comma + first.after_brace;
 }
@@ -224,7 +224,7 @@ std::uint32_t Costs::first_required(const ObjectState& object) const {
 }
 
 Cost Costs::object_from_key(const ObjectState& object) const {
-  if (object.owed == 0) {  // Less the comma, plus the brace.
+  if (object.required_cost == 0) {  // Less the comma, plus the brace.
     const Cost for_minimum = plans_keys(object) ? 0 : keys_for_minimum(object);
     return for_minimum > 0 ? for_minimum : more_keys(object, 1, nullptr);
   }

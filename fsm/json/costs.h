@@ -49,7 +49,7 @@ class LiteralCosts {
 struct ObjectState {
   RuleId rule;
   ObjectProgress progress;
-  Cost owed;  ///< The sum of Costs::member() over the required members still to come.
+  Cost required_cost;  ///< The sum of Costs::member() over the required members still to come.
   std::uint32_t count;
   UsedKeys used;
 };
@@ -99,7 +99,7 @@ class Costs {
   Cost all_required(RuleId id) const { return objects_[id].all_required; }
   /// From after a value to after the `}`.
   Cost object_rest(const ObjectState& object) const {
-    return object.owed + line_break_ + 1 +
+    return object.required_cost + line_break_ + 1 +
            (plans_keys(object) ? more_keys(object, 0, nullptr) : keys_for_minimum(object));
   }
   /// From before a key to after the `}`.
@@ -109,7 +109,7 @@ class Costs {
   /// that planned_keys() lists are used.
   bool plans_keys(const ObjectState& object) const {
     const ObjectRule& rule = grammar_.objects[object.rule];
-    return !objects_[object.rule].is_ample &&
+    return !objects_[object.rule].has_keys_to_spare &&
            (rule.regions[0].required || object.progress.shortfall(rule, object.count) > 0);
   }
   std::vector<std::string> planned_keys(const ObjectState& object) const;
@@ -125,9 +125,9 @@ class Costs {
     LiteralCosts names;
     std::vector<Lead> leads;
     Cost all_required = 0;
-    bool is_ample = true;  ///< See ObjectRule::has_ample_regions().
+    bool has_keys_to_spare = true;  ///< See ObjectRule::has_keys_to_spare().
 
-    // Only if the object is ample, and its minimum calls for keys that are not required:
+    // Only if the object has keys to spare, and its minimum calls for keys that are not required:
     std::vector<Cost> spare_keys;       ///< Some free key of each region costs no more than this.
     Cost spare_member = kUnaffordable;  ///< With its comma and value, in the cheapest region.
     std::vector<std::uint32_t> cheapest_first;  ///< The optional members.

@@ -1,8 +1,8 @@
 // The cost of the keys that an object needs but does not name: for a minimum, or a required region.
 //
 // Where every region has more keys than the minimum, one of its first `minimum` keys is still free
-// for as long as any are missing. The dearest of those is then a price that needs no search, and a
-// cost is linear in the keys missing. Otherwise the keys are planned one by one, which is
+// for as long as any are missing. The costliest of those is then a price that needs no search, and
+// a cost is linear in the keys missing. Otherwise the keys are planned one by one, which is
 // quadratic in them, and is why limits::kScarceProperties is small.
 #include <algorithm>
 
@@ -27,21 +27,21 @@ void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
 
 void Costs::measure_spare_keys(RuleId id) {
   const ObjectRule& rule = grammar_.objects[id];
-  objects_[id].is_ample = rule.has_ample_regions();
-  if (!objects_[id].is_ample || rule.count.min <= rule.required) return;
+  objects_[id].has_keys_to_spare = rule.has_keys_to_spare();
+  if (!objects_[id].has_keys_to_spare || rule.count.min <= rule.required) return;
   const auto is_named = [&](std::string_view key) { return rule.names.contains(key); };
   for (const ObjectRule::Region& region : rule.regions) {
     Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
-    Cost& dearest = objects_[id].spare_keys.emplace_back(0);
+    Cost& costliest = objects_[id].spare_keys.emplace_back(0);
     for (std::uint32_t i = rule.required; i < rule.count.min; ++i)
-      dearest = std::max(dearest, keys.next(is_named)->cost);
+      costliest = std::max(costliest, keys.next(is_named)->cost);
   }
 }
 
 void Costs::rank_optional_keys(RuleId id) {
   const ObjectRule& rule = grammar_.objects[id];
   ObjectCosts& costs = objects_[id];
-  if (!costs.is_ample || rule.count.min <= rule.required) return;
+  if (!costs.has_keys_to_spare || rule.count.min <= rule.required) return;
   for (std::size_t i = 0; i < rule.regions.size(); ++i) {
     costs.spare_member =
         std::min(costs.spare_member, kAroundKey + lead_in(rule.is_styled) + costs.spare_keys[i] +

@@ -47,7 +47,7 @@ class Replay {
   }
 
   Diagnosis diagnosis() {
-    const bool must_differ = at_.watches.size > 0 && !stepper_.is_settled(at_);
+    const bool must_differ = at_.watches.size > 0 && !is_settled(stepper_, at_);
     return {.offset = offset_,
             .pointer = pointer(),
             .expected = expected(),

@@ -1,4 +1,5 @@
 #include "fsm/json/json_machine.h"
+#include "fsm/json/lookahead.h"
 
 namespace maskwright::fsm {
 
@@ -14,7 +15,7 @@ bool JsonMachine::step(Position& at, TokenId token, CostLimit limit) {
 }
 
 void JsonMachine::move_to(const Position& next) {
-  has_same_mask_ = stepper_.allows_the_same(at_, next);
+  has_same_mask_ = Lookahead(stepper_).allows_the_same(at_, next);
   at_ = next;
   if (stepper_.compact(at_, checkpoints_.back().mark)) memo_.clear();
 }
@@ -83,7 +84,7 @@ Cost JsonMachine::cost_after(TokenId token) {
   const Stepper::Mark mark = stepper_.mark();
   Position next = at_;
   stepper_.step(next, automaton_.tables().usable[token]);
-  const Cost cost = stepper_.is_settled(next) ? stepper_.cost(next) : kUnaffordable;
+  const Cost cost = is_settled(stepper_, next) ? PositionCosts(stepper_).cost(next) : kUnaffordable;
   stepper_.restore(mark);
   return cost;
 }

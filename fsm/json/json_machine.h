@@ -30,9 +30,9 @@ class JsonMachine final : public Machine {
   void save() override { checkpoints_.push_back({at_, stepper_.mark()}); }
   void restore(std::size_t checkpoint) override;
 
-  Cost cost() override { return stepper_.cost(at_); }
+  Cost cost() override { return PositionCosts(stepper_).cost(at_); }
   bool is_within(Cost limit) override { return stepper_.is_viable(at_, limit); }
-  Cost most_after_a_token() override { return stepper_.most_after_a_token(at_); }
+  Cost most_after_a_token() override { return PositionCosts(stepper_).most_after_a_token(at_); }
   Cost cost_after(TokenId token) override;
   std::size_t work() const override { return stepper_.work(); }
 

@@ -1,17 +1,14 @@
-// The stepper's moves between lexemes under a fixed indent, laid out as Python's json.dumps does.
-// Position::whitespace counts the bytes read of the gap that the phase calls for.
-#include <algorithm>
+#include "fsm/json/layout.h"
 
-#include "fsm/json/stepper.h"
+#include <algorithm>
 
 namespace maskwright::fsm {
 
-/// The bytes that must come before the next lexeme or closing bracket.
-std::uint32_t Stepper::gap_size(const Position& at) const {
-  const Frame& container = frame(at);
+std::uint32_t Layout::gap_size(const Position& at) const {
+  const Frame& container = store_.frame(at);
   const auto line = [&](std::uint32_t depth) {
     return 1 + static_cast<std::uint32_t>(std::min<std::uint64_t>(
-                   std::uint64_t{depth} * grammar_.indent, whitespace::kMostIndent));
+                   std::uint64_t{depth} * store_.grammar().indent, whitespace::kMostIndent));
   };
   if (at.phase == Phase::kClosing) return line(container.depth - 1);
   if (at.phase == Phase::kKey) return line(container.depth);
@@ -19,25 +16,24 @@ std::uint32_t Stepper::gap_size(const Position& at) const {
   return container.kind == Frame::Kind::kArray ? line(container.depth) : 1;
 }
 
-bool Stepper::step_indented(Position& at, std::uint8_t byte) {
-  const bool is_after_colon = at.phase == Phase::kValue && frame(at).kind == Frame::Kind::kObject;
+Layout::Reading Layout::read_indented(Position& at, std::uint8_t byte) const {
   if (at.whitespace < gap_size(at)) {
-    const bool starts_line = at.whitespace == 0 && !is_after_colon;
+    const bool is_after_colon =
+        at.phase == Phase::kValue && store_.frame(at).kind == Frame::Kind::kObject;
+    const std::uint8_t expected = at.whitespace == 0 && !is_after_colon ? '\n' : ' ';
     ++at.whitespace;
-    return starts_line ? byte == '\n' : byte == ' ';
+    return byte == expected ? Reading::kWhitespace : Reading::kRefused;
   }
-  at.whitespace = whitespace::kStart;
+  end_gap(at);
   const bool is_first = at.phase == Phase::kFirstItem || at.phase == Phase::kFirstKey;
   if (byte == '\n' && (is_first || at.phase == Phase::kAfterValue)) {
     at.whitespace = 1;
-    if (is_first) return at.phase == Phase::kFirstItem ? next_item(at) : next_key(at);
-    at.phase = Phase::kClosing;
-    return keep_branches(at, [&](const Branch& branch) { return can_close(frame(at), branch); });
+    return is_first ? Reading::kBeginsFirst : Reading::kBeginsClosing;
   }
+  // A bracket closes an empty container at once, and any other on a line of its own.
   const bool closes = byte == ']' || byte == '}';
-  if (at.phase == Phase::kClosing) return closes && close(at, byte);
-  if (is_first ? !closes : at.phase == Phase::kAfterValue && closes) return false;
-  return !whitespace::is_space(byte) && step_punctuation(at, byte);
+  const bool is_in_place = closes == (is_first || at.phase == Phase::kClosing);
+  return is_in_place && !whitespace::is_space(byte) ? Reading::kPunctuation : Reading::kRefused;
 }
 
 }  // namespace maskwright::fsm

@@ -1,7 +1,14 @@
 #include "fsm/json/masker.h"
 
+#include "fsm/json/lookahead.h"
+#include "fsm/text/pattern_tokens.h"
+
 namespace maskwright::fsm {
 namespace {
+
+using grammar::CountRange;
+using grammar::kUnbounded;
+using grammar::PatternRule;
 
 /// Stepping a closer moves every thread, so among more than this it is not done for each.
 constexpr std::uint32_t kFewThreads = 8;
@@ -13,7 +20,7 @@ void Masker::add_tokens_at(const Position& at) {
   if (!at.is_in_lexeme()) {
     add_between(at);
   } else if (at.reader.pending() > 0) {
-    finish_character(tables_.trie.root(), at);
+    walks_.finish_character(tables_.trie.root(), at);
   } else if (at.phase == Phase::kInWord) {
     add_in_word(at);
   } else if (at.phase == Phase::kInString) {
@@ -36,7 +43,7 @@ void Masker::fix_whitespace(const Position& at) {
   recipe_.deny(spaced.tokens());
   if (stepper_.grammar().whitespace != Whitespace::kCompact ||
       at.whitespace == whitespace::kBeforeRoot)
-    walk(spaced, spaced.root(), at);
+    walks_.walk(spaced, at);
 }
 
 /// Threads are blind to earlier items. They can be wrong only about tokens that lie along one.
@@ -44,10 +51,11 @@ void Masker::avoid_repeats(const Position& at) {
   if (at.watches.size == 0) return;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper_.thread(at, i);
-    if (stepper_.can_ignore_other_items(at, thread,
-                                        thread.has_pattern() ? slack_after(at, thread) : 0))
+    if (PositionCosts(stepper_).can_ignore_other_items(
+            at, thread, thread.has_pattern() ? walks_.slack_after(at, thread) : 0))
       continue;
-    for (const std::string& ending : stepper_.repeated_endings(at)) correct_along(at, ending);
+    for (const std::string& ending : Lookahead(stepper_).repeated_endings(at))
+      walks_.correct_along(at, ending);
     return;
   }
 }
@@ -58,7 +66,7 @@ void Masker::add_between(const Position& at) {
       tables_.json
           .between[stepper_.grammar().whitespace == Whitespace::kFlexible ? at.whitespace
                                                                           : whitespace::kStart];
-  visit(between, between.root(), at);
+  walks_.visit(between, between.root(), at);
   Position word = at;
   if (stepper_.begin_word(word)) add_threads(word);
 }
@@ -66,7 +74,7 @@ void Masker::add_between(const Position& at) {
 void Masker::add_in_word(const Position& at) {
   add_threads(at);
   if (stepper_.frame(at).is_sealed()) return;
-  walk(tables_.json.word_closers, tables_.json.word_closers.root(), at);
+  walks_.walk(tables_.json.word_closers, at);
   Position after = at;
   if (stepper_.end_lexeme(after)) add_between(after);
 }
@@ -74,10 +82,9 @@ void Masker::add_in_word(const Position& at) {
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
   // What may follow a watched string can depend on its text. Closers are then stepped one by one.
-  const bool is_watched = at.watches.size > 0;
   const bool groups_closers =
-      at.is_in_quotes() &&
-      (is_watched ? !limit_ && stepper_.is_free_item(at) : at.threads.size <= kFewThreads);
+      at.is_in_quotes() && (is_watched(at) ? !limit_ && Lookahead(stepper_).is_free_item(at)
+                                           : at.threads.size <= kFewThreads);
 
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper_.thread(at, i);
@@ -89,126 +96,142 @@ void Masker::add_threads(const Position& at) {
     if (groups_closers) add_closers(at, thread, reach);
   }
   avoid_repeats(at);
-  if (!at.is_in_quotes() || (groups_closers && !is_watched)) return;
+  if (!at.is_in_quotes() || (groups_closers && !is_watched(at))) return;
   const JsonTokens& json = tables_.json;
   if (groups_closers) {
-    correct_named(json.value_closers, json.value_closers.root(), at);
+    walks_.correct_named(json.value_closers, json.value_closers.root(), at);
     recipe_.deny(json.double_closers.tokens());
   }
   const TokenTrie& stepped = groups_closers ? json.double_closers : json.value_closers;
-  walk(stepped, stepped.root(), at);
+  walks_.walk(stepped, at);
 }
 
-// A region's Reach is blind to the keys that must be avoided. It can be wrong only about tokens
-// that lie along one of those, so they are stepped, and overrule it.
+template <class Visit>
+void Masker::for_each_thread(const Position& at, Thread::Kind kind, Visit visit) const {
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    if (const Thread thread = stepper_.thread(at, i); thread.kind == kind) visit(thread);
+  }
+}
+
 void Masker::add_in_key(const Position& at) {
   bool has_region = false;
-  bool is_roomy = at.watches.size == 0;  // No region cares which key it is, but to be new.
-  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
-    const Thread key = stepper_.thread(at, i);
-    if (key.kind != Thread::Kind::kRegion) continue;
+  bool is_free = !is_watched(at);
+  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
     has_region = true;
-    is_roomy = is_roomy && stepper_.can_ignore_other_keys(at, key, slack_after(at, key));
-  }
+    is_free = is_free &&
+              PositionCosts(stepper_).can_ignore_other_keys(at, key, walks_.slack_after(at, key));
+  });
+  if (!has_region) return add_declared_key(at);
+  return is_free ? add_free_key(at) : add_key_around_others(at);
+}
 
-  const bool closes_each = !at.is_raw && !has_region && at.threads.size <= kFewThreads;
-  bool covers_members = false;
-  for (std::uint32_t i = 0; i < at.threads.size && has_region; ++i) {
-    const Thread key = stepper_.thread(at, i);
-    if (key.kind != Thread::Kind::kRegion) continue;
-    const Reach& reach = add_inside(at, key);
-    if (is_roomy && !at.is_raw) add_closers(at, key, reach);
-    covers_members =
-        covers_members || (is_roomy && stepper_.grammar().patterns[key.rule].is_any_text);
-  }
-  for (std::uint32_t i = 0; i < at.threads.size && !covers_members; ++i) {
-    const Thread key = stepper_.thread(at, i);
-    if (key.kind == Thread::Kind::kMembers) add_members(at, key, closes_each);
-  }
-  for (std::uint32_t i = 0; i < at.threads.size && !is_roomy; ++i) {
-    const Thread key = stepper_.thread(at, i);
-    if (key.kind == Thread::Kind::kMembers ||
-        stepper_.can_ignore_other_keys(at, key, slack_after(at, key)))
-      continue;
-    for (const std::string& ending : stepper_.notable_key_endings(at, key))
-      correct_along(at, ending);
-  }
+void Masker::add_declared_key(const Position& at) {
+  const bool closes_each = at.is_in_quotes() && at.threads.size <= kFewThreads;
+  add_members(at, closes_each);
   avoid_repeats(at);
   if (closes_each || at.is_raw) return;
-  const JsonTokens& json = tables_.json;
-  if (has_region && is_roomy) {
-    correct_named(json.key_closers, json.key_closers.root(), at);
-  } else {
-    walk(json.key_closers, json.key_closers.root(), at);
-  }
-  walk(json.member_closers, json.member_closers.root(), at);
+  walks_.walk(tables_.json.key_closers, at);
+  walks_.walk(tables_.json.member_closers, at);
+}
+
+/// Every start of a region's key can still become a new one, so other keys matter only at its end.
+void Masker::add_free_key(const Position& at) {
+  bool covers_members = false;
+  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
+    const Reach& reach = add_inside(at, key);
+    if (at.is_in_quotes()) add_closers(at, key, reach);
+    covers_members = covers_members || stepper_.grammar().patterns[key.rule].is_any_text;
+  });
+  if (!covers_members) add_members(at, false);
+  if (at.is_raw) return;
+  walks_.correct_named(tables_.json.key_closers, tables_.json.key_closers.root(), at);
+  walks_.walk(tables_.json.member_closers, at);
+}
+
+/// A region's Reach is blind to the keys that must be avoided. Under `^(ab|c)$` with `ab` used, it
+/// allows `a`. It can be wrong only about tokens that lie along such a key, so those are stepped.
+void Masker::add_key_around_others(const Position& at) {
+  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) { add_inside(at, key); });
+  add_members(at, false);
+  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
+    if (PositionCosts(stepper_).can_ignore_other_keys(at, key, walks_.slack_after(at, key))) return;
+    for (const std::string& ending : Lookahead(stepper_).key_endings(at, key))
+      walks_.correct_along(at, ending);
+  });
+  avoid_repeats(at);
+  if (at.is_raw) return;
+  walks_.walk(tables_.json.key_closers, at);
+  walks_.walk(tables_.json.member_closers, at);
 }
 
 void Masker::add_literals(const Position& at, const Thread& thread, bool with_closers) {
   const grammar::LiteralSet& literals = stepper_.grammar().literals[thread.rule];
-  const Cost slack = limit_ ? *limit_ - stepper_.cost_after_value(at, thread.owner) : 0;
+  const Cost slack =
+      limit_ ? *limit_ - PositionCosts(stepper_).cost_after_value(at, thread.owner) : 0;
   for (std::uint32_t literal = thread.range.first; literal < thread.range.end; ++literal) {
     const std::string_view ending = literals[literal].substr(at.bytes);
     add_along(ending, [&](std::size_t bytes) {
       return stepper_.costs()->literals(thread.rule).from(literal, at.bytes + bytes) <= slack;
     });
-    if (with_closers) add_closing(tables_.json.value_closers, at, ending);
+    if (with_closers) walks_.add_closing(tables_.json.value_closers, at, ending);
   }
 }
 
-void Masker::add_members(const Position& at, const Thread& key, bool with_closers) {
-  const ObjectRule& rule = stepper_.object_rule(at, key);
-  const RuleId rule_id = stepper_.branch(at, key.owner).rule;
-  stepper_.any_member(at, key, [&](std::uint32_t member, const ObjectProgress& next) {
-    const std::uint32_t name = rule.members[member].name;
-    const std::string_view ending = rule.names[name].substr(at.bytes);
-    const Cost slack = limit_ ? *limit_ - stepper_.cost_after_member(at, key, member, next) : 0;
-    add_along(ending, [&](std::size_t bytes) {
-      return stepper_.costs()->names(rule_id).from(name, at.bytes + bytes) <= slack;
+void Masker::add_members(const Position& at, bool with_closers) {
+  for_each_thread(at, Thread::Kind::kMembers, [&](const Thread& key) {
+    const ObjectRule& rule = stepper_.object_rule(at, key);
+    const RuleId rule_id = stepper_.branch(at, key.owner).rule;
+    stepper_.any_member(at, key, [&](std::uint32_t member, const ObjectProgress& next) {
+      const std::uint32_t name = rule.members[member].name;
+      const std::string_view ending = rule.names[name].substr(at.bytes);
+      const Cost slack =
+          limit_ ? *limit_ - PositionCosts(stepper_).cost_after_member(at, key, member, next) : 0;
+      add_along(ending, [&](std::size_t bytes) {
+        return stepper_.costs()->names(rule_id).from(name, at.bytes + bytes) <= slack;
+      });
+      if (with_closers) {
+        walks_.add_closing(tables_.json.key_closers, at, ending);
+        walks_.add_closing(tables_.json.member_closers, at, ending);
+      }
+      return false;
     });
-    if (with_closers) {
-      add_closing(tables_.json.key_closers, at, ending);
-      add_closing(tables_.json.member_closers, at, ending);
-    }
-    return false;
   });
 }
 
 /// The tokens that are prefixes of `text`, which is known to be a way to go on.
 template <class IsAffordable>
 void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
-  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
-    if (!limit_ || note_fit(is_affordable(bytes))) recipe_.allow(tables_.trie.own_tokens(node));
+  tables_.trie.follow(text, [&](const TokenTrie::Node& node, std::size_t bytes) {
+    if (limit_ && !is_affordable(bytes)) return walks_.note_left_out();
+    recipe_.allow(tables_.trie.own_tokens(node));
   });
 }
 
-/// The tokens that are `content`, the closing quote, and perhaps more.
-void Masker::add_closing(const TokenTrie& closers, const Position& at, std::string_view content) {
-  const Node* node = closers.follow(content, [](const Node&, std::size_t) {});
-  if (node != nullptr) node = closers.child(*node, '"');
-  if (node == nullptr) return;
-  const Stepper::Mark mark = stepper_.mark();
-  Position closed = at;
-  if (stepper_.step(closed, content) && stepper_.step(closed, '"')) visit(closers, *node, closed);
-  stepper_.restore(mark);
+const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
+  const PatternText text{stepper_.grammar().patterns[thread.rule], automaton_.masks(thread.rule),
+                         limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr};
+  const AddedTokens added = add_pattern_tokens(tables_.text, text, at.cursor(thread),
+                                               walks_.slack_after(at, thread), recipe_);
+  if (added.is_near_limit) walks_.note_left_out();
+  return added.reach;
 }
 
-/// Settles the tokens that are prefixes of `text` by stepping them.
-void Masker::correct_along(const Position& at, std::string_view text) {
-  const Stepper::Mark mark = stepper_.mark();
-  Position next = at;
-  bool is_live = true;
-  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
-    is_live = is_live && stepper_.step(next, static_cast<std::uint8_t>(text[bytes - 1]));
-    const std::span<const TokenId> tokens = tables_.trie.own_tokens(node);
-    if (tokens.empty()) return;
-    if (is_live && fits(next)) {
-      recipe_.allow(tokens);
-    } else {
-      recipe_.deny(tokens);
+void Masker::add_closers(const Position& at, const Thread& thread, const Reach& reach) {
+  if (reach.closer_count == 0) return;
+  const JsonTokens& json = tables_.json;
+  const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+  const CountRange chars{rule.owed(at.chars), rule.set.length.max == kUnbounded
+                                                  ? kUnbounded
+                                                  : rule.set.length.max - at.chars};
+  const bool takes_all = reach.closer_count == reach.closers.size() && chars.min == 0 &&
+                         chars.max >= json.longest_content;
+  for (const auto [first, size] : walks_.suffixes(at, thread)) {
+    if (takes_all) recipe_.allow(json.after_quote.tokens().subspan(first, size));
+    for (std::uint32_t i = first; i < first + size && !takes_all; ++i) {
+      if (reach.closers[i] && chars.contains(json.contents[i].chars))
+        recipe_.add(json.after_quote.tokens()[i]);
     }
-  });
-  stepper_.restore(mark);
+  }
 }
 
 }  // namespace maskwright::fsm

@@ -1,6 +1,9 @@
-// Steps a trie of skeletons from a position, and allows the tokens whose keys get through. A walk
-// visits the children of live nodes only, and takes in whole groups where a mark says that it can.
-#include "fsm/json/masker.h"
+#include "fsm/json/token_walk.h"
+
+#include <tuple>
+#include <utility>
+
+#include "fsm/json/lookahead.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -10,19 +13,22 @@ constexpr std::uint16_t kWorthAFilter = 4;
 
 }  // namespace
 
-bool Masker::fits(const Position& at) {
-  if (at.watches.size > 0) {
+bool TokenWalk::fits(const Position& at) {
+  bool is_within = true;
+  if (is_watched(at)) {
     highest_cost_ = limit_.value_or(0);  // The search may have needed all of it.
-    return note_fit(stepper_.is_viable(at, limit_));
+    is_within = stepper_.is_viable(at, limit_);
+  } else if (limit_) {
+    const Cost cost = PositionCosts(stepper_).cost_down_to(at, *limit_);
+    highest_cost_ = std::max(highest_cost_, cost);
+    is_within = cost <= *limit_;
   }
-  if (!limit_) return true;
-  const Cost cost = stepper_.cost_down_to(at, *limit_);
-  highest_cost_ = std::max(highest_cost_, cost);
-  return note_fit(cost <= *limit_);
+  if (!is_within) note_left_out();
+  return is_within;
 }
 
 /// The tokens of a suffix are allowed only with the right content, so those go to the memo.
-void Masker::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end) {
+void TokenWalk::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end) {
   if (&trie != &tables_.json.after_quote)
     return recipe_.allow(trie.tokens().subspan(first, end - first));
   std::vector<Slice>& slices = memo_.suffixes;
@@ -31,17 +37,17 @@ void Masker::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end
   slices.back().size += end - first;
 }
 
-/// `at` is after the node's key. A position that costs too much may still lead to one that fits.
-void Masker::visit(const TokenTrie& trie, const Node& node, const Position& at) {
+/// A position that costs too much may still lead to one that fits.
+void TokenWalk::visit(const TokenTrie& trie, const Node& node, const Position& at) {
   if (node.own_end > node.first_token && fits(at)) allow(trie, node.first_token, node.own_end);
   if (node.children > 0) walk(trie, node, at);
 }
 
-void Masker::walk(const TokenTrie& trie, const Node& node, const Position& at) {
+void TokenWalk::walk(const TokenTrie& trie, const Node& node, const Position& at) {
   const Stepper::Mark mark = stepper_.mark();
   const AsciiSet possible = at.is_in_lexeme() && node.children < kWorthAFilter
                                 ? AsciiSet::all()
-                                : stepper_.possible_bytes(at);
+                                : Lookahead(stepper_).possible_bytes(at);
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
     if (byte >= JsonTokens::kEachClosed) return walk_marked(trie, node, byte, child, at);
     if (byte < 0x80 && !possible.contains(byte)) return;
@@ -53,7 +59,7 @@ void Masker::walk(const TokenTrie& trie, const Node& node, const Position& at) {
 
 /// Walks the whole vocabulary from inside a character. Few tokens can finish a UTF-8 sequence, but
 /// a tenth of them start like the end of an escape, so their plain subtrees are taken whole.
-void Masker::finish_character(const Node& node, const Position& at) {
+void TokenWalk::finish_character(const Node& node, const Position& at) {
   const TokenTrie& trie = tables_.trie;
   const Stepper::Mark mark = stepper_.mark();
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
@@ -81,9 +87,10 @@ void Masker::finish_character(const Node& node, const Position& at) {
 }
 
 /// `at` is just inside a string that the skeleton has opened.
-void Masker::walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark,
-                         const Node& node, const Position& at) {
-  if (mark == JsonTokens::kAnyClosed) return;  // It is dealt with beside its twin.
+void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark,
+                            const Node& node, const Position& at) {
+  // Those tokens are also beneath kEachClosed, whose walk decides which of the two to use.
+  if (mark == JsonTokens::kAnyClosed) return;
   std::uint32_t free_threads = 0;
   bool has_other_pattern = false;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
@@ -110,13 +117,14 @@ void Masker::walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t
   correct_named(trie, node, at);
 }
 
-/// The tokens beneath the node close a string, and were judged as if its text were of no note. This
+/// The tokens beneath the node close a string, and were judged as if any text would do. This
 /// steps those whose text is a literal, a declared key or an earlier key.
-void Masker::correct_named(const TokenTrie& trie, const Node& node, const Position& at) {
+void TokenWalk::correct_named(const TokenTrie& trie, const Node& node, const Position& at) {
   const Stepper::Mark mark = stepper_.mark();
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
     const bool closes = byte == '"' && at.reader.pending() == 0;
-    if (closes ? !stepper_.ends_named(at) : !stepper_.stays_named(at, byte)) return;
+    if (closes ? !Lookahead(stepper_).ends_named(at) : !Lookahead(stepper_).stays_named(at, byte))
+      return;
     if (closes) recipe_.deny(trie.subtree_tokens(child));
     Position next = at;
     if (stepper_.step(next, byte)) {
@@ -132,20 +140,73 @@ void Masker::correct_named(const TokenTrie& trie, const Node& node, const Positi
 
 /// Whether a string allows all plain text of up to `chars` more characters. After
 /// such text, a value's ending has a known upper bound, and a key's a bounded detour.
-bool Masker::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
+bool TokenWalk::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
   const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
   if (!rule.is_any_text || std::uint64_t{at.chars} + chars > rule.set.length.max) return false;
   const Cost slack = slack_after(at, thread);
-  if (!stepper_.can_ignore_other_items(at, thread, slack)) return false;
+  if (!PositionCosts(stepper_).can_ignore_other_items(at, thread, slack)) return false;
   if (!limit_)
     return thread.kind == Thread::Kind::kPattern ||
-           stepper_.can_ignore_other_keys(at, thread, slack);
+           PositionCosts(stepper_).can_ignore_other_keys(at, thread, slack);
   const bool is_key = thread.kind == Thread::Kind::kRegion;
-  const Cost needed = is_key ? stepper_.key_detour(at, thread)
+  const Cost needed = is_key ? PositionCosts(stepper_).key_detour(at, thread)
                              : stepper_.costs()->pattern(thread.rule).most_after(at.chars);
   if (needed > slack) return false;
   highest_cost_ = std::max(highest_cost_, at.watches.size > 0 ? *limit_ : *limit_ - slack + needed);
   return true;
+}
+
+void TokenWalk::add_closing(const TokenTrie& closers, const Position& at,
+                            std::string_view content) {
+  const Node* node = closers.follow(content, [](const Node&, std::size_t) {});
+  if (node != nullptr) node = closers.child(*node, '"');
+  if (node == nullptr) return;
+  const Stepper::Mark mark = stepper_.mark();
+  Position closed = at;
+  if (stepper_.step(closed, content) && stepper_.step(closed, '"')) visit(closers, *node, closed);
+  stepper_.restore(mark);
+}
+
+void TokenWalk::correct_along(const Position& at, std::string_view text) {
+  const Stepper::Mark mark = stepper_.mark();
+  Position next = at;
+  bool is_live = true;
+  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
+    is_live = is_live && stepper_.step(next, static_cast<std::uint8_t>(text[bytes - 1]));
+    const std::span<const TokenId> tokens = tables_.trie.own_tokens(node);
+    if (tokens.empty()) return;
+    if (is_live && fits(next)) {
+      recipe_.allow(tokens);
+    } else {
+      recipe_.deny(tokens);
+    }
+  });
+  stepper_.restore(mark);
+}
+
+// What follows the quote does not depend on the string's text, so each suffix is stepped once for
+// all the tokens that have it.
+std::span<const Slice> TokenWalk::suffixes(const Position& at, const Thread& thread) {
+  const bool is_known = memo_.frame == at.frame && memo_.phase == at.phase &&
+                        memo_.owner == thread.owner && memo_.region == thread.region &&
+                        limit_.value_or(kUnaffordable) >= memo_.least_limit;
+  if (is_known) return memo_.suffixes;
+  memo_.suffixes.clear();
+  const bool was_near_limit = std::exchange(is_near_limit_, false);
+  highest_cost_ = 0;
+  const Stepper::Mark mark = stepper_.mark();
+  Position closed = at;
+  stepper_.end_text_as(closed, thread);
+  visit(tables_.json.after_quote, tables_.json.after_quote.root(), closed);
+  stepper_.restore(mark);
+
+  // A walk that had no limit says nothing about costs, and one that met it is no use without it.
+  memo_.least_limit = limit_ ? highest_cost_ : kUnaffordable;
+  memo_.frame = is_near_limit_ ? grammar::kNone : at.frame;
+  std::tie(memo_.phase, memo_.owner, memo_.region) =
+      std::tie(at.phase, thread.owner, thread.region);
+  is_near_limit_ = is_near_limit_ || was_near_limit;
+  return memo_.suffixes;
 }
 
 }  // namespace maskwright::fsm

@@ -41,12 +41,13 @@ Cost ItemCosts::around_value(const Item& item) const {
 }
 
 Cost ItemCosts::cost(const Item& item) const {
-  const Cost value = item.is_in_value() ? recogniser_.stepper(item).cost(item.value.at) : 0;
+  const Cost value =
+      item.is_in_value() ? PositionCosts(recogniser_.stepper(item)).cost(item.value.at) : 0;
   return std::min(around_value(item) + value, kUnaffordable);
 }
 
 bool ItemCosts::is_settled(const Item& item) const {
-  return !item.is_in_value() || recogniser_.stepper(item).is_settled(item.value.at);
+  return !item.is_in_value() || fsm::is_settled(recogniser_.stepper(item), item.value.at);
 }
 
 CostLimit ItemCosts::value_limit(const Item& item, CostLimit limit) const {
@@ -83,7 +84,7 @@ Cost ItemCosts::most_after_a_token(const Item& item) const {
   const Cost anywhere = recogniser_.costs()->most();
   if (!item.is_in_value()) return anywhere;
   return anywhere + beyond_state(item) +
-         recogniser_.stepper(item).frame(item.value.at).dearest_rests;
+         recogniser_.stepper(item).frame(item.value.at).costliest_rests;
 }
 
 }  // namespace maskwright::fsm

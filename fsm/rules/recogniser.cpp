@@ -1,6 +1,7 @@
 #include "fsm/rules/recogniser.h"
 
 #include <algorithm>
+#include "fsm/json/lookahead.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -166,7 +167,7 @@ ByteSet Recogniser::bytes_within(const Item& item) const {
     const Position& value = item.value.at;
     const bool is_in_text =
         value.is_in_lexeme() && (value.phase != Phase::kInWord || !stepper(item).grammar().is_json);
-    bytes = {stepper(item).possible_bytes(value), is_in_text};
+    bytes = {Lookahead(stepper(item)).possible_bytes(value), is_in_text};
   }
   return bytes;
 }

@@ -186,7 +186,7 @@ void RuleCosts::find_most(std::span<const Cost> within_values) {
     for (const Edge& edge : state.edges) {
       Cost within = edge.kind == Kind::kValue ? within_values[edge.id] : 0;
       if (edge.kind == Kind::kText)
-        within = patterns_[rules_.texts[edge.id].pattern].dearest_ending();
+        within = patterns_[rules_.texts[edge.id].pattern].costliest_ending();
       most_ = std::max(most_, within + states_[edge.target]);
     }
   }

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "fsm/json/lookahead.h"
 #include "fsm/rules/rules_masker.h"
 
 namespace maskwright::fsm {
@@ -88,7 +89,7 @@ bool RulesMachine::allows_the_same(Items before, Items after) const {
     Item::Value moved = old.value;
     moved.at = now.value.at;
     return now.terminal.kind == Kind::kValueText && moved == now.value &&
-           recogniser_.stepper(now).allows_the_same(old.value.at, now.value.at);
+           Lookahead(recogniser_.stepper(now)).allows_the_same(old.value.at, now.value.at);
   };
   return std::ranges::equal(indexes(before), indexes(after), is_alike);
 }

@@ -283,7 +283,7 @@ bool RulesMasker::takes_any_text(const Item& item, std::uint32_t chars) const {
       continue;
     if (!limit) return true;
     const Cost text = stepper.costs()->pattern(thread.rule).most_after(at.chars) + kLongestRest;
-    if (text + stepper.cost_after_text(at, thread) <= *limit) return true;
+    if (text + PositionCosts(stepper).cost_after_text(at, thread) <= *limit) return true;
   }
   return false;
 }

@@ -60,7 +60,8 @@ PatternCosts::PatternCosts(const grammar::PatternRule& rule, const TokenTrie* tr
       tokens_[cell(state, owed)] = cost;
       most_[owed] = std::max(most_[owed], cost);
       least_[owed] = std::min(least_[owed], cost);
-      if (length > 0) dearest_char_ = std::max<Cost>(dearest_char_, (cost + length - 1) / length);
+      if (length > 0)
+        costliest_char_ = std::max<Cost>(costliest_char_, (cost + length - 1) / length);
     }
   }
   for (std::uint32_t owed = rule.set.length.min; owed > 0; --owed)

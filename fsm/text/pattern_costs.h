@@ -37,7 +37,7 @@ class PatternCosts {
   Cost unbounded_from(const PatternCursor& cursor) const;
   bool has_strides() const { return has_strides_; }
   /// The most that any of these can be.
-  Cost dearest_ending() const { return most_.back() + kLongestUnfinished; }
+  Cost costliest_ending() const { return most_.back() + kLongestUnfinished; }
 
   /// An upper bound for every state after `count` characters or more.
   Cost most_after(std::uint32_t count) const { return most_[rule_.owed(count)]; }
@@ -47,7 +47,7 @@ class PatternCosts {
   std::uint32_t possibly_within(Cost slack) const { return first_count_within(least_, slack); }
 
   /// No ending costs more than this for each of its characters.
-  Cost dearest_char() const { return dearest_char_; }
+  Cost costliest_char() const { return costliest_char_; }
 
   std::size_t memory_bytes() const {
     return sizeof(*this) + (tokens_.size() + most_.size() + least_.size()) * sizeof(tokens_[0]);
@@ -69,7 +69,7 @@ class PatternCosts {
   // Bounds over all states, by the characters owed. Neither ever falls.
   Table most_;
   Table least_;
-  Cost dearest_char_ = 1;
+  Cost costliest_char_ = 1;
 };
 
 }  // namespace maskwright::fsm

@@ -101,7 +101,7 @@ AddedTokens add_pattern_tokens(const TextTables& tables, const PatternText& text
   const PatternRule& rule = text.rule;
   const PatternCosts* costs = text.costs;
   const bool costs_by_state = costs != nullptr && slack >= 0 && rule.owed(at.count) <= 1;
-  const bool has_ceiling = costs_by_state && slack < costs->dearest_ending();
+  const bool has_ceiling = costs_by_state && slack < costs->costliest_ending();
   const Reach& reach = recipe.hold(has_ceiling ? text.masks.reach(at.state, {costs, slack})
                                                : text.masks.reach(at.state));
   const LengthBands bands = length_bands(rule, at.count, costs_by_state ? nullptr : costs, slack);

@@ -282,7 +282,7 @@ class SchemaGrammarBuilder {
     for (const ObjectShape::Region& region : object.regions)
       add_region(region, false, object, rule);
     if (!rule.regions.empty() && rule.count.min > rule.required) {
-      (rule.has_ample_regions() ? limits::kUnnamedProperties : limits::kScarceProperties)
+      (rule.has_keys_to_spare() ? limits::kUnnamedProperties : limits::kScarceProperties)
           .check(rule.count.min - rule.required);
     }
     node.objects.push_back(static_cast<RuleId>(grammar_.objects.size()));

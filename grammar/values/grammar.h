@@ -114,7 +114,7 @@ struct ObjectRule {
   bool is_styled = false;      ///< See Embedding.
 
   /// Whether no region is required, and each alone has enough keys for the minimum.
-  bool has_ample_regions() const {
+  bool has_keys_to_spare() const {
     return std::ranges::all_of(regions, [&](const Region& region) {
       return !region.required && region.capacity >= count.min;
     });

@@ -288,12 +288,16 @@ TEST(RandomWalks, NeverCostMoreThanTheBound) {
     const auto& automaton = dynamic_cast<const fsm::JsonAutomaton&>(*subject->cached);
     fsm::Stepper stepper(automaton.grammar(), &automaton.costs());
     fsm::Position at = stepper.start();
-    for (int step = 0; step < 40 && stepper.most_after_a_token(at) < fsm::kUnaffordable; ++step) {
+    for (int step = 0;
+         step < 40 && fsm::PositionCosts(stepper).most_after_a_token(at) < fsm::kUnaffordable;
+         ++step) {
       const fsm::Stepper::Mark mark = stepper.mark();
       Tokens ways;
       for (const std::string& token : tables->usable) {
         if (fsm::Position next = at; !token.empty() && stepper.step(next, token)) {
-          ASSERT_LE(stepper.cost(next), stepper.most_after_a_token(at)) << token;
+          ASSERT_LE(fsm::PositionCosts(stepper).cost(next),
+                    fsm::PositionCosts(stepper).most_after_a_token(at))
+              << token;
           ways.push_back(token);
         }
         stepper.restore(mark);

@@ -172,6 +172,18 @@ TEST(ArgumentStyles, EnforceEveryKeyword) {
       {R"(<|open|>argument key="a&amp;&quot;" type="number"<|sep|>null<|close|>argument<|sep|>)"});
 }
 
+TEST(ArgumentStyles, CountTheWhitespaceOfTheirJsonToo) {
+  Tokens tokens = byte_tokens();
+  tokens.emplace_back("  ");
+  const Vocabulary vocabulary(tokens, {kEndToken});
+  const Constraint constraint =
+      compile(styled("qwen_xml", R"({"additionalProperties": {"type": "array"}})",
+                     R"(, "max_whitespace_cnt": 1)"),
+              Compiler(vocabulary));
+  Matcher matcher = after(constraint, "<parameter=a>[");
+  EXPECT_LT(allowed_tokens(matcher, vocabulary).back(), vocabulary.size() - 1);
+}
+
 TEST(ArgumentStyles, AllowNothingThatTheirParsersWouldMisread) {
   const auto with = [](const std::string& value) {
     return styled("qwen_xml", R"({"properties": {"a": )" + value + "}}");

@@ -1,4 +1,4 @@
-// Thinking, sections, forced text, wishes about single tokens, and the prompt cache.
+// Thinking, sections, forced text, bans on single tokens, and the prompt cache.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -221,11 +221,11 @@ TEST(ForcedText, IsCutOffLikeAnyOther) {
   EXPECT_EQ(output.finish->reason, FinishReason::kLength);
 }
 
-TEST(Wishes, HoldInFreeText) {
+TEST(TokenFilter, HoldInFreeText) {
   Rig rig(prefers({kEnd, "a", "b", "c"}));
-  const auto text = [&](const std::function<void(GenerationRequest&)>& wish) {
+  const auto text = [&](const std::function<void(GenerationRequest&)>& change) {
     GenerationRequest request = Rig::free(4);
-    wish(request);
+    change(request);
     return rig.run(request).text;
   };
   EXPECT_EQ(text([](auto& request) { request.min_tokens = 2; }), "aa");
@@ -240,7 +240,7 @@ TEST(Wishes, HoldInFreeText) {
             "aa");
 }
 
-TEST(Wishes, GiveWayToTheConstraintAndAddNothingAfterIt) {
+TEST(TokenFilter, GiveWayToTheConstraintAndAddNothingAfterIt) {
   Rig rig(babbles());
   GenerationRequest request = rig.regex("ab");
   request.min_tokens = 50;
@@ -253,7 +253,7 @@ TEST(Wishes, GiveWayToTheConstraintAndAddNothingAfterIt) {
   EXPECT_EQ(output.finish->reason, FinishReason::kEndToken);
 }
 
-TEST(Wishes, StopsAndControlTokensCanBeKeptInFreeText) {
+TEST(TokenFilter, StopsAndControlTokensCanBeKeptInFreeText) {
   Rig rig(says({"a", kAside, "hello", "b"}));
   GenerationRequest request = Rig::free(9);
   request.include_stop = true;

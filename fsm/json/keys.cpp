@@ -1,0 +1,97 @@
+#include "fsm/json/keys.h"
+
+#include "fsm/json/unique_items.h"
+#include "fsm/text/completions.h"
+
+namespace maskwright::fsm {
+
+using grammar::kNone;
+
+bool Keys::is_live(const Position& at, const Thread& key) const {
+  if (key.kind == Thread::Kind::kMembers) {
+    return !key.range.is_empty() &&
+           store_.any_member(at, key, [](std::uint32_t, const ObjectProgress&) { return true; });
+  }
+  const grammar::PatternRule& rule = store_.grammar().patterns[key.rule];
+  if (rule.is_endless || (key.range.is_empty() && at.seen == kNoneSeen) || has_free_byte(at, key))
+    return true;
+  const auto taken = [&](std::string_view text) { return is_taken(at, key, text); };
+  return Completions(rule, nullptr, at.cursor(key), store_.lexeme_text(at)).next(taken).has_value();
+}
+
+/// A quick way to see that a key can differ from all others: by its very next character.
+bool Keys::has_free_byte(const Position& at, const Thread& key) const {
+  const grammar::PatternRule& rule = store_.grammar().patterns[key.rule];
+  for (std::uint8_t byte = '~'; byte > '"' && at.reader.pending() == 0; --byte) {
+    if (byte != '\\' && rule.can_end(rule.set.dfa->next(key.state, byte), at.chars + 1) &&
+        store_.seen.after(at.seen, byte) == kNoneSeen &&
+        store_.object_rule(at, key).names.narrow(key.range, at.bytes, byte).is_empty()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Keys::is_taken(const Position& at, const Thread& key, std::string_view text) const {
+  return store_.used_keys(at).contains(text) || store_.object_rule(at, key).names.contains(text);
+}
+
+void add_key_threads(PositionStore& store, Position& at) {
+  const Frame& object = store.frame(at);
+  at.bytes = at.chars = at.text_end = 0;
+  at.seen = object.keys;
+  for (std::uint32_t owner = 0; owner < object.branches.size; ++owner) {
+    const Branch& candidate = store.branch(at, owner);
+    const ObjectRule& rule = store.grammar().objects[candidate.rule];
+    Thread key{Thread::Kind::kMembers, owner, 0, 0, rule.names.all()};
+    if (Keys(store).is_live(at, key)) store.all_threads.push(key);
+    for (key.kind = Thread::Kind::kRegion; key.region < rule.regions.size(); ++key.region) {
+      key.rule = rule.regions[key.region].keys;
+      if (candidate.progress.after_region(rule, key.region, object.count) &&
+          Keys(store).is_live(at, key))
+        store.all_threads.push(key);
+    }
+  }
+}
+
+bool end_key(PositionStore& store, Position& at) {
+  Frame object = store.frame(at);
+  const std::uint32_t first = store.all_branches.size();
+  bool must_remember = false;  // An ordered member cannot come again anyway.
+  for (const Thread& key : store.threads(at)) {
+    Branch moved = store.branch(at, key.owner);
+    const ObjectRule& rule = store.grammar().objects[moved.rule];
+    const bool is_named = rule.names.ends_at(key.range, at.bytes);
+    std::optional<ObjectProgress> next;
+    if (key.kind == Thread::Kind::kRegion) {
+      if (is_named || store.seen.has_empty(at.seen) || !store.ends_here(at, key)) continue;
+      next = moved.progress.after_region(rule, key.region, object.count);
+      moved.child = rule.regions[key.region].value;
+      must_remember = true;
+    } else if (const std::uint32_t member = is_named ? rule.member_of_name[key.range.first] : kNone;
+               member != kNone) {
+      next = moved.progress.after_member(rule, member, object.count, store.used_keys(at));
+      moved.child = rule.members[member].value;
+      if (store.costs() != nullptr && rule.members[member].required)
+        moved.required_cost -= store.costs()->member(moved.rule, member);
+      must_remember = must_remember || member >= rule.ordered;
+    }
+    if (!next) continue;
+    moved.progress = *next;
+    store.all_branches.push(moved);
+  }
+  if (must_remember && first < store.all_branches.size()) {
+    object.keys = store.seen.with(object.keys, store.lexeme_text(at));
+    object.longest_key = std::max(object.longest_key, at.bytes);
+  }
+  if (at.watches.size > 0) {
+    UniqueItems(store).on_lexeme_end(at);
+    object.path = UniqueItems(store).path_into(object, store.lexeme_text(at));
+  }
+  ++object.count;
+  at.whitespace = whitespace::kStart;
+  at.is_raw = false;
+  return store.push_frame(at, object, first, Phase::kColon);
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,33 @@
+// Which keys an object can still take.
+//
+// A key has a thread for the declared names of each branch, and one for each of its regions: the
+// patterns of keys that the schema does not name. A region's key must differ from the declared
+// names and from the keys before it. So with `^a?$` and the key "" used, `"` cannot close.
+#pragma once
+
+#include <string_view>
+
+#include "fsm/json/position_store.h"
+
+namespace maskwright::fsm {
+
+class Keys {
+ public:
+  explicit Keys(const PositionStore& store) : store_(store) {}
+
+  /// Whether the text so far can become a key that the thread allows, and that is not taken.
+  bool is_live(const Position& at, const Thread& key) const;
+  bool is_taken(const Position& at, const Thread& key, std::string_view text) const;
+
+ private:
+  bool has_free_byte(const Position& at, const Thread& key) const;
+
+  const PositionStore& store_;
+};
+
+/// Appends the threads of a key that begins here.
+void add_key_threads(PositionStore& store, Position& at);
+/// Moves each branch past the key, to before its colon. False if none takes that key.
+bool end_key(PositionStore& store, Position& at);
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,121 @@
+#include "fsm/json/lookahead.h"
+
+#include <algorithm>
+
+#include "fsm/json/position_costs.h"
+
+namespace maskwright::fsm {
+
+const grammar::LiteralSet* Lookahead::named_texts(const Position& at, const Thread& thread) const {
+  if (thread.range.is_empty()) return nullptr;
+  return thread.kind == Thread::Kind::kLiterals ? &store_.grammar().literals[thread.rule]
+                                                : &store_.object_rule(at, thread).names;
+}
+
+SeenId Lookahead::earlier_texts(const Position& at) const {
+  if (at.phase == Phase::kInKey) return at.seen;
+  return at.watches.size > 0 ? store_.watches(at).back().cursor : kNoneSeen;
+}
+
+bool Lookahead::ends_named(const Position& at) const {
+  return store_.seen.has_empty(earlier_texts(at)) ||
+         std::ranges::any_of(store_.threads(at), [&](const Thread& thread) {
+           const grammar::LiteralSet* texts = named_texts(at, thread);
+           return texts != nullptr && texts->ends_at(thread.range, at.bytes);
+         });
+}
+
+bool Lookahead::stays_named(const Position& at, std::uint8_t byte) const {
+  if (store_.seen.after(earlier_texts(at), byte) != kNoneSeen) return true;
+  for (const Thread& thread : store_.threads(at)) {
+    const grammar::LiteralSet* texts = named_texts(at, thread);
+    if (texts != nullptr && texts->may_hold(byte) &&
+        !texts->narrow(thread.range, at.bytes, byte).is_empty())
+      return true;
+  }
+  return false;
+}
+
+// A string's threads are copied only when one of them changes.
+bool Lookahead::allows_the_same(const Position& before, const Position& after) const {
+  const auto ignores_length = [&](const Thread& thread) {
+    if (!thread.has_pattern()) return false;
+    const grammar::CountRange length = store_.grammar().patterns[thread.rule].set.length;
+    return length.min <= before.chars && length.max == grammar::kUnbounded;
+  };
+  return before.phase == Phase::kInString && after.phase == Phase::kInString &&
+         before.threads == after.threads && before.frame == after.frame &&
+         after.watches.size == 0 && before.reader.pending() == 0 && after.reader.pending() == 0 &&
+         std::ranges::all_of(store_.threads(after), ignores_length);
+}
+
+AsciiSet Lookahead::possible_bytes(const Position& at) const {
+  static constexpr AsciiSet kAfterValue = AsciiSet::of(",]} \t\r\n");
+  static constexpr AsciiSet kBeforeKey = AsciiSet::of("\"} \t\r\n");
+  static constexpr AsciiSet kInQuotes = AsciiSet::of("\"\\");
+  static constexpr AsciiSet kBeforeValue = AsciiSet::of("\"[]{-0123456789tfn \t\r\n");
+  constexpr std::uint32_t kFewTexts = 8;
+  if (at.phase == Phase::kAfterValue) return kAfterValue;
+  if (at.phase == Phase::kKey || at.phase == Phase::kFirstKey) return kBeforeKey;
+  if (at.phase == Phase::kValue || at.phase == Phase::kFirstItem) return kBeforeValue;
+  if (!at.is_in_lexeme() || at.reader.pending() > 0) return AsciiSet::all();
+
+  AsciiSet bytes = at.is_in_quotes() ? kInQuotes : AsciiSet();
+  if (at.phase == Phase::kInWord && !store_.frame(at).is_sealed()) bytes = kAfterValue;
+  const auto add_next = [&](std::string_view text) {
+    if (text.size() > at.bytes) bytes.insert(text[at.bytes]);
+  };
+  for (const Thread& thread : store_.threads(at)) {
+    if (thread.has_pattern()) {
+      bytes |= store_.grammar().patterns[thread.rule].set.dfa->ascii_read(thread.state);
+      continue;
+    }
+    const grammar::LiteralSet& texts = *named_texts(at, thread);
+    std::uint32_t count = 0;
+    const auto add_member = [&](std::uint32_t member, const ObjectProgress& /*next*/) {
+      add_next(texts[store_.object_rule(at, thread).members[member].name]);
+      return ++count == kFewTexts;
+    };
+    if (thread.kind == Thread::Kind::kMembers ? store_.any_member(at, thread, add_member)
+                                              : thread.range.end - thread.range.first > kFewTexts) {
+      bytes |= texts.ascii_held();
+    } else if (thread.kind == Thread::Kind::kLiterals) {
+      for (std::uint32_t i = thread.range.first; i < thread.range.end; ++i) add_next(texts[i]);
+    }
+  }
+  return bytes;
+}
+
+std::vector<std::string> Lookahead::key_endings(const Position& at, const Thread& key) const {
+  std::vector<std::string> endings = store_.seen.list(at.seen);
+  const grammar::LiteralSet& names = store_.object_rule(at, key).names;
+  for (std::uint32_t name = key.range.first; name < key.range.end; ++name)
+    endings.emplace_back(names[name].substr(at.bytes));
+  if (store_.costs() == nullptr) return endings;
+  for (const std::string& planned :
+       store_.costs()->planned_keys(PositionCosts(store_).after_region(at, key))) {
+    if (planned.starts_with(store_.lexeme_text(at))) endings.push_back(planned.substr(at.bytes));
+  }
+  return endings;
+}
+
+bool Lookahead::is_free_item(const Position& at) const {
+  const auto loops = [&](const Branch& branch) {
+    const auto& edges = store_.grammar().arrays[branch.rule].states[branch.progress.place].edges;
+    return edges.size() == 1 && edges[0].item == branch.child &&
+           edges[0].next == branch.progress.place;
+  };
+  return at.watches.size == 1 && store_.watches(at)[0].depth == store_.frame(at).depth &&
+         at.threads.size == 1 && store_.thread(at, 0).has_pattern() &&
+         store_.grammar().patterns[store_.thread(at, 0).rule].is_endless &&
+         std::ranges::all_of(store_.branches(store_.frame(at)), loops);
+}
+
+std::vector<std::string> Lookahead::repeated_endings(const Position& at) const {
+  std::vector<std::string> endings;
+  for (const Watch& watch : store_.watches(at))
+    std::ranges::move(store_.seen.list(watch.cursor), std::back_inserter(endings));
+  return endings;
+}
+
+}  // namespace maskwright::fsm

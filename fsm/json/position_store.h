@@ -1,0 +1,124 @@
+// The frames, threads and texts that the positions of one grammar refer to.
+//
+// A step only appends to these arenas, so going back is restoring a Position and a Mark, and
+// several positions can be alive at once.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "fsm/json/costs.h"
+#include "fsm/json/position.h"
+
+namespace maskwright::fsm {
+
+class PositionStore {
+ public:
+  struct Mark {
+    std::uint32_t frames, branches, threads, watches, seen, text;
+  };
+
+  /// Both must outlive this. Without `costs`, nothing may be asked about costs.
+  PositionStore(const grammar::Grammar& grammar, const Costs* costs)
+      : grammar_(grammar), costs_(costs) {}
+
+  Mark mark() const {
+    return {all_frames.size(),  all_branches.size(), all_threads.size(),
+            all_watches.size(), seen.size(),         all_text.size()};
+  }
+  void restore(const Mark& mark) {
+    all_frames.truncate(mark.frames);
+    all_branches.truncate(mark.branches);
+    all_threads.truncate(mark.threads);
+    all_watches.truncate(mark.watches);
+    seen.truncate(mark.seen);
+    all_text.truncate(mark.text);
+  }
+
+  /// Frees what was made since `floor` and `at` does not use, so positions in between are lost.
+  /// Returns whether frames were among it. Their numbers then come to mean others.
+  bool compact(Position& at, const Mark& floor);
+
+  const grammar::Grammar& grammar() const { return grammar_; }
+  const Costs* costs() const { return costs_; }
+  const Frame& frame(const Position& at) const { return all_frames[at.frame]; }
+  Thread thread(const Position& at, std::uint32_t index) const {
+    return all_threads[at.threads.first + index];
+  }
+  const Branch& branch(const Position& at, std::uint32_t index) const {
+    return all_branches[frame(at).branches.first + index];
+  }
+  /// Kept for keys, and for whatever is watched.
+  std::string_view lexeme_text(const Position& at) const {
+    return {all_text[Slice{at.text_end - at.bytes, at.bytes}].data(), at.bytes};
+  }
+  const ObjectRule& object_rule(const Position& at, const Thread& key) const {
+    return grammar_.objects[branch(at, key.owner).rule];
+  }
+  /// Calls visit(member, progress after it) for the members that a key can still be, until it
+  /// returns true.
+  template <class Visit>
+  bool any_member(const Position& at, const Thread& key, Visit visit) const {
+    const ObjectProgress progress = branch(at, key.owner).progress;  // A step moves the arena.
+    return progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
+                               visit);
+  }
+  std::span<const Branch> branches(const Frame& frame) const {
+    return all_branches[frame.branches];
+  }
+  std::span<const Thread> threads(const Position& at) const { return all_threads[at.threads]; }
+  std::span<const Watch> watches(const Position& at) const { return all_watches[at.watches]; }
+  UsedKeys used_keys(const Position& at) const { return {&seen, frame(at).keys, {}}; }
+
+  bool can_close(const Frame& frame, const Branch& branch) const;
+  bool ends_here(const Position& at, const Thread& thread) const;
+  /// Calls visit(node, owner) once for each node that the frame waits for.
+  template <class Visit>
+  void for_each_awaited(const Position& at, Visit visit) const;
+
+  /// Makes `frame` current, with the branches appended from `first_branch` on. False if there are
+  /// none.
+  bool push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase);
+  /// Drops the frame's other branches. False if none is left.
+  template <class Keep>
+  bool keep_branches(Position& at, Keep keep);
+  /// Adds to the lexeme's text, before the position counts the byte.
+  void keep_byte(Position& at, std::uint8_t byte);
+
+  Arena<Frame> all_frames;
+  Arena<Branch> all_branches;
+  Arena<Thread> all_threads;
+  Arena<Watch> all_watches;
+  SeenTexts seen;
+  Arena<char> all_text;
+
+ private:
+  const grammar::Grammar& grammar_;
+  const Costs* costs_;
+  std::vector<std::uint32_t> open_frames_;  // Scratch.
+};
+
+template <class Keep>
+bool PositionStore::keep_branches(Position& at, Keep keep) {
+  const Frame container = frame(at);
+  if (std::ranges::all_of(branches(container), keep)) return true;
+  const std::uint32_t first = all_branches.size();
+  for (std::uint32_t i = 0; i < container.branches.size; ++i) {
+    if (const Branch kept = branch(at, i); keep(kept)) all_branches.push(kept);
+  }
+  return push_frame(at, container, first, at.phase);
+}
+
+template <class Visit>
+void PositionStore::for_each_awaited(const Position& at, Visit visit) const {
+  const Slice waiting = frame(at).branches;
+  for (std::uint32_t owner = 0; owner < waiting.size; ++owner) {
+    const NodeId child = all_branches[waiting.first + owner].child;
+    if (owner == 0 || child != all_branches[waiting.first + owner - 1].child)
+      visit(grammar_.nodes[child], owner);
+  }
+}
+
+}  // namespace maskwright::fsm
