@@ -35,6 +35,10 @@ std::string number(std::size_t i) { return std::to_string(1'000'000 + i * 7919 %
 std::string member(std::size_t i) { return quoted_word(i) + ": " + number(i); }
 std::string record(std::size_t i) { return R"({"id": )" + number(i) + "}"; }
 std::string phrase(std::size_t i) { return '"' + word(i) + " " + word(i + 1) + '"'; }
+std::string call(std::size_t i) {
+  return word(i) + " <f><parameter=id>" + number(i) + "</parameter><parameter=note>\n" + word(i) +
+         "\n</parameter></f>";
+}
 
 std::string property(std::size_t i) {
   constexpr std::array kTypes{"string", "integer", "boolean", "array"};
@@ -47,10 +51,13 @@ std::string join(std::size_t count, Item item, std::string_view separator = ", "
   return text;
 }
 
-/// Compares the last tenth of a long document's steps with the first.
-Case growth(const std::string& name, const std::string& schema, std::string (*document)()) {
+/// Compares the last tenth of a long document's steps with the first. The source is a schema, or
+/// for a name that starts `tag_`, a structural tag.
+Case growth(const std::string& name, const std::string& source, std::string (*document)()) {
   const auto run = [=](benchmark::State& state, Workload& workload) {
-    const Constraint constraint = Compiler(workload.vocabulary()).json_schema(schema);
+    const Compiler compiler(workload.vocabulary());
+    const Constraint constraint =
+        name.starts_with("tag_") ? compiler.structural_tag(source) : compiler.json_schema(source);
     const Tokens tokens = workload.encode(document());
     Mask mask(workload.vocabulary().mask_words());
     Timings steps;
@@ -148,6 +155,10 @@ std::vector<Case> scaling_cases() {
              [] { return "{" + join(10'000, member) + "}"; }),
       growth("long_string", R"({"type": "string"})",
              [] { return '"' + join(100'000 / 9 + 1, word, " ") + '"'; }),
+      growth("tag_calls",
+             R"({"format": {"triggers": ["<f>"], "tags": [{"begin": "<f>", "end": "</f>",
+                 "content": {"json_schema": true, "style": "qwen_xml"}}]}})",
+             [] { return join(1000, call, " "); }),
 
       bound("max_length", [](size_t n) { return strings_with(R"("maxLength": )" + to_string(n)); }),
       bound("max_length_with_pattern",
