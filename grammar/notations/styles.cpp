@@ -26,7 +26,7 @@ struct TypeMarkers {
 /// A parameter is `open`, the key, `after_key`, its type's marker, the value, and `close`.
 struct Style {
   enum class Family : std::uint8_t { kJson, kXml, kGemma };
-  enum class Padding : std::uint8_t { kNone, kLineBreak, kBlanks };
+  enum class Padding : std::uint8_t { kUnpadded, kLineBreak, kBlanks };
 
   std::string_view name;
   Family family = Family::kXml;
@@ -95,7 +95,7 @@ constexpr std::array kStyles{
           .close = "</arg_value>",
           .also_banned = {"</arg_key>"},
           .has_gap_after_key = true,
-          .word_padding = Style::Padding::kNone},
+          .word_padding = Style::Padding::kUnpadded},
     Style{.name = "kimi_k3_xml",
           .open = "<|open|>argument key=\"",
           .after_key = "\" type=\"",
