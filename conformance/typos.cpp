@@ -8,13 +8,14 @@
 #include "conformance/validator/evaluator.h"
 #include "conformance/validator/formats.h"
 #include "conformance/validator/tag_formats.h"
-#include "conformance/validator/text.h"
 #include "grammar/json/text.h"
 #include "grammar/schema/wrappers.h"
+#include "grammar/text/near_miss.h"
 
 namespace maskwright::conformance {
 namespace {
 
+using grammar::likely_meaning;
 using Names = std::vector<std::string_view>;
 
 /// The keywords that change the meaning of another, with the draft that brought each.
@@ -30,7 +31,7 @@ const std::map<std::string_view, std::pair<std::string_view, int>> kCompanions =
 const Names kCoreKeywords = {"$schema",  "$id",         "$anchor",        "$defs",
                              "nullable", "definitions", "$dynamicAnchor", "$recursiveAnchor"};
 
-/// Annotations in common use that look like a keyword, as folded() leaves them.
+/// Annotations in common use that look like a keyword, as folded_name() leaves them.
 const std::set<std::string_view> kLookalikes = {"id",       "when",      "note",       "content",
                                                 "contents", "contact",   "definition", "types",
                                                 "formats",  "formatter", "num",        "time"};
@@ -47,41 +48,6 @@ const std::map<std::string_view, std::string_view> kMisnomers = {
 /// An extension, or a keyword that was commented out.
 bool is_ignored_on_purpose(std::string_view key) {
   return key.starts_with("x-") || key.find_first_of("_@/") == 0;
-}
-
-/// In lower case, without what separates words.
-std::string folded(std::string_view name) {
-  std::string letters;
-  for (const char c : name) {
-    if (c != '_' && c != '-' && c != ' ' && c != '$') {
-      letters += is_letter(static_cast<unsigned char>(c)) ? static_cast<char>(c | 0x20) : c;
-    }
-  }
-  return letters;
-}
-
-/// Whether at most `edits` insertions, deletions, changes and swaps lead from one to the other.
-bool is_within(std::string_view a, std::string_view b, int edits) {
-  const auto same = std::ranges::mismatch(a, b).in1 - a.begin();
-  a.remove_prefix(same);
-  b.remove_prefix(same);
-  if (a.empty() || b.empty()) return std::ssize(a) + std::ssize(b) <= edits;
-  if (edits-- == 0) return false;
-  const bool is_swap = a.size() > 1 && b.size() > 1 && a[0] == b[1] && a[1] == b[0];
-  return is_within(a.substr(1), b, edits) || is_within(a, b.substr(1), edits) ||
-         is_within(a.substr(1), b.substr(1), edits) ||
-         (is_swap && is_within(a.substr(2), b.substr(2), edits));
-}
-
-/// Longer names may be further off.
-std::optional<std::string> likely_meaning(std::string_view name, const Names& known) {
-  const std::string letters = folded(name);
-  for (int edits = 0; edits <= (letters.size() < 4 ? 0 : letters.size() < 9 ? 1 : 2); ++edits) {
-    for (const std::string_view candidate : known) {
-      if (is_within(letters, folded(candidate), edits)) return std::string(candidate);
-    }
-  }
-  return std::nullopt;
 }
 
 std::optional<int> first_draft(std::string_view keyword) {
@@ -156,7 +122,8 @@ class TypoFinder {
     } else if (const auto meant = kMisnomers.find(keyword.key); meant != kMisnomers.end()) {
       warn(keyword,
            "an unknown keyword is ignored; did you mean '" + std::string(meant->second) + "'?");
-    } else if (!kLookalikes.contains(folded(keyword.key)) && !is_ignored_on_purpose(keyword.key)) {
+    } else if (!kLookalikes.contains(grammar::folded_name(keyword.key)) &&
+               !is_ignored_on_purpose(keyword.key)) {
       suggest(keyword, keyword.key, all_keywords(), "an unknown keyword is ignored");
     }
   }

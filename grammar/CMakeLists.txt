@@ -13,14 +13,18 @@ maskwright_library(grammar
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
     lowering/unevaluated.cpp
     notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp
+    notations/gbnf.cpp notations/gbnf_macros.cpp notations/lark.cpp notations/lark_common.cpp
+    notations/lark_json.cpp notations/lark_terminals.cpp notations/read_grammar.cpp
+    notations/rule_names.cpp notations/rule_options.cpp notations/scanner.cpp notations/source.cpp
+    notations/syntax_builder.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
-    regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
+    regex/classes.cpp regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp
     rules/builder.cpp rules/rules.cpp
     schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
     schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp
-    text/marker_scanner.cpp text/spelling.cpp text/text_list.cpp text/text_set.cpp
+    text/marker_scanner.cpp text/near_miss.cpp text/spelling.cpp text/text_list.cpp text/text_set.cpp
     values/alphabet.cpp values/embedded_text.cpp values/fixpoint.cpp values/grammar.cpp
     values/lexeme_builder.cpp values/unique_items.cpp
     unicode_tables.inc

@@ -1,14 +1,16 @@
-// A build step that writes ICU's property sets as C++ tables, so that the library does not need
-// ICU and its 30 MB of data at run time.
+// A build step that writes ICU's property sets and case folding as C++ tables, so that the library
+// does not need ICU and its 30 MB of data at run time.
 #include <unicode/uchar.h>
 #include <unicode/uset.h>
 
 #include <fstream>
 #include <functional>
 #include <iostream>
+#include <map>
 #include <span>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -82,6 +84,26 @@ Tables collect() {
   return tables;
 }
 
+/// Each ordered pair of characters that simple case folding makes equal.
+void write_case_pairs(std::ostream& out) {
+  std::map<UChar32, std::vector<UChar32>> cases;
+  for (UChar32 c = 0; c <= UCHAR_MAX_VALUE; ++c) {
+    const UChar32 folded = u_foldCase(c, U_FOLD_CASE_DEFAULT);
+    if (folded != c) cases.try_emplace(folded, 1, folded).first->second.push_back(c);
+  }
+  std::multimap<UChar32, UChar32> pairs;
+  for (const auto& [folded, chars] : cases) {
+    for (const UChar32 c : chars) {
+      for (const UChar32 other : chars) {
+        if (other != c) pairs.emplace(c, other);
+      }
+    }
+  }
+  out << "constexpr std::array<CasePair, " << pairs.size() << "> kCasePairs{{\n";
+  for (const auto& [c, other] : pairs) out << '{' << c << ',' << other << "},\n";
+  out << "}};\n";
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -92,5 +114,6 @@ int main(int argc, char** argv) {
   }
   std::ofstream out(arguments[1]);
   collect().write(out);
+  write_case_pairs(out);
   return out.flush() ? 0 : 1;
 }
