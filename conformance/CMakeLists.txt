@@ -1,8 +1,9 @@
 maskwright_library(validator
   SOURCES validator/assertions.cpp validator/evaluator.cpp validator/exact_number.cpp
-          validator/formats.cpp validator/patterns.cpp validator/registry.cpp
+          validator/formats.cpp validator/patterns.cpp validator/recogniser.cpp
+          validator/registry.cpp
           validator/respelling.cpp validator/tag_formats.cpp validator/tag_validator.cpp
-          validator/validator.cpp
+          validator/text_matcher.cpp validator/validator.cpp
   PUBLIC maskwright::grammar
   PRIVATE re2::re2)
 

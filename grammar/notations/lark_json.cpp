@@ -91,7 +91,7 @@ bool read_grammar_options(Scanner& in, SyntaxBuilder& builder) {
       // We always allow ignored text at the start, and forcing changes no text.
       if (option.key != "ignore_once" && option.key != "allow_initial_skip" &&
           option.key != "no_forcing" && option.kind != Json::Kind::kFalse) {
-        builder.warn(offset, "the option '" + std::string(option.key) + "' is ignored");
+        builder.warn(offset, "the option " + in_quotes(option.key) + " is ignored");
       }
     }
     return object.flag("ignore_once", false);

@@ -190,7 +190,10 @@ void Scanner::check_depth(std::size_t offset, std::size_t depth) const try {
 
 std::string in_quotes(std::string_view name) {
   constexpr std::size_t kLongest = 60;
-  return "'" + std::string(name.substr(0, kLongest)) + (name.size() > kLongest ? "...'" : "'");
+  if (name.size() <= kLongest) return "'" + std::string(name) + "'";
+  std::size_t kept = kLongest;
+  while ((static_cast<unsigned char>(name[kept]) & 0xC0U) == 0x80) --kept;  // Whole characters.
+  return "'" + std::string(name.substr(0, kept)) + "...'";
 }
 
 }  // namespace maskwright::grammar

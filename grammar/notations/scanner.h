@@ -71,7 +71,7 @@ class Scanner {
   std::size_t at_ = 0;
 };
 
-/// A name in quotes for a message, cut short if it is long. A long one must be ASCII.
+/// A name in quotes for a message, cut short if it is long.
 std::string in_quotes(std::string_view name);
 
 }  // namespace maskwright::grammar

@@ -1,5 +1,6 @@
 maskwright_library(fuzz_targets
-  SOURCES constraint_targets.cpp json_mutation.cpp model_targets.cpp request_target.cpp
+  SOURCES constraint_targets.cpp grammar_targets.cpp json_mutation.cpp model_targets.cpp
+          request_target.cpp
   PUBLIC maskwright::server maskwright::validator maskwright::scripted_model
          maskwright::test_vocabularies
   PRIVATE nlohmann_json::nlohmann_json)

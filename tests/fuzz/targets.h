@@ -15,6 +15,9 @@ void regex(std::string_view pattern);
 void walk(std::string_view text);
 /// The same for a structural tag, over a vocabulary with control tokens.
 void tag(std::string_view text);
+/// Reads a grammar, and holds its syntax to what the readers promise.
+void gbnf(std::string_view source);
+void lark(std::string_view source);
 void chat_template(std::string_view source);
 void tokenizer(std::string_view file);
 void safetensors(std::string_view file);
@@ -32,6 +35,8 @@ inline constexpr std::array kTargets{
     Target{"regex", "regex", regex},
     Target{"walk", "schema", walk},
     Target{"tag", "tag", tag},
+    Target{"gbnf", "gbnf", gbnf},
+    Target{"lark", "lark", lark},
     Target{"template", "template", chat_template},
     Target{"tokenizer", "tokenizer", tokenizer},
     Target{"safetensors", "safetensors", safetensors},

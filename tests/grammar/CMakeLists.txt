@@ -3,3 +3,4 @@ maskwright_library(random_schemas SOURCES random.cpp random_schema.cpp random_ta
 target_compile_options(maskwright_random_schemas PRIVATE -O0)
 
 maskwright_test(grammar SOURCES regex_test.cpp LINK maskwright::random_schemas re2::re2)
+maskwright_test(notations SOURCES notations_test.cpp LINK maskwright::validator)
