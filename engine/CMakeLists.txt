@@ -1,6 +1,6 @@
 maskwright_library(engine
   SOURCES
-    batch_filler.cpp compile_tag.cpp compiler.cpp constraint.cpp constraint_cache.cpp cores.cpp
+    batch_filler.cpp compile_rules.cpp compiler.cpp constraint.cpp constraint_cache.cpp cores.cpp
     matcher.cpp option_names.cpp reply_rules.cpp worker_pool.cpp
     generation/batch.cpp generation/decoder.cpp generation/forced_text.cpp generation/generator.cpp
     generation/helper_thread.cpp generation/logit_stage.cpp generation/mailbox.cpp

@@ -1,10 +1,12 @@
 #include "maskwright/compiler.h"
 
-#include "engine/compile_tag.h"
+#include "engine/compile_rules.h"
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
 #include "engine/reply_rules.h"
 #include "grammar/lowering/schema_grammar.h"
+#include "grammar/notations/grammar_rules.h"
+#include "grammar/notations/structural_tag.h"
 
 namespace maskwright {
 namespace {
@@ -42,19 +44,30 @@ struct Compiler::Impl {
   Impl(std::shared_ptr<const fsm::TokenTables> vocabulary, std::size_t cache_bytes)
       : tables(std::move(vocabulary)), cache(cache_bytes) {}
 
-  template <class MakeGrammar>
-  engine::ConstraintCache::AutomatonPtr compile(std::string key, MakeGrammar make_grammar) {
-    return cache.get(std::move(key), [&] {
-      return std::make_shared<fsm::JsonAutomaton>(tables, make_grammar(tables->alphabet));
-    });
-  }
-
   engine::ConstraintCache::AutomatonPtr compile_schema(std::string_view schema,
                                                        const SchemaOptions& options,
                                                        const grammar::Embedding& embedding,
                                                        grammar::WorkObserver* observer) {
-    return compile(key_of(schema, options, embedding), [&](const grammar::Alphabet& alphabet) {
-      return grammar::grammar_from_schema(schema, options, alphabet, observer, embedding);
+    return cache.get(key_of(schema, options, embedding), [&] {
+      return std::make_shared<fsm::JsonAutomaton>(
+          tables,
+          grammar::grammar_from_schema(schema, options, tables->alphabet, observer, embedding));
+    });
+  }
+
+  /// Compiles rules_from(input..., the tokens, an observer).
+  template <class RulesFrom, class... Input>
+  engine::ConstraintCache::AutomatonPtr compile_rules(std::string key,
+                                                      grammar::WorkObserver* observer,
+                                                      RulesFrom rules_from, Input... input) {
+    const auto read_rules = [&](const grammar::TokenNames& tokens, grammar::WorkObserver* work) {
+      return rules_from(input..., tokens, work);
+    };
+    const auto compile_leaf = [&](auto&&... arguments) {
+      return std::static_pointer_cast<const fsm::JsonAutomaton>(compile_schema(arguments...));
+    };
+    return cache.get(std::move(key), [&] {
+      return engine::compile_rules(read_rules, tables, compile_leaf, observer);
     });
   }
 };
@@ -78,6 +91,14 @@ Constraint Compiler::structural_tag(std::string_view tag) const {
   return engine::ObservedCompiler(*this, nullptr).structural_tag(tag);
 }
 
+Constraint Compiler::grammar(std::string_view text, Notation syntax) const {
+  return engine::ObservedCompiler(*this, nullptr).grammar(text, syntax);
+}
+
+Constraint Compiler::substring(std::string_view text) const {
+  return engine::ObservedCompiler(*this, nullptr).substring(text);
+}
+
 CacheStats Compiler::cache_stats() const { return impl_->cache.stats(); }
 
 namespace engine {
@@ -88,29 +109,31 @@ Constraint ObservedCompiler::json_schema(std::string_view schema,
 }
 
 Constraint ObservedCompiler::structural_tag(std::string_view tag) const {
-  Compiler::Impl& impl = *compiler_->impl_;
-  const auto compile_schema = [&](auto&&... arguments) {
-    return std::static_pointer_cast<const fsm::JsonAutomaton>(impl.compile_schema(arguments...));
-  };
-  return Constraint(impl.cache.get(std::string("t").append(tag), [&] {
-    return compile_tag(tag, impl.tables, compile_schema, observer_);
-  }));
+  return Constraint(compiler_->impl_->compile_rules(std::string("t").append(tag), observer_,
+                                                    grammar::rules_from_structural_tag, tag));
+}
+
+Constraint ObservedCompiler::grammar(std::string_view text, Notation syntax) const {
+  return Constraint(
+      compiler_->impl_->compile_rules(std::string{'g', static_cast<char>(syntax)}.append(text),
+                                      observer_, grammar::rules_from_grammar, text, syntax));
+}
+
+Constraint ObservedCompiler::substring(std::string_view text) const {
+  return Constraint(compiler_->impl_->compile_rules(std::string("q").append(text), observer_,
+                                                    grammar::rules_from_substrings, text));
 }
 
 Constraint ObservedCompiler::regex(std::string_view pattern) const {
-  return Constraint(compiler_->impl_->compile(
-      std::string("r").append(pattern), [&](const grammar::Alphabet& alphabet) {
-        return grammar::grammar_from_regex(pattern, alphabet, observer_);
-      }));
+  return Constraint(compiler_->impl_->compile_rules(std::string("r").append(pattern), observer_,
+                                                    grammar::rules_from_regex, pattern));
 }
 
 Constraint ObservedCompiler::choice(std::span<const std::string> choices) const {
   std::string key = "c";
   for (const std::string& choice : choices) add_part(key, choice);
-  return Constraint(
-      compiler_->impl_->compile(std::move(key), [&](const grammar::Alphabet& alphabet) {
-        return grammar::grammar_from_choices(choices, alphabet, observer_);
-      }));
+  return Constraint(compiler_->impl_->compile_rules(std::move(key), observer_,
+                                                    grammar::rules_from_choices, choices));
 }
 
 Constraint ObservedCompiler::reply(const ReplyParts& parts) const {

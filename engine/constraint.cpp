@@ -17,6 +17,8 @@ std::size_t Constraint::memory_bytes() const { return automaton_->memory_bytes()
 
 std::span<const Narrowing> Constraint::narrowings() const { return automaton_->narrowings(); }
 
+std::span<const Warning> Constraint::warnings() const { return automaton_->warnings(); }
+
 std::optional<Rejection> Constraint::explain(std::string_view text) const {
   return fsm::explain_text(*automaton_, text);
 }

@@ -28,6 +28,8 @@ class ObservedCompiler {
   Constraint regex(std::string_view pattern) const;
   Constraint choice(std::span<const std::string> choices) const;
   Constraint structural_tag(std::string_view tag) const;
+  Constraint grammar(std::string_view text, Notation syntax) const;
+  Constraint substring(std::string_view text) const;
   /// It is not cached: the constraints in it are, and the rest takes microseconds.
   Constraint reply(const ReplyParts& parts) const;
   const fsm::TokenTexts& tokens() const;

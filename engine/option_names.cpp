@@ -31,6 +31,12 @@ KeyOrder key_order_named(std::string_view name) {
       {{"schema", KeyOrder::kSchema}, {"required", KeyOrder::kRequired}, {"any", KeyOrder::kAny}});
 }
 
+Notation notation_named(std::string_view name) {
+  return named<Notation>(
+      name, "syntax",
+      {{"auto", Notation::kAuto}, {"gbnf", Notation::kGbnf}, {"lark", Notation::kLark}});
+}
+
 ExtraKeys extra_keys_named(std::string_view name) {
   return named<ExtraKeys>(name, "extra_keys",
                           {{"allow", ExtraKeys::kAllow}, {"forbid", ExtraKeys::kForbid}});

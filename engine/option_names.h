@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "maskwright/grammar_notation.h"
 #include "maskwright/schema_options.h"
 
 namespace maskwright {
@@ -18,5 +19,6 @@ ExtraKeys extra_keys_named(std::string_view name);
 OnLimit on_limit_named(std::string_view name);
 Dialect dialect_named(std::string_view name);
 Whitespace whitespace_named(std::string_view name);
+Notation notation_named(std::string_view name);
 
 }  // namespace maskwright::engine

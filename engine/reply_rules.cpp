@@ -59,7 +59,8 @@ class ReplyBuilder {
     }
     add_sections(openings);
     return std::make_shared<fsm::RulesAutomaton>(tables_, std::move(builder_).finish(),
-                                                 std::move(leaves_));
+                                                 std::move(leaves_),
+                                                 fsm::JsonAutomaton::kDefaultMaskBytes, parsers_);
   }
 
  private:
@@ -161,6 +162,7 @@ class ReplyBuilder {
     const auto first_leaf = static_cast<std::uint32_t>(leaves_.size());
     if (const auto* tag = dynamic_cast<const fsm::RulesAutomaton*>(automaton.get())) {
       leaves_.insert(leaves_.end(), tag->leaves().begin(), tag->leaves().end());
+      parsers_.insert(parsers_.end(), tag->parsers().begin(), tag->parsers().end());
       return builder_.add_rules(from, to, tag->rules(), first_leaf);
     }
     leaves_.push_back(std::static_pointer_cast<const fsm::JsonAutomaton>(automaton));
@@ -175,6 +177,7 @@ class ReplyBuilder {
   grammar::RulesBuilder builder_{names_, work_};
   StateId json_style_ = add_style(*grammar::style_named("json"), grammar::kUnbounded, builder_);
   std::vector<fsm::RulesAutomaton::Leaf> leaves_;
+  fsm::RulesAutomaton::Parsers parsers_;
 };
 
 }  // namespace

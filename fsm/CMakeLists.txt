@@ -6,9 +6,12 @@ maskwright_library(fsm
     json/lookahead.cpp json/masker.cpp json/position_costs.cpp json/position_store.cpp
     json/seen_texts.cpp json/stepper.cpp json/token_walk.cpp json/unique_items.cpp
     json/unique_search.cpp json/value_exits.cpp
+    parser/captures.cpp parser/cores.cpp parser/expression_costs.cpp parser/frames.cpp
+    parser/lexer.cpp parser/parser.cpp parser/place_costs.cpp parser/place_masks.cpp
+    parser/places.cpp parser/token_scans.cpp
     rules/automaton.cpp rules/diagnosis.cpp rules/first_bytes.cpp rules/item_costs.cpp
     rules/recogniser.cpp rules/rule_costs.cpp rules/rules_machine.cpp rules/rules_masker.cpp
-    rules/trail.cpp
+    rules/spans.cpp rules/trail.cpp
     text/completions.cpp text/marker_index.cpp text/mask_caches.cpp text/pattern_costs.cpp
     text/pattern_masks.cpp text/pattern_tokens.cpp text/reach.cpp text/strides.cpp
     text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp

@@ -14,6 +14,7 @@
 #include "fsm/vocabulary/token_texts.h"
 #include "grammar/base/work_meter.h"
 #include "maskwright/schema_options.h"
+#include "maskwright/warning.h"
 
 namespace maskwright::fsm {
 
@@ -36,6 +37,7 @@ class Automaton {
 
   virtual const TokenTexts& tokens() const = 0;
   virtual std::span<const Narrowing> narrowings() const = 0;
+  virtual std::span<const Warning> warnings() const { return {}; }
 
   /// This must outlive the machine. Only budgets need costs, so they are worked out on first use.
   virtual std::unique_ptr<Machine> start(bool with_costs) const = 0;

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,11 +48,14 @@ class Machine {
   virtual bool is_complete() = 0;
   /// The bytes that every way on starts with, up to `most`.
   virtual std::string forced_bytes(std::size_t most) = 0;
-  virtual std::vector<Span> spans() = 0;
+  /// `output` has the tokens that it has accepted.
+  virtual std::vector<Span> spans(std::span<const TokenId> output) = 0;
   /// How many of the last bytes may yet turn out to belong to other spans.
   virtual std::size_t undecided_bytes() const = 0;
-  /// How many containers are open.
-  virtual std::uint32_t depth() const = 0;
+  /// Whether the output is nested, ambiguous or blank past a limit, and so must head for its end.
+  virtual bool is_past_a_limit() const = 0;
+  /// Whether it keeps alive tables that have been replaced, which a new machine would not.
+  virtual bool is_stale() const { return false; }
 
   /// Adds a checkpoint. The start is number zero.
   virtual void save() = 0;

@@ -64,15 +64,19 @@ void Sequence::lift_budget() {
 
 /// Without a budget, the machine has no costs until they are first needed.
 void Sequence::keep_costs() {
-  if (std::exchange(has_costs_, true)) return;
-  machine_.reset(automaton_->start(true).release());
+  if (!std::exchange(has_costs_, true)) restart();
+}
+
+void Sequence::restart() {
+  machine_.reset(automaton_->start(has_costs_).release());
   replay(0);
+  next_restart_ = length() + length() / 4;
 }
 
 CostLimit Sequence::limit() const {
-  if (!budget_) return depth_limit_;
+  if (!budget_) return forced_limit_;
   const Cost left = *budget_ - static_cast<Cost>(length()) - 2;  // That token, and the end token.
-  return std::min(left, depth_limit_.value_or(left));
+  return std::min(left, forced_limit_.value_or(left));
 }
 
 CostLimit Sequence::near_limit() const {
@@ -135,20 +139,23 @@ bool Sequence::accept(TokenId token) {
   tokens_.push_back(token);
   has_slack_ = false;
   is_recipe_current_ = is_recipe_current_ && machine_->has_same_mask() && !is_finished();
-  if (length() % kTokensPerCheckpoint == 0) machine_->save();
-  limit_depth();
+  if (length() % kTokensPerCheckpoint == 0) {
+    machine_->save();
+    if (length() >= next_restart_ && machine_->is_stale()) restart();
+  }
+  keep_within_limits();
   return true;
 }
 
-void Sequence::limit_depth() {
-  depth_limit_.reset();
-  if (machine_->depth() < grammar::limits::kOutputDepth) return;
+void Sequence::keep_within_limits() {
+  forced_limit_.reset();
+  if (!machine_->is_past_a_limit()) return;
   // An item that must yet differ from another can take more than its cost.
   constexpr Cost kLongestDetour = 256;
   const Cost least = cost();
   for (Cost enough = least; enough < std::min(least + kLongestDetour, kUnaffordable); ++enough) {
     if (!machine_->is_within(enough)) continue;
-    depth_limit_ = enough - 1;
+    forced_limit_ = enough - 1;
     return;
   }
 }
@@ -158,7 +165,7 @@ void Sequence::rollback(std::size_t count) {
   tokens_.resize(length() - count);
   witness_followed_ = std::min(witness_followed_, length());
   replay(length() / kTokensPerCheckpoint);
-  limit_depth();
+  keep_within_limits();
 }
 
 void Sequence::replay(std::size_t checkpoint) {

@@ -3,8 +3,8 @@
 // Invariant under a budget: a known completion, and an end token, fit the tokens that are left.
 // That completion is the one that the costs describe, or else the automaton's witness.
 //
-// At the limit of nesting, the cost of the position itself acts as the budget, so each token must
-// lower it, until the output is shallower again.
+// Past a limit of the machine's, such as that on nesting, the cost of the position itself acts as
+// the budget, so each token must lower it, until the output is within the limit again.
 //
 // The undo log is the tokens and an occasional checkpoint. Going back replays from the last one.
 #pragma once
@@ -32,7 +32,7 @@ class Sequence {
   std::size_t length() const { return tokens_.size(); }
   bool can_finish() const { return machine_->is_complete(); }
   bool is_finished() const { return length() > 0 && texts_->is_end(tokens_.back()); }
-  std::vector<Span> spans() const { return machine_->spans(); }
+  std::vector<Span> spans() const { return machine_->spans(tokens_); }
   std::size_t undecided_bytes() const { return machine_->undecided_bytes(); }
 
   // For a caller that drafts without a budget, and imposes one late. `left` counts the tokens that
@@ -76,8 +76,10 @@ class Sequence {
 
   /// Steps again through the tokens since a checkpoint.
   void replay(std::size_t checkpoint);
-  void limit_depth();
+  void keep_within_limits();
   void keep_costs();
+  /// Replays the output on a new machine.
+  void restart();
   /// Whether the output is a start of the witness, and that ends within `left` more tokens.
   bool witness_fits(std::size_t left) const;
 
@@ -92,10 +94,11 @@ class Sequence {
   std::shared_ptr<const Automaton> automaton_;
   const TokenTexts* texts_;
   std::optional<Cost> budget_;
-  CostLimit depth_limit_;  // As limit(), while the output is nested too deeply.
+  CostLimit forced_limit_;  // As limit(), while the machine is past a limit.
   OwnedMachine machine_;
   bool has_costs_;
   std::vector<TokenId> tokens_;
+  std::size_t next_restart_ = 0;      // So that replays take a bounded share of the time.
   std::span<const TokenId> witness_;  // Empty unless the budget is too small for the costs.
   std::size_t witness_followed_ = 0;
   bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.

@@ -6,6 +6,8 @@ maskwright_embed_metaschemas(metaschemas.inc)
 maskwright_library(grammar
   SOURCES
     base/error.cpp base/limits.cpp base/work_meter.cpp
+    cfg/cfg.cpp cfg/char_graph.cpp cfg/expressions.cpp cfg/lazy_rivals.cpp cfg/loops.cpp
+    cfg/positions.cpp cfg/regular.cpp cfg/substrings.cpp cfg/terminals.cpp
     json/document.cpp json/encoding.cpp json/prefix.cpp json/slips.cpp json/text.cpp
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp
     lowering/extra_keys.cpp lowering/lookalikes.cpp lowering/lowering.cpp lowering/objects.cpp
@@ -16,7 +18,8 @@ maskwright_library(grammar
     notations/gbnf.cpp notations/gbnf_macros.cpp notations/lark.cpp notations/lark_common.cpp
     notations/lark_json.cpp notations/lark_terminals.cpp notations/read_grammar.cpp
     notations/rule_names.cpp notations/rule_options.cpp notations/scanner.cpp notations/source.cpp
-    notations/syntax_builder.cpp
+    notations/grammar_rules.cpp notations/lower_grammar.cpp notations/syntax_builder.cpp
+    notations/token_holes.cpp
     number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
     regex/classes.cpp regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp

@@ -220,6 +220,15 @@ void bind_batch_filler(nb::module_& module) {
       .def("fill_masks", &fill_masks, "matchers"_a, "masks"_a, doc("BatchFiller.fill_masks"));
 }
 
+/// Of things that have a pointer and a reason.
+template <class Note>
+nb::list to_notes(std::span<const Note> notes, const char* type_name) {
+  const nb::object type = report_type(type_name);
+  nb::list list;
+  for (const Note& note : notes) list.append(type(to_str(note.pointer), to_str(note.reason)));
+  return list;
+}
+
 void bind_constraint(nb::module_& module) {
   nb::class_<Constraint>(module, "Constraint", doc("Constraint"))
       .def(
@@ -246,15 +255,12 @@ void bind_constraint(nb::module_& module) {
           "text"_a, doc("Constraint.explain"))
       .def_prop_ro(
           "narrowings",
-          [](const Constraint& self) {
-            const nb::object type = report_type("Narrowing");
-            nb::list list;
-            for (const Narrowing& narrowing : self.narrowings()) {
-              list.append(type(to_str(narrowing.pointer), to_str(narrowing.reason)));
-            }
-            return list;
-          },
-          doc("Constraint.narrowings"));
+          [](const Constraint& self) { return to_notes(self.narrowings(), "Narrowing"); },
+          doc("Constraint.narrowings"))
+      .def_prop_ro(
+          "warnings",
+          [](const Constraint& self) { return to_notes(self.warnings(), "ConstraintWarning"); },
+          doc("Constraint.warnings"));
 }
 
 Constraint compile_schema(const Compiler& compiler, std::string_view schema,
@@ -280,6 +286,13 @@ void bind_compiler(nb::module_& module) {
            "leading_space"_a, ReleaseGil())
       .def("regex", &Compiler::regex, "pattern"_a, ReleaseGil())
       .def("structural_tag", &Compiler::structural_tag, "tag"_a, ReleaseGil())
+      .def("substring", &Compiler::substring, "text"_a, ReleaseGil())
+      .def(
+          "grammar",
+          [](const Compiler& self, std::string_view text, std::string_view syntax) {
+            return self.grammar(text, engine::notation_named(syntax));
+          },
+          "text"_a, "syntax"_a, ReleaseGil())
       .def(
           "choice",
           [](const Compiler& self, const std::vector<std::string>& choices) {

@@ -50,8 +50,7 @@ Diagnosis JsonAutomaton::diagnose(std::span<const TokenId> output) const {
 std::vector<TokenId> JsonAutomaton::shortened(std::vector<TokenId> output) const {
   std::string text;
   for (const TokenId token : output) text += tables_->usable[token];
-  if (grammar_.is_json && grammar_.whitespace != Whitespace::kIndent)
-    text = grammar::without_whitespace(text);
+  if (grammar_.whitespace != Whitespace::kIndent) text = grammar::without_whitespace(text);
   return fewest_tokens(text, tables_->trie);
 }
 

@@ -1,4 +1,4 @@
-// The automaton of one JSON value, or of one bare word.
+// The automaton of one JSON value.
 #pragma once
 
 #include <atomic>

@@ -88,7 +88,7 @@ class Replay {
     const char byte = text_[offset_];
     if (at_.phase == Phase::kInKey && !next.is_in_lexeme())
       open_.back().key = text_.substr(lexeme_start_, offset_ + 1 - lexeme_start_);
-    if (at_.is_in_quotes() || !stepper_.grammar().is_json) return;
+    if (at_.is_in_quotes()) return;
     if (byte == '[' || byte == '{') open_.emplace_back();
     if (byte == ']' || byte == '}') open_.pop_back();
     if (byte == ',') ++open_.back().index;

@@ -23,9 +23,11 @@ class JsonMachine final : public Machine {
 
   bool is_complete() override { return stepper_.is_complete(at_); }
   std::string forced_bytes(std::size_t most) override;
-  std::vector<Span> spans() override { return {}; }
+  std::vector<Span> spans(std::span<const TokenId> /*output*/) override { return {}; }
   std::size_t undecided_bytes() const override { return 0; }
-  std::uint32_t depth() const override { return stepper_.frame(at_).depth; }
+  bool is_past_a_limit() const override {
+    return stepper_.frame(at_).depth >= grammar::limits::kOutputDepth;
+  }
 
   void save() override { checkpoints_.push_back({at_, stepper_.mark()}); }
   void restore(std::size_t checkpoint) override;

@@ -28,7 +28,6 @@ Position Stepper::start() {
   all_branches.push({.child = grammar::Grammar::kRoot});
   push_frame(at, {.is_styled = grammar().styled != Styled::kNowhere}, all_branches.size() - 1,
              Phase::kValue);
-  if (!grammar().is_json) begin_word(at);
   return at;
 }
 
@@ -41,8 +40,7 @@ bool Stepper::step(Position& at, std::uint8_t byte) {
   work_ += std::size_t{at.watches.size > 0 ? kWorkIfWatched : kWork} * (1 + at.threads.size);
   if (!at.is_in_lexeme()) return step_between(at, byte);
   if (at.phase == Phase::kInWord) {
-    const bool ends_word = grammar().is_json && (byte == ',' || byte == '}' || byte == ']' ||
-                                                 whitespace::is_space(byte));
+    const bool ends_word = byte == ',' || byte == '}' || byte == ']' || whitespace::is_space(byte);
     if (ends_word) return end_lexeme(at) && step_between(at, byte);
   } else if (byte == '"' && at.reader.pending() == 0 && !at.is_raw) {
     return at.phase == Phase::kInKey ? end_key(*this, at) : end_lexeme(at);

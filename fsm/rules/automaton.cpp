@@ -1,14 +1,19 @@
 #include "fsm/rules/automaton.h"
 
+#include <map>
+
+#include "fsm/parser/parser.h"
 #include "fsm/rules/diagnosis.h"
 #include "fsm/rules/rules_machine.h"
 #include "fsm/vocabulary/fewest_tokens.h"
 #include "grammar/base/interner.h"
+#include "maskwright/error.h"
 
 namespace maskwright::fsm {
 
 RulesAutomaton::RulesAutomaton(std::shared_ptr<const TokenTables> tables, grammar::Rules rules,
-                               std::vector<Leaf> leaves, std::size_t mask_bytes)
+                               std::vector<Leaf> leaves, std::size_t mask_bytes,
+                               const Parsers& known_parsers)
     : tables_(std::move(tables)),
       rules_(std::move(rules)),
       leaves_(std::move(leaves)),
@@ -21,6 +26,40 @@ RulesAutomaton::RulesAutomaton(std::shared_ptr<const TokenTables> tables, gramma
     table_bytes_ += leaf->memory_bytes();  // This keeps them alive, even once a cache drops them.
   }
   first_bytes_ = fsm::first_bytes(rules_, grammars);
+  add_parsers(known_parsers, mask_bytes);
+  check_budgets();
+}
+
+void RulesAutomaton::add_parsers(const Parsers& known, std::size_t mask_bytes) {
+  // A parser's tables are all of its work, where a leaf's masks are only a part.
+  constexpr std::size_t kParserShare = 4;
+  std::map<const grammar::Cfg*, std::shared_ptr<const SharedParser>> by_grammar;
+  for (const auto& parser : known) by_grammar[&parser->cfg()] = parser;
+  for (const grammar::GrammarRule& rule : rules_.grammars) {
+    std::shared_ptr<const SharedParser>& parser = by_grammar[rule.cfg.get()];
+    if (parser == nullptr)
+      parser = std::make_shared<SharedParser>(rule.cfg, tables_->text, kParserShare * mask_bytes);
+    parsers_.push_back(parser);
+  }
+  for (auto& [cfg, parser] : by_grammar) distinct_parsers_.push_back(std::move(parser));
+}
+
+/// A text's own budget must be enough to finish it, or it would be a dead end.
+void RulesAutomaton::check_budgets() const {
+  for (const grammar::TextRule& text : rules_.texts) {
+    if (text.max_tokens == grammar::kUnbounded || text.takes_controls) continue;
+    const Cost least = pattern_costs()[text.pattern].from(grammar::Dfa::kStart, 0);
+    if (least <= text.max_tokens) continue;
+    throw ConstraintError(ErrorCode::kUnsupported, "",
+                          "a rule has max_tokens=" + std::to_string(text.max_tokens) +
+                              ", but to be sure of a match it needs " + std::to_string(least));
+  }
+}
+
+std::size_t RulesAutomaton::table_bytes() const {
+  std::size_t total = table_bytes_ + masks_.memory_bytes();
+  for (const auto& parser : distinct_parsers_) total += parser->memory_bytes();
+  return total;
 }
 
 const MarkerHolders& RulesAutomaton::holders(std::uint32_t scanner) const {
@@ -52,7 +91,8 @@ std::span<const PatternCosts> RulesAutomaton::pattern_costs() const {
 
 const RuleCosts& RulesAutomaton::costs() const {
   std::call_once(costs_once_, [&] {
-    table_bytes_ += costs_.emplace(rules_, leaves_, pattern_costs(), *tables_).memory_bytes();
+    table_bytes_ +=
+        costs_.emplace(rules_, leaves_, parsers_, pattern_costs(), *tables_).memory_bytes();
   });
   return *costs_;
 }

@@ -1,4 +1,4 @@
-// The automaton of some rules: a structural tag, or the parts of a generated reply.
+// The automaton of some rules: a tag, a grammar, a regex, choices, or the parts of a reply.
 #pragma once
 
 #include <atomic>
@@ -13,6 +13,8 @@
 
 namespace maskwright::fsm {
 
+class SharedParser;
+
 /// The tokens that hold one of a scanner's markers whole.
 struct MarkerHolders {
   std::vector<TokenId> texts;
@@ -24,16 +26,21 @@ struct MarkerHolders {
 class RulesAutomaton final : public Automaton {
  public:
   using Leaf = std::shared_ptr<const JsonAutomaton>;
+  using Parsers = std::vector<std::shared_ptr<const SharedParser>>;
 
   /// The rules and the leaves were built for these tables. `narrowings` in the rules includes the
-  /// leaves' own.
+  /// leaves' own. A grammar that is not among `known_parsers` gets a new one. Throws
+  /// ConstraintError.
   RulesAutomaton(std::shared_ptr<const TokenTables> tables, grammar::Rules rules,
                  std::vector<Leaf> leaves,
-                 std::size_t mask_bytes = JsonAutomaton::kDefaultMaskBytes);
+                 std::size_t mask_bytes = JsonAutomaton::kDefaultMaskBytes,
+                 const Parsers& known_parsers = {});
 
   const TokenTables& tables() const { return *tables_; }
   const grammar::Rules& rules() const { return rules_; }
   std::span<const Leaf> leaves() const { return leaves_; }
+  /// For each of the rules' grammars.
+  const Parsers& parsers() const { return parsers_; }
   const ByteSet& first_bytes(StateId state) const { return first_bytes_[state]; }
   PatternMasks& masks(RuleId pattern) const { return masks_[pattern]; }
 
@@ -46,6 +53,7 @@ class RulesAutomaton final : public Automaton {
 
   const TokenTexts& tokens() const override { return *tables_; }
   std::span<const Narrowing> narrowings() const override { return rules_.narrowings; }
+  std::span<const Warning> warnings() const override { return rules_.warnings; }
   std::unique_ptr<Machine> start(bool with_costs) const override;
   Diagnosis diagnose(std::string_view text) const override;
   Diagnosis diagnose(std::span<const TokenId> output) const override;
@@ -56,12 +64,16 @@ class RulesAutomaton final : public Automaton {
     MarkerHolders holders;
   };
 
-  std::size_t table_bytes() const override { return table_bytes_ + masks_.memory_bytes(); }
+  void add_parsers(const Parsers& known, std::size_t mask_bytes);
+  void check_budgets() const;
+  std::size_t table_bytes() const override;
   std::vector<TokenId> shortened(std::vector<TokenId> output) const override;
 
   std::shared_ptr<const TokenTables> tables_;
   grammar::Rules rules_;
   std::vector<Leaf> leaves_;
+  Parsers parsers_;
+  Parsers distinct_parsers_;
   std::vector<ByteSet> first_bytes_;
   MaskCaches masks_;
   mutable std::atomic<std::size_t> table_bytes_;

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "fsm/parser/parser.h"
 #include "fsm/rules/item_costs.h"
 #include "fsm/text/wording.h"
 #include "grammar/base/interner.h"
@@ -137,6 +138,11 @@ class Replay {
     recogniser_.bytes_within(item).for_each([&](std::uint8_t byte) {
       if (Item moved = item; recogniser_.advance(moved, byte)) next.insert(byte);
     });
+    if (at.kind == Kind::kGrammarText) {
+      const Parser::Expected expected = recogniser_.parser(item).expected(item.parse.place);
+      for (const std::string& literal : expected.literals) options.push_back(quote(literal));
+      next &= expected.other_bytes;
+    }
     constexpr int kMostBytesShown = 100;
     if (next.size() > 0)
       options.push_back(next.size() > kMostBytesShown ? "text" : byte_class(next));

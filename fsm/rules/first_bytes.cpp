@@ -51,6 +51,10 @@ class FirstBytes {
       case Kind::kNumberText: return kNumberStarts;
       case Kind::kRepeatKey: return ByteSet::of_text();
       case Kind::kLeave: bytes.insert(kEndOfValue); return bytes;
+      case Kind::kGrammarText: bytes.insert(kEndOfHole); return bytes;
+      case Kind::kEnterGrammar:
+        bytes = ByteSet::of_text();
+        return bytes |= sets_[rules_.grammars[edge.id].exits];
       case Kind::kValueText:
       case Kind::kUnpaddedText: bytes = ByteSet::of_text(); [[fallthrough]];
       default: return bytes |= sets_[edge.target];
@@ -61,7 +65,8 @@ class FirstBytes {
     const grammar::TextRule& text = rules_.texts[edge.id];
     const grammar::PatternRule& pattern = rules_.patterns[text.pattern];
     ByteSet bytes = text.is_tokens ? ByteSet() : bytes_read(*pattern.set.dfa, grammar::Dfa::kStart);
-    if (!rules_.states[edge.target].is_in_value) bytes.insert(grammar::kTokenLead);
+    if (text.takes_controls && !rules_.states[edge.target].is_in_value)
+      bytes.insert(grammar::kTokenLead);
     if (pattern.ends_here(grammar::Dfa::kStart, 0)) bytes |= sets_[edge.target];
     return bytes;
   }
@@ -69,8 +74,7 @@ class FirstBytes {
   ByteSet over_value(const Edge& edge) const {
     const grammar::ValueRule& value = rules_.values[edge.id];
     const grammar::Grammar& grammar = *leaves_[value.leaf];
-    if (grammar.is_json && grammar.styled == grammar::Embedding::Styled::kNowhere)
-      return value_starts(grammar);
+    if (grammar.styled == grammar::Embedding::Styled::kNowhere) return value_starts(grammar);
     ByteSet bytes = sets_[value.style];
     if (bytes.contains(kEndOfValue)) bytes |= sets_[edge.target];
     bytes.erase(kEndOfValue);

@@ -21,6 +21,8 @@ namespace maskwright::fsm {
 inline constexpr std::uint8_t kEndOfOutput = 0xFE;
 /// In a style's graph, for whatever follows the value.
 inline constexpr std::uint8_t kEndOfValue = 0xFD;
+/// In a grammar's hole, for whatever its parser reads next.
+inline constexpr std::uint8_t kEndOfHole = 0xFC;
 
 /// `leaves` has the grammar of each leaf.
 std::vector<ByteSet> first_bytes(const grammar::Rules& rules,

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "fsm/json/stepper.h"
+#include "fsm/parser/place.h"
 #include "grammar/rules/rules.h"
 
 namespace maskwright::fsm {
@@ -15,6 +16,7 @@ struct Item {
     kText,
     kValueText,
     kRepeatedKey,
+    kGrammarText,
   };
 
   struct Terminal {
@@ -45,11 +47,23 @@ struct Item {
     bool operator==(const Value&) const = default;
   };
 
+  /// The grammar that the terminal is a part of. In a hole, the place is that after the hole.
+  struct Parse {
+    std::uint32_t rule = grammar::kNone;
+    Place place;
+
+    bool operator==(const Parse&) const = default;
+  };
+
   Terminal terminal;
   Value value;
+  Parse parse;
   std::uint32_t trail = grammar::kNone;  ///< The last mark passed. It has no bearing on the future.
 
   bool is_in_value() const { return value.rule != grammar::kNone; }
+  bool is_in_grammar() const { return parse.rule != grammar::kNone; }
+  /// The same reading, at another terminal.
+  Item with(const Terminal& next) const { return {next, value, parse, trail}; }
 };
 
 }  // namespace maskwright::fsm

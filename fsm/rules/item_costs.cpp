@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fsm/parser/parser.h"
+
 namespace maskwright::fsm {
 
 using grammar::kUnbounded;
@@ -17,12 +19,22 @@ bool ItemCosts::may_be_cut_off(const Item& item) const {
          recogniser_.automaton().rules().texts[item.terminal.rule].may_be_cut_off;
 }
 
+Cost ItemCosts::in_grammar(const Item& item) const {
+  return item.is_in_grammar()
+             ? recogniser_.parser(item).cost(item.parse.place) + after_grammar(item)
+             : 0;
+}
+
+Cost ItemCosts::after_grammar(const Item& item) const {
+  return recogniser_.costs()->from(recogniser_.automaton().rules().grammars[item.parse.rule].after);
+}
+
 Cost ItemCosts::beyond_state(const Item& item) const {
-  if (!item.is_in_value()) return 0;
+  if (!item.is_in_value()) return in_grammar(item);
   const RuleCosts::Value& value = recogniser_.costs()->value(item.value.rule);
   const Cost depth = recogniser_.stepper(item).frame(item.value.at).depth;
-  return recogniser_.costs()->from(item.value.after) + std::max<Cost>(depth - 1, 0) * value.closer +
-         recogniser_.remembered_bytes(item) +
+  return in_grammar(item) + recogniser_.costs()->from(item.value.after) +
+         std::max<Cost>(depth - 1, 0) * value.closer + recogniser_.remembered_bytes(item) +
          (item.value.at.phase == Phase::kInKey ? value.repeated_key : 0);
 }
 
@@ -54,11 +66,16 @@ CostLimit ItemCosts::value_limit(const Item& item, CostLimit limit) const {
   return limit ? CostLimit(*limit - around_value(item)) : std::nullopt;
 }
 
+CostLimit ItemCosts::grammar_limit(const Item& item, CostLimit limit) const {
+  return limit ? CostLimit(*limit - after_grammar(item)) : std::nullopt;
+}
+
 bool ItemCosts::is_viable(const Item& item, CostLimit limit) const {
   const Item::Terminal& at = item.terminal;
-  if (at.kind == Kind::kText && at.cursor.reader.pending() > 0) {
+  if (at.kind == Kind::kText) {
     const std::uint32_t most = recogniser_.automaton().rules().texts[at.rule].max_tokens;
-    if (most != kUnbounded && at.tokens + pattern_cost(at) > most) return false;
+    if (most != kUnbounded && !recogniser_.may_leave(item) && at.tokens + pattern_cost(at) > most)
+      return false;
   }
   if (!item.is_in_value()) return !limit || may_be_cut_off(item) || around_value(item) <= *limit;
   return recogniser_.reader(item).stepper.is_viable(item.value.at, value_limit(item, limit));

@@ -1,7 +1,9 @@
 #include "fsm/rules/recogniser.h"
 
 #include <algorithm>
+
 #include "fsm/json/lookahead.h"
+#include "fsm/parser/parser.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -25,7 +27,7 @@ bool covers(const Item& a, const Item& b, const grammar::Rules& rules) {
     if (count >= least) alike.cursor.count = std::min(alike.cursor.count, count);
     alike.tokens = std::min(alike.tokens, a.terminal.tokens);
   }
-  return a.terminal == alike && a.value == b.value;
+  return a.terminal == alike && a.value == b.value && a.parse == b.parse;
 }
 
 MarkerScanner::State first_scan(const grammar::Rules& rules, std::uint32_t text) {
@@ -41,7 +43,16 @@ Recogniser::Recogniser(const RulesAutomaton& automaton, bool with_costs)
     : automaton_(automaton),
       rules_(automaton.rules()),
       costs_(with_costs ? &automaton.costs() : nullptr),
-      followed_in_(rules_.states.size()) {}
+      followed_in_(rules_.states.size()) {
+  for (std::uint32_t id = 0; id < rules_.grammars.size(); ++id) {
+    parsers_.push_back(automaton.parsers()[id]->current());
+    if (with_costs) parsers_[id]->use_costs(costs_->grammar(id));
+  }
+}
+
+bool Recogniser::has_stale_parser() const {
+  return !std::ranges::equal(parsers_, automaton_.parsers(), {}, {}, &SharedParser::current);
+}
 
 // Within a terminal.
 
@@ -83,6 +94,12 @@ bool Recogniser::advance_value(Item& item, std::uint8_t byte) {
 
 bool Recogniser::advance(Item& item, std::uint8_t byte) {
   if (item.terminal.kind == Kind::kValueText) return advance_value(item, byte);
+  if (item.terminal.kind == Kind::kGrammarText) {
+    const auto text = static_cast<char>(byte);
+    std::string_view rest(&text, 1);
+    item.parse.place = parser(item).step(item.parse.place, rest);
+    return !item.parse.place.is_dead();
+  }
   return !rules_.texts[item.terminal.rule].is_tokens && advance_text(item.terminal, byte);
 }
 
@@ -91,7 +108,7 @@ bool Recogniser::advance_whole(Item& item, TokenId token) {
   const TokenTables& tables = automaton_.tables();
   const grammar::TextRule& rule = rules_.texts[item.terminal.rule];
   const bool is_control = tables.texts[token].empty();
-  if (is_control ? !contains(tables.markers.text_and_controls(), token)
+  if (is_control ? !rule.takes_controls || !contains(tables.markers.text_and_controls(), token)
                  : !rule.is_tokens || tables.usable[token].empty())
     return false;
   const auto takes = [&](char byte) { return advance_text(item.terminal, byte); };
@@ -109,7 +126,7 @@ void Recogniser::take_symbol(Item item, std::string_view symbol, Items& into) {
   }
   item.value.is_after_line_break = item.is_in_value() && symbol == "\n";
   if (state.literals.ends_at(at.literals, at.depth)) {
-    add({{.state = state.literal_targets[at.literals.first++]}, item.value, item.trail}, into);
+    add(item.with({.state = state.literal_targets[at.literals.first++]}), into);
   }
   if (!at.literals.is_empty()) add(item, into);
 }
@@ -163,10 +180,11 @@ ByteSet Recogniser::bytes_within(const Item& item) const {
     bytes.insert(repeated_key(item)[at.depth]);
   } else if (at.kind == Kind::kText) {
     bytes = bytes_read(*rules_.patterns[rules_.texts[at.rule].pattern].set.dfa, at.cursor.state);
+  } else if (at.kind == Kind::kGrammarText) {
+    bytes = parser(item).bytes(item.parse.place);
   } else if (at.kind == Kind::kValueText && item.value.at.phase != Phase::kDone) {
     const Position& value = item.value.at;
-    const bool is_in_text =
-        value.is_in_lexeme() && (value.phase != Phase::kInWord || !stepper(item).grammar().is_json);
+    const bool is_in_text = value.is_in_lexeme() && value.phase != Phase::kInWord;
     bytes = {Lookahead(stepper(item)).possible_bytes(value), is_in_text};
   }
   return bytes;
@@ -180,21 +198,32 @@ bool Recogniser::may_leave(const Item& item) const {
     const Position& value = item.value.at;
     return value.is_raw ? value.reader.pending() == 0 : stepper(item).is_complete(value);
   }
+  if (at.kind == Kind::kGrammarText) return item.parse.place.has_exits;
   if (at.kind != Kind::kText) return at.kind == Kind::kBetween;
   return at.cursor.reader.pending() == 0 &&
          rules_.patterns[rules_.texts[at.rule].pattern].ends_here(at.cursor.state, at.cursor.count);
 }
 
-ByteSet Recogniser::bytes_after(const Item& item) const {
-  ByteSet bytes = automaton_.first_bytes(item.terminal.state);
+ByteSet Recogniser::bytes_from(const Item& item, StateId state) const {
+  ByteSet bytes = automaton_.first_bytes(state);
   if (bytes.contains(kEndOfValue)) bytes |= automaton_.first_bytes(item.value.after);
-  return bytes;
+  if (!bytes.contains(kEndOfHole)) return bytes;
+  if (item.parse.place.has_exits)
+    bytes |= automaton_.first_bytes(rules_.grammars[item.parse.rule].exits);
+  return bytes |= parser(item).bytes(item.parse.place);
+}
+
+ByteSet Recogniser::bytes_after(const Item& item) const {
+  return bytes_from(item, item.terminal.state);
 }
 
 bool Recogniser::can_read(const Item& item, StateId state, std::uint8_t byte) const {
   const ByteSet& bytes = automaton_.first_bytes(state);
-  return bytes.contains(byte) ||
-         (bytes.contains(kEndOfValue) && automaton_.first_bytes(item.value.after).contains(byte));
+  if (bytes.contains(byte)) return true;
+  // Stepping a parser is quicker than asking what it reads.
+  const ByteSet& after =
+      bytes.contains(kEndOfValue) ? automaton_.first_bytes(item.value.after) : bytes;
+  return after.contains(byte) || after.contains(kEndOfHole);
 }
 
 bool Recogniser::is_first_trigger(const Item& text, std::string_view trigger) const {
@@ -225,6 +254,12 @@ void Recogniser::enter_value(Item& item, const Edge& edge, std::size_t offset) {
   item.trail = trails_.extend(item.trail, kNone, offset);
 }
 
+bool Recogniser::enter_hole(Item& item, const Edge& edge) const {
+  item.parse.place =
+      parser(item).pass(item.parse.place, edge.id, automaton_.first_bytes(edge.target));
+  return !item.parse.place.is_dead();
+}
+
 void Recogniser::remember_key(Item& item) {
   const Position& at = item.value.at;
   const std::string_view key = at.phase == Phase::kInKey ? stepper(item).lexeme_text(at) : kItemKey;
@@ -253,6 +288,14 @@ bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& 
       return begin({.kind = Kind::kText, .rule = edge.id, .scan = first_scan(rules_, edge.id)});
     case Edge::Kind::kTrigger: return is_first_trigger(item, rules_.strings[edge.id]);
     case Edge::Kind::kValue: enter_value(item, edge, offset); return true;
+    case Edge::Kind::kEnterGrammar: item.parse = {edge.id, parsers_[edge.id]->start()}; return true;
+    case Edge::Kind::kGrammarText: return begin({.kind = Kind::kGrammarText});
+    case Edge::Kind::kHole: return enter_hole(item, edge);
+    case Edge::Kind::kLeaveGrammar: {
+      const bool can_end = parser(item).can_end(item.parse.place);
+      item.parse = {};
+      return can_end;
+    }
     case Edge::Kind::kMoves:
       return reader(item).stepper.play(item.value.at, rules_.strings[edge.id]);
     case Edge::Kind::kValueText:
@@ -272,8 +315,8 @@ bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& 
   return true;
 }
 
-/// Until the next call, no state outside values is followed twice. That ends the loops that read
-/// nothing, of which a style's graph has none.
+/// Until the next call, no state outside values and grammars is followed twice. That ends the
+/// loops that read nothing, of which those have none.
 void Recogniser::begin_following() {
   if (++round_ != 0) return;
   std::ranges::fill(followed_in_, 0);
@@ -292,20 +335,21 @@ void Recogniser::follow(const Item& from, std::optional<std::uint8_t> next, std:
     const StateId id = at.terminal.state;
     const grammar::State& state = rules_.states[id];
     work_ += kWorkOfAnItem * state.edges.size();
-    if (id == grammar::Rules::kFinal) visit(Item{{.state = id}, {}, at.trail});
+    if (id == grammar::Rules::kFinal) visit(at.with({.state = id}));
     if (state.literals.size() > 0) {
-      visit(Item{{.kind = Kind::kLiteral, .state = id, .literals = state.literals.all()},
-                 at.value,
-                 at.trail});
+      visit(at.with({.kind = Kind::kLiteral, .state = id, .literals = state.literals.all()}));
     }
     for (const Edge& edge : state.edges) {
-      const bool is_silent = edge.kind == Edge::Kind::kMoves || edge.kind == Edge::Kind::kMark;
+      const bool is_silent = edge.kind == Edge::Kind::kMoves || edge.kind == Edge::Kind::kMark ||
+                             edge.kind == Edge::Kind::kHole ||
+                             edge.kind == Edge::Kind::kLeaveGrammar;
       if (is_silent && next && !can_read(at, edge.target, *next)) continue;
       Item moved = at;
       if (!cross(edge, moved, offset, visit)) continue;
       const StateId target = moved.terminal.state;
       if (next && !can_read(moved, target, *next)) continue;
-      if (moved.is_in_value() || std::exchange(followed_in_[target], round_) != round_)
+      if (moved.is_in_value() || moved.is_in_grammar() ||
+          std::exchange(followed_in_[target], round_) != round_)
         unfollowed_.push(moved);
     }
   }
@@ -357,6 +401,13 @@ bool Recogniser::advance_alone(Item& item, std::string_view text, std::size_t& r
          ++read) {
       if (!advance(item, text[read])) return false;
     }
+  } else if (at.kind == Kind::kGrammarText) {
+    std::string_view rest = text.substr(read);
+    while (!rest.empty() && !(may_leave(item) && can_read(item, at.state, rest[0]))) {
+      item.parse.place = parser(item).step(item.parse.place, rest);
+      if (item.parse.place.is_dead()) return false;
+    }
+    read = text.size() - rest.size();
   }
   return true;
 }

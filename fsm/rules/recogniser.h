@@ -30,6 +30,8 @@ namespace maskwright::fsm {
 /// A set of items in a Recogniser.
 using Items = Slice;
 
+class Parser;
+
 class Recogniser {
  public:
   /// The stepper of one leaf, which all items in that leaf's values share.
@@ -51,6 +53,9 @@ class Recogniser {
   const Item& item(std::uint32_t index) const { return items_[index]; }
   Reader& reader(const Item& item) { return readers_[item.value.reader]; }
   const Stepper& stepper(const Item& item) const { return readers_[item.value.reader].stepper; }
+  Parser& parser(const Item& item) const { return *parsers_[item.parse.rule]; }
+  /// Whether a parser that this uses has been replaced, for having grown too large.
+  bool has_stale_parser() const;
   const RuleCosts* costs() const { return costs_; }
   const Trails& trails() const { return trails_; }
   std::string_view repeated_key(const Item& item) const;
@@ -61,6 +66,7 @@ class Recogniser {
   /// In the rules' scanners, or kNone.
   std::uint32_t scanner_of(const Item& item) const;
   std::size_t work() const { return work_; }
+  void add_work(std::size_t steps) { work_ += steps; }
 
   // Each set that these return is the newest. `offset` counts the bytes read before.
 
@@ -78,7 +84,7 @@ class Recogniser {
   Items leave(const Item& item, std::uint8_t byte);
   Items joined(Items first, Items second);
 
-  /// Within a text, or a value's text. After a refusal the item is of no further use.
+  /// Within a text, or a value's or a grammar's. After a refusal the item is of no further use.
   bool advance(Item& item, std::uint8_t byte);
   bool advance_whole(Item& item, TokenId token);
 
@@ -116,9 +122,11 @@ class Recogniser {
   template <class Visit>
   bool cross(const grammar::Edge& edge, Item& item, std::size_t offset, Visit& visit);
   void begin_following();
+  ByteSet bytes_from(const Item& item, StateId state) const;
   bool can_read(const Item& item, StateId state, std::uint8_t byte) const;
   bool is_first_trigger(const Item& text, std::string_view trigger) const;
   void enter_value(Item& item, const grammar::Edge& edge, std::size_t offset);
+  bool enter_hole(Item& item, const grammar::Edge& edge) const;
   void remember_key(Item& item);
 
   void take_symbol(Item item, std::string_view symbol, Items& into);
@@ -134,6 +142,7 @@ class Recogniser {
   const RuleCosts* costs_;
   Arena<Item> items_;
   std::vector<Reader> readers_;
+  std::vector<std::shared_ptr<Parser>> parsers_;  // By grammar.
   Trails trails_;
   Arena<Key> keys_;
   Arena<char> key_bytes_;

@@ -5,6 +5,7 @@
 #include <queue>
 #include <set>
 
+#include "fsm/parser/parser.h"
 #include "fsm/vocabulary/fewest_tokens.h"
 #include "grammar/rules/symbols.h"
 #include "grammar/values/move.h"
@@ -58,6 +59,7 @@ Cost longest_key(const grammar::Grammar& grammar) {
 
 RuleCosts::RuleCosts(const Rules& rules,
                      std::span<const std::shared_ptr<const JsonAutomaton>> leaves,
+                     std::span<const std::shared_ptr<const SharedParser>> parsers,
                      std::span<const PatternCosts> patterns, const TokenTables& tables)
     : rules_(rules), patterns_(patterns), states_(rules.states.size(), kUnaffordable) {
   measure_literals(tables);
@@ -74,8 +76,23 @@ RuleCosts::RuleCosts(const Rules& rules,
     within_values.push_back(costs.bounds().rise + prices.most + kLongestUnfinished +
                             tables.most_opened_by_markers() * (prices.closer + key));
   }
-  find_cheapest_paths();
+  if (!parsers.empty()) price_grammars(parsers);
+  find_cheapest_paths({&Rules::kFinal, 1});
   find_most(within_values);
+  if (!parsers.empty()) most_ = kUnaffordable;  // Only a parser knows what a token can open.
+}
+
+void RuleCosts::price_grammars(std::span<const std::shared_ptr<const SharedParser>> parsers) {
+  std::vector<StateId> goals;
+  for (const grammar::GrammarRule& rule : rules_.grammars)
+    goals.insert(goals.end(), {rule.body, rule.exits});
+  find_cheapest_paths(goals);
+  for (std::size_t id = 0; id < parsers.size(); ++id) {
+    std::vector<Cost> holes;
+    for (const StateId start : rules_.grammars[id].holes) holes.push_back(states_[start]);
+    holes[grammar::Cfg::kExit] = 0;
+    grammars_.push_back(&parsers[id]->costs(holes));
+  }
 }
 
 /// An end token takes the place of the one that every budget reserves, so it costs nothing.
@@ -153,21 +170,29 @@ Cost RuleCosts::cost_of(const Edge& edge) const {
          values_[edge.id].costs->node(grammar::Grammar::kRoot);
 }
 
-/// Dijkstra's algorithm, backwards.
-void RuleCosts::find_cheapest_paths() {
+/// Dijkstra's algorithm, backwards. A grammar whose cost is known is one step.
+void RuleCosts::find_cheapest_paths(std::span<const StateId> goals) {
   using Path = std::pair<Cost, StateId>;
   std::vector<std::vector<Path>> into(states_.size());
   for (StateId id = 0; id < states_.size(); ++id) {
     const grammar::State& state = rules_.states[id];
     if (state.is_in_value) continue;
-    for (const Edge& edge : state.edges) into[edge.target].emplace_back(cost_of(edge), id);
+    for (const Edge& edge : state.edges) {
+      if (edge.kind == Kind::kEnterGrammar && edge.id < grammars_.size()) {
+        const grammar::GrammarRule& rule = rules_.grammars[edge.id];
+        into[rule.after].emplace_back(grammars_[edge.id]->least(rule.cfg->root), id);
+      } else if (edge.kind != Kind::kEnterGrammar) {
+        into[edge.target].emplace_back(cost_of(edge), id);
+      }
+    }
     for (std::uint32_t i = 0; i < state.literals.size(); ++i) {
       into[state.literal_targets[i]].emplace_back(
           literal_tokens_[literal_starts_[first_literals_[id] + i]], id);
     }
   }
   std::priority_queue<Path, std::vector<Path>, std::greater<>> open;
-  for (open.emplace(0, Rules::kFinal); !open.empty();) {
+  for (const StateId goal : goals) open.emplace(0, goal);
+  while (!open.empty()) {
     const auto [cost, id] = open.top();
     open.pop();
     if (cost >= states_[id]) continue;

@@ -9,6 +9,9 @@
 // stepper's own costs prepay the allowance of each member that is still required, and a closing
 // marker is reserved for each open container. No move then raises the sum, and each marker's token
 // lowers it.
+//
+// Inside a grammar the parser has the cost from its place (place_costs.h). So the states of a hole
+// have only the cost of filling it.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +25,9 @@
 namespace maskwright::fsm {
 
 using grammar::StateId;
+
+class ExpressionCosts;
+class SharedParser;
 
 /// What a list's item is called, where closing markers repeat keys.
 inline constexpr std::string_view kItemKey = "item";
@@ -37,6 +43,7 @@ class RuleCosts {
   /// All must outlive this. `patterns` has the costs of the rules' patterns.
   RuleCosts(const grammar::Rules& rules,
             std::span<const std::shared_ptr<const JsonAutomaton>> leaves,
+            std::span<const std::shared_ptr<const SharedParser>> parsers,
             std::span<const PatternCosts> patterns, const TokenTables& tables);
 
   /// To the final state, or inside a value, the allowance.
@@ -47,6 +54,7 @@ class RuleCosts {
            states_[rules_.states[state].literal_targets[literal]];
   }
   const Value& value(std::uint32_t id) const { return values_[id]; }
+  const ExpressionCosts& grammar(std::uint32_t id) const { return *grammars_[id]; }
 
   /// An upper bound for any item, less what the containers that are open before a token add.
   Cost most() const { return most_; }
@@ -65,13 +73,15 @@ class RuleCosts {
   StylePrices price_style(StateId start);
   Cost allowance(StateId state, Cost closer);
   Cost cost_of(const grammar::Edge& edge) const;
-  void find_cheapest_paths();
+  void price_grammars(std::span<const std::shared_ptr<const SharedParser>> parsers);
+  void find_cheapest_paths(std::span<const StateId> goals);
   void find_most(std::span<const Cost> within_values);
 
   const grammar::Rules& rules_;
   std::span<const PatternCosts> patterns_;
   std::vector<Cost> states_;
   std::vector<Value> values_;
+  std::vector<const ExpressionCosts*> grammars_;
   std::vector<std::uint32_t> first_literals_;  // By state.
   std::vector<std::size_t> literal_starts_;
   std::vector<std::uint32_t> literal_tokens_;  // From each byte of each literal, and from its end.

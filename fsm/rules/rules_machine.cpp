@@ -6,6 +6,7 @@
 
 #include "fsm/json/lookahead.h"
 #include "fsm/rules/rules_masker.h"
+#include "fsm/rules/spans.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -18,7 +19,7 @@ auto indexes(Items items) { return std::views::iota(items.first, items.first + i
 
 RulesMachine::RulesMachine(const RulesAutomaton& automaton, bool with_costs)
     : recogniser_(automaton, with_costs), items_(recogniser_.only({})) {
-  checkpoints_.push_back({items_, 0, recogniser_.mark()});
+  checkpoints_.push_back({items_, 0, 0, recogniser_.mark()});
 }
 
 /// Returns look(), and forgets the steps that it took.
@@ -76,7 +77,10 @@ bool RulesMachine::accept(TokenId token, CostLimit limit) {
   has_same_mask_ = allows_the_same(items_, next);
   if (!has_same_mask_) is_complete_.reset();
   items_ = recogniser_.settle(next, checkpoints_.back().mark.items);
-  offset_ += recogniser_.automaton().tables().spelling(token).size();
+  const std::string_view text = recogniser_.automaton().tables().spelling(token);
+  offset_ += text.size();
+  const auto is_blank = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+  blank_tokens_ = std::ranges::all_of(text, is_blank) ? blank_tokens_ + 1 : 0;
   return true;
 }
 
@@ -84,7 +88,7 @@ bool RulesMachine::allows_the_same(Items before, Items after) const {
   const auto is_alike = [&](std::uint32_t old_index, std::uint32_t new_index) {
     const Item& old = recogniser_.item(old_index);
     const Item& now = recogniser_.item(new_index);
-    if (old.terminal != now.terminal) return false;
+    if (old.terminal != now.terminal || old.parse != now.parse) return false;
     if (!old.is_in_value() || !now.is_in_value()) return old.is_in_value() == now.is_in_value();
     Item::Value moved = old.value;
     moved.at = now.value.at;
@@ -95,10 +99,8 @@ bool RulesMachine::allows_the_same(Items before, Items after) const {
 }
 
 bool RulesMachine::add_tokens(CostLimit limit, Recipe& recipe) {
-  return look_ahead([&] {
-    RulesMasker(recogniser_, limit, recipe).add_tokens_after(items_);
-    return limit.has_value();
-  });
+  return look_ahead(
+      [&] { return RulesMasker(recogniser_, limit, recipe).add_tokens_after(items_); });
 }
 
 bool RulesMachine::is_complete() {
@@ -147,12 +149,11 @@ std::string RulesMachine::forced_bytes(std::size_t most) {
 }
 
 /// Of a reading that could end here, or else of the oldest.
-std::vector<Span> RulesMachine::spans() {
-  const grammar::Rules& rules = recogniser_.automaton().rules();
+std::vector<Span> RulesMachine::spans(std::span<const TokenId> output) {
   return look_ahead([&] {
     std::optional<std::uint32_t> trail = recogniser_.finish(items_, offset_);
     if (!trail) trail = recogniser_.trail_after(recogniser_.item(items_.first), offset_);
-    return recogniser_.trails().spans(*trail, rules, offset_);
+    return find_spans(recogniser_.automaton(), recogniser_.trails().marks(*trail), output, offset_);
   });
 }
 
@@ -165,21 +166,25 @@ std::size_t RulesMachine::undecided_bytes() const {
   return offset_ - decided;
 }
 
-std::uint32_t RulesMachine::depth() const {
-  std::uint32_t deepest = 0;
-  for (const std::uint32_t i : indexes(items_)) {
-    if (const Item& item = recogniser_.item(i); item.is_in_value())
-      deepest = std::max(deepest, recogniser_.stepper(item).frame(item.value.at).depth);
-  }
-  return deepest;
+bool RulesMachine::is_past_a_limit() const {
+  return std::ranges::any_of(indexes(items_), [&](std::uint32_t i) {
+    const Item& item = recogniser_.item(i);
+    if (item.is_in_value())
+      return recogniser_.stepper(item).frame(item.value.at).depth >= grammar::limits::kOutputDepth;
+    return item.parse.place.is_too_wide || (item.terminal.kind == Kind::kGrammarText &&
+                                            blank_tokens_ >= grammar::limits::kBlankTokens);
+  });
 }
 
-void RulesMachine::save() { checkpoints_.push_back({items_, offset_, recogniser_.mark()}); }
+void RulesMachine::save() {
+  checkpoints_.push_back({items_, offset_, blank_tokens_, recogniser_.mark()});
+}
 
 void RulesMachine::restore(std::size_t checkpoint) {
   checkpoints_.resize(checkpoint + 1);
   items_ = checkpoints_.back().items;
   offset_ = checkpoints_.back().offset;
+  blank_tokens_ = checkpoints_.back().blank_tokens;
   recogniser_.restore(checkpoints_.back().mark);
   recogniser_.forget_memos();
   is_complete_.reset();

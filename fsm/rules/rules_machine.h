@@ -22,9 +22,10 @@ class RulesMachine final : public Machine {
 
   bool is_complete() override;
   std::string forced_bytes(std::size_t most) override;
-  std::vector<Span> spans() override;
+  std::vector<Span> spans(std::span<const TokenId> output) override;
   std::size_t undecided_bytes() const override;
-  std::uint32_t depth() const override;
+  bool is_past_a_limit() const override;
+  bool is_stale() const override { return recogniser_.has_stale_parser(); }
 
   void save() override;
   void restore(std::size_t checkpoint) override;
@@ -39,6 +40,7 @@ class RulesMachine final : public Machine {
   struct Checkpoint {
     Items items;
     std::size_t offset;
+    std::uint32_t blank_tokens;
     Recogniser::Mark mark;
   };
 
@@ -51,7 +53,8 @@ class RulesMachine final : public Machine {
 
   Recogniser recogniser_;
   Items items_;
-  std::size_t offset_ = 0;  // The output's bytes, with the names of its control tokens.
+  std::size_t offset_ = 0;          // The output's bytes, with the names of its control tokens.
+  std::uint32_t blank_tokens_ = 0;  // In a row, at the end of the output.
   std::vector<Checkpoint> checkpoints_;
   std::optional<bool> is_complete_;
   bool has_same_mask_ = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fsm/parser/parser.h"
 #include "fsm/text/pattern_tokens.h"
 
 namespace maskwright::fsm {
@@ -32,6 +33,17 @@ void for_each_child_in(const TokenTrie& trie, const TokenTrie::Node& node, const
   });
 }
 
+/// The bytes that lead to a node of the vocabulary's trie.
+std::size_t depth_of(const TokenTables& tables, std::uint32_t index) {
+  const TokenTrie::Node& node = tables.trie.nodes()[index];
+  std::size_t depth = 0;
+  tables.trie.follow(tables.usable[tables.trie.subtree_tokens(node)[0]],
+                     [&](const TokenTrie::Node& each, std::size_t taken) {
+                       if (&each == &node) depth = taken;
+                     });
+  return depth;
+}
+
 /// Calls visit(node, path) at the nodes where a marker that began before the token is complete.
 template <class Visit>
 void find_completers(const TokenTrie& trie, const TokenTrie::Node& node,
@@ -54,11 +66,15 @@ void find_completers(const TokenTrie& trie, const TokenTrie::Node& node,
 
 }  // namespace
 
-void RulesMasker::add_tokens_after(Items items) {
+bool RulesMasker::add_tokens_after(Items items) {
+  bool is_limited = false;
   const Items open = recogniser_.open(items, 0);
   for (std::uint32_t i = open.first; i < open.first + open.size; ++i) {
     const Item item = recogniser_.item(i);
-    if (item.terminal.kind == Kind::kText) {
+    is_limited |= item.terminal.kind != Kind::kGrammarText;
+    if (item.terminal.kind == Kind::kGrammarText) {
+      is_limited |= add_grammar_text(item);
+    } else if (item.terminal.kind == Kind::kText) {
       add_text(item, open);
     } else if (item.terminal.kind == Kind::kValueText) {
       add_value_text(item);
@@ -67,6 +83,7 @@ void RulesMasker::add_tokens_after(Items items) {
     }
     recogniser_.drop_from(open.first + open.size);
   }
+  return limit_ && is_limited;
 }
 
 // What each kind of terminal needs.
@@ -129,6 +146,7 @@ void RulesMasker::add_text(const Item& item, Items open) {
   recipe_.begin_term();
   if (is_free) {
     recipe_.add({&tables_.markers.text_and_controls()});
+    if (!rule.takes_controls) recipe_.deny(names.tokens());
   } else if (slack >= 0 && costs_.is_viable(item, std::nullopt)) {
     const PatternText text{
         automaton_.rules().patterns[rule.pattern], automaton_.masks(rule.pattern),
@@ -138,7 +156,7 @@ void RulesMasker::add_text(const Item& item, Items open) {
     } else {
       walk(tables_.trie, tables_.trie.root(), recogniser_.only(item), 0);
     }
-    if (!item.is_in_value()) add_controls(item, names.root(), item);
+    if (rule.takes_controls && !item.is_in_value()) add_controls(item, names.root(), item);
   }
   recipe_.deny(rule.excluded);
   keep_markers_out(item, true);
@@ -184,6 +202,23 @@ void RulesMasker::add_controls(const Item& item, const Node& node, const Item& n
                       if (Item next = named; is_tokens || recogniser_.advance(next, byte))
                         add_controls(item, child, next);
                     });
+}
+
+/// Returns false if the limit surely left none out.
+bool RulesMasker::add_grammar_text(const Item& item) {
+  const Parser::Outcome outcome = recogniser_.parser(item).add_tokens(
+      item.parse.place, costs_.grammar_limit(item, limit_),
+      ByteSet::of_text() &= recogniser_.bytes_after(item), recipe_);
+  recogniser_.add_work(outcome.work);
+  Item leaving = item;
+  for (const auto [place, node] : outcome.exits) {
+    leaving.parse.place = place;
+    const Items next = recogniser_.leave(leaving, tables_.trie.byte_into(node));
+    if (next.size > 0)
+      visit(tables_.trie, tables_.trie.nodes()[node], next, depth_of(tables_, node));
+    recogniser_.drop_from(next.first);
+  }
+  return outcome.is_limited || !outcome.exits.empty();
 }
 
 void RulesMasker::add_value_text(const Item& item) {

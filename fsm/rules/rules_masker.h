@@ -7,6 +7,7 @@
 //   - a literal follows the vocabulary's trie along its own bytes;
 //   - a JSON container has a small trie of the tokens that close it (value_exits.h);
 //   - a pattern skips the subtrees that hold no byte which could follow it;
+//   - a grammar's parser lists the nodes at which a token can leave its text;
 //   - free text needs none, since it takes those tokens anyway. Where a token crosses into free
 //     text, as `>Hello` does, the whole subtree is taken.
 //
@@ -29,7 +30,8 @@ class RulesMasker {
         limit_(limit),
         recipe_(recipe) {}
 
-  void add_tokens_after(Items items);
+  /// Returns false if the limit surely left none out.
+  bool add_tokens_after(Items items);
 
  private:
   using Node = TokenTrie::Node;
@@ -42,6 +44,7 @@ class RulesMasker {
   ByteSet bytes_after(const Item& text, Items open) const;
   void add_unfinished_character(const Item& item);
   void add_controls(const Item& item, const Node& node, const Item& named);
+  bool add_grammar_text(const Item& item);
   void add_value_text(const Item& item);
   void add_value_exits(const Item& item);
   void keep_markers_out(const Item& item, bool has_controls);

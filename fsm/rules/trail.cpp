@@ -1,34 +1,18 @@
 #include "fsm/rules/trail.h"
 
-#include <ranges>
+#include <algorithm>
 
 namespace maskwright::fsm {
 
 using grammar::kNone;
 
-std::vector<Span> Trails::spans(std::uint32_t trail, const grammar::Rules& rules,
-                                std::size_t length) const {
-  std::vector<Step> passed;
+std::vector<PassedMark> Trails::marks(std::uint32_t trail) const {
+  std::vector<PassedMark> passed;
   for (; trail != kNone; trail = steps_[trail].previous) {
-    if (steps_[trail].mark != kNone) passed.push_back(steps_[trail]);
+    if (steps_[trail].mark != kNone) passed.push_back({steps_[trail].mark, steps_[trail].offset});
   }
-  std::vector<Span> found;
-  std::vector<std::size_t> open;
-  for (const Step& step : std::views::reverse(passed)) {
-    const grammar::Mark& mark = rules.marks[step.mark];
-    const std::size_t marker = step.offset - mark.marker_size;
-    if (mark.opens) {
-      open.push_back(found.size());
-      found.push_back({rules.strings[mark.name], marker, step.offset, length, length});
-      continue;
-    }
-    Span& span = found[open.back()];
-    open.pop_back();
-    span.content_end = marker;
-    span.end = step.offset;
-    span.complete = true;
-  }
-  return found;
+  std::ranges::reverse(passed);
+  return passed;
 }
 
 /// A step comes after those that it extends, and kNone + 1 is before them all.

@@ -9,9 +9,13 @@
 
 #include "fsm/json/arena.h"
 #include "grammar/rules/rules.h"
-#include "maskwright/span.h"
 
 namespace maskwright::fsm {
+
+struct PassedMark {
+  std::uint32_t mark;
+  std::size_t offset;
+};
 
 class Trails {
  public:
@@ -23,9 +27,8 @@ class Trails {
   std::uint32_t size() const { return steps_.size(); }
   void truncate(std::uint32_t size) { steps_.truncate(size); }
 
-  /// In the order of their starts, for an output of `length` bytes.
-  std::vector<Span> spans(std::uint32_t trail, const grammar::Rules& rules,
-                          std::size_t length) const;
+  /// In order.
+  std::vector<PassedMark> marks(std::uint32_t trail) const;
   /// For a trail that is in a value.
   std::size_t value_start(std::uint32_t trail) const { return steps_[trail].offset; }
   /// The offset of the first mark that only one of the trails has, or else `length`.

@@ -18,11 +18,14 @@ class Recipe : public kernels::Recipe {
   }
 
   const Reach& hold(std::shared_ptr<const Reach> reach) {
-    return reach.use_count() == 0 ? *reach : *held_.emplace_back(std::move(reach));
+    const Reach& held = *reach;
+    if (reach.use_count() > 0) keep_alive(std::move(reach));
+    return held;
   }
+  void keep_alive(std::shared_ptr<const void> owner) { held_.push_back(std::move(owner)); }
 
  private:
-  std::vector<std::shared_ptr<const Reach>> held_;
+  std::vector<std::shared_ptr<const void>> held_;
 };
 
 }  // namespace maskwright::fsm

@@ -37,6 +37,8 @@ class TokenTrie {
   std::span<const Node> nodes() const { return nodes_; }
   std::size_t index_of(const Node& node) const { return &node - nodes_.data(); }
 
+  std::uint8_t byte_into(std::size_t index) const { return bytes_[index]; }
+
   /// Null if there is none.
   const Node* child(const Node& node, std::uint8_t byte) const {
     const std::uint8_t* bytes = bytes_.data() + node.first_child;

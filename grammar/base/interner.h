@@ -39,6 +39,10 @@ class ListInterner {
     return {list.begin(), list.end()};
   }
   std::uint32_t size() const { return static_cast<std::uint32_t>(ends_.size() - 1); }
+  std::size_t memory_bytes() const {
+    return items_.size() * sizeof(T) + ends_.size() * sizeof(ends_[0]) +
+           slots_.size() * sizeof(slots_[0]);
+  }
 
  private:
   static constexpr std::uint32_t kFree = ~0U;

@@ -7,6 +7,8 @@
 #include <map>
 
 #include "grammar/base/interner.h"
+#include "grammar/notations/grammar_rules.h"
+#include "grammar/notations/read_grammar.h"
 #include "grammar/notations/tag_values.h"
 #include "grammar/regex/regex.h"
 #include "grammar/rules/symbols.h"
@@ -44,9 +46,7 @@ class TagReader {
     } else {
       add(root["format"], whole);
     }
-    Rules rules = std::move(builder_).finish();
-    rules.schemas = std::move(values_).schemas();
-    return rules;
+    return std::move(builder_).finish();
   }
 
  private:
@@ -133,9 +133,18 @@ class TagReader {
                       values_.add(format, schema, style, place.closers));
   }
 
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the table holds members.
-  void add_grammar(const Field& format, const Place& /*place*/) {
-    format.fail("a grammar inside a tag is not supported", ErrorCode::kUnsupported);
+  void add_grammar(const Field& format, const Place& place) {
+    const std::string source = format["grammar"].text();
+    auto known = grammars_.find(source);
+    if (known == grammars_.end()) {
+      const GrammarSyntax syntax = read_grammar(source, Notation::kAuto, builder_.work());
+      known =
+          grammars_
+              .emplace(source, lower_grammar(syntax, source, builder_.tokens(), builder_.work()))
+              .first;
+    }
+    builder_.work().spend(source.size());
+    grammar::add_grammar(known->second, source, place.from, place.to, builder_);
   }
 
   void add_regex(const Field& format, const Place& place) {
@@ -410,6 +419,7 @@ class TagReader {
   RulesBuilder builder_;
   TagValues values_{builder_};
   std::map<std::string, CompiledRegex> regexes_;
+  std::map<std::string, LoweredGrammar> grammars_;
 };
 
 }  // namespace

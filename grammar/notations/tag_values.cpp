@@ -55,15 +55,13 @@ std::uint32_t TagValues::add(const Field& format, const std::optional<Field>& sc
 
   const auto [graph, is_first] = graphs_.try_emplace({&style, embedding.most_blanks});
   if (is_first) graph->second = add_style(style, embedding.most_blanks, builder_);
-  known->second =
-      builder_.value({.leaf = static_cast<std::uint32_t>(schemas_.size()),
-                      .style = graph->second,
-                      .banned = embedding.is_scanned ? builder_.scanner(embedding.banned) : kNone});
-  schemas_.push_back({schema ? json_text(schema->json(), {Whitespace::kCompact}) : "{}",
-                      format.flag("any_order", false) ? KeyOrder::kAny : KeyOrder::kSchema,
-                      std::move(embedding), schema.value_or(format).json().pointer()});
-  builder_.work().spend(schemas_.back().text.size());
-  return known->second;
+  const std::uint32_t banned = embedding.is_scanned ? builder_.scanner(embedding.banned) : kNone;
+  const std::uint32_t leaf = builder_.schema(
+      {.text = schema ? json_text(schema->json(), {Whitespace::kCompact}) : "{}",
+       .key_order = format.flag("any_order", false) ? KeyOrder::kAny : KeyOrder::kSchema,
+       .embedding = std::move(embedding),
+       .pointer = schema.value_or(format).json().pointer()});
+  return known->second = builder_.value({leaf, graph->second, banned});
 }
 
 }  // namespace maskwright::grammar

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "grammar/notations/field.h"
 #include "grammar/notations/styles.h"
@@ -21,11 +20,8 @@ class TagValues {
   std::uint32_t add(const Field& format, const std::optional<Field>& schema, const Style& style,
                     std::span<const std::string> closers);
 
-  std::vector<ValueSchema> schemas() && { return std::move(schemas_); }
-
  private:
   RulesBuilder& builder_;
-  std::vector<ValueSchema> schemas_;
   std::map<const Json*, std::uint32_t> values_;  // A repeat reads its format again and again.
   std::map<std::pair<const Style*, std::uint32_t>, StateId> graphs_;
 };

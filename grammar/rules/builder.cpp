@@ -45,6 +45,13 @@ void RulesBuilder::report(std::string_view reason) {
   if (std::ranges::count(rules_.narrowings, narrowing) == 0) rules_.narrowings.push_back(narrowing);
 }
 
+void RulesBuilder::warn(std::string reason) {
+  Warning warning{pointer_, std::move(reason)};
+  work_.spend(rules_.warnings.size() + pointer_.size());
+  if (std::ranges::count(rules_.warnings, warning) == 0)
+    rules_.warnings.push_back(std::move(warning));
+}
+
 StateId RulesBuilder::add_state(bool is_in_value) {
   limits::kRuleStates.check(rules_.states.size() + 1);
   work_.spend(kWorkOfAState);
@@ -107,6 +114,12 @@ void RulesBuilder::add_rules(StateId from, StateId to, const Rules& other,
     return scanner({markers.begin(), markers.end()});
   };
   for (const State& state : other.states) add_state(state.is_in_value);
+  const auto first_grammar = static_cast<std::uint32_t>(rules_.grammars.size());
+  for (GrammarRule rule : other.grammars) {
+    for (StateId* state : {&rule.body, &rule.exits, &rule.after}) *state += first;
+    for (StateId& state : rule.holes) state += first;
+    grammar(std::move(rule));
+  }
   for (StateId id = 0; id < other.states.size(); ++id) {
     const State& state = other.states[id];
     for (std::uint32_t i = 0; i < state.literals.size(); ++i)
@@ -123,6 +136,8 @@ void RulesBuilder::add_rules(StateId from, StateId to, const Rules& other,
       } else if (edge.kind == Kind::kValue) {
         const ValueRule& rule = other.values[edge.id];
         edge.id = value({first_leaf + rule.leaf, first + rule.style, scanner_like(rule.banned)});
+      } else if (edge.kind == Kind::kEnterGrammar) {
+        edge.id += first_grammar;
       } else if (edge.kind == Kind::kTrigger || edge.kind == Kind::kMoves) {
         edge.id = string(other.strings[edge.id]);
       }
@@ -161,8 +176,11 @@ std::uint32_t RulesBuilder::string(std::string text) {
 }
 
 std::uint32_t RulesBuilder::mark(bool opens, std::uint32_t name, std::string_view symbols) {
-  return append(rules_.marks, {opens, name, static_cast<std::uint32_t>(spelling(symbols).size())});
+  return mark(
+      {Mark::Kind::kTag, opens, name, static_cast<std::uint32_t>(spelling(symbols).size())});
 }
+
+std::uint32_t RulesBuilder::mark(const Mark& mark) { return append(rules_.marks, mark); }
 
 std::uint32_t RulesBuilder::scanner(std::vector<std::string> markers) {
   std::erase(markers, "");
@@ -175,6 +193,16 @@ std::uint32_t RulesBuilder::scanner(std::vector<std::string> markers) {
 }
 
 std::uint32_t RulesBuilder::value(const ValueRule& rule) { return append(rules_.values, rule); }
+
+std::uint32_t RulesBuilder::schema(ValueSchema schema) {
+  if (schema.pointer.empty()) schema.pointer = pointer_;
+  work_.spend(schema.text.size());
+  return append(rules_.schemas, std::move(schema));
+}
+
+std::uint32_t RulesBuilder::grammar(GrammarRule rule) {
+  return append(rules_.grammars, std::move(rule));
+}
 
 RulesBuilder::Dispatch RulesBuilder::add_dispatch(StateId from,
                                                   std::span<const std::string> triggers,
@@ -226,11 +254,25 @@ std::vector<bool> RulesBuilder::reaching_final(Passes passes, bool over_literals
 void RulesBuilder::check_end_tokens() {
   const std::vector<bool> may_end = reaching_final(
       [&](const Edge& edge) {
+        // A grammar has checked that it can end after its own end tokens.
         return edge.kind == Kind::kEmpty || edge.kind == Kind::kMark ||
+               edge.kind == Kind::kGrammarText || edge.kind == Kind::kLeaveGrammar ||
                (edge.kind == Kind::kText &&
                 lexemes_.patterns[rules_.texts[edge.id].pattern].ends_here(Dfa::kStart, 0));
       },
       false);
+  for (const GrammarRule& rule : rules_.grammars) {
+    const auto holds_end = [&](StateId hole) {
+      const std::vector<Edge>& edges = rules_.states[hole].edges;
+      if (!edges.empty() && edges[0].kind == Kind::kMark) hole = edges[0].target;
+      return std::ranges::any_of(literals_[hole],
+                                 [](const Literal& each) { return each.pointer != kNone; });
+    };
+    if (!may_end[rule.after] && std::any_of(rule.holes.begin() + 1, rule.holes.end(), holds_end)) {
+      throw ConstraintError(ErrorCode::kUnsupported, "",
+                            "a grammar has an end token, but more must follow the grammar");
+    }
+  }
   const auto goes_on_after_end = [&](const Literal& literal) {
     if (literal.pointer == kNone) return false;
     bool has_ended = false;

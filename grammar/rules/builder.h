@@ -23,9 +23,10 @@ class RulesBuilder {
 
   const TokenNames& tokens() const { return tokens_; }
   WorkMeter& work() { return work_; }
-  /// Narrowings are reported at this JSON pointer from now on.
+  /// Narrowings and warnings are reported at this JSON pointer from now on.
   void set_pointer(std::string pointer) { pointer_ = std::move(pointer); }
   void report(std::string_view reason);
+  void warn(std::string reason);
 
   StateId add_state(bool is_in_value = false);
   /// A new state on the same side of a value as `from`, and the edge that leads there.
@@ -49,9 +50,13 @@ class RulesBuilder {
 
   std::uint32_t string(std::string text);
   std::uint32_t mark(bool opens, std::uint32_t name, std::string_view symbols);
+  std::uint32_t mark(const Mark& mark);
   /// kNone if there are no markers. Empty ones do not count.
   std::uint32_t scanner(std::vector<std::string> markers);
   std::uint32_t value(const ValueRule& rule);
+  /// A leaf. Its pointer is the current one, unless it has its own.
+  std::uint32_t schema(ValueSchema schema);
+  std::uint32_t grammar(GrammarRule rule);
 
   /// Free text, and then whichever of the triggers comes first. Returns the state after the text,
   /// and for each trigger, the state from which the markers that start with it must leave.

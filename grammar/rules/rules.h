@@ -1,9 +1,11 @@
-// The form that a structural tag compiles to: a graph of states whose edges are terminals.
+// The form that tags, grammars, regexes and choices compile to: a graph of states whose edges are
+// terminals.
 //
-// A terminal is a literal, some text, or a JSON value. `<a>` + value + `</a>` after free text is
+// A terminal is a literal, some text, a JSON value, or the text of a context-free grammar. Free
+// text with calls such as `<a>{}</a>` in it is
 //
-//   0 --text without "<a>"--> 2 --"<a>"--> 3 --enter value--> 4 --"</a>"--> 0,   and 2 --> 1
-//   (final)
+//   start --text without "<a>"--> 2 --"<a>"--> 3 --enter value--> 4 --"</a>"--> start
+//                                 2 --> final
 //
 // A value is read along a graph of its own, which all values of one argument style share. Its edges
 // hand bytes to the value's stepper, or play the moves that the style's markers stand for. The
@@ -14,14 +16,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "grammar/rules/token_names.h"
 #include "grammar/text/marker_scanner.h"
 #include "grammar/values/grammar.h"
+#include "maskwright/warning.h"
 
 namespace maskwright::grammar {
+
+struct Cfg;
 
 using StateId = std::uint32_t;
 
@@ -36,6 +42,12 @@ struct Edge {
     kText,     ///< Rules::texts.
     kTrigger,  ///< Rules::strings. Passes unless the text before would make a marker with it.
     kValue,    ///< Rules::values. The target is where the value's own graph is left for.
+
+    // Of a grammar. See notations/grammar_rules.cpp.
+    kEnterGrammar,  ///< Rules::grammars.
+    kGrammarText,   ///< What its parser reads.
+    kHole,          ///< GrammarRule::holes. Passes if the parser expects that.
+    kLeaveGrammar,  ///< Passes if the parser can end.
 
     // Inside a value:
     kMoves,         ///< Rules::strings. Passes if the stepper can play them.
@@ -60,14 +72,18 @@ struct State {
   bool is_in_value = false;
 };
 
-/// The end of a tag's opening or closing marker.
+/// The end of a tag's opening or closing marker. In a grammar that captures, also the start or the
+/// end of the grammar or of a hole.
 struct Mark {
+  enum class Kind : std::uint8_t { kTag, kGrammar, kHole };
+
+  Kind kind = Kind::kTag;
   bool opens = true;
-  std::uint32_t name = 0;  ///< In Rules::strings.
+  std::uint32_t name = 0;  ///< In Rules::strings, Rules::grammars or GrammarRule::holes.
   std::uint32_t marker_size = 0;
 };
 
-/// A pattern or free text. A control token can be a part of it, as the bytes of its name.
+/// A pattern or free text.
 struct TextRule {
   RuleId pattern = 0;
   std::uint32_t banned = kNone;  ///< In Rules::scanners.
@@ -75,6 +91,7 @@ struct TextRule {
   bool is_anchored = false;
   /// Of the tokens that put a byte into the text.
   std::uint32_t max_tokens = kUnbounded;
+  bool takes_controls = true;   ///< If so, a control token can be in it, as the bytes of its name.
   bool is_tokens = false;       ///< If so, the text begins and ends only between tokens.
   std::vector<Token> excluded;  ///< Control tokens, or any if it is tokens. Sorted.
   bool may_be_cut_off = false;  ///< If so, a token budget need not leave room to end after it.
@@ -84,14 +101,25 @@ struct TextRule {
 struct ValueSchema {
   std::string text;
   KeyOrder key_order = KeyOrder::kSchema;
+  ExtraKeys extra_keys = ExtraKeys::kForbid;
   Embedding embedding;
   std::string pointer;  ///< Of its first use.
+  std::string place;    ///< In a grammar, the start of each message about it.
 };
 
 struct ValueRule {
   std::uint32_t leaf = 0;        ///< Which automaton reads it. See Rules::schemas.
   StateId style = 0;             ///< The start of its graph.
   std::uint32_t banned = kNone;  ///< In Rules::scanners.
+};
+
+/// One use of a grammar.
+struct GrammarRule {
+  std::shared_ptr<const Cfg> cfg;
+  StateId body = 0;   ///< Before its text.
+  StateId exits = 0;  ///< After its text.
+  StateId after = 0;
+  std::vector<StateId> holes;  ///< Where each starts.
 };
 
 struct Rules {
@@ -102,11 +130,13 @@ struct Rules {
   std::vector<Mark> marks;
   std::vector<TextRule> texts;
   std::vector<ValueRule> values;
+  std::vector<GrammarRule> grammars;
   std::vector<PatternRule> patterns;
   std::vector<MarkerScanner> scanners;
   std::vector<std::string> strings;
   std::vector<ValueSchema> schemas;  ///< For each leaf, until they are compiled.
   std::vector<Narrowing> narrowings;
+  std::vector<Warning> warnings;
   /// Whether a terminal can take a token that has text as a whole, and not by its bytes.
   bool names_text_tokens = false;
 

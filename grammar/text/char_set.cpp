@@ -25,9 +25,18 @@ const CharSet& CharSet::whitespace() {
   return set;
 }
 
-bool CharSet::contains(char32_t c) const {
-  const auto range = std::ranges::lower_bound(ranges_, c, {}, &CharRange::last);
-  return range != ranges_.end() && range->first <= c;
+bool CharSet::contains(char32_t c) const { return contains(CharRange{c, c}); }
+
+bool CharSet::contains(CharRange chars) const {
+  const auto range = std::ranges::lower_bound(ranges_, chars.last, {}, &CharRange::last);
+  return range != ranges_.end() && range->first <= chars.first;
+}
+
+CharSet CharSet::intersection(const CharSet& other) const {
+  CharSet both;
+  for (const CharRange range : ranges_)
+    other.for_each_within(range, [&](CharRange part) { both.ranges_.push_back(part); });
+  return both;
 }
 
 CharSet CharSet::complement() const {

@@ -1,6 +1,7 @@
 // A set of Unicode code points.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <initializer_list>
 #include <span>
@@ -42,7 +43,17 @@ class CharSet {
   /// Sorted, and neither overlapping nor adjacent.
   std::span<const CharRange> ranges() const { return ranges_; }
   bool contains(char32_t c) const;
+  bool contains(CharRange chars) const;
   CharSet complement() const;
+  CharSet intersection(const CharSet& other) const;
+
+  /// Calls visit(part) for the parts of `chars` that are in the set, in order.
+  template <class Visit>
+  void for_each_within(CharRange chars, Visit&& visit) const {
+    for (auto range = std::ranges::lower_bound(ranges_, chars.first, {}, &CharRange::last);
+         range != ranges_.end() && range->first <= chars.last; ++range)
+      visit(CharRange{std::max(range->first, chars.first), std::min(range->last, chars.last)});
+  }
 
   auto operator<=>(const CharSet&) const = default;
 

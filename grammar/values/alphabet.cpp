@@ -70,6 +70,11 @@ bool Alphabet::can_write(std::string_view bytes) const {
   return std::ranges::all_of(bytes, [&](unsigned char byte) { return bytes_[byte]; });
 }
 
+CharSet Alphabet::chars() const {
+  const CharSet surrogates{{kFirstSurrogate, kLastSurrogate}};
+  return writable(Spelling::kBare).missing.complement().intersection(surrogates.complement());
+}
+
 DfaPtr Alphabet::restrict(const DfaPtr& dfa, Spelling spelling, WorkMeter& work) const {
   const Writable& chars = writable(spelling);
   if (chars.missing.ranges().empty()) return dfa;

@@ -25,6 +25,8 @@ class Alphabet {
 
   const std::bitset<256>& bytes() const { return bytes_; }
   bool can_write(std::string_view bytes) const;
+  /// The characters that can be written in UTF-8.
+  CharSet chars() const;
   /// The strings of `dfa` that can be written. It is `dfa` itself if that is all of them.
   DfaPtr restrict(const DfaPtr& dfa, Spelling spelling, WorkMeter& work) const;
   /// kAnyEscape, unless a byte that escapes need is missing.

@@ -144,7 +144,6 @@ struct Node {
 struct Grammar {
   static constexpr NodeId kRoot = 0;
 
-  bool is_json = true;
   Whitespace whitespace = Whitespace::kFlexible;
   std::uint32_t indent = 0;
   bool leading_space = false;
@@ -161,11 +160,5 @@ struct Grammar {
 
   std::size_t memory_bytes() const;
 };
-
-// Each of these throws ConstraintError.
-Grammar grammar_from_regex(std::string_view pattern, const Alphabet& alphabet,
-                           WorkObserver* observer = nullptr);
-Grammar grammar_from_choices(std::span<const std::string> choices, const Alphabet& alphabet,
-                             WorkObserver* observer = nullptr);
 
 }  // namespace maskwright::grammar

@@ -2,7 +2,7 @@
 
 from ._compiler import Compiler
 from ._core import BatchFiller, Constraint, Matcher, Vocabulary, __version__, apply_mask
-from ._errors import CacheStats, ConstraintError, Narrowing, Rejection, Span
+from ._errors import CacheStats, ConstraintError, ConstraintWarning, Narrowing, Rejection, Span
 
 __all__ = [
     "BatchFiller",
@@ -10,6 +10,7 @@ __all__ = [
     "Compiler",
     "Constraint",
     "ConstraintError",
+    "ConstraintWarning",
     "Matcher",
     "Narrowing",
     "Rejection",

@@ -84,6 +84,20 @@ class Compiler:
             raise TypeError("choices must be a list of strings, not one string")
         return self._compiler.choice([_unicode(choice) for choice in choices])
 
+    def grammar(
+        self, text: str, syntax: Literal["auto", "gbnf", "lark"] = "auto"
+    ) -> _core.Constraint:
+        """The output is a text that a context-free grammar derives.
+
+        "gbnf" includes xgrammar's EBNF, and "lark" is as llguidance and OpenAI read it. An error
+        has the line and the column.
+        """
+        return self._compiler.grammar(_unicode(text), syntax)
+
+    def substring(self, text: str) -> _core.Constraint:
+        """The output is a span of `text`, which may be empty."""
+        return self._compiler.substring(_unicode(text))
+
     def structural_tag(self, tag: str | bytes | Mapping[str, Any]) -> _core.Constraint:
         """The output has the format of one of xgrammar's structural tags, new or legacy.
 

@@ -2,7 +2,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, SupportsIndex
 
-from ._errors import CacheStats, Narrowing, Rejection, Span
+from ._errors import CacheStats, ConstraintWarning, Narrowing, Rejection, Span
 
 __version__: str
 DEFAULT_CACHE_BYTES: int
@@ -91,12 +91,14 @@ class Compiler:
         leading_space: bool,
     ) -> Constraint: ...
     def structural_tag(self, tag: str) -> Constraint: ...
+    def grammar(self, text: str, syntax: str) -> Constraint: ...
+    def substring(self, text: str) -> Constraint: ...
     def regex(self, pattern: str) -> Constraint: ...
     def choice(self, choices: Sequence[str]) -> Constraint: ...
     def cache_stats(self) -> CacheStats: ...
 
 class Constraint:
-    """A compiled schema, regex or choice. Safe to share between threads."""
+    """A compiled schema, regex, choice, grammar or tag. Safe to share between threads."""
 
     def matcher(self, max_tokens: int | None = None) -> Matcher:
         """Starts a sequence that is complete within `max_tokens`, the end token included."""
@@ -108,6 +110,10 @@ class Constraint:
     @property
     def narrowings(self) -> list[Narrowing]:
         """Empty when the constraint is enforced exactly."""
+
+    @property
+    def warnings(self) -> list[ConstraintWarning]:
+        """What compiled, but may be a mistake, such as a rule that is never used."""
 
     @property
     def mask_words(self) -> int:

@@ -18,6 +18,13 @@ class ConstraintError(ValueError):
         self.pointer = pointer
 
 
+class ConstraintWarning(NamedTuple):
+    """Something that compiled, but that its author may not have meant."""
+
+    pointer: str
+    reason: str
+
+
 class Narrowing(NamedTuple):
     """A place in the schema where some valid values cannot be generated."""
 

@@ -12,7 +12,8 @@
 namespace maskwright::generation {
 
 struct Document {
-  const fsm::JsonAutomaton* automaton;
+  const fsm::TokenTrie* trie;
+  const fsm::JsonAutomaton* schema;    ///< Null for a regex, a grammar or any other text.
   std::optional<SectionText> section;  ///< Its number and its kind.
   std::string text;
   std::size_t first_token = 0;      ///< Its place in the output.

@@ -179,11 +179,12 @@ std::optional<Document> Guide::document() {
   const std::string_view closer = section != nullptr ? std::string_view(section->end) : "";
   if (!constraint || reply_.text().size() > part->end + closer.size()) return std::nullopt;
   Matcher own = constraint->matcher();
-  const auto* automaton =
+  const auto* schema =
       dynamic_cast<const fsm::JsonAutomaton*>(&engine::MatcherAccess::sequence(own).automaton());
-  if (automaton == nullptr) return std::nullopt;
+  if (reply_.has_controls(*part)) return std::nullopt;  // Its text could not be tokenised again.
 
-  Document found{.automaton = automaton,
+  Document found{.trie = &sequence().token_texts().trie,
+                 .schema = schema,
                  .section = section != nullptr ? std::optional(part->section) : std::nullopt,
                  .text = reply_.text().substr(part->start, part->end - part->start),
                  .first_token = reply_.token_at(part->start),

@@ -36,6 +36,13 @@ std::size_t Reply::token_at(std::size_t offset) const {
   return std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1;
 }
 
+bool Reply::has_controls(const Part& part) const {
+  for (std::size_t token = token_at(part.start); starts_[token] < part.end; ++token) {
+    if (is_control_[token]) return true;
+  }
+  return false;
+}
+
 std::string Reply::bytes(std::size_t start, std::size_t end, bool keeps_names) const {
   std::string kept;
   for (std::size_t token = token_at(start); start < end; start = starts_[++token]) {

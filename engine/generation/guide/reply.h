@@ -52,6 +52,8 @@ class Reply {
   /// The token that holds this byte, or for the end, the number of tokens.
   std::size_t token_at(std::size_t offset) const;
 
+  bool has_controls(const Part& part) const;
+
   /// Null before the first.
   const Part* last_part() const { return parts_.empty() ? nullptr : &parts_.back(); }
   /// Whether it is in a thought, or in the markers around one.

@@ -19,18 +19,21 @@ std::size_t expected_tokens(fsm::Cost cost) { return 2 * static_cast<std::size_t
 }  // namespace
 
 Draft::Draft(const Document& document, std::size_t sent, bool has_ended)
-    : automaton_(*document.automaton),
+    : trie_(*document.trie),
+      schema_(document.schema),
       first_(document.first_token),
       unsent_(std::clamp(sent, first_ + (document.shares_first_token ? 1 : 0),
                          first_ + document.starts.size() - 1)),
       reserve_(document.reserve),
       starts_(document.starts),
       text_(document.text),
-      json_(automaton_.grammar().is_json ? std::string_view(text_) : ""),
+      json_(schema_ != nullptr ? std::string_view(text_) : ""),
       is_whole_(has_ended || (!json_.values().empty() && json_.values()[0].is_finished())),
       cost_(document.cost) {}
 
-std::vector<Cut> Draft::cuts() const { return find_cuts(automaton_, json_, offset_of(unsent_)); }
+std::vector<Cut> Draft::cuts() const {
+  return schema_ != nullptr ? find_cuts(*schema_, json_, offset_of(unsent_)) : std::vector<Cut>();
+}
 
 std::size_t Draft::position_at(std::size_t offset) const {
   return first_ + (std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1);
@@ -47,8 +50,7 @@ std::size_t Draft::length_after(const Cut& cut) const {
       cut.resumes == JsonPrefix::kAbsent
           ? expected_tokens(cut.cost)
           : position_at(text_.size()) - position_at(cut.resumes) + expected_tokens(cost_);
-  const std::size_t closing =
-      fsm::tokens_from_each_byte(text_from(cut), automaton_.tables().trie)[0];
+  const std::size_t closing = fsm::tokens_from_each_byte(text_from(cut), trie_)[0];
   return position_of(cut) + closing + rest + reserve_ + 1;
 }
 
@@ -71,12 +73,11 @@ std::string Draft::without_words(std::span<const Cut> cuts) const {
 
 Draft::Respelling Draft::respelled(std::string text) const {
   std::size_t start = offset_of(unsent_);
-  const grammar::Grammar& grammar = automaton_.grammar();
-  if (grammar.is_json && grammar.whitespace != Whitespace::kIndent) {
+  if (schema_ != nullptr && schema_->grammar().whitespace != Whitespace::kIndent) {
     start = grammar::without_whitespace(std::string_view(text).substr(0, start)).size();
     text = grammar::without_whitespace(text);
   }
-  std::vector<TokenId> tokens = fsm::fewest_tokens(text.substr(start), automaton_.tables().trie);
+  std::vector<TokenId> tokens = fsm::fewest_tokens(text.substr(start), trie_);
   const std::size_t length = unsent_ + tokens.size() + reserve_ + 1;
   return {unsent_, std::move(tokens), length};
 }
@@ -92,7 +93,7 @@ Draft::Respelling Draft::abridged(std::size_t budget) const {
   };
   words.erase(std::ranges::partition_point(words, is_too_long), words.end());
   // Each cut was judged alone, and what follows it may depend on it, as among unique items.
-  if (!words.empty() && fsm::explain_text(automaton_, without_words(words))) words.clear();
+  if (!words.empty() && fsm::explain_text(*schema_, without_words(words))) words.clear();
   return respelled(without_words(words));
 }
 

@@ -23,7 +23,7 @@ class Draft {
   ~Draft() = default;
 
   const std::string& text() const { return text_; }
-  /// Empty for a regex or a choice.
+  /// Empty if it has no schema.
   const grammar::JsonPrefix& json() const { return json_; }
   /// Whether the model has written all of it.
   bool is_whole() const { return is_whole_; }
@@ -59,7 +59,8 @@ class Draft {
   /// `text` begins with what was sent.
   Respelling respelled(std::string text) const;
 
-  const fsm::JsonAutomaton& automaton_;
+  const fsm::TokenTrie& trie_;
+  const fsm::JsonAutomaton* schema_;
   std::size_t first_;   ///< The position of the document's first token.
   std::size_t unsent_;  ///< And of the first that can be taken back.
   std::size_t reserve_;

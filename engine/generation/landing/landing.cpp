@@ -99,7 +99,7 @@ std::optional<Revision> Landing::plan(Guide& guide) {
     return Revision{.kept = *start};
   }
   const std::optional<Document> document = guide.document();
-  if (!document) {  // It is in a structural tag, or in the marker that opens a section.
+  if (!document) {  // It holds control tokens, or is in the marker that opens a section.
     if (!is_full()) return std::nullopt;
     has_lost_section_ = true;
     return Revision{.kept = length(), .last_tokens = std::vector<TokenId>()};
@@ -143,7 +143,7 @@ void Landing::report(Guide& guide, Finish& finish) const {
   if (document && (wanted_ || cuts_ > 0)) {
     const std::string& text = document->text;
     pointers = losses_.in(text);
-    if (wanted_ && document->automaton->grammar().is_json) {
+    if (wanted_ && document->schema != nullptr) {
       std::ranges::move(changed_values(wanted_->text, wanted_->is_whole, text),
                         std::back_inserter(pointers));
     } else if (wanted_ && (!wanted_->is_whole || text != wanted_->text)) {

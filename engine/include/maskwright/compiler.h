@@ -1,4 +1,5 @@
-// Turns schemas, regexes, choices and structural tags into constraints for one vocabulary.
+// Turns schemas, regexes, choices, grammars and structural tags into constraints for one
+// vocabulary.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +10,7 @@
 
 #include "maskwright/constraint.h"
 #include "maskwright/error.h"
+#include "maskwright/grammar_notation.h"
 #include "maskwright/schema_options.h"
 #include "maskwright/vocabulary.h"
 
@@ -48,6 +50,12 @@ class Compiler {
   /// The output has the format of `tag`, which is the JSON text of one of xgrammar's structural
   /// tags, new or legacy. Each of its schemas is cached by itself.
   Constraint structural_tag(std::string_view tag) const;
+
+  /// The output is a text that a context-free grammar derives. Errors have a line and a column.
+  Constraint grammar(std::string_view text, Notation syntax = Notation::kAuto) const;
+
+  /// The output is a span of `text`, which may be empty.
+  Constraint substring(std::string_view text) const;
 
   CacheStats cache_stats() const;
 

@@ -1,4 +1,4 @@
-// A compiled schema, regex, choice or structural tag.
+// A compiled schema, regex, choice, grammar or structural tag.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 
 #include "maskwright/matcher.h"
 #include "maskwright/schema_options.h"
+#include "maskwright/warning.h"
 
 namespace maskwright {
 
@@ -38,6 +39,9 @@ class Constraint {
 
   /// Empty when the constraint is enforced exactly.
   std::span<const Narrowing> narrowings() const;
+
+  /// What compiled, but may be a mistake, such as a rule that is never used.
+  std::span<const Warning> warnings() const;
 
   /// Why `text` could not be a whole output, if it could not. This judges the spelling too: a valid
   /// document is rejected if, say, its keys are out of order.

@@ -1,4 +1,4 @@
-// Where a tag is in an output.
+// Where a tag or a capture is in an output.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@ namespace maskwright {
 
 /// The offsets count the bytes of the output, in which a control token is its name.
 struct Span {
-  std::string name;  ///< The tag's opening marker.
+  std::string name;  ///< The tag's opening marker, or the capture's name.
   std::size_t start = 0;
   std::size_t content_start = 0;
   /// Until the tag is complete, these two are the end of the output so far.

@@ -1,7 +1,6 @@
-#include "engine/compile_tag.h"
+#include "engine/compile_rules.h"
 
 #include "fsm/rules/vocabulary_names.h"
-#include "grammar/notations/structural_tag.h"
 #include "maskwright/error.h"
 
 namespace maskwright::engine {
@@ -29,25 +28,26 @@ class WorkTotal final : public grammar::WorkObserver {
 
 }  // namespace
 
-std::shared_ptr<fsm::RulesAutomaton> compile_tag(std::string_view tag,
-                                                 std::shared_ptr<const fsm::TokenTables> tables,
-                                                 const CompileSchema& compile_schema,
-                                                 grammar::WorkObserver* observer) {
+std::shared_ptr<fsm::RulesAutomaton> compile_rules(const ReadRules& read_rules,
+                                                   std::shared_ptr<const fsm::TokenTables> tables,
+                                                   const CompileSchema& compile_schema,
+                                                   grammar::WorkObserver* observer) {
   WorkTotal work(observer);
-  grammar::Rules rules =
-      grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables), &work);
+  grammar::Rules rules = read_rules(fsm::VocabularyNames(*tables), &work);
   std::vector<fsm::RulesAutomaton::Leaf> leaves;
   for (const grammar::ValueSchema& schema : std::exchange(rules.schemas, {})) {
     try {
       grammar::limits::kWork.check(work.steps());
       leaves.push_back(compile_schema(
-          schema.text, {.key_order = schema.key_order, .extra_keys = ExtraKeys::kForbid},
+          schema.text, {.key_order = schema.key_order, .extra_keys = schema.extra_keys},
           schema.embedding, &work));
     } catch (const ConstraintError& error) {
-      throw ConstraintError(error.code(), schema.pointer + error.pointer(), error.reason());
+      throw ConstraintError(error.code(), schema.pointer + error.pointer(),
+                            schema.place + error.reason());
     }
     for (const Narrowing& narrowing : leaves.back()->narrowings())
-      rules.narrowings.push_back({schema.pointer + narrowing.pointer, narrowing.reason});
+      rules.narrowings.push_back(
+          {schema.pointer + narrowing.pointer, schema.place + narrowing.reason});
   }
   return std::make_shared<fsm::RulesAutomaton>(std::move(tables), std::move(rules),
                                                std::move(leaves));

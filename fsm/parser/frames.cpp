@@ -1,0 +1,111 @@
+#include "fsm/parser/frames.h"
+
+#include <algorithm>
+
+namespace maskwright::fsm {
+
+Frames::Frames(Cores& cores, SymbolSets& symbol_sets) : cores_(cores), symbol_sets_(symbol_sets) {
+  intern({});
+}
+
+Frames::Id Frames::intern(std::span<const Entry> entries) {
+  const Id frame = keys_.intern(entries);
+  facts_.resize(keys_.size());
+  return frame;
+}
+
+void Frames::queue_shifted(Id frame, SymbolSets::Id symbols) {
+  for (const Entry each : entries(frame)) {
+    const Cores::Id core = cores_.shift(core_of(each), symbols);
+    if (core == Cores::kEmpty) continue;
+    queue_.push_back(entry(core, origin_of(each)));
+    std::ranges::push_heap(queue_);
+  }
+}
+
+/// All the queue's cores with the latest origin, as one.
+Frames::Entry Frames::take_latest() {
+  const Id origin = origin_of(queue_.front());
+  Cores::Id core = Cores::kEmpty;
+  while (!queue_.empty() && origin_of(queue_.front()) == origin) {
+    core = cores_.united(core, core_of(queue_.front()));
+    std::ranges::pop_heap(queue_);
+    queue_.pop_back();
+  }
+  return entry(core, origin);
+}
+
+/// A rule that ends wakes only what waits at its origin, whose own origins are earlier. So taking
+/// the latest first comes to each origin once.
+Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
+  if (const Cores::Id begun = cores_.shift(predicted(frame), symbols); begun != Cores::kEmpty)
+    queue_.push_back(entry(begun, as_origin(frame)));
+  queue_shifted(frame, symbols);
+  found_.clear();
+  chain_.clear();
+  while (!queue_.empty()) {
+    const Entry latest = take_latest();
+    const Id origin = origin_of(latest);
+    const Cores::Id core = cores_.complete(core_of(latest), predicted(origin));
+    if (const Cores::Id open = cores_.open(core); open != Cores::kEmpty) {
+      found_.push_back(entry(open, origin));
+    } else if (queue_.empty()) {
+      if (const std::optional<Id> end = chain_ends_.find(core, origin)) {
+        std::ranges::copy(entries(*end), std::back_inserter(found_));
+        break;
+      }
+      chain_.emplace_back(entry(core, origin), found_.size());
+    }
+    if (const SymbolSets::Id rules = cores_.completed(core); rules != SymbolSets::kEmpty)
+      queue_shifted(origin, rules);
+  }
+  for (const auto& [link, before] : chain_)
+    chain_ends_.set(core_of(link), origin_of(link), intern(std::span(found_).subspan(before)));
+  return intern(found_);
+}
+
+Frames::Id Frames::united(Id a, Id b) {
+  if (a == b || a == kDead || b == kDead) return std::max(a, b);
+  return unions_.get(a, b, [&] {
+    for (const Id frame : {a, b}) std::ranges::copy(entries(frame), std::back_inserter(queue_));
+    std::ranges::make_heap(queue_);
+    for (found_.clear(); !queue_.empty();) found_.push_back(take_latest());
+    return intern(found_);
+  });
+}
+
+Cores::Id Frames::predicted(Id frame) {
+  Cores::Id& known = facts_[frame].predicted;
+  if (known != kUnknown) return known;
+  known = Cores::kEmpty;
+  for (const Entry each : entries(frame))
+    known = cores_.united(known, cores_.predicted(core_of(each)));
+  return known;
+}
+
+Frames::Id Frames::as_origin(Id frame) {
+  if (facts_[frame].as_origin != kUnknown) return facts_[frame].as_origin;
+  found_.clear();
+  for (const Entry each : entries(frame)) {
+    if (const Cores::Id calls = cores_.calls(core_of(each)); calls != Cores::kEmpty)
+      found_.push_back(entry(calls, origin_of(each)));
+  }
+  const Id origin = intern(found_);
+  return facts_[frame].as_origin = origin;
+}
+
+SymbolSets::Id Frames::expected(Id frame) {
+  SymbolSets::Id& known = facts_[frame].expected;
+  if (known != kUnknown) return known;
+  known = cores_.expected(predicted(frame));
+  for (const Entry each : entries(frame))
+    known = symbol_sets_.united(known, cores_.expected(core_of(each)));
+  return known;
+}
+
+std::size_t Frames::memory_bytes() const {
+  return keys_.memory_bytes() + facts_.size() * sizeof(Facts) + shifts_.memory_bytes() +
+         unions_.memory_bytes() + chain_ends_.memory_bytes();
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,83 @@
+// Earley's parser, over terminals, with its sets interned.
+//
+// A frame is an Earley set: some cores, each with the origin at which its rules began. An origin is
+// not a place in the text but what was waiting there, which is again a frame. So in `[[1, 2], [3]]`
+// the frames after `1`, `2` and `3` have one id, and so have their masks. Going back to an earlier
+// frame, or forking, is copying a number.
+//
+// Any grammar works. Left recursion is inside Cores::complete(). Right recursion makes a chain of
+// origins, whose end is remembered, as in Leo's method. Ambiguity makes more cores in a frame.
+//
+// Invariant: a frame's origins have lower ids than it has, and every frame but kDead can be
+// completed.
+//
+// A known move is one lookup. A new one takes a few for each origin that it completes.
+#pragma once
+
+#include "fsm/parser/cores.h"
+
+namespace maskwright::fsm {
+
+class Frames {
+ public:
+  using Id = std::uint32_t;
+  /// It waits for nothing. It is the origin of the root.
+  static constexpr Id kDead = 0;
+
+  /// A core, with its origin in the high half.
+  using Entry = std::uint64_t;
+  static Id origin_of(Entry entry) { return static_cast<Id>(entry >> 32U); }
+  static Cores::Id core_of(Entry entry) { return static_cast<Cores::Id>(entry); }
+
+  /// Both must outlive this.
+  Frames(Cores& cores, SymbolSets& symbol_sets);
+
+  Id start() { return intern(std::array{entry(cores_.root(), kDead)}); }
+  /// The frame after any of the terminals or holes.
+  Id shift(Id frame, SymbolSets::Id symbols) {
+    return shifts_.get(frame, symbols, [&] { return find_shift(frame, symbols); });
+  }
+  Id united(Id a, Id b);
+
+  /// Latest origin first. They last until a frame is added.
+  std::span<const Entry> entries(Id frame) const { return keys_[frame]; }
+  /// The starts of the rules that begin here. Their origin is as_origin(frame).
+  Cores::Id predicted(Id frame);
+  /// Less all that does not wait for a rule.
+  Id as_origin(Id frame);
+  /// The terminals and holes that can come next.
+  SymbolSets::Id expected(Id frame);
+
+  Id size() const { return keys_.size(); }
+  std::size_t memory_bytes() const;
+
+ private:
+  static constexpr std::uint32_t kUnknown = ~0U;
+
+  struct Facts {
+    Cores::Id predicted = kUnknown;
+    Id as_origin = kUnknown;
+    SymbolSets::Id expected = kUnknown;
+  };
+
+  static Entry entry(Cores::Id core, Id origin) { return Entry{origin} << 32U | core; }
+  Id intern(std::span<const Entry> entries);
+  Id find_shift(Id frame, SymbolSets::Id symbols);
+  void queue_shifted(Id frame, SymbolSets::Id symbols);
+  Entry take_latest();
+
+  Cores& cores_;
+  SymbolSets& symbol_sets_;
+  grammar::ListInterner<Entry> keys_;
+  std::vector<Facts> facts_;
+  grammar::PairMap shifts_;
+  grammar::PairMap unions_;
+  grammar::PairMap chain_ends_;  // From an entry that only ends rules, to all that comes of it.
+
+  // Scratch.
+  std::vector<Entry> queue_;  // A heap.
+  std::vector<Entry> found_;
+  std::vector<std::pair<Entry, std::size_t>> chain_;  // With how much was found before each.
+};
+
+}  // namespace maskwright::fsm

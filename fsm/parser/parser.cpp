@@ -1,0 +1,132 @@
+#include "fsm/parser/parser.h"
+
+#include <algorithm>
+
+#include "fsm/text/recipe.h"
+
+namespace maskwright::fsm {
+
+Parser::Parser(const grammar::Cfg& cfg, const TextTables& text)
+    : trie_(text.tokens().trie), tables_(cfg), masks_(tables_, places_, text) {}
+
+Place Parser::step(Place place, std::string_view& text) {
+  const std::scoped_lock lock(mutex_);
+  while (!text.empty()) {
+    place = places_.step(place, text.front());
+    text.remove_prefix(1);
+    if (place.is_dead() || place.has_exits) break;
+  }
+  return place;
+}
+
+Place Parser::pass(Place place, std::uint32_t hole, const ByteSet& first_bytes) {
+  const std::scoped_lock lock(mutex_);
+  return places_.pass(place, tables_.cfg.holes[hole], first_bytes);
+}
+
+bool Parser::can_end(Place place) {
+  const std::scoped_lock lock(mutex_);
+  bool can = false;
+  places_.for_each_reading(place, [&](const Places::Reading& reading) {
+    can = can || (reading.is_boundary() &&
+                  tables_.expects(reading.frame, tables_.cfg.holes[grammar::Cfg::kExit]));
+  });
+  return can;
+}
+
+ByteSet Parser::bytes(Place place) {
+  const std::scoped_lock lock(mutex_);
+  return places_.bytes(place);
+}
+
+Parser::Expected Parser::expected(Place place) {
+  const std::scoped_lock lock(mutex_);
+  if (places_.reader(place).pending() > 0) return {.other_bytes = places_.bytes(place)};
+  Expected found;
+  places_.for_each_state(place, [&](Lexer::State state, Frames::Id /*frame*/) {
+    tables_.lexer.for_each_range(
+        state, {0, grammar::kLastCodePoint}, [&](PositionId leaf, grammar::CharRange chars) {
+          const grammar::Position& at = tables_.positions[leaf];
+          const grammar::Expr& node = tables_.cfg.exprs[at.expr];
+          if (node.kind == grammar::Expr::Kind::kLiteral) {
+            std::string& rest = found.literals.emplace_back();
+            for (const char32_t c : tables_.cfg.exprs.text_of(node).subspan(at.progress))
+              grammar::spell(c, grammar::Spelling::kBare, rest);
+            return;
+          }
+          for (char32_t c = chars.first; c <= chars.last && c < 0x80; ++c)
+            found.other_bytes.insert(static_cast<std::uint8_t>(c));
+          found.other_bytes |= ByteSet({}, chars.last >= 0x80);
+        });
+  });
+  return found;
+}
+
+void Parser::use_costs(const ExpressionCosts& costs) {
+  const std::scoped_lock lock(mutex_);
+  if (!costs_) costs_.emplace(tables_, places_, costs);
+}
+
+Cost Parser::cost(Place place) {
+  const std::scoped_lock lock(mutex_);
+  return costs_.value().of(place);
+}
+
+bool Parser::is_within(Place place, const PlaceMask& mask, Cost limit) {
+  const auto fits = [&](Frames::Id frame) { return costs_.value().most_within(frame) <= limit; };
+  return costs_.value().of(place) <= limit && mask.stepped.is_empty() &&
+         std::ranges::all_of(mask.frames, fits);
+}
+
+Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes,
+                                   Recipe& recipe) {
+  const std::scoped_lock lock(mutex_);
+  const std::size_t work_before = masks_.work();
+  const PlaceMask* mask = &masks_.of(place);
+  Outcome outcome{.is_limited = limit && !is_within(place, *mask, *limit)};
+  if (outcome.is_limited) {
+    const auto limited = std::make_shared<PlaceMask>(masks_.within(place, costs_.value(), *limit));
+    mask = limited.get();
+    recipe.keep_alive(limited);
+  }
+  recipe.keep_alive(shared_from_this());
+  recipe.begin_term();
+  for (const TokenSet* set : mask->sets) recipe.add({set});
+  for (const std::span<const TokenId> list : mask->lists) recipe.allow(list);
+
+  if (!mask->exits.empty() && exit_bytes.size() > 0) {
+    for (const auto [after, frontier] : mask->exits) {
+      for (const std::uint32_t node : masks_.nodes(frontier)) {
+        if (exit_bytes.contains(trie_.byte_into(node))) outcome.exits.push_back({after, node});
+      }
+    }
+  }
+  outcome.work = masks_.work() - work_before;
+  return outcome;
+}
+
+std::size_t Parser::memory_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return sizeof(*this) + tables_.memory_bytes() + places_.memory_bytes() + masks_.memory_bytes() +
+         (costs_ ? costs_->memory_bytes() : 0);
+}
+
+std::shared_ptr<Parser> SharedParser::current() const {
+  const std::scoped_lock lock(mutex_);
+  if (current_ == nullptr || current_->memory_bytes() > most_bytes_)
+    current_ = std::make_shared<Parser>(*cfg_, text_);
+  return current_;
+}
+
+const ExpressionCosts& SharedParser::costs(std::span<const Cost> holes) const {
+  const std::scoped_lock lock(mutex_);
+  return costs_ ? *costs_ : costs_.emplace(*cfg_, text_.tokens().trie, holes);
+}
+
+std::size_t SharedParser::memory_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return cfg_bytes_ + (costs_ ? costs_->memory_bytes() : 0) +
+         (current_ != nullptr ? current_->memory_bytes() : 0);
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,97 @@
+// A grammar's tables and caches, as the rules' machine uses them.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "fsm/machine.h"
+#include "fsm/parser/place_masks.h"
+
+namespace maskwright::fsm {
+
+/// Safe on any thread. It only grows, so its places stay valid for as long as it lives.
+class Parser : public std::enable_shared_from_this<Parser> {
+ public:
+  /// A token that may leave the grammar's text: from `place`, by the byte into a node of the trie.
+  struct Exit {
+    Place place;
+    std::uint32_t node;
+  };
+  /// What may come next, for a message.
+  struct Expected {
+    std::vector<std::string> literals;  ///< The rest of each.
+    ByteSet other_bytes;
+  };
+  struct Outcome {
+    bool is_limited = false;  ///< The limit may have left a token out.
+    std::size_t work = 0;
+    std::vector<Exit> exits;
+  };
+
+  /// Both must outlive this.
+  Parser(const grammar::Cfg& cfg, const TextTables& text);
+
+  Place start() const { return start_; }
+  /// Takes bytes off `text`, and stops at a place that has exits or is dead.
+  Place step(Place place, std::string_view& text);
+  /// The place after a hole, whose text starts with one of `first_bytes`. It may be dead.
+  Place pass(Place place, std::uint32_t hole, const ByteSet& first_bytes);
+  bool can_end(Place place);
+  /// At least the bytes that step() takes.
+  ByteSet bytes(Place place);
+  Expected expected(Place place);
+
+  /// It must come before any cost is asked for or limit is passed. They must outlive this.
+  void use_costs(const ExpressionCosts& costs);
+  Cost cost(Place place);
+
+  /// Adds the tokens that stay in the grammar's text. Of those that leave, it returns the ones that
+  /// do so by one of `exit_bytes`.
+  Outcome add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes, Recipe& recipe);
+
+  std::size_t memory_bytes() const;
+
+ private:
+  bool is_within(Place place, const PlaceMask& mask, Cost limit);
+
+  const TokenTrie& trie_;
+  mutable std::mutex mutex_;
+  ParseTables tables_;
+  Places places_{tables_};
+  PlaceMasks masks_;
+  std::optional<PlaceCosts> costs_;
+  Place start_ = places_.start();
+};
+
+/// A grammar bound to a vocabulary. Every automaton that holds the grammar can share it. Safe on
+/// any thread.
+class SharedParser {
+ public:
+  /// The tables must outlive this. A parser that has grown past `most_bytes` is not handed out
+  /// again.
+  SharedParser(std::shared_ptr<const grammar::Cfg> cfg, const TextTables& text,
+               std::size_t most_bytes)
+      : cfg_(std::move(cfg)), text_(text), most_bytes_(most_bytes) {}
+
+  const grammar::Cfg& cfg() const { return *cfg_; }
+  std::shared_ptr<Parser> current() const;
+  /// `holes` has the cost of each hole, and is the same in every call.
+  const ExpressionCosts& costs(std::span<const Cost> holes) const;
+
+  std::size_t memory_bytes() const;
+
+ private:
+  std::shared_ptr<const grammar::Cfg> cfg_;
+  const TextTables& text_;
+  std::size_t most_bytes_;
+  std::size_t cfg_bytes_ = cfg_->memory_bytes();
+
+  mutable std::mutex mutex_;
+  mutable std::optional<ExpressionCosts> costs_;
+  mutable std::shared_ptr<Parser> current_;
+};
+
+}  // namespace maskwright::fsm

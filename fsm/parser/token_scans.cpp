@@ -1,0 +1,113 @@
+#include "fsm/parser/token_scans.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace maskwright::fsm {
+
+using grammar::CharReader;
+
+FoundTokens TokenCollector::take(std::size_t mask_words) {
+  // A set is copied about this many times as fast, by the word, as a list is scattered by the
+  // token.
+  constexpr std::size_t kWordsPerToken = 8;
+  FoundTokens found;
+  if (count_ * kWordsPerToken > mask_words) {
+    TokenSet set(mask_words);
+    for (const std::span<const TokenId> list : lists_) {
+      for (const TokenId token : list) insert(set, token);
+    }
+    found.set = std::make_shared<const TokenSet>(std::move(set));
+  } else {
+    found.list.reserve(count_);
+    for (const std::span<const TokenId> list : lists_)
+      found.list.insert(found.list.end(), list.begin(), list.end());
+  }
+  lists_.clear();
+  count_ = 0;
+  return found;
+}
+
+TokenScans::TokenScans(Lexer& lexer, const TextTables& text)
+    : lexer_(lexer), tokens_(text.tokens()), spelled_(text.spelled(grammar::Spelling::kBare)) {
+  std::vector<std::uint32_t> children(tokens_.trie.root().children);
+  std::iota(children.begin(), children.end(), tokens_.trie.root().first_child);
+  frontiers_.intern(children);
+}
+
+std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
+  for (const std::uint32_t node : nodes(frontier)) enter(state, {}, node);
+  Scan scan{taken_.take(tokens_.mask_words()), take_crossings()};
+  if (scan.tokens.is_empty() && scan.crossings.empty()) return 0;
+  if (scan.tokens.set != nullptr) share(scan.tokens.set);
+  scan_bytes_ += sizeof(Scan) + scan.tokens.list.size() * sizeof(TokenId) +
+                 scan.crossings.size() * sizeof(Crossing);
+  scans_.push_back(std::move(scan));
+  return static_cast<std::uint32_t>(scans_.size() - 1);
+}
+
+bool TokenScans::lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie::Node& node) const {
+  if (run.symbols == 0) return false;
+  const SymbolSet first = byte < 0x80 ? symbols::of(byte) : symbols::kWide;
+  return ((first | spelled_.later_symbols(node)) & ~run.symbols) == 0 &&
+         (run.chars == grammar::kUnbounded || spelled_.longest(node) <= run.chars);
+}
+
+/// Reads the byte that leads to a node. Returns whether all the tokens at and beneath it are taken.
+bool TokenScans::enter(Lexer::State state, CharReader reader, std::uint32_t index) {
+  ++work_;
+  const TokenTrie& trie = tokens_.trie;
+  const std::uint8_t byte = trie.byte_into(index);
+  const TokenTrie::Node& node = trie.nodes()[index];
+  if (reader.pending() == 0 && lies_within(lexer_.run(state), byte, node)) {
+    taken_.add(trie.subtree_tokens(node));
+    return true;
+  }
+  if (byte >= 0x80 && !lexer_.reads_wide(state)) return false;
+  const CharReader::Result result = reader.feed(byte, grammar::Spelling::kBare);
+  std::span<const Lexer::Ending> endings;
+  if (result == CharReader::Result::kComplete) {
+    state = lexer_.next(state, reader.character());
+    if (state == Lexer::kDead) return false;
+    endings = lexer_.endings(state);
+  } else if (result == CharReader::Result::kRefused || !lexer_.can_finish(state, reader)) {
+    return false;
+  }
+  taken_.add(trie.own_tokens(node));
+  bool takes_all = true;
+  for (std::uint32_t child = node.first_child; child < node.first_child + node.children; ++child) {
+    if (enter(state, reader, child)) continue;
+    takes_all = false;
+    for (const Lexer::Ending ending : endings) edges_.push_back({ending, child});
+  }
+  return takes_all;
+}
+
+std::vector<TokenScans::Crossing> TokenScans::take_crossings() {
+  std::map<std::pair<SymbolSets::Id, Lexer::Bar>, std::vector<std::uint32_t>> by_ending;
+  for (const auto [ending, node] : edges_)
+    by_ending[{ending.terminals, ending.bar}].push_back(node);
+  edges_.clear();
+  std::vector<Crossing> crossings;
+  crossings.reserve(by_ending.size());
+  for (const auto& [ending, nodes] : by_ending)
+    crossings.push_back({{ending.first, ending.second}, frontiers_.intern(nodes)});
+  return crossings;
+}
+
+/// Many states take the same tokens, as those of a string do that is far from its longest.
+void TokenScans::share(std::shared_ptr<const TokenSet>& set) {
+  std::uint64_t hash = 0;
+  for (std::size_t i = 0; i < set->size(); ++i) hash += std::uint64_t{(*set)[i]} * (2 * i + 1);
+  const auto [first, end] = sets_.equal_range(hash);
+  const auto same =
+      std::find_if(first, end, [&](const auto& known) { return *known.second == *set; });
+  set = (same == end ? sets_.emplace(hash, set) : same)->second;
+}
+
+std::size_t TokenScans::memory_bytes() const {
+  return frontiers_.memory_bytes() + scan_ids_.memory_bytes() + scan_bytes_ +
+         sets_.size() * tokens_.mask_words() * sizeof(MaskWord);
+}
+
+}  // namespace maskwright::fsm

@@ -1,0 +1,110 @@
+// Runs the lexer over the vocabulary's trie, with no regard to the parser.
+//
+// A scan starts in a state of the lexer, at a frontier: some nodes of the trie, whose bytes are the
+// next to read. It finds the tokens that stay inside a terminal, and for those that do not, the new
+// frontier at which each terminal can end. With WS and the root's children, the tokens are ` ` and
+// `\n\n`, and the frontier has the `t` of ` the`. With NAME and that frontier, they are ` the` and
+// 40,000 more, and the frontier has the `(` of ` f(`.
+//
+// Neither depends on what surrounds the terminal, so both are found once and cached.
+//
+// Invariant: a frontier leaves out the nodes all of whose tokens the scan has taken. It is thus
+// small after the terminals that take most.
+//
+// A subtree that lies within a run of the state is taken whole, so a scan visits little more than
+// the paths to the tokens that leave the run.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "fsm/parser/lexer.h"
+#include "fsm/text/text_tables.h"
+
+namespace maskwright::fsm {
+
+/// Tokens as a set if they are many, and else as a list.
+struct FoundTokens {
+  std::shared_ptr<const TokenSet> set;
+  std::vector<TokenId> list;
+
+  bool is_empty() const { return set == nullptr && list.empty(); }
+};
+
+/// Gathers lists of tokens, which are mostly adjacent in the trie.
+class TokenCollector {
+ public:
+  void add(std::span<const TokenId> tokens) {
+    count_ += tokens.size();
+    if (!tokens.empty() && (lists_.empty() || !try_join(lists_.back(), tokens)))
+      lists_.push_back(tokens);
+  }
+  /// And starts again.
+  FoundTokens take(std::size_t mask_words);
+
+ private:
+  std::vector<std::span<const TokenId>> lists_;
+  std::size_t count_ = 0;
+};
+
+class TokenScans {
+ public:
+  using Frontier = std::uint32_t;
+  /// The children of the trie's root.
+  static constexpr Frontier kTokenStart = 0;
+
+  struct Crossing {
+    Lexer::Ending ending;
+    Frontier frontier;
+  };
+  struct Scan {
+    FoundTokens tokens;
+    std::vector<Crossing> crossings;
+  };
+
+  /// Both must outlive this.
+  TokenScans(Lexer& lexer, const TextTables& text);
+
+  /// It lasts as long as this does.
+  const Scan& scan(Lexer::State state, Frontier frontier) {
+    return scans_[scan_ids_.get(state, frontier, [&] { return add_scan(state, frontier); })];
+  }
+
+  /// Of indexes into the trie's nodes, which last until a frontier is added.
+  std::span<const std::uint32_t> nodes(Frontier frontier) const { return frontiers_[frontier]; }
+  Frontier frontier_of(std::span<const std::uint32_t> nodes) { return frontiers_.intern(nodes); }
+
+  /// The nodes visited so far.
+  std::size_t work() const { return work_; }
+  std::size_t memory_bytes() const;
+
+ private:
+  /// An ending, and a node that comes after it.
+  struct Edge {
+    Lexer::Ending ending;
+    std::uint32_t node;
+  };
+
+  std::uint32_t add_scan(Lexer::State state, Frontier frontier);
+  bool enter(Lexer::State state, grammar::CharReader reader, std::uint32_t index);
+  bool lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie::Node& node) const;
+  std::vector<Crossing> take_crossings();
+  void share(std::shared_ptr<const TokenSet>& set);
+
+  Lexer& lexer_;
+  const TokenTexts& tokens_;
+  const TextTokens& spelled_;
+  grammar::ListInterner<std::uint32_t> frontiers_;
+  grammar::PairMap scan_ids_;
+  std::deque<Scan> scans_{1};  // The first is for all that find nothing.
+  std::multimap<std::uint64_t, std::shared_ptr<const TokenSet>> sets_;  // By their hashes.
+  std::size_t scan_bytes_ = 0;
+  std::size_t work_ = 0;
+
+  // Of the scan under way.
+  TokenCollector taken_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace maskwright::fsm
