@@ -5,8 +5,8 @@
 namespace maskwright::fsm {
 namespace {
 
-/// With more scans than this for one mask, stepping the whole trie is about as quick.
-constexpr std::size_t kMostScans = 20'000;
+/// With more boundaries than this for one mask, stepping the whole trie is about as quick.
+constexpr std::size_t kMostBoundaries = 10'000;
 
 void refer_to(const FoundTokens& tokens, PlaceMask& mask) {
   if (tokens.set != nullptr) mask.sets.push_back(tokens.set.get());
@@ -37,32 +37,47 @@ PlaceMask PlaceMasks::within(Place place, PlaceCosts& costs, Cost limit) {
   return by_steps(place, [&](Place after) { return costs.of(after) <= limit; });
 }
 
+/// With `%ignore " "+`, a row of spaces could be cut again and again, to no further end.
+bool PlaceMasks::is_covered(const Boundary& boundary) {
+  for (std::uint32_t i = boundary.cause; i != kNoCause; i = boundaries_[i].cause) {
+    const Boundary& earlier = boundaries_[i];
+    if (earlier.frame == boundary.frame && earlier.bar == boundary.bar &&
+        scans_.includes(earlier.frontier, boundary.frontier))
+      return true;
+  }
+  return false;
+}
+
+void PlaceMasks::scan(Lexer::State state, Frames::Id frame, TokenScans::Frontier frontier,
+                      std::uint32_t cause) {
+  const TokenScans::Scan& scan = scans_.scan(state, frontier);
+  work_ += 8 * (1 + scan.crossings.size());
+  if (!scan.tokens.is_empty()) {
+    found_.push_back(&scan.tokens);
+    frames_.push_back(frame);
+  }
+  for (const auto [ending, further] : scan.crossings) {
+    const Boundary next{tables_.frames.shift(frame, ending.terminals), ending.bar, further, cause};
+    if (!is_covered(next)) boundaries_.push_back(next);
+  }
+}
+
 std::optional<PlaceMask> PlaceMasks::by_scans(Place place) {
   PlaceMask mask;
-  tasks_.clear();
+  boundaries_.clear();
   found_.clear();
   frames_.clear();
   places_.for_each_state(place, [&](Lexer::State state, Frames::Id frame) {
-    tasks_.push_back({state, frame, TokenScans::kTokenStart});
+    scan(state, frame, TokenScans::kTokenStart, kNoCause);
   });
-  for (std::size_t done = 0; done < tasks_.size(); ++done) {
-    if (tasks_.size() > kMostScans) return std::nullopt;
-    const Task task = tasks_[done];
-    const TokenScans::Scan& scan = scans_.scan(task.state, task.frontier);
-    if (!scan.tokens.is_empty()) {
-      found_.push_back(&scan.tokens);
-      frames_.push_back(task.frame);
-    }
-    for (const auto [ending, frontier] : scan.crossings) {
-      const Frames::Id frame = tables_.frames.shift(task.frame, ending.terminals);
-      for (const Lexer::State state :
-           tables_.lexer.starts(tables_.frames.expected(frame), ending.bar))
-        tasks_.push_back({state, frame, frontier});
-      if (tables_.expects_holes(frame))
-        mask.exits.push_back({places_.boundary(frame, ending.bar), frontier});
-    }
+  for (std::uint32_t i = 0; i < boundaries_.size(); ++i) {
+    if (boundaries_.size() > kMostBoundaries) return std::nullopt;
+    const auto [frame, bar, frontier, cause] = boundaries_[i];
+    for (const Lexer::State state : tables_.lexer.starts(tables_.frames.expected(frame), bar))
+      scan(state, frame, frontier, i);
+    if (tables_.expects_holes(frame))
+      mask.exits.push_back({places_.boundary(frame, bar), frontier});
   }
-  work_ += 8 * tasks_.size();
   grammar::sort_unique(found_);
   grammar::sort_unique(frames_);
   mask.frames = frames_;

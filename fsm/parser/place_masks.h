@@ -49,14 +49,20 @@ class PlaceMasks {
   std::size_t memory_bytes() const;
 
  private:
-  /// A scan that is yet to be made.
-  struct Task {
-    Lexer::State state;
+  static constexpr std::uint32_t kNoCause = ~0U;
+
+  /// Some tokens are between terminals at a frontier.
+  struct Boundary {
     Frames::Id frame;
+    Lexer::Bar bar;
     TokenScans::Frontier frontier;
+    std::uint32_t cause;  ///< The boundary before it.
   };
 
   std::optional<PlaceMask> by_scans(Place place);
+  void scan(Lexer::State state, Frames::Id frame, TokenScans::Frontier frontier,
+            std::uint32_t cause);
+  bool is_covered(const Boundary& boundary);
   template <class Admits>
   PlaceMask by_steps(Place place, Admits admits);
 
@@ -69,7 +75,7 @@ class PlaceMasks {
   std::size_t work_ = 0;
 
   // Scratch.
-  std::vector<Task> tasks_;
+  std::vector<Boundary> boundaries_;
   std::vector<const FoundTokens*> found_;
   std::vector<Frames::Id> frames_;
 };

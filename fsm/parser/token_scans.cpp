@@ -37,6 +37,7 @@ TokenScans::TokenScans(Lexer& lexer, const TextTables& text)
 
 std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
   for (const std::uint32_t node : nodes(frontier)) enter(state, {}, node);
+  tall_nodes_.reset();
   Scan scan{taken_.take(tokens_.mask_words()), take_crossings()};
   if (scan.tokens.is_empty() && scan.crossings.empty()) return 0;
   if (scan.tokens.set != nullptr) share(scan.tokens.set);
@@ -65,15 +66,25 @@ bool TokenScans::enter(Lexer::State state, CharReader reader, std::uint32_t inde
   }
   if (byte >= 0x80 && !lexer_.reads_wide(state)) return false;
   const CharReader::Result result = reader.feed(byte, grammar::Spelling::kBare);
-  std::span<const Lexer::Ending> endings;
-  if (result == CharReader::Result::kComplete) {
-    state = lexer_.next(state, reader.character());
-    if (state == Lexer::kDead) return false;
-    endings = lexer_.endings(state);
-  } else if (result == CharReader::Result::kRefused || !lexer_.can_finish(state, reader)) {
-    return false;
-  }
-  taken_.add(trie.own_tokens(node));
+  if (result == CharReader::Result::kRefused) return false;
+  if (result == CharReader::Result::kPartial)
+    return lexer_.can_finish(state, reader) && take_beneath(state, reader, node);
+  state = lexer_.next(state, reader.character());
+  if (state == Lexer::kDead) return false;
+
+  // A frontier may have a node at each depth of a long token, such as a row of spaces.
+  constexpr std::uint16_t kTall = 16;
+  if (node.height < kTall) return take_beneath(state, reader, node);
+  if (!tall_nodes_) tall_nodes_.emplace();
+  return tall_nodes_->get(state, index,
+                          [&] { return take_beneath(state, reader, node) ? 1U : 0U; }) != 0;
+}
+
+bool TokenScans::take_beneath(Lexer::State state, const CharReader& reader,
+                              const TokenTrie::Node& node) {
+  const std::span endings =
+      reader.pending() == 0 ? lexer_.endings(state) : std::span<const Lexer::Ending>();
+  taken_.add(tokens_.trie.own_tokens(node));
   bool takes_all = true;
   for (std::uint32_t child = node.first_child; child < node.first_child + node.children; ++child) {
     if (enter(state, reader, child)) continue;
@@ -90,9 +101,15 @@ std::vector<TokenScans::Crossing> TokenScans::take_crossings() {
   edges_.clear();
   std::vector<Crossing> crossings;
   crossings.reserve(by_ending.size());
-  for (const auto& [ending, nodes] : by_ending)
-    crossings.push_back({{ending.first, ending.second}, frontiers_.intern(nodes)});
+  for (auto& [ending, nodes] : by_ending)
+    crossings.push_back({{ending.first, ending.second}, frontier_of(std::move(nodes))});
   return crossings;
+}
+
+bool TokenScans::includes(Frontier larger, Frontier smaller) {
+  return inclusions_.get(larger, smaller, [&] {
+    return std::ranges::includes(nodes(larger), nodes(smaller)) ? 1U : 0U;
+  }) != 0;
 }
 
 /// Many states take the same tokens, as those of a string do that is far from its longest.
@@ -106,8 +123,8 @@ void TokenScans::share(std::shared_ptr<const TokenSet>& set) {
 }
 
 std::size_t TokenScans::memory_bytes() const {
-  return frontiers_.memory_bytes() + scan_ids_.memory_bytes() + scan_bytes_ +
-         sets_.size() * tokens_.mask_words() * sizeof(MaskWord);
+  return frontiers_.memory_bytes() + inclusions_.memory_bytes() + scan_ids_.memory_bytes() +
+         scan_bytes_ + sets_.size() * tokens_.mask_words() * sizeof(MaskWord);
 }
 
 }  // namespace maskwright::fsm

@@ -71,9 +71,14 @@ class TokenScans {
     return scans_[scan_ids_.get(state, frontier, [&] { return add_scan(state, frontier); })];
   }
 
-  /// Of indexes into the trie's nodes, which last until a frontier is added.
+  /// Sorted indexes into the trie's nodes, which last until a frontier is added.
   std::span<const std::uint32_t> nodes(Frontier frontier) const { return frontiers_[frontier]; }
-  Frontier frontier_of(std::span<const std::uint32_t> nodes) { return frontiers_.intern(nodes); }
+  Frontier frontier_of(std::vector<std::uint32_t> nodes) {
+    grammar::sort_unique(nodes);
+    return frontiers_.intern(nodes);
+  }
+
+  bool includes(Frontier larger, Frontier smaller);
 
   /// The nodes visited so far.
   std::size_t work() const { return work_; }
@@ -88,6 +93,8 @@ class TokenScans {
 
   std::uint32_t add_scan(Lexer::State state, Frontier frontier);
   bool enter(Lexer::State state, grammar::CharReader reader, std::uint32_t index);
+  bool take_beneath(Lexer::State state, const grammar::CharReader& reader,
+                    const TokenTrie::Node& node);
   bool lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie::Node& node) const;
   std::vector<Crossing> take_crossings();
   void share(std::shared_ptr<const TokenSet>& set);
@@ -96,6 +103,7 @@ class TokenScans {
   const TokenTexts& tokens_;
   const TextTokens& spelled_;
   grammar::ListInterner<std::uint32_t> frontiers_;
+  grammar::PairMap inclusions_;
   grammar::PairMap scan_ids_;
   std::deque<Scan> scans_{1};  // The first is for all that find nothing.
   std::multimap<std::uint64_t, std::shared_ptr<const TokenSet>> sets_;  // By their hashes.
@@ -105,6 +113,7 @@ class TokenScans {
   // Of the scan under way.
   TokenCollector taken_;
   std::vector<Edge> edges_;
+  std::optional<grammar::PairMap> tall_nodes_;  // What take_beneath() gave, by state and node.
 };
 
 }  // namespace maskwright::fsm
