@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace maskwright::grammar {
@@ -20,10 +21,12 @@ class ListInterner {
  public:
   /// `list` must not be a view of this interner, whose storage may move.
   std::uint32_t intern(std::span<const T> list) {
-    std::uint32_t& slot = slot_for(list);
-    if (slot != kFree) return slot;
+    const std::uint32_t hash = hash_of(list);
+    Slot& slot =
+        find_slot(hash, [&](std::uint32_t id) { return std::ranges::equal((*this)[id], list); });
+    if (slot.id != kFree) return slot.id;
     const std::uint32_t id = size();
-    slot = id;
+    slot = {id, hash};
     items_.insert(items_.end(), list.begin(), list.end());
     ends_.push_back(items_.size());
     if (2 * ends_.size() > slots_.size()) grow();
@@ -47,23 +50,35 @@ class ListInterner {
  private:
   static constexpr std::uint32_t kFree = ~0U;
 
-  std::uint32_t& slot_for(std::span<const T> list) {
+  struct Slot {
+    std::uint32_t id = kFree;
+    std::uint32_t hash = 0;
+  };
+
+  static std::uint32_t hash_of(std::span<const T> list) {
     std::uint64_t hash = list.size();
     for (const T item : list) hash = mix_hash(hash, item);
-    for (;; ++hash) {
-      std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
-      if (slot == kFree || std::ranges::equal((*this)[slot], list)) return slot;
+    return static_cast<std::uint32_t>(mix_hash(hash, 0));
+  }
+
+  /// The slot whose id matches, or else a free one.
+  template <class Matches>
+  Slot& find_slot(std::uint32_t hash, Matches matches) {
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (slot.id == kFree || (slot.hash == hash && matches(slot.id))) return slot;
     }
   }
 
   void grow() {
-    slots_.assign(4 * slots_.size(), kFree);
-    for (std::uint32_t id = 0; id < size(); ++id) slot_for((*this)[id]) = id;
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.id != kFree) find_slot(slot.hash, [](std::uint32_t) { return false; }) = slot;
+    }
   }
 
   std::vector<T> items_;
   std::vector<std::size_t> ends_{0};
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(64, kFree);
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
 };
 
 template <class T>
