@@ -8,7 +8,7 @@ maskwright_library(fsm
     json/unique_search.cpp json/value_exits.cpp
     parser/captures.cpp parser/cores.cpp parser/expression_costs.cpp parser/frames.cpp
     parser/lexer.cpp parser/parser.cpp parser/place_costs.cpp parser/place_masks.cpp
-    parser/places.cpp parser/token_scans.cpp
+    parser/places.cpp parser/surface_masks.cpp parser/token_scans.cpp
     rules/automaton.cpp rules/diagnosis.cpp rules/first_bytes.cpp rules/item_costs.cpp
     rules/recogniser.cpp rules/rule_costs.cpp rules/rules_machine.cpp rules/rules_masker.cpp
     rules/spans.cpp rules/trail.cpp

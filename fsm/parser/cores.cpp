@@ -12,28 +12,32 @@ Cores::Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets&
       symbol_sets_(symbol_sets),
       firsts_(cfg.rules.size(), kUnknown),
       seen_in_(cfg.rules.size()) {
-  intern({});
+  intern_made();
 }
 
 bool Cores::is_rule(ExprId symbol) const {
   return symbol != kEnd && cfg_.exprs[symbol].kind == grammar::Expr::Kind::kRule;
 }
 
-Cores::Id Cores::intern(const std::vector<Leaf>& sorted) {
-  const Id core = keys_.intern(sorted);
+Cores::Id Cores::intern_made() {
+  const Id core = keys_.intern(made_);
   facts_.resize(keys_.size());
   return core;
 }
 
-Cores::Id Cores::closed(std::vector<PositionId> positions) {
+Cores::Id Cores::closed(std::vector<PositionId>& positions) {
   if (positions.empty()) return kEmpty;
   positions_.close(positions);
-  std::vector<Leaf> sorted;
-  sorted.reserve(positions.size());
+  made_.clear();
   for (const PositionId id : positions)
-    sorted.push_back(Leaf{positions_[id].is_end() ? kEnd : positions_[id].expr} << 32U | id);
-  std::ranges::sort(sorted);
-  return intern(sorted);
+    made_.push_back(Leaf{positions_[id].is_end() ? kEnd : positions_[id].expr} << 32U | id);
+  std::ranges::sort(made_);
+  return intern_made();
+}
+
+Cores::Id Cores::start(ExprId rule) {
+  moved_.assign(1, positions_.start(cfg_.rules[cfg_.exprs[rule].id].body, rule));
+  return closed(moved_);
 }
 
 std::span<const Cores::Leaf> Cores::waiting_for(Id core, ExprId symbol) const {
@@ -42,56 +46,61 @@ std::span<const Cores::Leaf> Cores::waiting_for(Id core, ExprId symbol) const {
 
 // Moves.
 
-Cores::Id Cores::root() {
-  return closed({positions_.start(cfg_.rules[grammar::Cfg::kRoot].body, cfg_.root)});
-}
-
 Cores::Id Cores::first(ExprId rule) {
   const std::uint32_t id = cfg_.exprs[rule].id;
-  if (firsts_[id] == kUnknown)
-    firsts_[id] = open(closed({positions_.start(cfg_.rules[id].body, rule)}));
+  if (firsts_[id] == kUnknown) firsts_[id] = open(start(rule));
   return firsts_[id];
 }
 
+/// Many cores have the same leaves that wait for the symbols, so the move is cached for those too.
 Cores::Id Cores::shift(Id core, SymbolSets::Id symbols) {
   if (core == kEmpty) return kEmpty;
   return shifts_.get(core, symbols, [&] {
-    std::vector<PositionId> after;
+    moved_.clear();
     for (const ExprId symbol : symbol_sets_[symbols]) {
       for (const Leaf leaf : waiting_for(core, symbol))
-        after.push_back(positions_[position_of(leaf)].next);
+        moved_.push_back(positions_[position_of(leaf)].next);
     }
-    return closed(std::move(after));
+    grammar::sort_unique(moved_);
+    const std::uint32_t kernel = kernels_.intern(moved_);
+    if (kernel == closures_.size()) closures_.push_back(closed(moved_));
+    return closures_[kernel];
   });
 }
 
 Cores::Id Cores::complete(Id core, Id predicted) {
   if (predicted == kEmpty || completed(core) == SymbolSets::kEmpty) return core;
-  return completions_.get(core, predicted, [&] {
+  return united(core, woken(completed(core), predicted));
+}
+
+/// The ends of rules move some of `predicted`, which may end more rules.
+Cores::Id Cores::woken(SymbolSets::Id rules, Id predicted) {
+  return wakings_.get(rules, predicted, [&] {
     std::vector<PositionId> all;
-    for (const Leaf leaf : leaves(core)) all.push_back(position_of(leaf));
-    ++round_;
-    std::vector<PositionId> after;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const grammar::Position at = positions_[all[i]];
-      if (!at.is_end() || std::exchange(seen_in_[cfg_.exprs[at.owner].id], round_) == round_)
-        continue;
-      after.clear();
-      for (const Leaf leaf : waiting_for(predicted, at.owner))
-        after.push_back(positions_[position_of(leaf)].next);
-      positions_.close(after);
-      all.insert(all.end(), after.begin(), after.end());
+    std::vector<ExprId> ended(symbol_sets_[rules].begin(), symbol_sets_[rules].end());
+    for (++round_; !ended.empty();) {
+      const ExprId rule = ended.back();
+      ended.pop_back();
+      if (std::exchange(seen_in_[cfg_.exprs[rule].id], round_) == round_) continue;
+      moved_.clear();
+      for (const Leaf leaf : waiting_for(predicted, rule))
+        moved_.push_back(positions_[position_of(leaf)].next);
+      positions_.close(moved_);
+      for (const PositionId id : moved_) {
+        all.push_back(id);
+        if (positions_[id].is_end()) ended.push_back(positions_[id].owner);
+      }
     }
-    return closed(std::move(all));
+    return closed(all);
   });
 }
 
 Cores::Id Cores::united(Id a, Id b) {
   if (a == b || a == kEmpty || b == kEmpty) return std::max(a, b);
-  return unions_.get(a, b, [&] {
-    std::vector<Leaf> both;
-    std::ranges::set_union(leaves(a), leaves(b), std::back_inserter(both));
-    return intern(both);
+  return unions_.get(std::min(a, b), std::max(a, b), [&] {
+    made_.clear();
+    std::ranges::set_union(leaves(a), leaves(b), std::back_inserter(made_));
+    return intern_made();
   });
 }
 
@@ -106,9 +115,9 @@ std::uint32_t Cores::fact(Id core, std::uint32_t Facts::* field, Find find) {
 
 template <class Keeps>
 Cores::Id Cores::filtered(Id core, Keeps keeps) {
-  std::vector<Leaf> kept;
-  std::ranges::copy_if(leaves(core), std::back_inserter(kept), keeps, symbol_of);
-  return kept.size() == leaves(core).size() ? core : intern(kept);
+  made_.clear();
+  std::ranges::copy_if(leaves(core), std::back_inserter(made_), keeps, symbol_of);
+  return made_.size() == leaves(core).size() ? core : intern_made();
 }
 
 Cores::Id Cores::open(Id core) {
@@ -119,6 +128,32 @@ Cores::Id Cores::open(Id core) {
 Cores::Id Cores::calls(Id core) {
   return fact(core, &Facts::calls,
               [&] { return filtered(core, [&](ExprId symbol) { return is_rule(symbol); }); });
+}
+
+Cores::Id Cores::calls(Id core, SymbolSets::Id rules) {
+  if (calls(core) == kEmpty) return kEmpty;
+  return calls_.get(calls(core), rules, [&] {
+    return filtered(calls(core), [&](ExprId rule) {
+      return std::ranges::binary_search(symbol_sets_[rules], rule);
+    });
+  });
+}
+
+SymbolSets::Id Cores::enclosing_rules(Id core, Id predicted) {
+  return enclosures_.get(core, predicted, [&] {
+    std::vector<ExprId> rules;
+    ++round_;
+    const auto add_owners = [&](std::span<const Leaf> some) {
+      for (const Leaf leaf : some) {
+        const ExprId rule = positions_[position_of(leaf)].owner;
+        if (std::exchange(seen_in_[cfg_.exprs[rule].id], round_) != round_) rules.push_back(rule);
+      }
+    };
+    add_owners(leaves(core));
+    for (std::size_t done = 0; done < rules.size();)
+      add_owners(waiting_for(predicted, rules[done++]));
+    return symbol_sets_.of(std::move(rules));
+  });
 }
 
 SymbolSets::Id Cores::completed(Id core) {
@@ -163,12 +198,15 @@ Cores::Id Cores::predict(SymbolSets::Id rules) {
     }
   }
   std::ranges::sort(all);
-  return intern(all);
+  made_ = std::move(all);
+  return intern_made();
 }
 
 std::size_t Cores::memory_bytes() const {
   return keys_.memory_bytes() + facts_.size() * sizeof(Facts) + shifts_.memory_bytes() +
-         completions_.memory_bytes() + unions_.memory_bytes() + predictions_.memory_bytes();
+         kernels_.memory_bytes() + closures_.size() * sizeof(Id) + wakings_.memory_bytes() +
+         unions_.memory_bytes() + predictions_.memory_bytes() + calls_.memory_bytes() +
+         enclosures_.memory_bytes();
 }
 
 }  // namespace maskwright::fsm

@@ -33,7 +33,7 @@ class Cores {
   /// All must outlive this.
   Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets& symbol_sets);
 
-  Id root();
+  Id root() { return start(cfg_.root); }
   /// The start of a rule's body, less its end.
   Id first(ExprId rule);
 
@@ -49,6 +49,9 @@ class Cores {
   SymbolSets::Id completed(Id core);
   /// Only the leaves that wait for rules.
   Id calls(Id core);
+  Id calls(Id core, SymbolSets::Id rules);
+  /// The rules that its leaves are in, and those of `predicted` that can begin with them.
+  SymbolSets::Id enclosing_rules(Id core, Id predicted);
   /// The starts of the rules that it waits for, and of those that they wait for.
   Id predicted(Id core);
   /// The terminals and holes that it waits for.
@@ -79,9 +82,11 @@ class Cores {
   template <class Keeps>
   Id filtered(Id core, Keeps keeps);
   bool is_rule(ExprId symbol) const;
-  Id intern(const std::vector<Leaf>& sorted);
+  Id intern_made();
   /// Of the leaves that the positions reach.
-  Id closed(std::vector<grammar::PositionId> positions);
+  Id closed(std::vector<grammar::PositionId>& positions);
+  Id start(ExprId rule);
+  Id woken(SymbolSets::Id rules, Id predicted);
   Id predict(SymbolSets::Id rules);
 
   const grammar::Cfg& cfg_;
@@ -91,10 +96,17 @@ class Cores {
   std::vector<Facts> facts_;
   std::vector<Id> firsts_;  // By rule.
   grammar::PairMap shifts_;
-  grammar::PairMap completions_;
+  grammar::ListInterner<grammar::PositionId> kernels_;  // What a shift gives, before it is closed.
+  std::vector<Id> closures_;                            // By kernel.
+  grammar::PairMap wakings_;
   grammar::PairMap unions_;
   grammar::PairMap predictions_;
+  grammar::PairMap calls_;
+  grammar::PairMap enclosures_;
 
+  // Scratch.
+  std::vector<Leaf> made_;  // Sorted.
+  std::vector<grammar::PositionId> moved_;
   std::vector<std::uint64_t> seen_in_;  // By rule, the last search that came to it.
   std::uint64_t round_ = 0;
 };

@@ -14,33 +14,34 @@ Frames::Id Frames::intern(std::span<const Entry> entries) {
   return frame;
 }
 
-void Frames::queue_shifted(Id frame, SymbolSets::Id symbols) {
-  for (const Entry each : entries(frame)) {
-    const Cores::Id core = cores_.shift(core_of(each), symbols);
-    if (core == Cores::kEmpty) continue;
-    queue_.push_back(entry(core, origin_of(each)));
+void Frames::enqueue(Cores::Id core, Id origin) {
+  if (core == Cores::kEmpty) return;
+  Cores::Id& queued = facts_[origin].queued;
+  if (queued == Cores::kEmpty) {
+    queue_.push_back(origin);
     std::ranges::push_heap(queue_);
   }
+  queued = cores_.united(queued, core);
 }
 
-/// All the queue's cores with the latest origin, as one.
+void Frames::enqueue_shifted(Id frame, SymbolSets::Id symbols) {
+  for (const Entry each : entries(frame))
+    enqueue(cores_.shift(core_of(each), symbols), origin_of(each));
+}
+
 Frames::Entry Frames::take_latest() {
-  const Id origin = origin_of(queue_.front());
-  Cores::Id core = Cores::kEmpty;
-  while (!queue_.empty() && origin_of(queue_.front()) == origin) {
-    core = cores_.united(core, core_of(queue_.front()));
-    std::ranges::pop_heap(queue_);
-    queue_.pop_back();
-  }
-  return entry(core, origin);
+  const Id origin = queue_.front();
+  std::ranges::pop_heap(queue_);
+  queue_.pop_back();
+  return entry(std::exchange(facts_[origin].queued, Cores::kEmpty), origin);
 }
 
 /// A rule that ends wakes only what waits at its origin, whose own origins are earlier. So taking
 /// the latest first comes to each origin once.
 Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
   if (const Cores::Id begun = cores_.shift(predicted(frame), symbols); begun != Cores::kEmpty)
-    queue_.push_back(entry(begun, as_origin(frame)));
-  queue_shifted(frame, symbols);
+    enqueue(begun, as_origin(frame, begun));
+  enqueue_shifted(frame, symbols);
   found_.clear();
   chain_.clear();
   while (!queue_.empty()) {
@@ -56,8 +57,9 @@ Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
       }
       chain_.emplace_back(entry(core, origin), found_.size());
     }
-    if (const SymbolSets::Id rules = cores_.completed(core); rules != SymbolSets::kEmpty)
-      queue_shifted(origin, rules);
+    if (cores_.completed(core) == SymbolSets::kEmpty) continue;
+    if (origin == kDead) return kBelowSurface;  // The root itself never ends.
+    enqueue_shifted(origin, cores_.completed(core));
   }
   for (const auto& [link, before] : chain_)
     chain_ends_.set(core_of(link), origin_of(link), intern(std::span(found_).subspan(before)));
@@ -67,8 +69,9 @@ Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
 Frames::Id Frames::united(Id a, Id b) {
   if (a == b || a == kDead || b == kDead) return std::max(a, b);
   return unions_.get(a, b, [&] {
-    for (const Id frame : {a, b}) std::ranges::copy(entries(frame), std::back_inserter(queue_));
-    std::ranges::make_heap(queue_);
+    for (const Id frame : {a, b}) {
+      for (const Entry each : entries(frame)) enqueue(core_of(each), origin_of(each));
+    }
     for (found_.clear(); !queue_.empty();) found_.push_back(take_latest());
     return intern(found_);
   });
@@ -83,15 +86,22 @@ Cores::Id Frames::predicted(Id frame) {
   return known;
 }
 
-Frames::Id Frames::as_origin(Id frame) {
-  if (facts_[frame].as_origin != kUnknown) return facts_[frame].as_origin;
+Frames::Id Frames::as_origin(Id frame, Cores::Id begun) {
+  const SymbolSets::Id rules = cores_.enclosing_rules(begun, predicted(frame));
   found_.clear();
   for (const Entry each : entries(frame)) {
-    if (const Cores::Id calls = cores_.calls(core_of(each)); calls != Cores::kEmpty)
+    if (const Cores::Id calls = cores_.calls(core_of(each), rules); calls != Cores::kEmpty)
       found_.push_back(entry(calls, origin_of(each)));
   }
-  const Id origin = intern(found_);
-  return facts_[frame].as_origin = origin;
+  return intern(found_);
+}
+
+Frames::Id Frames::surface(Id frame) {
+  if (facts_[frame].surface != kUnknown) return facts_[frame].surface;
+  Cores::Id all = Cores::kEmpty;
+  for (const Entry each : entries(frame)) all = cores_.united(all, core_of(each));
+  const Id found = intern(std::array{entry(all, kDead)});
+  return facts_[frame].surface = found;
 }
 
 SymbolSets::Id Frames::expected(Id frame) {

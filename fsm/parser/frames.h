@@ -2,7 +2,8 @@
 //
 // A frame is an Earley set: some cores, each with the origin at which its rules began. An origin is
 // not a place in the text but what was waiting there, which is again a frame. So in `[[1, 2], [3]]`
-// the frames after `1`, `2` and `3` have one id, and so have their masks. Going back to an earlier
+// the frames after `1`, `2` and `3` have one id, and so have their masks. An origin keeps only what
+// waits for the rules that began there, so that more are equal. Going back to an earlier
 // frame, or forking, is copying a number.
 //
 // Any grammar works. Left recursion is inside Cores::complete(). Right recursion makes a chain of
@@ -23,6 +24,8 @@ class Frames {
   using Id = std::uint32_t;
   /// It waits for nothing. It is the origin of the root.
   static constexpr Id kDead = 0;
+  /// What shift() gives if it needs an origin that a surface has left out.
+  static constexpr Id kBelowSurface = ~0U - 1;
 
   /// A core, with its origin in the high half.
   using Entry = std::uint64_t;
@@ -41,10 +44,12 @@ class Frames {
 
   /// Latest origin first. They last until a frame is added.
   std::span<const Entry> entries(Id frame) const { return keys_[frame]; }
-  /// The starts of the rules that begin here. Their origin is as_origin(frame).
+  /// The starts of the rules that begin here.
   Cores::Id predicted(Id frame);
-  /// Less all that does not wait for a rule.
-  Id as_origin(Id frame);
+  /// The origin for `begun`, a core that comes of predicted(frame).
+  Id as_origin(Id frame, Cores::Id begun);
+  /// Its cores as one, with no origin.
+  Id surface(Id frame);
   /// The terminals and holes that can come next.
   SymbolSets::Id expected(Id frame);
 
@@ -56,14 +61,16 @@ class Frames {
 
   struct Facts {
     Cores::Id predicted = kUnknown;
-    Id as_origin = kUnknown;
+    Id surface = kUnknown;
     SymbolSets::Id expected = kUnknown;
+    Cores::Id queued = Cores::kEmpty;  ///< All that the queue has with this origin.
   };
 
   static Entry entry(Cores::Id core, Id origin) { return Entry{origin} << 32U | core; }
   Id intern(std::span<const Entry> entries);
   Id find_shift(Id frame, SymbolSets::Id symbols);
-  void queue_shifted(Id frame, SymbolSets::Id symbols);
+  void enqueue(Cores::Id core, Id origin);
+  void enqueue_shifted(Id frame, SymbolSets::Id symbols);
   Entry take_latest();
 
   Cores& cores_;
@@ -75,7 +82,7 @@ class Frames {
   grammar::PairMap chain_ends_;  // From an entry that only ends rules, to all that comes of it.
 
   // Scratch.
-  std::vector<Entry> queue_;  // A heap.
+  std::vector<Id> queue_;  // A heap of origins.
   std::vector<Entry> found_;
   std::vector<std::pair<Entry, std::size_t>> chain_;  // With how much was found before each.
 };

@@ -24,10 +24,15 @@ Place Parser::pass(Place place, std::uint32_t hole, const ByteSet& first_bytes) 
   return places_.pass(place, tables_.cfg.holes[hole], first_bytes);
 }
 
+Place Parser::united(Place a, Place b) {
+  const std::scoped_lock lock(mutex_);
+  return places_.united(a, b);
+}
+
 bool Parser::can_end(Place place) {
   const std::scoped_lock lock(mutex_);
   bool can = false;
-  places_.for_each_reading(place, [&](const Places::Reading& reading) {
+  places_.for_each_reading(place, [&](const Reading& reading) {
     can = can || (reading.is_boundary() &&
                   tables_.expects(reading.frame, tables_.cfg.holes[grammar::Cfg::kExit]));
   });
@@ -73,9 +78,7 @@ Cost Parser::cost(Place place) {
 }
 
 bool Parser::is_within(Place place, const PlaceMask& mask, Cost limit) {
-  const auto fits = [&](Frames::Id frame) { return costs_.value().most_within(frame) <= limit; };
-  return costs_.value().of(place) <= limit && mask.stepped.is_empty() &&
-         std::ranges::all_of(mask.frames, fits);
+  return costs_.value().of(place) <= limit && mask.most_after_a_token(costs_.value()) <= limit;
 }
 
 Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes,
@@ -85,14 +88,13 @@ Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& 
   const PlaceMask* mask = &masks_.of(place);
   Outcome outcome{.is_limited = limit && !is_within(place, *mask, *limit)};
   if (outcome.is_limited) {
-    const auto limited = std::make_shared<PlaceMask>(masks_.within(place, costs_.value(), *limit));
+    const std::shared_ptr limited = masks_.within(place, costs_.value(), *limit);
     mask = limited.get();
     recipe.keep_alive(limited);
   }
   recipe.keep_alive(shared_from_this());
   recipe.begin_term();
-  for (const TokenSet* set : mask->sets) recipe.add({set});
-  for (const std::span<const TokenId> list : mask->lists) recipe.allow(list);
+  mask->tokens.add_to(recipe);
 
   if (!mask->exits.empty() && exit_bytes.size() > 0) {
     for (const auto [after, frontier] : mask->exits) {

@@ -39,6 +39,8 @@ class Parser : public std::enable_shared_from_this<Parser> {
   Place step(Place place, std::string_view& text);
   /// The place after a hole, whose text starts with one of `first_bytes`. It may be dead.
   Place pass(Place place, std::uint32_t hole, const ByteSet& first_bytes);
+  /// For places that follow the same bytes.
+  Place united(Place a, Place b);
   bool can_end(Place place);
   /// At least the bytes that step() takes.
   ByteSet bytes(Place place);

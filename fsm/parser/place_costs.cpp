@@ -65,9 +65,10 @@ void PlaceCosts::find_returns(Frames::Id origin) {
 /// Calls visit(core, origin), where the origin's returns are known.
 template <class Visit>
 void PlaceCosts::for_each_core(Frames::Id frame, Visit visit) {
-  const Frames::Id here = tables_.frames.as_origin(frame);
+  const Cores::Id predicted = tables_.frames.predicted(frame);
+  const Frames::Id here = tables_.frames.as_origin(frame, predicted);
   find_returns(here);
-  visit(tables_.frames.predicted(frame), here);
+  visit(predicted, here);
   for (const Frames::Entry entry : tables_.frames.entries(frame)) {
     find_returns(Frames::origin_of(entry));
     visit(Frames::core_of(entry), Frames::origin_of(entry));
@@ -92,7 +93,16 @@ PlaceCosts::Bounds PlaceCosts::bounds(Frames::Id frame) {
   return of_frames_[frame] = found;
 }
 
-Cost PlaceCosts::of_reading(const Places::Reading& reading, const grammar::CharReader& reader) {
+Cost PlaceCosts::most_return(Frames::Id frame) {
+  Cost most = 0;
+  for (const Frames::Entry entry : tables_.frames.entries(frame)) {
+    find_returns(Frames::origin_of(entry));
+    for (const auto& [rule, cost] : returns_[Frames::origin_of(entry)]) most = std::max(most, cost);
+  }
+  return most;
+}
+
+Cost PlaceCosts::of_reading(const Reading& reading, const grammar::CharReader& reader) {
   if (reading.is_boundary()) {
     const Cost least = bounds(reading.frame).least;
     return least + (least > 0 && reading.bar != Lexer::kNoBar ? 1 : 0);
@@ -126,7 +136,7 @@ Cost PlaceCosts::of_reading(const Places::Reading& reading, const grammar::CharR
 
 Cost PlaceCosts::find(Place place) {
   Cost least = kUnaffordable;
-  places_.for_each_reading(place, [&](const Places::Reading& reading) {
+  places_.for_each_reading(place, [&](const Reading& reading) {
     least = std::min(least, of_reading(reading, places_.reader(place)));
   });
   of_places_.resize(places_.size(), kUnknown);

@@ -25,6 +25,8 @@ class PlaceCosts {
   }
   /// An upper bound for a reading that is in, or just after, any terminal that begins at the frame.
   Cost most_within(Frames::Id frame) { return bounds(frame).most; }
+  /// An upper bound for the cost from the end of any rule that is open in the frame.
+  Cost most_return(Frames::Id frame);
 
   std::size_t memory_bytes() const;
 
@@ -39,7 +41,7 @@ class PlaceCosts {
   using Returns = std::vector<std::pair<ExprId, Cost>>;
 
   Cost find(Place place);
-  Cost of_reading(const Places::Reading& reading, const grammar::CharReader& reader);
+  Cost of_reading(const Reading& reading, const grammar::CharReader& reader);
   Cost of_position(PositionId id);
   Bounds bounds(Frames::Id frame);
   /// From the end of the symbol that a leaf waits for. The origin's returns must be known.

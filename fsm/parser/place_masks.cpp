@@ -6,12 +6,9 @@ namespace maskwright::fsm {
 namespace {
 
 /// With more boundaries than this for one mask, stepping the whole trie is about as quick.
-constexpr std::size_t kMostBoundaries = 10'000;
-
-void refer_to(const FoundTokens& tokens, PlaceMask& mask) {
-  if (tokens.set != nullptr) mask.sets.push_back(tokens.set.get());
-  if (!tokens.list.empty()) mask.lists.emplace_back(tokens.list);
-}
+constexpr std::size_t kMostBoundaries = 20'000;
+/// In a WorkMeter's steps.
+constexpr std::size_t kWorkOfABoundary = 16;
 
 template <class T>
 std::size_t bytes_of(const std::vector<T>& list) {
@@ -20,75 +17,75 @@ std::size_t bytes_of(const std::vector<T>& list) {
 
 }  // namespace
 
+Cost PlaceMask::most_after_a_token(PlaceCosts& costs) const {
+  if (!most) most = stepped.is_empty() ? most_after(parts, costs) : kUnaffordable;
+  return *most;
+}
+
 const PlaceMask& PlaceMasks::of(Place place) {
   masks_.resize(places_.size());
   if (masks_[place.id] != nullptr) return *masks_[place.id];
   // Few tokens start in the middle of a character.
-  std::optional<PlaceMask> mask =
-      places_.reader(place).pending() > 0 ? std::nullopt : by_scans(place);
-  if (!mask) mask = by_steps(place, [](Place /*after*/) { return true; });
-  mask_bytes_ += sizeof(PlaceMask) + bytes_of(mask->sets) + bytes_of(mask->lists) +
-                 bytes_of(mask->exits) + bytes_of(mask->frames) + bytes_of(mask->stepped.list) +
+  std::unique_ptr<PlaceMask> mask = places_.reader(place).pending() > 0 ? nullptr : by_scans(place);
+  if (mask == nullptr) mask = by_steps(place, [](Place /*after*/) { return true; });
+  mask_bytes_ += sizeof(PlaceMask) + mask->tokens.memory_bytes() + bytes_of(mask->exits) +
+                 bytes_of(mask->parts) + bytes_of(mask->stepped.list) +
                  (mask->stepped.set != nullptr ? bytes_of(*mask->stepped.set) : 0);
-  return *(masks_[place.id] = std::make_unique<PlaceMask>(*std::move(mask)));
+  return *(masks_[place.id] = std::move(mask));
 }
 
-PlaceMask PlaceMasks::within(Place place, PlaceCosts& costs, Cost limit) {
+std::unique_ptr<PlaceMask> PlaceMasks::within(Place place, PlaceCosts& costs, Cost limit) {
   return by_steps(place, [&](Place after) { return costs.of(after) <= limit; });
 }
 
-/// With `%ignore " "+`, a row of spaces could be cut again and again, to no further end.
-bool PlaceMasks::is_covered(const Boundary& boundary) {
-  for (std::uint32_t i = boundary.cause; i != kNoCause; i = boundaries_[i].cause) {
-    const Boundary& earlier = boundaries_[i];
-    if (earlier.frame == boundary.frame && earlier.bar == boundary.bar &&
-        scans_.includes(earlier.frontier, boundary.frontier))
-      return true;
+void PlaceMasks::add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask) {
+  const SurfaceMask& part = surface_masks_.of(reading, frontier, allowance_);
+  if (!part.tokens.is_empty()) {
+    mask.tokens.add(part.tokens);
+    mask.parts.push_back({reading.frame, &part});
   }
-  return false;
-}
-
-void PlaceMasks::scan(Lexer::State state, Frames::Id frame, TokenScans::Frontier frontier,
-                      std::uint32_t cause) {
-  const TokenScans::Scan& scan = scans_.scan(state, frontier);
-  work_ += 8 * (1 + scan.crossings.size());
-  if (!scan.tokens.is_empty()) {
-    found_.push_back(&scan.tokens);
-    frames_.push_back(frame);
-  }
-  for (const auto [ending, further] : scan.crossings) {
-    const Boundary next{tables_.frames.shift(frame, ending.terminals), ending.bar, further, cause};
-    if (!is_covered(next)) boundaries_.push_back(next);
+  if (part.expects_holes)
+    mask.exits.push_back({places_.boundary(reading.frame, reading.bar), frontier});
+  for (const auto [crossing, is_repeat] : part.deferred) {
+    const Frames::Id next = tables_.frames.shift(reading.frame, crossing.ending.terminals);
+    if (is_repeat && next == reading.frame && frontier != TokenScans::kTokenStart) continue;
+    boundaries_.push_back(
+        {nodes(crossing.frontier)[0], crossing.frontier, crossing.ending.bar, next});
+    std::ranges::push_heap(boundaries_, std::greater<>());
   }
 }
 
-std::optional<PlaceMask> PlaceMasks::by_scans(Place place) {
-  PlaceMask mask;
+/// All the frames at the earliest frontier, as one.
+PlaceMasks::Boundary PlaceMasks::take_earliest() {
+  Boundary earliest = boundaries_.front();
+  while (!boundaries_.empty() && boundaries_.front().frontier == earliest.frontier &&
+         boundaries_.front().bar == earliest.bar) {
+    earliest.frame = tables_.frames.united(earliest.frame, boundaries_.front().frame);
+    std::ranges::pop_heap(boundaries_, std::greater<>());
+    boundaries_.pop_back();
+  }
+  return earliest;
+}
+
+/// Null if there are too many boundaries.
+std::unique_ptr<PlaceMask> PlaceMasks::by_scans(Place place) {
+  auto mask = std::make_unique<PlaceMask>();
   boundaries_.clear();
-  found_.clear();
-  frames_.clear();
-  places_.for_each_state(place, [&](Lexer::State state, Frames::Id frame) {
-    scan(state, frame, TokenScans::kTokenStart, kNoCause);
-  });
-  for (std::uint32_t i = 0; i < boundaries_.size(); ++i) {
-    if (boundaries_.size() > kMostBoundaries) return std::nullopt;
-    const auto [frame, bar, frontier, cause] = boundaries_[i];
-    for (const Lexer::State state : tables_.lexer.starts(tables_.frames.expected(frame), bar))
-      scan(state, frame, frontier, i);
-    if (tables_.expects_holes(frame))
-      mask.exits.push_back({places_.boundary(frame, bar), frontier});
+  allowance_ = kMostBoundaries;
+  places_.for_each_reading(
+      place, [&](Reading reading) { add_part(reading, TokenScans::kTokenStart, *mask); });
+  std::size_t taken = 0;
+  for (; !boundaries_.empty() && taken < kMostBoundaries; ++taken) {
+    const Boundary next = take_earliest();
+    add_part({Lexer::kDead, next.bar, next.frame}, next.frontier, *mask);
   }
-  grammar::sort_unique(found_);
-  grammar::sort_unique(frames_);
-  mask.frames = frames_;
-  mask.lists.reserve(found_.size());
-  for (const FoundTokens* tokens : found_) refer_to(*tokens, mask);
-  grammar::sort_unique(mask.sets);
-  return mask;
+  work_ += kWorkOfABoundary * (taken + kMostBoundaries - allowance_);
+  mask->tokens.drop_repeats();
+  return boundaries_.empty() ? std::move(mask) : nullptr;
 }
 
 template <class Admits>
-PlaceMask PlaceMasks::by_steps(Place place, Admits admits) {
+std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place, Admits admits) {
   const TokenTrie& trie = tokens_.trie;
   TokenCollector taken;
   std::map<std::uint32_t, std::pair<Place, std::vector<std::uint32_t>>> exits;
@@ -107,15 +104,16 @@ PlaceMask PlaceMasks::by_steps(Place place, Admits admits) {
   };
   walk(walk, place, trie.root());
 
-  PlaceMask mask{.stepped = taken.take(tokens_.mask_words())};
-  refer_to(mask.stepped, mask);
+  auto mask = std::make_unique<PlaceMask>();
+  mask->stepped = taken.take(tokens_.mask_words());
+  mask->tokens.add(mask->stepped);
   for (const auto& [id, exit] : exits)
-    mask.exits.push_back({exit.first, scans_.frontier_of(exit.second)});
+    mask->exits.push_back({exit.first, scans_.frontier_of(exit.second)});
   return mask;
 }
 
 std::size_t PlaceMasks::memory_bytes() const {
-  return scans_.memory_bytes() + bytes_of(masks_) + mask_bytes_;
+  return scans_.memory_bytes() + surface_masks_.memory_bytes() + bytes_of(masks_) + mask_bytes_;
 }
 
 }  // namespace maskwright::fsm

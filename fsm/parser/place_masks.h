@@ -4,14 +4,15 @@
 // leave it. At each such frontier the parser takes one step, and the terminals that it then expects
 // are scanned from there. So the parser works once for ` the`, ` them` and 40,000 other tokens.
 //
-// The result is a list of cached scans, and is itself cached for the place.
+// Most of that is the same wherever the same rules are open (surface_masks.h). What is left for a
+// new place is to follow the tokens that end those rules, such as `));`. Frontiers are taken from
+// the trie's root down, so all the ways to reach one are merged before it is followed.
 //
 // Where a token budget is nearly spent, or ambiguity makes too many frontiers, each path of the
 // trie is stepped instead.
 #pragma once
 
-#include "fsm/parser/place_costs.h"
-#include "fsm/parser/token_scans.h"
+#include "fsm/parser/surface_masks.h"
 
 namespace maskwright::fsm {
 
@@ -22,12 +23,15 @@ struct PlaceMask {
     TokenScans::Frontier frontier;
   };
 
-  std::vector<const TokenSet*> sets;
-  std::vector<std::span<const TokenId>> lists;
+  TokenUnion tokens;
   std::vector<Exit> exits;
-  /// Each token ends in a terminal that began at one of these. Empty if the trie was stepped.
-  std::vector<Frames::Id> frames;
-  FoundTokens stepped;  ///< Then this holds the one set or list.
+  // The tokens come from one of these two.
+  std::vector<MaskPart> parts;
+  FoundTokens stepped;
+
+  /// An upper bound for the cost after any of its tokens.
+  Cost most_after_a_token(PlaceCosts& costs) const;
+  mutable std::optional<Cost> most;
 };
 
 class PlaceMasks {
@@ -39,7 +43,7 @@ class PlaceMasks {
   /// It lasts as long as this does.
   const PlaceMask& of(Place place);
   /// Only the tokens that lead to a place whose cost is within the limit. Exits are not judged.
-  PlaceMask within(Place place, PlaceCosts& costs, Cost limit);
+  std::unique_ptr<PlaceMask> within(Place place, PlaceCosts& costs, Cost limit);
 
   std::span<const std::uint32_t> nodes(TokenScans::Frontier frontier) const {
     return scans_.nodes(frontier);
@@ -49,35 +53,34 @@ class PlaceMasks {
   std::size_t memory_bytes() const;
 
  private:
-  static constexpr std::uint32_t kNoCause = ~0U;
-
   /// Some tokens are between terminals at a frontier.
   struct Boundary {
-    Frames::Id frame;
-    Lexer::Bar bar;
+    std::uint32_t first_node;  ///< Of the frontier. Those that follow from it have later ones.
     TokenScans::Frontier frontier;
-    std::uint32_t cause;  ///< The boundary before it.
+    Lexer::Bar bar;
+    Frames::Id frame;
+
+    auto operator<=>(const Boundary&) const = default;
   };
 
-  std::optional<PlaceMask> by_scans(Place place);
-  void scan(Lexer::State state, Frames::Id frame, TokenScans::Frontier frontier,
-            std::uint32_t cause);
-  bool is_covered(const Boundary& boundary);
+  std::unique_ptr<PlaceMask> by_scans(Place place);
+  void add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask);
+  Boundary take_earliest();
   template <class Admits>
-  PlaceMask by_steps(Place place, Admits admits);
+  std::unique_ptr<PlaceMask> by_steps(Place place, Admits admits);
 
   ParseTables& tables_;
   Places& places_;
   const TokenTexts& tokens_;
   TokenScans scans_;
+  SurfaceMasks surface_masks_{tables_, scans_};
   std::vector<std::unique_ptr<PlaceMask>> masks_;  // By place.
   std::size_t mask_bytes_ = 0;
   std::size_t work_ = 0;
 
-  // Scratch.
-  std::vector<Boundary> boundaries_;
-  std::vector<const FoundTokens*> found_;
-  std::vector<Frames::Id> frames_;
+  // Of the mask under way.
+  std::vector<Boundary> boundaries_;  // A heap, with the earliest on top.
+  std::size_t allowance_ = 0;
 };
 
 }  // namespace maskwright::fsm

@@ -5,7 +5,6 @@
 namespace maskwright::fsm {
 namespace {
 
-using Reading = Places::Reading;
 using Result = grammar::CharReader::Result;
 
 /// Sorts by the key, and leaves one reading for each, into which join(kept, other) takes the
@@ -110,6 +109,13 @@ Place Places::pass(Place place, ExprId hole, const ByteSet& first_bytes) {
     }
   });
   return after == Frames::kDead ? Place() : boundary(after, Lexer::kNoBar);
+}
+
+Place Places::united(Place a, Place b) {
+  next_.clear();
+  for (const Place place : {a, b})
+    for_each_reading(place, [&](Reading reading) { next_.push_back(reading); });
+  return intern(keys_[a.id][0], grammar::CharReader(reader(a)));
 }
 
 ByteSet Places::bytes(Place place) {

@@ -19,6 +19,15 @@
 
 namespace maskwright::fsm {
 
+struct Reading {
+  Lexer::State state;  ///< kDead at a boundary.
+  Lexer::Bar bar;      ///< Only at a boundary.
+  Frames::Id frame;
+
+  bool is_boundary() const { return state == Lexer::kDead; }
+  auto operator<=>(const Reading&) const = default;
+};
+
 /// The parser, the lexer and what they share.
 struct ParseTables {
   explicit ParseTables(const grammar::Cfg& grammar) : cfg(grammar) {}
@@ -30,6 +39,13 @@ struct ParseTables {
     return std::ranges::binary_search(symbol_sets[frames.expected(frame)], symbol);
   }
   bool expects_holes(Frames::Id frame);
+  /// Calls visit(state) for each state that may take the reading's next byte.
+  template <class Visit>
+  void for_each_state(Reading reading, Visit visit) {
+    if (!reading.is_boundary()) return visit(reading.state);
+    for (const Lexer::State state : lexer.starts(frames.expected(reading.frame), reading.bar))
+      visit(state);
+  }
   std::size_t memory_bytes() const;
 
   const grammar::Cfg& cfg;
@@ -43,15 +59,6 @@ struct ParseTables {
 
 class Places {
  public:
-  struct Reading {
-    Lexer::State state;  ///< kDead at a boundary.
-    Lexer::Bar bar;      ///< Only at a boundary.
-    Frames::Id frame;
-
-    bool is_boundary() const { return state == Lexer::kDead; }
-    auto operator<=>(const Reading&) const = default;
-  };
-
   /// They must outlive this.
   explicit Places(ParseTables& tables);
 
@@ -62,6 +69,9 @@ class Places {
   }
   /// The place after a hole, whose text starts with one of `first_bytes`.
   Place pass(Place place, ExprId hole, const ByteSet& first_bytes);
+
+  /// For places that follow the same bytes.
+  Place united(Place a, Place b);
 
   /// At least the bytes that step() takes.
   ByteSet bytes(Place place);
@@ -80,10 +90,7 @@ class Places {
   template <class Visit>
   void for_each_state(Place place, Visit visit) {
     for_each_reading(place, [&](Reading reading) {
-      if (!reading.is_boundary()) return visit(reading.state, reading.frame);
-      for (const Lexer::State state :
-           tables_.lexer.starts(tables_.frames.expected(reading.frame), reading.bar))
-        visit(state, reading.frame);
+      tables_.for_each_state(reading, [&](Lexer::State state) { visit(state, reading.frame); });
     });
   }
 

@@ -153,11 +153,22 @@ void Recogniser::take_token(const Item& item, TokenId token, Items& into) {
   if (Item next = item; advance_whole(next, token)) add(next, into);
 }
 
+/// Each hole that may or may not begin would otherwise double the items of a grammar.
+bool Recogniser::try_unite(Item& known, const Item& other) const {
+  constexpr std::size_t kNever = ~std::size_t{0};
+  if (known.parse.rule != other.parse.rule || known.terminal != other.terminal ||
+      known.value != other.value || trails_.parting(known.trail, other.trail, kNever) != kNever)
+    return false;
+  known.parse.place = parser(known).united(known.parse.place, other.parse.place);
+  return true;
+}
+
 /// `item` is not in the arena.
 void Recogniser::add(const Item& item, Items& into) {
   work_ += kWorkOfAnItem + into.size;
   for (Item& known : items_.from(into.first)) {
     if (covers(known, item, rules_)) return;
+    if (item.is_in_grammar() && try_unite(known, item)) return;
     if (!covers(item, known, rules_)) continue;
     known = item;
     return;

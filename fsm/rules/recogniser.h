@@ -135,6 +135,7 @@ class Recogniser {
   bool advance_value(Item& item, std::uint8_t byte);
   void take_byte(const Item& item, std::uint8_t byte, Items& into);
   void take_token(const Item& item, TokenId token, Items& into);
+  bool try_unite(Item& known, const Item& other) const;
   void add(const Item& item, Items& into);
 
   const RulesAutomaton& automaton_;

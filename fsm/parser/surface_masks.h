@@ -1,0 +1,73 @@
+// The part of a mask that does not depend on how deep the parser is, or inside what.
+//
+// A frame's surface is its cores without their origins (frames.h). After `x =` in C, the tokens
+// ` foo`, ` (` and ` -(` end no rule that is open, so they are allowed at every such place. They
+// are found once for the surface. The token ` "";` does end one, and whether `;` may then come is
+// up to the frame. Its crossing is deferred, for place_masks.h to follow.
+//
+// Invariant: a mask's tokens and those beyond its deferred crossings are all that a frame with this
+// surface allows at the frontier.
+//
+// There is a mask for each surface and frontier that outputs come to, and each is built from those
+// one terminal on. So however many ways there are to cut `--------`, the work is polynomial.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "fsm/parser/place_costs.h"
+#include "fsm/parser/token_union.h"
+
+namespace maskwright::fsm {
+
+struct SurfaceMask;
+
+/// A surface's mask, at a frame that has that surface.
+struct MaskPart {
+  Frames::Id frame;
+  const SurfaceMask* mask;
+};
+
+struct SurfaceMask {
+  struct Deferred {
+    TokenScans::Crossing crossing;
+    /// It adds nothing if it leads back to the same frame. With `%ignore " "+`, a row of spaces
+    /// could be cut again and again.
+    bool is_repeat;
+  };
+
+  Frames::Id surface;
+  bool expects_holes = false;
+  TokenUnion tokens;
+  std::vector<Deferred> deferred;
+  std::vector<MaskPart> parts;  ///< Those one terminal on, whose tokens are among these.
+  mutable std::optional<Cost> most;
+};
+
+/// An upper bound for the cost after any token of the parts.
+Cost most_after(std::span<const MaskPart> parts, PlaceCosts& costs);
+
+class SurfaceMasks {
+ public:
+  /// Both must outlive this.
+  SurfaceMasks(ParseTables& tables, TokenScans& scans) : tables_(tables), scans_(scans) {}
+
+  /// It lasts as long as this does. Once `allowance` masks have been built, the rest is deferred.
+  const SurfaceMask& of(Reading reading, TokenScans::Frontier frontier, std::size_t& allowance);
+
+  std::size_t memory_bytes() const { return keys_.memory_bytes() + mask_bytes_; }
+
+ private:
+  void build(SurfaceMask& mask, Reading reading, TokenScans::Frontier frontier,
+             std::size_t& allowance);
+  bool try_absorb(SurfaceMask& mask, Reading next, TokenScans::Frontier frontier,
+                  std::size_t& allowance);
+
+  ParseTables& tables_;
+  TokenScans& scans_;
+  grammar::ListInterner<std::uint32_t> keys_;
+  std::deque<SurfaceMask> masks_;
+  std::size_t mask_bytes_ = 0;
+};
+
+}  // namespace maskwright::fsm
