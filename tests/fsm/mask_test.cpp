@@ -9,6 +9,7 @@
 #include "fsm/json/stepper.h"
 #include "fsm/vocabulary/tokenizer_file.h"
 #include "grammar/lowering/schema_grammar.h"
+#include "grammar/notations/grammar_rules.h"
 #include "maskwright/error.h"
 #include "tests/fsm/probe.h"
 #include "tests/fsm/scratch_folder.h"
@@ -52,6 +53,11 @@ std::optional<Subject> try_compile(const Tables& tables, const RandomSchema& sch
   return try_compile(tables, [&] {
     return grammar::grammar_from_schema(schema.text, schema.options, tables->alphabet);
   });
+}
+
+ReadRules regex_rules(const std::string& pattern) {
+  return
+      [=](const grammar::TokenNames& tokens) { return grammar::rules_from_regex(pattern, tokens); };
 }
 
 void explore(const Subject& subject) {
@@ -106,7 +112,7 @@ void walk_regexes(const Tables& tables, std::size_t count, int steps) {
   for (Random& random : cases) {
     const std::string pattern = wordy_pattern(random);
     SCOPED_TRACE(testing::Message() << "seed " << random.seed() << ": " << pattern);
-    const auto make = [&] { return grammar::grammar_from_regex(pattern, tables->alphabet); };
+    const auto make = [&] { return regex_rules(pattern); };
     if (const std::optional<Subject> subject = try_compile(tables, make)) {
       walk(*subject, random, steps);
       ++compiled;
@@ -248,10 +254,12 @@ TEST(EveryShortOutput, OfRegexesAndChoices) {
       tables_of(tiny_tokens("ab\"\n é", {"ab", "ab", "ba", "a\"", "\xA9 ", "b\xC3", "abab", "c"}));
   for (const char* pattern : {"", "(ab)*", "a{2,4}é?", "[^a]+b", ".\"\\s.", "(?!ab)\\w{3}"}) {
     SCOPED_TRACE(pattern);
-    explore({tables, grammar::grammar_from_regex(pattern, tables->alphabet)});
+    explore({tables, regex_rules(pattern)});
   }
   const Tokens choices = {"", "a", "abab", "ab\"", "bé ", "\n", "unspellable"};
-  explore({tables, grammar::grammar_from_choices(choices, tables->alphabet)});
+  explore({tables, [&](const grammar::TokenNames& tokens) {
+             return grammar::rules_from_choices(choices, tokens);
+           }});
 }
 
 TEST(RandomWalks, OverFragmentsOfDocuments) {

@@ -36,15 +36,17 @@ bool repeats_a_key(const grammar::Json& value) {
   return false;
 }
 
-std::shared_ptr<const fsm::Automaton> tag_automaton(const Tables& tables, std::string_view tag,
-                                                    std::size_t mask_bytes) {
-  grammar::Rules rules = grammar::rules_from_structural_tag(tag, fsm::VocabularyNames(*tables));
+std::shared_ptr<const fsm::Automaton> rules_automaton(const Tables& tables,
+                                                      const ReadRules& read_rules,
+                                                      std::size_t mask_bytes) {
+  grammar::Rules rules = read_rules(fsm::VocabularyNames(*tables));
   std::vector<fsm::RulesAutomaton::Leaf> leaves;
   for (const grammar::ValueSchema& schema : rules.schemas) {
     leaves.push_back(std::make_shared<fsm::JsonAutomaton>(
         tables,
-        grammar::grammar_from_schema(schema.text, {.key_order = schema.key_order}, tables->alphabet,
-                                     nullptr, schema.embedding),
+        grammar::grammar_from_schema(
+            schema.text, {.key_order = schema.key_order, .extra_keys = schema.extra_keys},
+            tables->alphabet, nullptr, schema.embedding),
         mask_bytes));
   }
   return std::make_shared<fsm::RulesAutomaton>(tables, std::move(rules), std::move(leaves),
@@ -54,13 +56,18 @@ std::shared_ptr<const fsm::Automaton> tag_automaton(const Tables& tables, std::s
 }  // namespace
 
 Subject::Subject(const Tables& tables, std::string_view structural_tag)
-    : cached(tag_automaton(tables, structural_tag, fsm::JsonAutomaton::kDefaultMaskBytes)),
-      uncached(tag_automaton(tables, structural_tag, 0)) {}
+    : Subject(tables, [&](const grammar::TokenNames& tokens) {
+        return grammar::rules_from_structural_tag(structural_tag, tokens);
+      }) {}
+
+Subject::Subject(const Tables& tables, const ReadRules& read_rules)
+    : cached(rules_automaton(tables, read_rules, fsm::JsonAutomaton::kDefaultMaskBytes)),
+      uncached(rules_automaton(tables, read_rules, 0)) {}
 
 Subject::Subject(const Tables& tables, const grammar::Grammar& grammar)
     : cached(std::make_shared<fsm::JsonAutomaton>(tables, grammar)),
       uncached(std::make_shared<fsm::JsonAutomaton>(tables, grammar, 0)),
-      is_json(grammar.is_json) {}
+      is_json(true) {}
 
 std::size_t Subject::min_tokens() const { return cached->witness().size() + 1; }
 

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,16 +11,20 @@
 
 #include "fsm/json/automaton.h"
 #include "fsm/sequence.h"
+#include "grammar/rules/rules.h"
+#include "grammar/rules/token_names.h"
 #include "tests/grammar/random.h"
 
 namespace maskwright::test {
 
 using Tables = std::shared_ptr<const fsm::TokenTables>;
 using Budget = std::optional<std::size_t>;
+using ReadRules = std::function<grammar::Rules(const grammar::TokenNames&)>;
 
 /// One constraint, with and without room to cache masks.
 struct Subject {
   Subject(const Tables& tables, const grammar::Grammar& grammar);
+  Subject(const Tables& tables, const ReadRules& read_rules);
   Subject(const Tables& tables, std::string_view structural_tag);
 
   std::size_t min_tokens() const;

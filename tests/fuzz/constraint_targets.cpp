@@ -1,15 +1,20 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
 
+#include "conformance/validator/recogniser.h"
 #include "conformance/validator/tag_validator.h"
 #include "conformance/validator/validator.h"
-#include "engine/compile_tag.h"
+#include "engine/compile_rules.h"
 #include "fsm/json/automaton.h"
 #include "fsm/sequence.h"
 #include "grammar/json/text.h"
 #include "grammar/lowering/schema_grammar.h"
+#include "grammar/notations/grammar_rules.h"
+#include "grammar/notations/read_grammar.h"
+#include "grammar/notations/structural_tag.h"
 #include "grammar/schema/wrappers.h"
 #include "maskwright/error.h"
 #include "tests/fsm/vocabularies.h"
@@ -116,6 +121,17 @@ fsm::RulesAutomaton::Leaf compile_leaf(std::string_view schema, const SchemaOpti
       grammar::grammar_from_schema(schema, options, tables()->alphabet, observer, embedding));
 }
 
+/// A whole output of some rules, unless they are refused or the shortest is too long.
+std::optional<std::string> random_output(const engine::ReadRules& read_rules, std::size_t spare,
+                                         Random random) {
+  const auto automaton = unless_refused([&](grammar::WorkObserver* observer) {
+    return engine::compile_rules(read_rules, tables(), compile_leaf, observer);
+  });
+  if (!automaton || fsm::Sequence(*automaton, std::nullopt).cost() > kLongestWalk)
+    return std::nullopt;
+  return walk_to_end(*automaton, spare, random);
+}
+
 void judge(std::string_view schema, const SchemaOptions& options, const std::string& document) {
   const conformance::Judgement judgement = conformance::Validator(schema, options).judge(document);
   require(judgement.verdict != conformance::Verdict::kInvalid,
@@ -136,11 +152,8 @@ void schema(std::string_view text) {
 }
 
 void regex(std::string_view pattern) {
-  std::optional<Grammar> grammar = unless_refused([&](grammar::WorkObserver* observer) {
-    return grammar::grammar_from_regex(pattern, tables()->alphabet, observer);
-  });
-  Random random = random_for(pattern);
-  if (const auto text = grammar ? random_output(std::move(*grammar), random) : std::nullopt) {
+  const auto read = std::bind_front(grammar::rules_from_regex, pattern);
+  if (const auto text = random_output(read, 24, random_for(pattern))) {
     judge(R"({"pattern":)" + grammar::json_string("^(?:" + std::string(pattern) + ")$") + "}", {},
           grammar::json_string(*text));
   }
@@ -160,16 +173,23 @@ void walk(std::string_view text) {
 }
 
 void tag(std::string_view text) {
-  const auto automaton = unless_refused([&](grammar::WorkObserver* observer) {
-    return engine::compile_tag(text, tables(), compile_leaf, observer);
-  });
-  if (!automaton || fsm::Sequence(*automaton, std::nullopt).cost() > kLongestWalk) return;
-  Random random = random_for(text);
   // Enough to spare for a call that the shortest output does without.
-  const std::string output = walk_to_end(*automaton, 80, random);
-  const conformance::Judgement judgement = conformance::TagValidator(text).judge(output);
+  const auto output = random_output(std::bind_front(grammar::rules_from_structural_tag, text), 80,
+                                    random_for(text));
+  if (!output) return;
+  const conformance::Judgement judgement = conformance::TagValidator(text).judge(*output);
   require(judgement.verdict != conformance::Verdict::kInvalid,
-          output + " is invalid: " + judgement.reason);
+          *output + " is invalid: " + judgement.reason);
+}
+
+void walk_grammar(std::string_view source) {
+  const auto read = std::bind_front(grammar::rules_from_grammar, source, Notation::kAuto);
+  const auto output = random_output(read, 16, random_for(source));
+  if (!output) return;
+  grammar::WorkMeter work;
+  require(conformance::derives(grammar::read_grammar(source, Notation::kAuto, work), *output) !=
+              conformance::Verdict::kInvalid,
+          *output + " is not derived");
 }
 
 }  // namespace maskwright::fuzz

@@ -15,6 +15,8 @@ void regex(std::string_view pattern);
 void walk(std::string_view text);
 /// The same for a structural tag, over a vocabulary with control tokens.
 void tag(std::string_view text);
+/// The same for a grammar, whose judge is the plain recogniser.
+void walk_grammar(std::string_view source);
 /// Reads a grammar, and holds its syntax to what the readers promise.
 void gbnf(std::string_view source);
 void lark(std::string_view source);
@@ -37,6 +39,8 @@ inline constexpr std::array kTargets{
     Target{"tag", "tag", tag},
     Target{"gbnf", "gbnf", gbnf},
     Target{"lark", "lark", lark},
+    Target{"walk_gbnf", "gbnf", walk_grammar},
+    Target{"walk_lark", "lark", walk_grammar},
     Target{"template", "template", chat_template},
     Target{"tokenizer", "tokenizer", tokenizer},
     Target{"safetensors", "safetensors", safetensors},

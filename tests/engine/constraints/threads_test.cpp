@@ -55,7 +55,7 @@ class Cache : public testing::Test {
   ConstraintCache::AutomatonPtr compile() {
     ++compiles;
     return std::make_shared<fsm::JsonAutomaton>(
-        tables, grammar::grammar_from_regex("a+", tables->alphabet));
+        tables, grammar::grammar_from_schema("true", {}, tables->alphabet));
   }
   ConstraintCache::AutomatonPtr get(ConstraintCache& cache, const char* key) {
     return cache.get(key, [&] { return compile(); });
