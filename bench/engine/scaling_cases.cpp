@@ -1,8 +1,9 @@
-// How cost depends on the output so far, on a schema's bounds, and on a schema's size.
+// How cost depends on the output so far, on a schema's bounds, and on a constraint's size.
 #include <array>
 #include <optional>
 
 #include "bench/engine/cases.h"
+#include "bench/engine/grammars.h"
 #include "bench/engine/timings.h"
 
 namespace maskwright::bench {
@@ -11,8 +12,22 @@ namespace {
 using Mask = std::vector<MaskWord>;
 /// The text of a list's i-th item.
 using Item = std::string (*)(std::size_t);
-/// A schema of some size.
-using Schema = std::string (*)(std::size_t);
+/// A schema or a grammar of some size.
+using Source = std::string (*)(std::size_t);
+using Compile = Constraint (*)(const Compiler&, std::string_view);
+
+Constraint as_schema(const Compiler& compiler, std::string_view text) {
+  return compiler.json_schema(text);
+}
+Constraint as_tag(const Compiler& compiler, std::string_view text) {
+  return compiler.structural_tag(text);
+}
+Constraint as_grammar(const Compiler& compiler, std::string_view text) {
+  return compiler.grammar(text);
+}
+Constraint as_quotable(const Compiler& compiler, std::string_view text) {
+  return compiler.substring(text);
+}
 
 /// "Does not grow" and "near linear" as numbers. They leave room for the processor's caches, while
 /// one more factor of n would give ratios of 19 and more.
@@ -40,6 +55,15 @@ std::string call(std::size_t i) {
          "\n</parameter></f>";
 }
 
+std::string term(std::size_t i) {
+  return "(" + word(i) + " + " + number(i) + " * -" + word(i + 1) + ") / 2";
+}
+std::string function(std::size_t i) {
+  return "int " + word(i) +
+         "(int n, char *s) {\n  for (int i = 0; i < n; i++) {\n    if (s[i] == " + number(i) +
+         ") return " + word(i + 1) + "(i - 1, \"" + word(i + 2) + "\");\n  }\n  return n * 2;\n}\n";
+}
+
 std::string property(std::size_t i) {
   constexpr std::array kTypes{"string", "integer", "boolean", "array"};
   return quoted_word(i) + R"(: {"type": ")" + kTypes[i % kTypes.size()] + R"("})";
@@ -51,17 +75,20 @@ std::string join(std::size_t count, Item item, std::string_view separator = ", "
   return text;
 }
 
-/// Compares the last tenth of a long document's steps with the first. The source is a schema, or
-/// for a name that starts `tag_`, a structural tag.
-Case growth(const std::string& name, const std::string& source, std::string (*document)()) {
+/// Compares the last tenth of a long document's steps with the first. Each pass has a new
+/// constraint, so the late steps meet no state that an earlier pass has cached.
+Case growth(const std::string& name, const std::string& source, std::string (*document)(),
+            Compile read = as_schema) {
   const auto run = [=](benchmark::State& state, Workload& workload) {
-    const Compiler compiler(workload.vocabulary());
-    const Constraint constraint =
-        name.starts_with("tag_") ? compiler.structural_tag(source) : compiler.json_schema(source);
+    const Compiler compiler(workload.vocabulary(), 0);
     const Tokens tokens = workload.encode(document());
     Mask mask(workload.vocabulary().mask_words());
     Timings steps;
     while (state.KeepRunning()) {
+      const Constraint constraint = read(compiler, source);
+      // The first steps of all fill caches, which would flatter the ratio.
+      Matcher warm_up = constraint.matcher();
+      Timings().time_steps(warm_up, std::span(tokens).first(tokens.size() / 10), mask);
       Matcher matcher = constraint.matcher();
       steps.begin_pass();
       steps.time_steps(matcher, tokens, mask);
@@ -69,6 +96,7 @@ Case growth(const std::string& name, const std::string& source, std::string (*do
     const std::span times = steps.microseconds();
     const double early = mean(times.first(times.size() / 10));
     const double late = mean(times.last(times.size() / 10));
+    state.counters["tokens"] = static_cast<double>(tokens.size());
     state.counters["early_us"] = early;
     state.counters["late_us"] = late;
     state.counters["max_us"] = steps.percentile_us(100);
@@ -78,7 +106,7 @@ Case growth(const std::string& name, const std::string& source, std::string (*do
 }
 
 /// Steps through the same 90 short strings, on a new constraint for each bound.
-Case bound(const std::string& name, Schema schema) {
+Case bound(const std::string& name, Source schema) {
   static constexpr std::array<std::size_t, 5> kBounds{100, 1000, 10'000, 100'000, 1'000'000};
   const auto run = [=](benchmark::State& state, Workload& workload) {
     const Compiler compiler(workload.vocabulary(), 0);
@@ -103,8 +131,8 @@ Case bound(const std::string& name, Schema schema) {
   return {"bound/" + name, 10, run, {{"ratio", Target::kAtMost, kFlat, meaning}}};
 }
 
-/// Times a schema from its text to its first mask.
-Case compile(const std::string& name, Schema schema) {
+/// Times a constraint from its text to its first mask.
+Case compile(const std::string& name, Source source, Compile read = as_schema) {
   static constexpr std::array<std::size_t, 3> kSizes{1000, 10'000, 100'000};
   const auto run = [=](benchmark::State& state, Workload& workload) {
     const Compiler compiler(workload.vocabulary(), 0);
@@ -113,10 +141,10 @@ Case compile(const std::string& name, Schema schema) {
     while (state.KeepRunning()) {
       timings.begin_pass();
       for (const std::size_t size : kSizes) {
-        const std::string text = schema(size);
+        const std::string text = source(size);
         std::optional<Matcher> matcher;
         timings.time([&] {
-          matcher = compiler.json_schema(text).matcher();
+          matcher = read(compiler, text).matcher();
           matcher->fill_mask(mask);
         });
       }
@@ -155,10 +183,18 @@ std::vector<Case> scaling_cases() {
              [] { return "{" + join(10'000, member) + "}"; }),
       growth("long_string", R"({"type": "string"})",
              [] { return '"' + join(100'000 / 9 + 1, word, " ") + '"'; }),
-      growth("tag_calls",
-             R"({"format": {"triggers": ["<f>"], "tags": [{"begin": "<f>", "end": "</f>",
+      growth(
+          "tag_calls",
+          R"({"format": {"triggers": ["<f>"], "tags": [{"begin": "<f>", "end": "</f>",
                  "content": {"json_schema": true, "style": "qwen_xml"}}]}})",
-             [] { return join(1000, call, " "); }),
+          [] { return join(1000, call, " "); }, as_tag),
+      growth(
+          "grammar_json", kJsonGrammar, [] { return "[" + join(1200, record) + "]"; }, as_grammar),
+      growth(
+          "grammar_c", kCGrammar, [] { return join(180, function, "\n"); }, as_grammar),
+      growth(
+          "grammar_ambiguous", kAmbiguousGrammar, [] { return join(600, term, " - "); },
+          as_grammar),
 
       bound("max_length", [](size_t n) { return strings_with(R"("maxLength": )" + to_string(n)); }),
       bound("max_length_with_pattern",
@@ -179,6 +215,11 @@ std::vector<Case> scaling_cases() {
       compile("enum_strings",
               [](size_t n) { return R"({"enum": [)" + join(n, quoted_word) + "]}"; }),
       compile("enum_numbers", [](size_t n) { return R"({"enum": [)" + join(n, number) + "]}"; }),
+      compile(
+          "grammar_alternatives", [](size_t n) { return "root ::= " + join(n, phrase, " | "); },
+          as_grammar),
+      compile(
+          "substring_words", [](size_t n) { return join(n, word); }, as_quotable),
   };
 }
 
