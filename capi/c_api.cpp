@@ -159,6 +159,15 @@ void set_option(std::string_view name, std::string_view value, mw::SchemaOptions
   }
 }
 
+/// Of a narrowing or a warning. Stores its pointer too.
+template <class Remark>
+const char* reason_at(std::span<const Remark> remarks, size_t index, const std::string& noun,
+                      const char** pointer) {
+  if (index >= remarks.size()) refuse("there is no " + noun + " " + std::to_string(index));
+  *given(pointer) = remarks[index].pointer.c_str();
+  return remarks[index].reason.c_str();
+}
+
 const mw_rejection* kept(std::optional<mw::Rejection> rejection) {
   thread_local mw::Rejection last;
   thread_local mw_rejection shown;
@@ -264,6 +273,21 @@ mw_status mw_compile_choice(const mw_compiler* compiler, const char* const* choi
   });
 }
 
+mw_status mw_compile_grammar(const mw_compiler* compiler, const char* text, const char* syntax,
+                             mw_constraint** constraint) {
+  return returning(constraint, [&] {
+    const mw::Notation notation =
+        syntax != nullptr ? mw::engine::notation_named(syntax) : mw::Notation::kAuto;
+    return new mw_constraint{given(compiler)->grammar(given(text), notation)};
+  });
+}
+
+mw_status mw_compile_substring(const mw_compiler* compiler, mw_text text,
+                               mw_constraint** constraint) {
+  return returning(constraint,
+                   [&] { return new mw_constraint{given(compiler)->substring(view(text))}; });
+}
+
 mw_status mw_compile_structural_tag(const mw_compiler* compiler, const char* tag,
                                     mw_constraint** constraint) {
   return returning(constraint,
@@ -291,11 +315,18 @@ size_t mw_constraint_narrowing_count(const mw_constraint* constraint) {
 mw_status mw_constraint_narrowing(const mw_constraint* constraint, size_t index,
                                   const char** pointer, const char** reason) {
   return returning(reason, [&] {
-    const std::span narrowings = given(constraint)->narrowings();
-    if (index >= narrowings.size()) refuse("there is no narrowing " + std::to_string(index));
-    *given(pointer) = narrowings[index].pointer.c_str();
-    return narrowings[index].reason.c_str();
+    return reason_at(given(constraint)->narrowings(), index, "narrowing", pointer);
   });
+}
+
+size_t mw_constraint_warning_count(const mw_constraint* constraint) {
+  return constraint != nullptr ? constraint->warnings().size() : 0;
+}
+
+mw_status mw_constraint_warning(const mw_constraint* constraint, size_t index, const char** pointer,
+                                const char** reason) {
+  return returning(
+      reason, [&] { return reason_at(given(constraint)->warnings(), index, "warning", pointer); });
 }
 
 mw_status mw_constraint_explain(const mw_constraint* constraint, mw_text text,

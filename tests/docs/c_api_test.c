@@ -87,6 +87,39 @@ static void check_compiling(const mw_compiler* compiler) {
   mw_constraint_free(constraint);
 }
 
+static bool takes(const mw_constraint* constraint, const char* text) {
+  const mw_rejection* rejection;
+  OK(mw_constraint_explain(constraint, (mw_text){text, strlen(text)}, &rejection));
+  return rejection == NULL;
+}
+
+static void check_grammars(const mw_compiler* compiler) {
+  const char* gbnf = "root ::= \"[\" root \"]\" | \"1\"\nspare ::= \"2\"";
+  mw_constraint* constraint = NULL;
+  EXPECT(mw_compile_grammar(compiler, NULL, NULL, &constraint) == MW_INVALID);
+  EXPECT(mw_compile_grammar(compiler, gbnf, "yacc", &constraint) == MW_INVALID);
+  EXPECT(mw_compile_grammar(compiler, gbnf, "lark", &constraint) == MW_INVALID);
+  EXPECT(strstr(mw_error_message(), "line 1, column 6") != NULL && constraint == NULL);
+
+  const char *pointer, *reason;
+  OK(mw_compile_grammar(compiler, gbnf, NULL, &constraint));
+  EXPECT(takes(constraint, "[[1]]") && !takes(constraint, "[[1]"));
+  EXPECT(mw_constraint_warning_count(constraint) == 1 && mw_constraint_warning_count(NULL) == 0);
+  OK(mw_constraint_warning(constraint, 0, &pointer, &reason));
+  EXPECT(pointer[0] == '\0' && strstr(reason, "line 2, column 1") != NULL);
+  EXPECT(mw_constraint_warning(constraint, 1, &pointer, &reason) == MW_INVALID);
+  mw_constraint_free(constraint);
+
+  OK(mw_compile_grammar(compiler, "start: \"1\" (\",\" \"2\")*", "lark", &constraint));
+  EXPECT(takes(constraint, "1,2,2") && mw_constraint_warning_count(constraint) == 0);
+  mw_constraint_free(constraint);
+
+  EXPECT(mw_compile_substring(compiler, (mw_text){NULL, 1}, &constraint) == MW_INVALID);
+  OK(mw_compile_substring(compiler, (mw_text){"[1,2]", 4}, &constraint));
+  EXPECT(takes(constraint, "1,2") && !takes(constraint, "2]") && !takes(constraint, "12"));
+  mw_constraint_free(constraint);
+}
+
 static mw_matcher* new_matcher(const mw_compiler* compiler) {
   const mw_option options[] = {
       {"whitespace", "compact"},
@@ -202,6 +235,7 @@ int main(void) {
   EXPECT(strchr(mw_version(), '.') != NULL);
   mw_compiler* compiler = new_compiler();
   check_compiling(compiler);
+  check_grammars(compiler);
   mw_matcher* matcher = new_matcher(compiler);
   mw_compiler_free(compiler);
   check_matching(matcher);

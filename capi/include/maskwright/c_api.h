@@ -100,6 +100,13 @@ mw_status mw_compile_regex(const mw_compiler* compiler, const char* pattern,
                            mw_constraint** constraint);
 mw_status mw_compile_choice(const mw_compiler* compiler, const char* const* choices, size_t count,
                             mw_constraint** constraint);
+/** `syntax` is "gbnf", "lark", or "auto", for which NULL also stands. The message of a failure has
+ * the line and the column. */
+mw_status mw_compile_grammar(const mw_compiler* compiler, const char* text, const char* syntax,
+                             mw_constraint** constraint);
+/** The output is a span of `text`, which may be empty. */
+mw_status mw_compile_substring(const mw_compiler* compiler, mw_text text,
+                               mw_constraint** constraint);
 /** `tag` is the JSON text of one of xgrammar's structural tags, new or legacy. */
 mw_status mw_compile_structural_tag(const mw_compiler* compiler, const char* tag,
                                     mw_constraint** constraint);
@@ -117,6 +124,10 @@ mw_status mw_constraint_min_tokens(const mw_constraint* constraint, size_t* min_
 size_t mw_constraint_narrowing_count(const mw_constraint* constraint);
 mw_status mw_constraint_narrowing(const mw_constraint* constraint, size_t index,
                                   const char** pointer, const char** reason);
+/** What compiled, but may be a mistake, such as a rule that is never used. */
+size_t mw_constraint_warning_count(const mw_constraint* constraint);
+mw_status mw_constraint_warning(const mw_constraint* constraint, size_t index, const char** pointer,
+                                const char** reason);
 
 typedef struct mw_rejection {
   size_t offset;
@@ -155,16 +166,17 @@ mw_status mw_matcher_budget_binds(mw_matcher* matcher, bool* binds);
 bool mw_matcher_can_finish(const mw_matcher* matcher);
 bool mw_matcher_finished(const mw_matcher* matcher);
 
-/** Where a tag is. The offsets count the output's bytes, in which a control token is its name. */
+/** Where a tag or a capture is. The offsets count the output's bytes, in which a control token is
+ * its name. */
 typedef struct mw_span {
-  mw_text name; /**< The tag's opening marker. */
+  mw_text name; /**< The tag's opening marker, or the capture's name. */
   size_t start, content_start;
   size_t content_end, end; /**< Until the tag is complete, the end of the output so far. */
   bool complete;
 } mw_span;
 
-/** The tags that the output has opened, in the order of their starts. They last until this is next
- * called on the matcher. */
+/** The tags and captures that the output has opened, in the order of their starts. They last until
+ * this is next called on the matcher. */
 mw_status mw_matcher_spans(mw_matcher* matcher, const mw_span** spans, size_t* count);
 
 /* Batches and logits */
