@@ -4,8 +4,10 @@
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
 #include "engine/reply_rules.h"
+#include "engine/text_argument.h"
 #include "grammar/lowering/schema_grammar.h"
 #include "grammar/notations/grammar_rules.h"
+#include "grammar/notations/read_grammar.h"
 #include "grammar/notations/structural_tag.h"
 
 namespace maskwright {
@@ -134,6 +136,32 @@ Constraint ObservedCompiler::choice(std::span<const std::string> choices) const 
   for (const std::string& choice : choices) add_part(key, choice);
   return Constraint(compiler_->impl_->compile_rules(std::move(key), observer_,
                                                     grammar::rules_from_choices, choices));
+}
+
+/// The source is read on a cache hit too, to tell how the text is written.
+template <class Read>
+TextArgument ObservedCompiler::text_argument(char kind, std::string_view source, Read read) const {
+  grammar::GrammarSyntax syntax = [&] {
+    grammar::WorkMeter work(observer_);
+    return read(source, work);
+  }();
+  const bool is_escaped = can_be_escaped(syntax);
+  const auto rules_from = [&](const grammar::TokenNames& tokens, grammar::WorkObserver* work) {
+    return rules_of_argument(std::move(syntax), source, tokens, work);
+  };
+  return {Constraint(compiler_->impl_->compile_rules(std::string{'a', kind}.append(source),
+                                                     observer_, rules_from)),
+          is_escaped};
+}
+
+TextArgument ObservedCompiler::regex_argument(std::string_view pattern) const {
+  return text_argument('r', pattern, syntax_of_regex);
+}
+
+TextArgument ObservedCompiler::lark_argument(std::string_view text) const {
+  return text_argument('l', text, [](std::string_view source, grammar::WorkMeter& work) {
+    return read_grammar(source, Notation::kLark, work);
+  });
 }
 
 Constraint ObservedCompiler::reply(const ReplyParts& parts) const {

@@ -17,6 +17,12 @@ namespace maskwright::engine {
 
 struct ReplyParts;
 
+/// The constraint on a text that is an argument of a JSON call. See text_argument.h.
+struct TextArgument {
+  Constraint constraint;
+  bool is_escaped = false;  ///< Whether the text is written as the inside of a JSON string.
+};
+
 /// It shares the compiler's cache, and a hit takes no work.
 class ObservedCompiler {
  public:
@@ -30,6 +36,9 @@ class ObservedCompiler {
   Constraint structural_tag(std::string_view tag) const;
   Constraint grammar(std::string_view text, Notation syntax) const;
   Constraint substring(std::string_view text) const;
+  /// The pattern is in Rust's dialect.
+  TextArgument regex_argument(std::string_view pattern) const;
+  TextArgument lark_argument(std::string_view text) const;
   /// It is not cached: the constraints in it are, and the rest takes microseconds.
   Constraint reply(const ReplyParts& parts) const;
   const fsm::TokenTexts& tokens() const;
@@ -37,6 +46,9 @@ class ObservedCompiler {
   std::size_t min_tokens(const Constraint& constraint) const;
 
  private:
+  template <class Read>
+  TextArgument text_argument(char kind, std::string_view source, Read read) const;
+
   const Compiler* compiler_;
   grammar::WorkObserver* observer_;
 };
