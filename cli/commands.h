@@ -12,6 +12,12 @@
 
 namespace maskwright::cli {
 
+/// Its message has several lines, since it quotes the input with a caret under the fault.
+class QuotingError : public Error {
+ public:
+  using Error::Error;
+};
+
 struct ServeOptions {
   ModelOptions model;
   server::ServerOptions server;
@@ -33,8 +39,9 @@ void batch(const BatchOptions& options);
 struct GenerateOptions {
   ModelOptions model{.sequences = 1};
 
-  // Exactly one of these three.
+  // Exactly one of these four.
   std::optional<std::filesystem::path> schema;
+  std::optional<std::filesystem::path> grammar;
   std::optional<std::string> regex;
   std::vector<std::string> choices;
 

@@ -1,5 +1,6 @@
 #include <iostream>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "cli/commands.h"
@@ -7,7 +8,9 @@
 #include "conformance/files.h"
 #include "conformance/saved_tags.h"
 #include "conformance/typos.h"
+#include "grammar/json/encoding.h"
 #include "grammar/json/text.h"
+#include "grammar/notations/read_grammar.h"
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
 #include "server/chat_service.h"
@@ -40,7 +43,27 @@ server::Format read_schema_or_tag(const std::filesystem::path& path) {
   }
 }
 
+[[noreturn]] void blame_grammar(const std::filesystem::path& path, const Error& error) {
+  throw QuotingError(error.code(), conformance::one_line(path.string()) + ": " + error.what());
+}
+
+server::Grammar read_grammar_file(const std::filesystem::path& path) {
+  const std::string content = conformance::read_file(path);
+  try {
+    std::string converted;
+    const std::string_view text = grammar::as_utf8(content, converted);
+    grammar::WorkMeter work;
+    read_grammar(text, Notation::kAuto, work);  // For its errors, which need no model.
+    return {std::string(text)};
+  } catch (const Error& error) {
+    blame_grammar(path, error);
+  }
+}
+
 server::Format read_format(const GenerateOptions& options) {
+  if (options.grammar) {
+    return read_grammar_file(*options.grammar);
+  }
   if (options.schema) {
     return read_schema_or_tag(*options.schema);
   }
@@ -68,8 +91,23 @@ server::Chat start(server::ChatService& service, server::ChatRequest request,
   try {
     return service.start(std::move(request));
   } catch (const Error& error) {
-    const bool is_of_schema = options.schema && server::diagnose(std::current_exception()).pointer;
+    const bool is_of_constraint = server::diagnose(std::current_exception()).pointer.has_value();
+    if (is_of_constraint && options.grammar) {
+      blame_grammar(*options.grammar, error);
+    }
+    const bool is_of_schema = is_of_constraint && options.schema;
     throw Error(error.code(), (is_of_schema ? options.schema->string() + ": " : "") + error.what());
+  }
+}
+
+void report(const char* label, std::span<const server::Remark> remarks,
+            const GenerateOptions& options) {
+  for (const server::Remark& remark : remarks) {
+    // A grammar's remarks have a line and a column in their reason.
+    const bool has_pointer = !options.grammar || !remark.pointer.empty();
+    std::cerr << "maskwright: " << label
+              << (has_pointer ? " at \"" + conformance::one_line(remark.pointer) + '"' : "") << ": "
+              << conformance::one_line(remark.reason) << '\n';
   }
 }
 
@@ -91,10 +129,8 @@ void generate(const GenerateOptions& options) {
   server::ChatRequest request = read_request(options);  // Fails sooner than a model loads.
   server::ChatService service(load_model(options.model));
   server::Chat chat = start(service, std::move(request), options);
-  for (const auto& [narrowing, tool] : chat.narrowings) {
-    std::cerr << "maskwright: narrowed at \"" << conformance::one_line(narrowing.pointer)
-              << "\": " << narrowing.reason << '\n';
-  }
+  report("narrowed", chat.narrowings, options);
+  report("warning", chat.warnings, options);
 
   Output piece;
   while (!piece.finish && std::cout) {

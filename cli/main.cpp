@@ -141,6 +141,8 @@ void add_constraint_flags(CLI::App& command, GenerateOptions& options) {
       "--regex", [&options](const std::string& pattern) { options.regex = pattern; },
       "A regex that the whole output matches");
   group.add_option("--choice", options.choices, "The possible outputs");
+  group.add_option("--grammar", options.grammar, "A file with a grammar in GBNF or Lark")
+      ->type_name("FILE");
 }
 
 void add_generate(CLI::App& app, GenerateOptions& options) {
@@ -212,7 +214,7 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
       *app.add_subcommand("check", "Say whether schemas are enforced exactly, narrowed or refused");
   command
       .add_option("SCHEMA", options.paths,
-                  "Schemas, tags, JSON Lines or folders of them; - reads standard input")
+                  "Schemas, tags, grammars, JSON Lines or folders of them; - reads standard input")
       ->required();
   add_tokenizer_flag(command, options.tokenizer);
   command.add_flag("--json", options.json, "Print JSON");
@@ -238,9 +240,9 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
   CLI::App& command =
       *app.add_subcommand("conform", "Test the masks on schemas, their instances and samples");
   command
-      .add_option(
-          "PATH", options.paths,
-          "Schemas, tags, JSON Lines, MaskBench or official suite files, or folders of them")
+      .add_option("PATH", options.paths,
+                  "Schemas, tags, grammars, JSON Lines, MaskBench or official suite files, or "
+                  "folders of them")
       ->required();
   add_model_flags(command, options.model);
   add_tokenizer_flag(command, options.tokenizer)->excludes("--model");
@@ -326,6 +328,9 @@ int run(std::span<char*> arguments) {
 
 int main(int argc, char** argv) try {
   return maskwright::cli::run({argv, static_cast<std::size_t>(argc)});
+} catch (const maskwright::cli::QuotingError& error) {
+  std::cerr << "maskwright: " << maskwright::conformance::printable(error.what()) << '\n';
+  return maskwright::cli::kBadUsageOrInput;
 } catch (const std::exception& error) {
   std::cerr << "maskwright: " << maskwright::conformance::one_line(error.what()) << '\n';
   return maskwright::cli::kBadUsageOrInput;

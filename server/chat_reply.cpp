@@ -17,6 +17,15 @@ void add_reasoning(const Output& output, Json& message) {
   }
 }
 
+struct CallNames {
+  const char* type;
+  const char* text;
+};
+
+CallNames names_for(const CallableTool& tool) {
+  return tool.is_custom() ? CallNames{"custom", "input"} : CallNames{"function", "arguments"};
+}
+
 class ChatReply final : public Reply {
  public:
   explicit ChatReply(Context context)
@@ -51,7 +60,7 @@ class ChatReply final : public Reply {
   /// Clients need the choices introduced in order.
   std::string opening() override {
     // Joined deltas must give null for a reply that only calls tools.
-    const Json content = context_.chat->tool_names.empty() ? Json("") : Json();
+    const Json content = context_.chat->tools.empty() ? Json("") : Json();
     std::string text;
     for (std::size_t index = 0; index < calls_sent_.size(); ++index) {
       text += chunk(index, {{"role", "assistant"}, {"content", content}, {"refusal", nullptr}});
@@ -73,7 +82,7 @@ class ChatReply final : public Reply {
     for (const SectionText& section : piece.sections) {
       // Clients join repeated strings, so the id and the name are sent once.
       const bool is_new = section.number == calls_sent_[choice];
-      Json call = is_new ? new_call(section) : Json{{"function", {{"arguments", section.text}}}};
+      Json call = is_new ? new_call(section) : more_of_call(section);
       call["index"] = section.number;
       calls_sent_[choice] = section.number + 1;
       text += chunk(choice, {{"tool_calls", Json::array({std::move(call)})}});
@@ -95,10 +104,16 @@ class ChatReply final : public Reply {
   }
 
   Json new_call(const SectionText& section) const {
+    const CallableTool& tool = context_.chat->tools[section.kind];
+    const auto [type, text] = names_for(tool);
     return {{"id", new_id("call_")},
-            {"type", "function"},
-            {"function",
-             {{"name", context_.chat->tool_names[section.kind]}, {"arguments", section.text}}}};
+            {"type", type},
+            {type, {{"name", tool.name}, {text, section.text}}}};
+  }
+
+  Json more_of_call(const SectionText& section) const {
+    const auto [type, text] = names_for(context_.chat->tools[section.kind]);
+    return {{type, {{text, section.text}}}};
   }
 
   Json token(const Logprob& logprob) const {

@@ -1,6 +1,7 @@
 // POST /v1/chat/completions
 #include "server/common_fields.h"
 #include "server/constraint_fields.h"
+#include "server/custom_tools.h"
 #include "server/requests.h"
 #include "server/tool_fields.h"
 #include "server/unsupported_fields.h"
@@ -9,6 +10,10 @@ namespace maskwright::server {
 namespace {
 
 ToolCall read_call(const Field& call) {
+  if (const Field custom = call["custom"]; custom || call["type"].string_or("") == "custom") {
+    return {call["id"].string_or(""), custom["name"].string(),
+            arguments_with_input(custom["input"].string())};
+  }
   const Field function = call["function"];
   const Field arguments = function["arguments"];
   return {call["id"].string_or(""), function["name"].string(),

@@ -8,8 +8,8 @@
 #include "grammar/json/document.h"
 #include "grammar/schema/wrappers.h"
 #include "server/api_error.h"
+#include "server/format_thinking.h"
 #include "server/instructions.h"
-#include "server/tag_thinking.h"
 
 namespace maskwright::server {
 namespace {
@@ -93,7 +93,10 @@ bool is_json(const Format& format) {
 
 void report(const Constraint& constraint, const std::string& tool, Chat& chat) {
   for (const Narrowing& narrowing : constraint.narrowings()) {
-    chat.narrowings.push_back({narrowing, tool});
+    chat.narrowings.push_back({narrowing.pointer, narrowing.reason, tool});
+  }
+  for (const Warning& warning : constraint.warnings()) {
+    chat.warnings.push_back({warning.pointer, warning.reason, tool});
   }
 }
 
@@ -123,6 +126,11 @@ std::vector<Output> Chat::next(std::chrono::milliseconds patience) {
 void Chat::tidy(Output& piece, Running& running) const {
   if (!piece.text.empty() && std::exchange(running.drops_leading_space, false)) {
     piece.text.erase(0, piece.text.find_first_not_of(" \n"));
+  }
+  for (SectionText& section : piece.sections) {
+    if (tools[section.kind].body == CallBody::kEscapedInput) {
+      section.text = running.input.push(section.text);
+    }
   }
   // An agent runs a call that looks complete.
   if (reports_steered_calls_ && piece.finish && piece.finish->steered_sections) {
@@ -168,7 +176,7 @@ Chat ChatService::start(ChatRequest request) {
   }
   const bool drops_leading_space = request.raw_prompts.empty() && is_json(request.format);
   for (Generation& generation : generator_.start_all(std::move(generations))) {
-    chat.generations_.push_back({std::move(generation), drops_leading_space});
+    chat.generations_.push_back({std::move(generation), drops_leading_space, {}});
   }
   chat.reports_steered_calls_ = request.reports_steered_calls;
   return chat;
@@ -189,6 +197,9 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
     Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
     Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
     Result operator()(const StructuralTag& tag) const { return compiler->structural_tag(tag.text); }
+    Result operator()(const Grammar& rules) const {
+      return compiler->grammar(rules.text, Notation::kAuto);
+    }
 
     const engine::ObservedCompiler* compiler;
     const SchemaOptions* options;
@@ -202,11 +213,29 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
   const engine::ObservedCompiler compiler(compiler_, &turn);
   std::optional<Constraint> constraint = std::visit(Visitor{&compiler, &options}, format);
   if (constraint) {
-    const auto time = std::chrono::steady_clock::now() - start;
-    const std::lock_guard lock(mutex_);
-    compiles_.add(time);
+    note_compile(start);
   }
   return constraint;
+}
+
+Constraint ChatService::compile(const InputFormat& format, CallBody& body, CompileTurn& turn) {
+  using Syntax = InputFormat::Syntax;
+  turn.begin(0);
+  const auto start = std::chrono::steady_clock::now();
+  const engine::ObservedCompiler compiler(compiler_, &turn);
+  engine::TextArgument input =
+      format.syntax == Syntax::kLark
+          ? compiler.lark_argument(format.definition)
+          : compiler.regex_argument(format.syntax == Syntax::kRegex ? format.definition : "(?s).*");
+  note_compile(start);
+  body = input.is_escaped ? CallBody::kEscapedInput : CallBody::kFencedInput;
+  return std::move(input.constraint);
+}
+
+void ChatService::note_compile(std::chrono::steady_clock::time_point start) {
+  const auto time = std::chrono::steady_clock::now() - start;
+  const std::lock_guard lock(mutex_);
+  compiles_.add(time);
 }
 
 void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn) try {
@@ -226,6 +255,11 @@ void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn
 }
 
 void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn) {
+  if (request.show_schema) {
+    for (const auto& [index, format] : request.custom_tools) {
+      add_instructions(format, request.conversation.tools[index]);
+    }
+  }
   if (has_tag(request)) {
     return;  // Any calls are the tag's, and the caller reads them in the text.
   }
@@ -237,8 +271,12 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
   std::vector<Constraint> arguments;
   for (const std::size_t index : request.tool_choice.callable) {
     const Tool& tool = tools.emplace_back(request.conversation.tools[index]);
+    CallableTool& callable = chat.tools.emplace_back(CallableTool{tool.name});
+    const auto custom = request.custom_tools.find(index);
     try {
-      arguments.push_back(*compile(schema_of_arguments(tool), request.schema_options, turn));
+      arguments.push_back(custom != request.custom_tools.end()
+                              ? compile(custom->second, callable.body, turn)
+                              : *compile(schema_of_arguments(tool), request.schema_options, turn));
     } catch (const ConstraintError& error) {
       blame(error, "tools[" + std::to_string(index) + "]", "tool \"" + tool.name + "\": ");
     }
@@ -250,8 +288,10 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
   if (!request.tool_choice.parallel) {
     sections.max_count = 1;
   }
+  chat.tools.resize(sections.kinds.size());
   for (std::size_t kind = 0; kind < sections.kinds.size(); ++kind) {
-    chat.tool_names.push_back(tools[kind % tools.size()].name);
+    chat.tools[kind] = chat.tools[kind % tools.size()];
+    frame_input(chat.tools[kind].body, sections.kinds[kind]);
   }
 }
 
@@ -268,12 +308,10 @@ void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
     return;
   }
   Prompt prompt = model_->render(request.conversation);
-  if (const auto* tag = std::get_if<StructuralTag>(&request.format);
-      tag != nullptr && leave_thinking_to_tag(tag->text, *model_, prompt) &&
-      request.thinking_tokens) {
+  if (leave_thinking_to_format(request.format, *model_, prompt) && request.thinking_tokens) {
     throw ApiError(ErrorCode::kInvalid, "thinking_token_budget",
-                   "thinking_token_budget cannot bound thinking that the tag describes: give the "
-                   "tag's any_text a max_tokens");
+                   "thinking_token_budget cannot bound thinking that a tag or a grammar describes: "
+                   "give the tag's any_text, or the grammar's rule, a max_tokens");
   }
   chat.prompts.push_back(std::move(prompt.tokens));
   if (prompt.reasoning) {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "maskwright/compiler.h"
 #include "maskwright/generator.h"
 #include "server/compile_turn.h"
+#include "server/custom_tools.h"
 #include "server/format.h"
 
 namespace maskwright::server {
@@ -48,6 +50,7 @@ struct ChatRequest {
   SchemaOptions schema_options;
   std::optional<bool> leading_space;  ///< For the answer. See SchemaDefaults.
   bool show_schema = true;            ///< Whether the conversation describes the format.
+  std::map<std::size_t, InputFormat> custom_tools;  ///< By index into the conversation's tools.
   ToolChoice tool_choice;
   bool reports_steered_calls = false;  ///< As OnLimit::kReport, but only for an output of calls.
   std::optional<std::size_t> thinking_tokens;
@@ -66,9 +69,18 @@ struct Usage {
   std::size_t reasoning_tokens = 0;
 };
 
-struct ReportedNarrowing {
-  Narrowing narrowing;
-  std::string tool;  ///< Empty for the answer's own schema.
+/// A narrowing or a warning.
+struct Remark {
+  std::string pointer;
+  std::string reason;
+  std::string tool;  ///< Empty for the answer's own constraint.
+};
+
+struct CallableTool {
+  std::string name;
+  CallBody body = CallBody::kArguments;
+
+  bool is_custom() const { return body != CallBody::kArguments; }
 };
 
 /// A request's running generations: every sample of its first prompt, then of its second.
@@ -82,8 +94,10 @@ class Chat {
   const Usage& usage() const { return usage_; }
 
   std::vector<std::vector<TokenId>> prompts;
-  std::vector<ReportedNarrowing> narrowings;
-  std::vector<std::string> tool_names;  ///< By the kind of a section.
+  std::vector<Remark> narrowings;
+  std::vector<Remark> warnings;
+  /// By the kind of a section. The text of a custom tool's section is its input, without escapes.
+  std::vector<CallableTool> tools;
 
  private:
   friend class ChatService;
@@ -91,6 +105,7 @@ class Chat {
   struct Running {
     std::optional<Generation> generation;  ///< Empty once finished.
     bool drops_leading_space = false;      ///< Until its first text.
+    Unescaper input;
   };
 
   void tidy(Output& piece, Running& running) const;
@@ -121,6 +136,8 @@ class ChatService {
  private:
   std::optional<Constraint> compile(const Format& format, const SchemaOptions& options,
                                     CompileTurn& turn);
+  Constraint compile(const InputFormat& format, CallBody& body, CompileTurn& turn);
+  void note_compile(std::chrono::steady_clock::time_point start);
   void constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn);
   void constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn);
   void make_prompts(ChatRequest& request, Chat& chat) const;

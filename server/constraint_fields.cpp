@@ -97,7 +97,7 @@ Format read_openai_format(const Field& format, bool is_flat) {
   return JsonSchema{read_schema(wrapper["schema"]), wrapper["description"].string_or("")};
 }
 
-/// The three that vLLM has had under two sets of names.
+/// The four that vLLM has had under two sets of names.
 void read_vllm_formats(const Field& object, const std::string& prefix, ChatRequest& request) {
   if (const Field json = object[prefix + "json"]) {
     set_format(json, JsonSchema{json.is(Kind::kString) ? json.string() : read_schema(json)},
@@ -109,18 +109,19 @@ void read_vllm_formats(const Field& object, const std::string& prefix, ChatReque
   if (const Field choice = object[prefix + "choice"]) {
     set_format(choice, Choice{choice.strings()}, request);
   }
+  if (const Field rules = object[prefix + "grammar"]) {
+    set_format(rules, Grammar{rules.string()}, request);
+  }
 }
 
 void read_structured_outputs(const Field& object, ChatRequest& request) {
-  for (const Field& field : {object["grammar"], object["whitespace_pattern"]}) {
-    if (field && !field.is(Kind::kFalse)) {
-      field.fail("is not supported", ErrorCode::kUnsupported);
-    }
+  if (const Field field = object["whitespace_pattern"]; field && !field.is(Kind::kFalse)) {
+    field.fail("is not supported", ErrorCode::kUnsupported);
   }
   allow_only(object,
-             {"json", "regex", "choice", "json_object", "structural_tag", "disable_any_whitespace",
-              "disable_additional_properties", "disable_fallback"},
-             "give one of json, regex, choice, json_object and structural_tag");
+             {"json", "regex", "choice", "grammar", "json_object", "structural_tag",
+              "disable_any_whitespace", "disable_additional_properties", "disable_fallback"},
+             "give one of json, regex, choice, grammar, json_object and structural_tag");
   read_vllm_formats(object, "", request);
   if (object["json_object"].boolean_or(false)) {
     set_format(object["json_object"], AnyJsonObject{}, request);
@@ -129,7 +130,7 @@ void read_structured_outputs(const Field& object, ChatRequest& request) {
     set_format(tag, read_tag_or_its_text(tag), request);
   }
   if (std::holds_alternative<FreeText>(request.format)) {
-    object.fail("must have one of json, regex, choice, json_object and structural_tag");
+    object.fail("must have one of json, regex, choice, grammar, json_object and structural_tag");
   }
   if (object["disable_any_whitespace"].boolean_or(false)) {
     request.schema_options.whitespace = Whitespace::kCompact;
@@ -174,6 +175,16 @@ void read_constraint_fields(const Field& body, ChatRequest& request) {
   }
   if (const Field field = body["json_schema"]) {
     set_format(field, JsonSchema{read_schema(field)}, request);
+  }
+  // llama.cpp's clients send an empty grammar for none.
+  if (const Field field = body["grammar"]; field && !field.string().empty()) {
+    set_format(field, Grammar{field.string()}, request);
+  }
+  if (const Field field = body["ebnf"]) {
+    set_format(field, Grammar{field.string()}, request);
+  }
+  if (const Field field = body["regex"]) {
+    set_format(field, Regex{field.string()}, request);
   }
   read_vllm_formats(body, "guided_", request);
   if (const Field field = body["structured_outputs"]) {

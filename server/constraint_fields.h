@@ -1,4 +1,4 @@
-// The request fields that constrain a reply: OpenAI's, vLLM's, llama.cpp's and our own.
+// The request fields that constrain a reply: OpenAI's, vLLM's, SGLang's, llama.cpp's and our own.
 #pragma once
 
 #include "server/chat_service.h"

@@ -1,6 +1,7 @@
-// The forms that a reply can be held to.
+// The forms that a reply, or a custom tool's input, can be held to.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -28,6 +29,19 @@ struct StructuralTag {
   std::string text;
 };
 
-using Format = std::variant<FreeText, AnyJsonObject, JsonSchema, Regex, Choice, StructuralTag>;
+struct Grammar {
+  std::string text;  ///< In GBNF or Lark.
+};
+
+using Format =
+    std::variant<FreeText, AnyJsonObject, JsonSchema, Regex, Choice, StructuralTag, Grammar>;
+
+/// Of a custom tool's input.
+struct InputFormat {
+  enum class Syntax : std::uint8_t { kText, kRegex, kLark };
+
+  Syntax syntax = Syntax::kText;
+  std::string definition;  ///< A regex is in Rust's dialect.
+};
 
 }  // namespace maskwright::server

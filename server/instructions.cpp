@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "server/limits.h"
 #include "server/outline.h"
 
 namespace maskwright::server {
@@ -36,6 +37,13 @@ std::string describe(const Choice& choice) {
   return text;
 }
 
+std::string describe(const Grammar& grammar) {
+  if (grammar.text.size() > limits::kShownGrammarBytes) {
+    return "";
+  }
+  return "Answer only with text that follows this grammar:\n" + grammar.text;
+}
+
 /// Whoever wrote the tag has also worded the prompt for it.
 std::string describe(const StructuralTag& /*tag*/) { return ""; }
 
@@ -52,6 +60,18 @@ void add_instructions(const Format& format, std::vector<ChatMessage>& messages) 
     // This displaces the template's default system message, so it opens as those do.
     messages.insert(messages.begin(), {"system", "You are a helpful assistant. " + text});
   }
+}
+
+void add_instructions(const InputFormat& format, Tool& tool) {
+  using Syntax = InputFormat::Syntax;
+  if (format.syntax == Syntax::kText || format.definition.size() > limits::kShownGrammarBytes) {
+    return;
+  }
+  tool.description =
+      line(tool.description) +
+      (format.syntax == Syntax::kRegex ? "The input matches this regular expression: "
+                                       : "The input follows this grammar:\n") +
+      format.definition;
 }
 
 }  // namespace maskwright::server

@@ -11,4 +11,7 @@ namespace maskwright::server {
 /// A schema in `format` must be one that compiles.
 void add_instructions(const Format& format, std::vector<ChatMessage>& messages);
 
+/// Adds to the description of a custom tool.
+void add_instructions(const InputFormat& format, Tool& tool);
+
 }  // namespace maskwright::server

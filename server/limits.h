@@ -19,6 +19,8 @@ inline constexpr std::size_t kGenerations = 2048;  ///< Prompts times samples.
 inline constexpr std::size_t kTopLogprobs = 20;
 inline constexpr std::size_t kTools = 512;
 inline constexpr std::size_t kToolNameBytes = 256;
+/// A longer grammar is enforced, but left out of the prompt, where it would crowd out the rest.
+inline constexpr std::size_t kShownGrammarBytes = 4096;
 
 /// How long a connection may go without beginning a request.
 inline constexpr std::chrono::seconds kIdleTime{5};

@@ -82,14 +82,18 @@ std::string printable(std::string_view spelling) {
   return escaped;
 }
 
-void add_narrowings(const Chat& chat, Json& reply) {
-  for (const auto& [narrowing, tool] : chat.narrowings) {
-    Json entry = {{"pointer", narrowing.pointer}, {"reason", narrowing.reason}};
-    if (!tool.empty()) {
-      entry["tool"] = tool;
+void add_remarks(const Chat& chat, Json& reply) {
+  const auto add = [&](const char* name, std::span<const Remark> remarks) {
+    for (const auto& [pointer, reason, tool] : remarks) {
+      Json entry = {{"pointer", pointer}, {"reason", reason}};
+      if (!tool.empty()) {
+        entry["tool"] = tool;
+      }
+      reply[name].push_back(std::move(entry));
     }
-    reply["narrowings"].push_back(std::move(entry));
-  }
+  };
+  add("narrowings", chat.narrowings);
+  add("warnings", chat.warnings);
 }
 
 void add_finish(const std::optional<Finish>& finish, bool has_calls, Json& choice) {
@@ -140,7 +144,7 @@ Envelope::Envelope(const Reply::Context& context, const std::string& id_prefix)
 Json Envelope::whole(const char* object, Json choices) const {
   Json json = wrap(object, std::move(choices));
   json["usage"] = usage();
-  add_narrowings(*context_->chat, json);
+  add_remarks(*context_->chat, json);
   return json;
 }
 
@@ -150,7 +154,7 @@ std::string Envelope::chunk(const char* object, Json choice) {
     json["usage"] = nullptr;
   }
   if (std::exchange(is_first_chunk_, false)) {
-    add_narrowings(*context_->chat, json);
+    add_remarks(*context_->chat, json);
   }
   return event(json);
 }

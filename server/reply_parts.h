@@ -19,7 +19,8 @@ Json error_json(const Problem& problem);
 /// A token that is not whole characters is written as OpenAI does: "bytes:\xe2\x80".
 std::string printable(std::string_view spelling);
 
-void add_narrowings(const Chat& chat, Json& reply);
+/// Adds `narrowings` and `warnings`, where there are any.
+void add_remarks(const Chat& chat, Json& reply);
 /// Adds finish_reason, and once there is one, stop_reason.
 void add_finish(const std::optional<Finish>& finish, bool has_calls, Json& choice);
 /// With `steered`, if the budget changed a value.
@@ -34,7 +35,7 @@ class Envelope {
   Envelope(const Reply::Context& context, const std::string& id_prefix);
 
   Json whole(const char* object, Json choices) const;
-  /// An event with one choice. The first also has the narrowings.
+  /// An event with one choice. The first also has the narrowings and the warnings.
   std::string chunk(const char* object, Json choice);
   std::string closing(const char* object) const;
 

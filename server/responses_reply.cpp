@@ -77,7 +77,7 @@ class ResponsesReply final : public Reply {
   }
 
  private:
-  enum class Kind : std::uint8_t { kNone, kReasoning, kMessage, kCall };
+  enum class Kind : std::uint8_t { kNone, kReasoning, kMessage, kCall, kCustomCall };
 
   std::string status() const {
     if (!finish_) {
@@ -107,7 +107,7 @@ class ResponsesReply final : public Reply {
     if (finish_) {
       add_stop_reason(*finish_, json);
     }
-    add_narrowings(*context_.chat, json);
+    add_remarks(*context_.chat, json);
     return json;
   }
 
@@ -133,7 +133,7 @@ class ResponsesReply final : public Reply {
   void emit_within(const std::string& type, Json fields) {
     fields["item_id"] = items_.back()["id"];
     fields["output_index"] = items_.size() - 1;
-    if (open_ != Kind::kCall) {
+    if (open_ == Kind::kReasoning || open_ == Kind::kMessage) {
       fields["content_index"] = 0;
     }
     if (type.starts_with("response.output_text")) {
@@ -159,6 +159,9 @@ class ResponsesReply final : public Reply {
       item["arguments"] = text_;
       emit_within("response.function_call_arguments.done",
                   {{"name", item["name"]}, {"arguments", text_}});
+    } else if (open_ == Kind::kCustomCall) {
+      item["input"] = text_;
+      emit_within("response.custom_tool_call_input.done", {{"input", text_}});
     } else {
       item["content"].push_back(part());
       emit_within("response." + part_type() + ".done", {{"text", text_}});
@@ -197,16 +200,21 @@ class ResponsesReply final : public Reply {
   }
 
   void write_call(const SectionText& section) {
+    const CallableTool& tool = context_.chat->tools[section.kind];
+    const bool is_custom = tool.is_custom();
     if (section.number == calls_) {
       ++calls_;
-      open_item(Kind::kCall, {{"id", new_id("fc_")},
-                              {"type", "function_call"},
-                              {"call_id", new_id("call_")},
-                              {"name", context_.chat->tool_names[section.kind]},
-                              {"arguments", ""}});
+      open_item(is_custom ? Kind::kCustomCall : Kind::kCall,
+                {{"id", new_id(is_custom ? "ctc_" : "fc_")},
+                 {"type", is_custom ? "custom_tool_call" : "function_call"},
+                 {"call_id", new_id("call_")},
+                 {"name", tool.name},
+                 {is_custom ? "input" : "arguments", ""}});
     }
     text_ += section.text;
-    emit_within("response.function_call_arguments.delta", {{"delta", section.text}});
+    emit_within(is_custom ? "response.custom_tool_call_input.delta"
+                          : "response.function_call_arguments.delta",
+                {{"delta", section.text}});
   }
 
   Context context_;

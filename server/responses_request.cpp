@@ -1,6 +1,7 @@
 // POST /v1/responses, without stored state.
 #include "server/common_fields.h"
 #include "server/constraint_fields.h"
+#include "server/custom_tools.h"
 #include "server/requests.h"
 #include "server/tool_fields.h"
 #include "server/unsupported_fields.h"
@@ -23,15 +24,20 @@ void read_item(const Field& item, Messages& messages) {
   if (type == "function_call") {
     assistant_turn(messages).tool_calls.push_back(
         {item["call_id"].string(), item["name"].string(), item["arguments"].string()});
-  } else if (type == "function_call_output") {
+  } else if (type == "custom_tool_call") {
+    assistant_turn(messages).tool_calls.push_back({item["call_id"].string(), item["name"].string(),
+                                                   arguments_with_input(item["input"].string())});
+  } else if (type == "function_call_output" || type == "custom_tool_call_output") {
     messages.push_back({.role = "tool",
                         .content = read_content(item["output"]),
                         .tool_call_id = item["call_id"].string()});
   } else if (type == "reasoning") {
     assistant_turn(messages).reasoning += item["content"] ? read_content(item["content"]) : "";
   } else if (type != "message") {
-    item["type"].fail("must be message, function_call, function_call_output or reasoning",
-                      ErrorCode::kUnsupported);
+    item["type"].fail(
+        "must be message, reasoning, function_call, function_call_output, custom_tool_call or "
+        "custom_tool_call_output",
+        ErrorCode::kUnsupported);
   } else if (const std::string role = read_role(item["role"]); role == "assistant") {
     std::string& content = assistant_turn(messages).content;
     content += (content.empty() ? "" : "\n") + read_content(item["content"]);

@@ -38,7 +38,6 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"chat_template_kwargs", {"{}"}},
     {"continue_final_message", {"false"}},
     {"documents", {"[]"}},
-    {"ebnf", {}},
     {"echo", {"false"}},
     {"guided_decoding_backend", {R"("auto")"}},
     {"length_penalty", {"1"}},
@@ -49,7 +48,8 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     // Aphrodite and llama.cpp.
     {"dry_multiplier", {"0"}},
     {"dynatemp_range", {"0"}},
-    {"grammar", {R"("")"}},
+    {"grammar_lazy", {"false"}},
+    {"grammar_triggers", {"[]"}},
     {"n_predict", {"-1"}},
     {"n_probs", {"0"}},
     {"no_repeat_ngram_size", {"0"}},
@@ -68,8 +68,9 @@ bool has_part(std::string_view name, std::initializer_list<std::string_view> par
 /// Every route reads these.
 bool is_honoured(std::string_view name) {
   constexpr auto kHonoured = std::to_array<std::string_view>(
-      {"guided_choice", "guided_json", "guided_regex", "json_schema", "response_format",
-       "schema_options", "show_schema", "structured_outputs"});
+      {"ebnf", "grammar", "guided_choice", "guided_grammar", "guided_json", "guided_regex",
+       "json_schema", "regex", "response_format", "schema_options", "show_schema",
+       "structured_outputs"});
   return std::ranges::count(kHonoured, name) > 0;
 }
 
@@ -81,7 +82,7 @@ bool sounds_like_a_constraint(std::string_view name) {
 
 [[noreturn]] void refuse_constraint(const Field& field) {
   field.fail(
-      "is not supported: give a JSON Schema, a regex, a choice or a structural tag in "
+      "is not supported: give a JSON Schema, a regex, a choice, a grammar or a structural tag in "
       "structured_outputs",
       ErrorCode::kUnsupported);
 }

@@ -57,7 +57,7 @@ def test_a_budget_that_is_too_small_names_a_minimum_that_works(server):
 
 
 def test_a_constraint_field_of_another_server_is_never_ignored(server):
-    assert refusal(server, extra_body={"grammar": 'root ::= "a"'})["param"] == "grammar"
+    assert refusal(server, extra_body={"format": "json"})["param"] == "format"
 
 
 def test_a_prompt_that_is_too_long_gives_both_sizes(server):

@@ -78,6 +78,23 @@ TEST(ChatRequest, ReadsAStructuralTagFromEitherField) {
   }
 }
 
+TEST(ChatRequest, ReadsAGrammarFromEachServersField) {
+  for (const std::string field :
+       {R"("grammar": "g", "grammar_lazy": false, "grammar_triggers": [])", R"("ebnf": "g")",
+        R"("guided_grammar": "g", "grammar": "")", R"("structured_outputs": {"grammar": "g"})"}) {
+    EXPECT_EQ(std::get<Grammar>(read(field).chat.format).text, "g") << field;
+  }
+  EXPECT_EQ(std::get<Regex>(read(R"("regex": "a+")").chat.format).pattern, "a+");
+}
+
+TEST(ChatRequest, ReadsAnEarlierCustomCallAsAFunctionsWithOneString) {
+  const ApiRequest request = read_body(R"({"messages": [{"role": "assistant", "tool_calls": [
+      {"id": "c", "type": "custom", "custom": {"name": "run", "input": "say \"a\"\n"}}]}]})");
+  const ToolCall& call = request.chat.conversation.messages.at(0).tool_calls.at(0);
+  EXPECT_EQ(call.name, "run");
+  EXPECT_EQ(call.arguments, R"({"input": "say \"a\"\n"})");
+}
+
 TEST(ChatRequest, ReadsSamplingAndStops) {
   const GenerationRequest request =
       read(R"("max_tokens": 5, "max_completion_tokens": 40.0, "temperature": 0.5, "top_p": 0.25,
@@ -145,8 +162,8 @@ TEST(ChatRequest, ReadsTextPartsAndTheDeveloperRole) {
 
 TEST(ChatRequest, RefusesWhatWouldChangeTheOutputButIsNotImplemented) {
   for (const std::string field :
-       {R"("guided_grammar": "a")", R"("guided_whitespace_pattern": " ")", R"("ebnf": "a")",
-        R"("grammar": "root ::= \"a\"")", R"("structural_tag": {})", R"("responseFormat": {})",
+       {R"("grammar_lazy": true)", R"("guided_whitespace_pattern": " ")", R"("lark_grammar": "a")",
+        R"("grammar_triggers": ["a"])", R"("structural_tag": {})", R"("responseFormat": {})",
         R"("format": "json")", R"("functions": [{}])", R"("bad_words": ["a"])", R"("echo": true)",
         R"("mirostat": 1)", R"("chat_template": "a")"}) {
     const Problem problem = problem_with(body_with(field));
@@ -163,6 +180,7 @@ TEST(ChatRequest, TakesNeutralValuesAndHarmlessFields) {
 
 TEST(ChatRequest, NamesTheFieldAtFault) {
   const std::string tag = R"("response_format": {"type": "structural_tag", "format": {}}, )";
+  const std::string custom = R"("tools": [{"type": "custom", "name": "a", )";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {tag + R"("guided_regex": "a")", "guided_regex"},
       {tag + R"("tools": [{"name": "a"}])", "tools"},
@@ -190,7 +208,23 @@ TEST(ChatRequest, NamesTheFieldAtFault) {
        "tool_choice.function.name"},
       {R"("guided_regex": "a", "guided_choice": ["a"])", "guided_choice"},
       {R"("structured_outputs": {})", "structured_outputs"},
-      {R"("structured_outputs": {"grammar": "a"})", "structured_outputs.grammar"},
+      {R"("structured_outputs": {"grammar": {}})", "structured_outputs.grammar"},
+      {R"("grammar": 1)", "grammar"},
+      {R"("grammar": "a", "ebnf": "a")", "ebnf"},
+      {R"("regex": "a", "guided_grammar": "a")", "guided_grammar"},
+      {custom + R"("parameters": {}}])", "tools[0].parameters"},
+      {custom + R"("custom": {"name": "a"}, "format": {}}])", "tools[0].format"},
+      {custom + R"("format": {"type": "regex"}}])", "tools[0].format.type"},
+      {custom + R"("format": {"type": "text", "definition": "a"}}])", "tools[0].format.definition"},
+      {custom + R"("format": {"type": "grammar", "syntax": "gbnf"}}])", "tools[0].format.syntax"},
+      {custom + R"("format": {"type": "grammar", "grammar": {"syntax": "lark"}}}])",
+       "tools[0].format.grammar.definition"},
+      {custom + R"("description": ""}], "tool_choice": {"type": "function", "name": "a"})",
+       "tool_choice.name"},
+      {R"("tools": [{"name": "a"}], "tool_choice": {"type": "custom", "custom": {"name": "a"}})",
+       "tool_choice.custom.name"},
+      {R"("messages": [{"role": "assistant", "tool_calls": [{"custom": {"name": "a"}}]}])",
+       "messages[0].tool_calls[0].custom.input"},
       {R"("structured_outputs": {"schema": {}})", "structured_outputs.schema"},
       {R"("schema_options": {"key_order": "mine"})", "schema_options.key_order"},
       {R"("n": 2, "best_of": 1)", "best_of"},

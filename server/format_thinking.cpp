@@ -1,4 +1,4 @@
-#include "server/tag_thinking.h"
+#include "server/format_thinking.h"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "grammar/json/document.h"
+#include "grammar/notations/read_grammar.h"
 
 namespace maskwright::server {
 namespace {
 
 using grammar::Json;
+using grammar::SyntaxNode;
 
 constexpr std::string_view kBlanks = " \t\r\n";
 
@@ -45,6 +47,42 @@ bool writes(const Json& part, std::string_view marker, const Vocabulary& vocabul
   return text_of(part, vocabulary).find(marker) != std::string_view::npos;
 }
 
+bool holds(const grammar::TokenSetSyntax& set, std::string_view marker,
+           const Vocabulary& vocabulary) {
+  // A range of ids is not about this marker in particular.
+  const auto is_marker = [&](grammar::CountRange ids) {
+    return ids.min == ids.max && ids.min < vocabulary.size() &&
+           vocabulary.name(static_cast<TokenId>(ids.min)) == marker;
+  };
+  return !set.is_negated &&
+         (std::ranges::count(set.names, marker) > 0 || std::ranges::any_of(set.ids, is_marker));
+}
+
+/// As a string or a token, in a rule that is used, and not under a negation.
+bool writes(const grammar::GrammarSyntax& syntax, std::string_view marker,
+            const Vocabulary& vocabulary) {
+  using Kind = SyntaxNode::Kind;
+  std::vector<bool> is_seen(syntax.nodes.size());
+  for (std::vector open{syntax.rules[syntax.start].body}; !open.empty();) {
+    const grammar::SyntaxId id = open.back();
+    open.pop_back();
+    const SyntaxNode& node = syntax.nodes[id];
+    if (is_seen[id] || node.kind == Kind::kNot) {
+      continue;
+    }
+    is_seen[id] = true;
+    if ((node.kind == Kind::kLiteral && node.text.find(marker) != std::string::npos) ||
+        (node.kind == Kind::kTokens && holds(syntax.token_sets[node.id], marker, vocabulary))) {
+      return true;
+    }
+    if (node.kind == Kind::kRule) {
+      open.push_back(syntax.rules[node.id].body);
+    }
+    open.insert(open.end(), node.children.begin(), node.children.end());
+  }
+  return false;
+}
+
 std::string_view without_last_blanks(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
@@ -71,27 +109,38 @@ void drop_opener(std::string_view opener, const Model& model, std::vector<TokenI
   }
 }
 
-}  // namespace
-
-bool leave_thinking_to_tag(std::string_view tag, const ChatModel& model, Prompt& prompt) {
-  if (!prompt.reasoning) {
-    return false;
-  }
-  const grammar::JsonDocument document(tag);
-  if (!writes(document.root(), prompt.reasoning->end, model.vocabulary())) {
+template <class Parsed>
+bool leave_thinking_to(const Parsed& format, const ChatModel& model, Prompt& prompt) {
+  if (!prompt.reasoning || !writes(format, prompt.reasoning->end, model.vocabulary())) {
     return false;
   }
   const std::string opener = opener_of(*prompt.reasoning);
   const std::string begin = std::move(prompt.reasoning->begin);
   prompt.reasoning.reset();
-  const bool tag_opens = writes(document.root(), opener, model.vocabulary());
-  if (tag_opens && begin.empty()) {
+  const bool format_opens = writes(format, opener, model.vocabulary());
+  if (format_opens && begin.empty()) {
     drop_opener(opener, model, prompt.tokens);
-  } else if (!tag_opens && !begin.empty()) {
+  } else if (!format_opens && !begin.empty()) {
     const std::vector<TokenId> opening = model.encode(begin, /*add_start=*/false);
     prompt.tokens.insert(prompt.tokens.end(), opening.begin(), opening.end());
   }
   return true;
+}
+
+}  // namespace
+
+bool leave_thinking_to_format(const Format& format, const ChatModel& model, Prompt& prompt) {
+  if (!prompt.reasoning) {
+    return false;
+  }
+  if (const auto* tag = std::get_if<StructuralTag>(&format)) {
+    return leave_thinking_to(grammar::JsonDocument(tag->text).root(), model, prompt);
+  }
+  if (const auto* rules = std::get_if<Grammar>(&format)) {
+    grammar::WorkMeter work;
+    return leave_thinking_to(read_grammar(rules->text, Notation::kAuto, work), model, prompt);
+  }
+  return false;
 }
 
 }  // namespace maskwright::server

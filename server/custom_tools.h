@@ -1,0 +1,42 @@
+// OpenAI's custom tools, whose input is text, for models that know only functions.
+//
+// The model sees a function with one string argument, `input`. The call's markers take in the JSON
+// around that argument, so the section's body is the input alone.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "grammar/text/spelling.h"
+#include "maskwright/chat_model.h"
+
+namespace maskwright::server {
+
+/// How the model writes a tool's call, and so how the section's body is to be read.
+enum class CallBody : std::uint8_t {
+  kArguments,     ///< A function's JSON.
+  kEscapedInput,  ///< The inside of a JSON string.
+  kFencedInput,   ///< The inside of a Markdown code fence, for a grammar that cannot be escaped.
+};
+
+/// The `parameters` that the model is shown for every custom tool.
+inline constexpr const char* kCustomParameters =
+    R"({"type":"object","properties":{"input":{"type":"string"}},"required":["input"]})";
+
+/// The arguments that stand for an earlier call's input.
+std::string arguments_with_input(std::string_view input);
+
+/// Moves the JSON around the input into the markers of a function's call.
+void frame_input(CallBody body, Section& section);
+
+/// Takes JSON's escapes out of a text that comes in pieces, which may end inside one.
+class Unescaper {
+ public:
+  std::string push(std::string_view piece);
+
+ private:
+  grammar::CharReader reader_;
+};
+
+}  // namespace maskwright::server
