@@ -5,7 +5,7 @@
 namespace maskwright::server {
 namespace {
 
-constexpr const char* kOpening = R"({"input": )";
+constexpr const char* kOpening = R"({"content": )";
 
 }  // namespace
 

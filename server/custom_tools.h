@@ -1,7 +1,10 @@
 // OpenAI's custom tools, whose input is text, for models that know only functions.
 //
-// The model sees a function with one string argument, `input`. The call's markers take in the JSON
-// around that argument, so the section's body is the input alone.
+// The model sees a function with one string argument. The call's markers take in the JSON around
+// that argument, so the section's body is the input alone.
+//
+// The argument is named `content`. Under `input`, a small model that is asked for a query or a
+// program writes the data for it: "Bergen", and not "SELECT ... WHERE city = 'Bergen'".
 #pragma once
 
 #include <cstdint>
@@ -22,7 +25,7 @@ enum class CallBody : std::uint8_t {
 
 /// The `parameters` that the model is shown for every custom tool.
 inline constexpr const char* kCustomParameters =
-    R"({"type":"object","properties":{"input":{"type":"string"}},"required":["input"]})";
+    R"({"type":"object","properties":{"content":{"type":"string"}},"required":["content"]})";
 
 /// The arguments that stand for an earlier call's input.
 std::string arguments_with_input(std::string_view input);

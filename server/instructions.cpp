@@ -10,6 +10,12 @@ namespace {
 
 std::string line(const std::string& text) { return text.empty() ? text : text + "\n"; }
 
+/// The line endings that a file was saved with should not change the answer.
+std::string without_returns(std::string text) {
+  std::erase(text, '\r');
+  return text;
+}
+
 std::string describe(const FreeText& /*format*/) { return ""; }
 
 std::string describe(const AnyJsonObject& /*format*/) { return "Answer with a JSON object."; }
@@ -41,7 +47,7 @@ std::string describe(const Grammar& grammar) {
   if (grammar.text.size() > limits::kShownGrammarBytes) {
     return "";
   }
-  return "Answer only with text that follows this grammar:\n" + grammar.text;
+  return "Answer only with text that follows this grammar:\n" + without_returns(grammar.text);
 }
 
 /// Whoever wrote the tag has also worded the prompt for it.
@@ -69,9 +75,9 @@ void add_instructions(const InputFormat& format, Tool& tool) {
   }
   tool.description =
       line(tool.description) +
-      (format.syntax == Syntax::kRegex ? "The input matches this regular expression: "
-                                       : "The input follows this grammar:\n") +
-      format.definition;
+      (format.syntax == Syntax::kRegex ? "The content matches this regular expression: "
+                                       : "The content follows this grammar:\n") +
+      without_returns(format.definition);
 }
 
 }  // namespace maskwright::server

@@ -11,7 +11,11 @@ from programs import NEVER_END, tool
 # A name's syntax, its definition, and a Python regex for the same texts.
 FORMATS = {
     "quote": ("regex", r'^"[[:digit:]]{2}\\\n\t[é&&\p{L}]$', r'"[0-9]{2}\\\n\té'),
-    "patch": ("lark", 'start: "*\\n" line~1..2\nline: "+" /.{0,3}/ "\\n"', r"\*\n(\+.{0,3}\n){1,2}"),
+    "patch": (
+        "lark",
+        'start: "*\\n" line~1..2\nline: "+" /.{0,3}/ "\\n"',
+        r"\*\n(\+.{0,3}\n){1,2}",
+    ),
     "pair": ("lark", 'start: "\\"" /[ab]/ "\\""\n%ignore "\\n"', r'\n*"\n*[ab]\n*"'),
     "flag": ("lark", 'start: "=" %json {"enum": ["a\\n"]}', r'="a\\n"'),
 }
@@ -54,7 +58,8 @@ def calls_of(choice):
 
 
 def test_required_gives_valid_calls_of_custom_tools_and_functions(framed):
-    completion = framed.chat(tools=TOOLS, tool_choice="required", n=48, seed=1, max_tokens=120)
+    fields = {"n": 64, "seed": 1, "temperature": 100, "max_tokens": 120}
+    completion = framed.chat(tools=TOOLS, tool_choice="required", **fields)
     openai.types.chat.ChatCompletion.model_validate(completion.to_dict())
     assert {name for c in completion.choices for name, _ in calls_of(c)} == {*FORMATS, "time"}
 
@@ -127,16 +132,18 @@ def test_the_budget_closes_a_text_input_and_reports_it(framed):
         assert (choice.finish_reason, choice.steered) == ("length", [""])
 
 
-def test_the_history_shows_a_custom_call_as_a_function_with_an_input(framed):
+def test_the_history_shows_a_custom_call_as_a_function_with_one_string(framed):
     text = 'say "a"\n'
-    arguments = json.dumps({"input": text})
+    arguments = json.dumps({"content": text})
 
     def chat_tokens(call):
         result = {"role": "tool", "tool_call_id": "c", "content": "Done."}
         messages = [*HELLO, {"role": "assistant", "tool_calls": [{"id": "c", **call}]}, result]
         return framed.chat(messages=messages, tools=[NOTE], max_tokens=1).usage.prompt_tokens
 
-    expected = chat_tokens({"type": "function", "function": {"name": "note", "arguments": arguments}})
+    expected = chat_tokens(
+        {"type": "function", "function": {"name": "note", "arguments": arguments}}
+    )
     assert chat_tokens({"type": "custom", "custom": {"name": "note", "input": text}}) == expected
     items = [
         {"type": "custom_tool_call", "call_id": "c", "name": "note", "input": text},

@@ -92,7 +92,7 @@ TEST(ChatRequest, ReadsAnEarlierCustomCallAsAFunctionsWithOneString) {
       {"id": "c", "type": "custom", "custom": {"name": "run", "input": "say \"a\"\n"}}]}]})");
   const ToolCall& call = request.chat.conversation.messages.at(0).tool_calls.at(0);
   EXPECT_EQ(call.name, "run");
-  EXPECT_EQ(call.arguments, R"({"input": "say \"a\"\n"})");
+  EXPECT_EQ(call.arguments, R"({"content": "say \"a\"\n"})");
 }
 
 TEST(ChatRequest, ReadsSamplingAndStops) {

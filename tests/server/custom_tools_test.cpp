@@ -46,20 +46,20 @@ std::vector<std::string> all_texts(const std::vector<std::string>& alphabet, std
 }
 
 TEST(CustomTools, TheModelWritesAJsonStringAndTheClientGetsItsText) {
-  EXPECT_THAT(inputs({}, R"(<t>{"input": "a\n\"}.\\n\u001fé"}.)"), ElementsAre("a\n\"}.\\n\x1f"
-                                                                               "é"));
-  EXPECT_THAT(inputs({}, R"(<t>{"input": ""}.)"), ElementsAre(""));
+  EXPECT_THAT(inputs({}, R"(<t>{"content": "a\n\"}.\\n\u001fé"}.)"), ElementsAre("a\n\"}.\\n\x1f"
+                                                                                 "é"));
+  EXPECT_THAT(inputs({}, R"(<t>{"content": ""}.)"), ElementsAre(""));
   EXPECT_THAT(
-      inputs({Syntax::kLark, R"(start: ("+" /.*/ "\n")+)"}, R"(<t>{"input": "+a\n+\"\n"}.)"),
+      inputs({Syntax::kLark, R"(start: ("+" /.*/ "\n")+)"}, R"(<t>{"content": "+a\n+\"\n"}.)"),
       ElementsAre("+a\n+\"\n"));
 }
 
 TEST(CustomTools, AGrammarThatCannotBeEscapedIsWrittenInAFence) {
   EXPECT_THAT(inputs({Syntax::kLark, R"(start: %json {"type": "array"})"},
-                     "<t>{\"input\": ```\n[\"a\\n\"]\n```}."),
+                     "<t>{\"content\": ```\n[\"a\\n\"]\n```}."),
               ElementsAre(R"(["a\n"])"));
   EXPECT_THAT(inputs({Syntax::kLark, "start: /[a-z]+/+\n%ignore /\\s+/"},
-                     "<t>{\"input\": ```\nab\ncd\n```}."),
+                     "<t>{\"content\": ```\nab\ncd\n```}."),
               ElementsAre("ab\ncd"));
 }
 
