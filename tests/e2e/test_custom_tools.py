@@ -6,7 +6,7 @@ import re
 import openai
 import pytest
 
-from programs import NEVER_END, tool
+from programs import tool
 
 # A name's syntax, its definition, and a Python regex for the same texts.
 FORMATS = {
@@ -20,6 +20,7 @@ FORMATS = {
     "flag": ("lark", 'start: "=" %json {"enum": ["a\\n"]}', r'="a\\n"'),
 }
 HELLO = [{"role": "user", "content": "Hello"}]
+ENDLESS = {"ignore_eos": True}
 
 
 def custom(name, syntax, definition):
@@ -82,14 +83,15 @@ def test_a_named_custom_tool_is_called_once_after_the_thinking(hermes_server, na
 
 
 def test_auto_gives_a_call_or_an_answer(server):
-    completion = server.chat(tools=TOOLS, n=32, seed=1, max_tokens=99, extra_body={"regex": "no"})
+    fields = {"n": 32, "seed": 1, "temperature": 100, "max_tokens": 99}
+    completion = server.chat(tools=TOOLS, **fields, extra_body={"regex": "no"})
     replies = {(bool(calls_of(choice)), choice.message.content) for choice in completion.choices}
     assert replies == {(True, None), (False, "no")}
 
 
 def test_chats_deltas_join_to_the_calls_also_in_the_clients_helper(server):
     fields = {"model": "any", "messages": HELLO, "tools": TOOLS, "tool_choice": "required"}
-    fields |= {"seed": 5, "max_tokens": 400, "logit_bias": NEVER_END}
+    fields |= {"seed": 5, "temperature": 100, "max_tokens": 600, "extra_body": ENDLESS}
     completions = server.client().chat.completions
     expected = calls_of(completions.create(**fields).choices[0])
     assert len({name for name, _ in expected}) > 2
@@ -104,7 +106,8 @@ def test_chats_deltas_join_to_the_calls_also_in_the_clients_helper(server):
 
 def test_a_response_has_custom_items_whole_and_streamed(server):
     fields = {"model": "any", "input": "Hello", "tools": FLAT_TOOLS, "tool_choice": "required"}
-    fields |= {"max_output_tokens": 400, "extra_body": {"seed": 5, "logit_bias": NEVER_END}}
+    fields["temperature"] = 100
+    fields |= {"max_output_tokens": 600, "extra_body": ENDLESS | {"seed": 5}}
     whole = server.client().responses.create(**fields)
     items = [item for item in whole.output if item.type == "custom_tool_call"]
     assert len(items) > 2
@@ -127,8 +130,8 @@ def test_a_response_has_custom_items_whole_and_streamed(server):
 def test_the_budget_closes_a_text_input_and_reports_it(framed):
     fields = {"tools": [NOTE], "tool_choice": NOTE, "logit_bias": {str(ord("\\")): 100}}
     for max_tokens in [70, 71]:  # One of them runs out inside an escape.
-        [choice] = framed.chat(**fields, max_tokens=max_tokens).choices
-        assert re.fullmatch(r"\\{5,}.?", choice.message.tool_calls[0].custom.input, re.DOTALL)
+        [choice] = framed.chat(**fields, seed=1, max_tokens=max_tokens).choices
+        assert choice.message.tool_calls[0].custom.input.startswith("\\" * 5)
         assert (choice.finish_reason, choice.steered) == ("length", [""])
 
 

@@ -107,7 +107,7 @@ def test_only_a_short_grammar_is_shown_to_the_model(server: Server) -> None:
 
 
 def test_with_tools_the_reply_is_a_call_or_the_grammars_text(server: Server) -> None:
-    reply = chat(server, GBNF, tools=[tool("time", None)], n=32, seed=1)
+    reply = chat(server, GBNF, tools=[tool("time", None)], n=32, seed=1, temperature=100)
     messages = [choice["message"] for choice in reply["choices"]]
     assert {"tool_calls" in message for message in messages} == {True, False}
     assert all("tool_calls" in message or is_nested(message["content"]) for message in messages)

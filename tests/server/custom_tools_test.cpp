@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,8 @@ using Syntax = InputFormat::Syntax;
 
 /// The inputs that a client gets, if the model wants to write `written`, byte by byte.
 std::vector<std::string> inputs(const InputFormat& format, std::string_view written) {
-  std::vector<std::string_view> bytes;
-  for (std::size_t at = 0; at < written.size(); ++at) bytes.push_back(written.substr(at, 1));
+  std::vector<std::string_view> bytes(written.size());
+  for (std::size_t at = 0; at < written.size(); ++at) bytes[at] = written.substr(at, 1);
   ScriptedModel model(says(bytes));
   server::ChatService service(std::make_unique<ScriptedChatModel>(model));
   server::Chat chat =
@@ -30,8 +31,8 @@ std::vector<std::string> inputs(const InputFormat& format, std::string_view writ
                      .generation = {.max_tokens = 200, .sampling = {.temperature = 0}}});
   Output output;
   while (!chat.is_finished()) output.append(chat.next(std::chrono::seconds(1)).front());
-  std::vector<std::string> texts;
-  for (const SectionText& section : output.sections) texts.push_back(section.text);
+  std::vector<std::string> texts(output.sections.size());
+  std::ranges::transform(output.sections, texts.begin(), &SectionText::text);
   return texts;
 }
 
