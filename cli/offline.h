@@ -1,4 +1,5 @@
-// The subcommands that examine schemas and tags. Each returns the exit status, or throws Error.
+// The subcommands that examine schemas, tags and grammars. Each returns the exit status, or throws
+// Error.
 #pragma once
 
 #include <cstddef>

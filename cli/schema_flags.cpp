@@ -32,6 +32,7 @@ void add_resources(const std::string& flag, SchemaOptions& options) {
   const fs::path path = has_uri ? flag.substr(equals + 1) : flag;
   const bool is_folder = fs::is_directory(path, ignored);
   for (const fs::path& file : conformance::list_files({&path, 1})) {
+    if (is_folder && conformance::is_grammar_file(file)) continue;
     const std::string text = conformance::read_file(file);
     const fs::path name = is_folder ? file.lexically_relative(path) : file.filename();
     if (has_uri) {

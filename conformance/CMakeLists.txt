@@ -8,9 +8,9 @@ maskwright_library(validator
   PRIVATE re2::re2)
 
 maskwright_library(conformance
-  SOURCES check.cpp corpus.cpp display.cpp files.cpp result.cpp run.cpp saved_tags.cpp
-          tokens.cpp trial.cpp typos.cpp workers.cpp
+  SOURCES check.cpp corpus.cpp display.cpp files.cpp grammars.cpp judge.cpp result.cpp run.cpp
+          saved_tags.cpp tokens.cpp trial.cpp typos.cpp workers.cpp
           report/html.cpp report/json.cpp report/junit.cpp report/report.cpp
           report/text.cpp
   PUBLIC maskwright::engine maskwright::validator
-  PRIVATE nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
+  PRIVATE nlohmann_json::nlohmann_json re2::re2 Threads::Threads ZLIB::ZLIB)

@@ -1,4 +1,4 @@
-// What the compiler makes of one schema or tag.
+// What the compiler makes of one schema, tag or grammar.
 #pragma once
 
 #include <cstdint>

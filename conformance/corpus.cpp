@@ -1,5 +1,7 @@
 #include "conformance/corpus.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -39,7 +41,7 @@ std::vector<fs::path> files_under(const fs::path& root) {
       if (path.filename().string().starts_with('.') || entry.is_other(broken)) continue;
       if (entry.is_directory(broken)) {
         if (!entry.is_symlink(broken)) open.push_back(path);
-      } else if (extension(path) == ".json" || has_lines_extension(path)) {
+      } else if (extension(path) == ".json" || has_lines_extension(path) || is_grammar_file(path)) {
         files.push_back(path);
       }
     }
@@ -79,8 +81,11 @@ bool has_any(const Json& json, std::initializer_list<std::string_view> keys) {
 /// Whether `json` is a test case, as opposed to a schema that may be wrapped.
 bool is_case(const Json& json) {
   const bool has_labels = has_any(json, {"tests", "accept", "reject"});
-  if (constrains(json)) return has_labels && has_any(json, {"schema", "regex", "structural_tag"});
-  return has_labels || has_any(json, {"regex"}) ||
+  if (constrains(json)) {
+    return has_labels && has_any(json, {"schema", "regex", "structural_tag", "grammar"});
+  }
+  const Json* grammar = json.find("grammar");
+  return has_labels || has_any(json, {"regex"}) || (grammar != nullptr && grammar->is_string()) ||
          (has_any(json, {"options"}) && has_any(json, {"schema"}));
 }
 
@@ -140,14 +145,22 @@ void read_case(const Json& json, Case& out) {
   } else if (const Json* tag = json.find("structural_tag")) {
     out.source = schema_text(*tag);
     out.notation = Notation::kStructuralTag;
+  } else if (const Json* grammar = json.find("grammar")) {
+    out.source = string(*grammar);
+    out.notation = Notation::kGrammar;
+    const Json* syntax = json.find("syntax");
+    if (syntax != nullptr && syntax->kind != Json::Kind::kNull) {
+      out.syntax = engine::notation_named(string(*syntax));
+    }
   } else {
-    throw Error(ErrorCode::kInvalid, "a test case needs 'schema', 'regex' or 'structural_tag'");
+    throw Error(ErrorCode::kInvalid,
+                "a test case needs 'schema', 'regex', 'structural_tag' or 'grammar'");
   }
   const Json* options = json.find("options");
   if (options != nullptr && options->kind != Json::Kind::kNull) {
     expect(Json::Kind::kObject, *options);
-    if (out.is_tag() && options->size > 0) {
-      throw Error(ErrorCode::kInvalid, "'options' does not apply to a structural tag");
+    if ((out.is_tag() || out.is_grammar()) && options->size > 0) {
+      throw Error(ErrorCode::kInvalid, "'options' does not apply to a structural tag or a grammar");
     }
     for (const Json& option : *options) read_option(option, out.options);
   }
@@ -198,6 +211,12 @@ bool starts_with_a_line_of_json(std::string_view text) {
   }
 }
 
+/// For a text that is not JSON, and has no telling name. YAML indents a property named `start`.
+bool defines_a_start_rule(std::string_view text) {
+  static const RE2 definition(R"((?:^|[\r\n])(?:[ \t]*root\s*::=|[?!]?start[ \t]*:))", RE2::Latin1);
+  return RE2::PartialMatch(text, definition);
+}
+
 class CorpusReader {
  public:
   CorpusReader(const SchemaOptions& options, const Selection& selection)
@@ -214,6 +233,8 @@ class CorpusReader {
       const bool has_lines = has_lines_extension(file);
       const std::size_t lines = has_lines ? read_lines(text.substr(0, text.rfind('\n') + 1)) : 0;
       add_error(lines + 1, "cannot read the file: " + content.error);
+    } else if (is_grammar_file(file)) {
+      add_grammar(text);
     } else if (has_lines_extension(file) && starts_with_a_line_of_json(text)) {
       read_lines(text);
     } else {
@@ -249,6 +270,8 @@ class CorpusReader {
     } catch (const ConstraintError& error) {
       if (has_lines_extension(file_) || starts_with_a_line_of_json(text)) {
         read_lines(text);
+      } else if (defines_a_start_rule(text)) {
+        add_grammar(text);
       } else {
         add_error(1, error.reason());
       }
@@ -304,6 +327,15 @@ class CorpusReader {
     return entry->second;
   }
 
+  /// The text tells its notation, as it does to a server: Lark is also saved as .ebnf.
+  void add_grammar(std::string_view text) {
+    add(1, [&](Case& out) {
+      out.is_whole_file = true;
+      out.notation = Notation::kGrammar;
+      out.source = text;
+    });
+  }
+
   void add_error(std::size_t number, const std::string& reason) {
     add(number, [&](Case& out) {
       out.is_whole_file = number == 1;
@@ -335,6 +367,11 @@ class CorpusReader {
 
 }  // namespace
 
+bool is_grammar_file(const fs::path& path) {
+  const std::string ending = extension(path);
+  return ending == ".gbnf" || ending == ".ebnf" || ending == ".lark";
+}
+
 std::vector<fs::path> list_files(std::span<const fs::path> paths) {
   std::vector<fs::path> files;
   std::set<fs::path> listed;
@@ -343,7 +380,8 @@ std::vector<fs::path> list_files(std::span<const fs::path> paths) {
     const bool is_folder = path != "-" && fs::is_directory(path, ignored);
     const std::vector<fs::path> held = is_folder ? files_under(path) : std::vector{path};
     if (held.empty()) {
-      throw Error(ErrorCode::kInvalid, "no .json, .jsonl or .ndjson file is in " + path.string());
+      throw Error(ErrorCode::kInvalid,
+                  "no .json, .jsonl, .ndjson, .gbnf, .ebnf or .lark file is in " + path.string());
     }
     for (const fs::path& file : held) {
       if (listed.insert(file.lexically_normal()).second) files.push_back(file);

@@ -1,4 +1,5 @@
-// Reads test cases from files of schemas or tags, JSON Lines, MaskBench and the official suite.
+// Reads test cases from files of schemas, tags or grammars, JSON Lines, MaskBench and the official
+// suite.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "maskwright/grammar_notation.h"
 #include "maskwright/schema_options.h"
 
 namespace maskwright::conformance {
@@ -18,7 +20,7 @@ struct Instance {
   bool is_valid = false;
 };
 
-enum class Notation : std::uint8_t { kSchema, kRegex, kStructuralTag };
+enum class Notation : std::uint8_t { kSchema, kRegex, kStructuralTag, kGrammar };
 
 /// A constraint, with the texts that it must accept and reject.
 struct Case {
@@ -27,14 +29,16 @@ struct Case {
   bool is_whole_file = false;
   std::string name;
   Notation notation = Notation::kSchema;
-  std::string source;      ///< The text of the schema, the regex or the tag.
+  maskwright::Notation syntax = maskwright::Notation::kAuto;  ///< Of a grammar.
+  std::string source;      ///< The text of the schema, the regex, the tag or the grammar.
   std::string wrapped_at;  ///< Its pointer, if it was in a wrapper.
-  SchemaOptions options;   ///< A tag has its own instead.
+  SchemaOptions options;   ///< Not for the schemas inside a tag or a grammar.
   std::vector<Instance> instances;
   std::string error;  ///< Why it could not be read, if so.
 
   bool is_schema() const { return notation == Notation::kSchema; }
   bool is_tag() const { return notation == Notation::kStructuralTag; }
+  bool is_grammar() const { return notation == Notation::kGrammar; }
 };
 
 struct Selection {
@@ -45,8 +49,11 @@ struct Selection {
   std::optional<std::size_t> number;
 };
 
+/// Whether its extension is that of a grammar.
+bool is_grammar_file(const std::filesystem::path& path);
+
 /// The files that `paths` name or hold, each once and in a fixed order. A path that is not there is
-/// kept, so that reading it fails aloud. Throws Error (kInvalid) if a folder holds no JSON.
+/// kept, so that reading it fails aloud. Throws Error (kInvalid) if a folder holds no such file.
 std::vector<std::filesystem::path> list_files(std::span<const std::filesystem::path> paths);
 
 /// A file or a line that cannot be read becomes a case with an error. Throws Error (kInvalid) if

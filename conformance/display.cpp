@@ -1,5 +1,6 @@
 #include "conformance/display.h"
 
+#include <algorithm>
 #include <iomanip>
 #include <sstream>
 
@@ -59,6 +60,13 @@ std::string one_line(std::string_view text, std::size_t most) {
 std::string markup(std::string_view text, std::size_t most) {
   return replaced(printable(text, most),
                   {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
+}
+
+Excerpted::Excerpted(std::string_view message) : reason(message) {
+  const std::size_t first = message.find("\n  ");
+  if (!message.ends_with(" ^") || std::ranges::count(message, '\n') != 2 || first == kWhole) return;
+  reason = message.substr(0, first);
+  excerpt = message.substr(first + 1);
 }
 
 std::string duration_text(double microseconds) {

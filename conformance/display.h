@@ -24,6 +24,14 @@ std::string one_line(std::string_view text, std::size_t most = kWhole);
 /// As printable(), for the content or a quoted attribute of an XML or HTML element.
 std::string markup(std::string_view text, std::size_t most = kWhole);
 
+/// A grammar's error ends in two more lines: the text at fault, and a caret beneath it.
+struct Excerpted {
+  explicit Excerpted(std::string_view message);
+
+  std::string_view reason;
+  std::string_view excerpt;  ///< Empty if there is none.
+};
+
 /// To three figures, such as "1.25 ms".
 std::string duration_text(double microseconds);
 

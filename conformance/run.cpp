@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "conformance/judge.h"
 #include "conformance/report/json.h"
 #include "maskwright/generator.h"
 
@@ -23,7 +24,8 @@ Result result_of(const TaskEnd& end, const WorkerOptions& workers) {
 class ModelSampler {
  public:
   ModelSampler(Model& model, const Prompter& prompter, const SampleOptions& options)
-      : compiler_(model.vocabulary(), 0),
+      : vocabulary_(model.vocabulary()),
+        compiler_(vocabulary_, 0),
         context_(model.capacity().sequence_tokens),
         prompter_(prompter),
         options_(options),
@@ -32,7 +34,7 @@ class ModelSampler {
   void sample(const Case& tested, Result& result) {
     const Stopwatch stopwatch;
     try {
-      SampleJudge judge(tested);
+      SampleJudge judge(tested, vocabulary_);
       for (Generation& generation : start(tested)) {
         const Output output = generation.result();
         if (output.finish->reason == FinishReason::kLength) {
@@ -64,6 +66,7 @@ class ModelSampler {
     return generations;
   }
 
+  Vocabulary vocabulary_;
   Compiler compiler_;
   std::size_t context_;
   const Prompter& prompter_;

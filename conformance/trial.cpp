@@ -1,18 +1,21 @@
 // A random walk plays the worst model. It takes any allowed token, with punctuation half the time
 // so that it leaves strings and opens containers, and its budget ranges from none to spare to
-// ample. Chance would never spell a tag's markers, so now and then the walk tries one whole.
+// ample. Chance would never spell a tag's markers or a grammar's keywords, so now and then the walk
+// tries one whole.
 #include "conformance/trial.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <iterator>
 #include <random>
 #include <set>
 
 #include "conformance/display.h"
+#include "conformance/grammars.h"
+#include "conformance/judge.h"
 #include "conformance/validator/tag_formats.h"
 #include "engine/stable_hash.h"
-#include "grammar/json/text.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -36,7 +39,7 @@ std::optional<TokenId> random_token(std::span<const MaskWord> mask, std::mt19937
 }
 
 /// The texts that lead out of a tag's free text.
-std::set<std::string> markers_of(const std::string& tag) {
+std::set<std::string> markers_of_tag(const std::string& tag) {
   const grammar::JsonDocument document(tag);
   std::set<std::string> markers;
   for (const Json* format : all_formats(document.root())) {
@@ -47,34 +50,53 @@ std::set<std::string> markers_of(const std::string& tag) {
       if (rule.size > 0 && rule.first_child->is_string()) markers.emplace(rule.first_child->text);
     }
   }
+  return markers;
+}
+
+/// Those of a tag, and the literals of any grammar, which may follow free text too.
+std::set<std::string> markers_of(const Case& tested, std::span<const HeldGrammar> grammars) {
+  std::set<std::string> markers;
+  if (tested.is_tag()) markers = markers_of_tag(tested.source);
+  for (const HeldGrammar& held : grammars) {
+    for (const grammar::SyntaxNode& node : held.syntax.nodes) {
+      if (node.kind == grammar::SyntaxNode::Kind::kLiteral) markers.insert(node.text);
+    }
+    for (const grammar::TokenSetSyntax& set : held.syntax.token_sets) {
+      markers.insert(set.names.begin(), set.names.end());
+    }
+  }
   markers.erase("");
   return markers;
 }
 
-std::variant<Validator, TagValidator> validator_for(const Case& tested) {
-  if (tested.is_tag()) return TagValidator(tested.source);
-  if (tested.is_schema()) return Validator(tested.source, tested.options);
-  return Validator(R"({"pattern":)" + grammar::json_string("^(?:" + tested.source + ")$") + "}",
-                   tested.options);
+/// The first part of the case that is about tokens.
+std::optional<std::string> pointer_to_tokens(const Case& tested) {
+  if (tested.is_tag()) {
+    const grammar::JsonDocument document(tested.source);
+    for (const Json* format : all_formats(document.root())) {
+      if (format_of(*format)->is_over_tokens) return format->pointer();
+    }
+  }
+  for (const HeldGrammar& held : grammars_of(tested)) {
+    if (held.refers_to_tokens()) return held.pointer;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Constraint compile(const Compiler& compiler, const Case& tested) {
   if (tested.is_tag()) return compiler.structural_tag(tested.source);
+  if (tested.is_grammar()) return compiler.grammar(tested.source, tested.syntax);
   return tested.is_schema() ? compiler.json_schema(tested.source, tested.options)
                             : compiler.regex(tested.source);
 }
 
 std::vector<Warning> find_warnings(const Case& tested, const Vocabulary& vocabulary) {
   std::vector<Warning> warnings = find_typos(tested);
-  if (!tested.is_tag() || !is_byte_vocabulary(vocabulary)) return warnings;
-  const grammar::JsonDocument document(tested.source);
-  for (const Json* format : all_formats(document.root())) {
-    if (!format_of(*format)->is_over_tokens) continue;
-    warnings.push_back(
-        {format->pointer(), "each token is a byte here; give the model's --tokenizer"});
-    break;
+  if (!is_byte_vocabulary(vocabulary)) return warnings;
+  if (const std::optional<std::string> pointer = pointer_to_tokens(tested)) {
+    warnings.push_back({*pointer, "each token is a byte here; give the model's --tokenizer"});
   }
   return warnings;
 }
@@ -82,22 +104,6 @@ std::vector<Warning> find_warnings(const Case& tested, const Vocabulary& vocabul
 std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sample) {
   return engine::stable_hash(std::to_string(seed) + " " + std::to_string(sample) + " " +
                              tested.source);
-}
-
-SampleJudge::SampleJudge(const Case& tested)
-    : notation_(tested.notation), validator_(validator_for(tested)) {}
-
-Judgement SampleJudge::judge(const std::string& text) {
-  const std::string document = notation_ == Notation::kRegex ? grammar::json_string(text) : text;
-  return std::visit([&](auto& validator) { return validator.judge(document); }, validator_);
-}
-
-void SampleJudge::judge(const std::string& sample, Result& result) {
-  ++result.samples;
-  const auto [verdict, reason] = judge(sample);
-  if (verdict == Verdict::kInvalid) result.worsen(Outcome::kInvalidSample, reason, sample);
-  if (verdict == Verdict::kCannotJudge) result.worsen(Outcome::kUnjudged, reason, sample);
-  if (result.outcome == Outcome::kPass) result.document = sample;
 }
 
 class Bench::Trial {
@@ -115,6 +121,8 @@ class Bench::Trial {
       const Constraint constraint = compile(bench_.compiler_, case_);
       constraint.matcher().fill_mask(mask_);
       result_.first_mask_us = stopwatch.microseconds();
+      grammars_ = grammars_of(case_);
+      std::ranges::copy(constraint.warnings(), std::back_inserter(result_.warnings));
       result_.narrowings.assign(constraint.narrowings().begin(), constraint.narrowings().end());
       replay(constraint);
       sample(constraint, samples);
@@ -167,9 +175,14 @@ class Bench::Trial {
     }
   }
 
+  /// Whether control and end tokens can be a part of the output.
+  bool takes_controls() const {
+    return case_.is_tag() || std::ranges::any_of(grammars_, &HeldGrammar::refers_to_tokens);
+  }
+
   std::optional<std::vector<TokenId>> encode(std::string_view text) const {
-    return case_.is_tag() ? bench_.tokenizer_.encode_with_names(text)
-                          : bench_.tokenizer_.encode(text);
+    return takes_controls() ? bench_.tokenizer_.encode_with_names(text)
+                            : bench_.tokenizer_.encode(text);
   }
 
   std::optional<Constraint> compile_in_any_order() const {
@@ -199,13 +212,13 @@ class Bench::Trial {
     }
     // An end token may close a tag, and must not supply a closer that the instance lacks.
     if (matcher.finished()) return {true, bytes};
-    if (case_.is_tag() && !matcher.can_finish()) return {false, bytes};
+    if (takes_controls() && !matcher.can_finish()) return {false, bytes};
     return {step(bench_.vocabulary_.eos_token_ids().front()), bytes};
   }
 
   /// The masks contradict a label. The validator hints at which of them is wrong.
   void dispute(Outcome outcome, std::string note, const Instance& instance) {
-    const Verdict verdict = SampleJudge(case_).judge(instance.text).verdict;
+    const Verdict verdict = SampleJudge(case_, bench_.vocabulary_).judge(instance.text).verdict;
     if (verdict == (instance.is_valid ? Verdict::kInvalid : Verdict::kValid)) {
       note += "; so does the validator, so the label may be wrong";
     }
@@ -216,9 +229,8 @@ class Bench::Trial {
     if (options.count == 0) return;
     const std::size_t most = options.spare_tokens;
     const std::array<std::size_t, 4> spares = {most / 4, 0, most / 32, most};
-    SampleJudge judge(case_);
-    for (const std::string& text :
-         case_.is_tag() ? markers_of(case_.source) : std::set<std::string>()) {
+    SampleJudge judge(case_, bench_.vocabulary_);
+    for (const std::string& text : markers_of(case_, grammars_)) {
       if (auto tokens = encode(text)) markers_.push_back(*std::move(tokens));
     }
     for (std::size_t i = 0; i < options.count; ++i) {
@@ -281,6 +293,7 @@ class Bench::Trial {
   const Case& case_;
   std::vector<MaskWord> mask_;
   std::vector<MaskWord> punctuation_;  ///< What the mask allows of it.
+  std::vector<HeldGrammar> grammars_;
   std::vector<std::vector<TokenId>> markers_;
   Result result_;
 };

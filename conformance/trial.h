@@ -5,14 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "conformance/corpus.h"
 #include "conformance/result.h"
 #include "conformance/tokens.h"
-#include "conformance/validator/tag_validator.h"
-#include "conformance/validator/validator.h"
 #include "maskwright/compiler.h"
 
 namespace maskwright::conformance {
@@ -37,25 +34,11 @@ class Stopwatch {
 
 Constraint compile(const Compiler& compiler, const Case& tested);
 
-/// The typos, and the parts of a tag that make no sense without a model's own vocabulary.
+/// The typos, and the parts that make no sense without a model's own vocabulary.
 std::vector<Warning> find_warnings(const Case& tested, const Vocabulary& vocabulary);
 
 /// Depends on nothing else, so that a case samples alike in any run and any shard.
 std::uint64_t sample_seed(const Case& tested, std::uint64_t seed, std::size_t sample);
-
-/// Judges the samples of one case.
-class SampleJudge {
- public:
-  explicit SampleJudge(const Case& tested);
-
-  Judgement judge(const std::string& text);
-  /// Also counts the sample, and worsens `result` by it.
-  void judge(const std::string& sample, Result& result);
-
- private:
-  Notation notation_;
-  std::variant<Validator, TagValidator> validator_;
-};
 
 /// What the trials of one run share.
 class Bench {

@@ -5,10 +5,12 @@
 #include <optional>
 #include <set>
 
+#include "conformance/grammars.h"
 #include "conformance/validator/evaluator.h"
 #include "conformance/validator/formats.h"
 #include "conformance/validator/tag_formats.h"
 #include "grammar/json/text.h"
+#include "grammar/notations/source.h"
 #include "grammar/schema/wrappers.h"
 #include "grammar/text/near_miss.h"
 
@@ -194,12 +196,25 @@ std::vector<Warning> find_typos_in_tag(const Json& tag) {
   return warnings;
 }
 
+void add_typos(const HeldGrammar& held, std::vector<Warning>& warnings) {
+  for (const grammar::SyntaxNode& node : held.syntax.nodes) {
+    if (node.kind != grammar::SyntaxNode::Kind::kJson) continue;
+    for (const auto& [pointer, reason] : TypoFinder(node.text, {}).find()) {
+      const std::string placed = "in this schema, at #" + pointer + ": " + reason;
+      warnings.push_back(
+          {held.pointer, grammar::warning_at(held.source, node.offset, placed).reason});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Warning> find_typos(const Case& subject) {
-  if (subject.is_tag()) return find_typos_in_tag(grammar::JsonDocument(subject.source).root());
-  if (!subject.is_schema()) return {};
-  return TypoFinder(subject.source, subject.options).find();
+  if (subject.is_schema()) return TypoFinder(subject.source, subject.options).find();
+  std::vector<Warning> warnings;
+  if (subject.is_tag()) warnings = find_typos_in_tag(grammar::JsonDocument(subject.source).root());
+  for (const HeldGrammar& held : grammars_of(subject)) add_typos(held, warnings);
+  return warnings;
 }
 
 }  // namespace maskwright::conformance

@@ -2,6 +2,7 @@
 #include "conformance/report/html.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <sstream>
@@ -187,8 +188,10 @@ void write_failure(std::ostream& out, const Report& report, std::size_t i, bool 
   };
   entry("Reproduce", report.command(tested));
   if (result.document) entry("Document", *result.document);
-  const char* notation = tested.is_schema() ? "Schema" : tested.is_tag() ? "Tag" : "Regex";
-  if (!tested.source.empty()) entry(notation, tested.source);
+  const std::string_view excerpt = Excerpted(result.reason).excerpt;
+  if (!excerpt.empty()) entry("At", excerpt);
+  constexpr std::array kNotations = {"Schema", "Regex", "Tag", "Grammar"};
+  if (!tested.source.empty()) entry(kNotations[static_cast<int>(tested.notation)], tested.source);
   for (const Narrowing& narrowing : result.narrowings) {
     entry("Narrowed", narrowing.pointer + ": " + narrowing.reason);
   }

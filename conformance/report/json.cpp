@@ -1,6 +1,7 @@
 #include "conformance/report/json.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -36,9 +37,8 @@ void read_notes(const Tree& list, std::vector<Note>& all) {
 }
 
 Tree fields(const Case& subject) {
-  const char* notation = subject.is_schema() ? "schema"
-                         : subject.is_tag()  ? "structural_tag"
-                                             : "regex";
+  constexpr std::array kNotations = {"schema", "regex", "structural_tag", "grammar"};
+  const char* notation = kNotations[static_cast<int>(subject.notation)];
   return {{"file", subject.file},
           {"case", subject.number},
           {"name", subject.name},

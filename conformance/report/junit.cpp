@@ -39,6 +39,8 @@ void write_case(std::ostream& out, const Report& report, std::size_t i) {
   const char* element = is_error(result.outcome) ? "error" : "failure";
   out << "\">\n      <" << element << " type=\"" << about(result.outcome).name << "\" message=\""
       << markup(explanation(result)) << "\">";
+  const std::string_view excerpt = Excerpted(result.reason).excerpt;
+  if (!excerpt.empty()) out << markup(excerpt) << '\n';
   if (result.document) out << "document: " << markup(*result.document, kMostDocumentBytes) << '\n';
   out << "reproduce: " << markup(report.command(tested)) << "</" << element
       << ">\n    </testcase>\n";

@@ -23,11 +23,13 @@ std::string shell_word(const std::string& word) {
 }
 
 /// Leaves out names and places, so that the same cause reads the same in every schema.
-std::string in_general(std::string reason) {
+std::string in_general(std::string_view message) {
+  std::string reason(Excerpted(message).reason);
   static const RE2 quoted(R"(\B'.*?'\B)");
   static const RE2 pointer(R"(\S*#\S*/)");
   static const RE2 value(R"(^the value at #.*? (fails|cannot be judged by) )");
-  static const RE2 position(R"( at line \d+, column \d+.*| after \d+ bytes?)");
+  static const RE2 position(
+      R"(^line \d+, column \d+: | at line \d+, column \d+.*| after \d+ bytes?)");
   RE2::Replace(&reason, value, R"(a value \1 )");
   RE2::Replace(&reason, position, "");
   RE2::GlobalReplace(&reason, quoted, "'…'");
@@ -94,8 +96,8 @@ std::string title(const Case& tested) {
 }
 
 std::string explanation(const Result& result) {
-  if (result.pointer.empty()) return result.reason;
-  return result.reason + ", at " + result.pointer;
+  const std::string reason(Excerpted(result.reason).reason);
+  return result.pointer.empty() ? reason : reason + ", at " + result.pointer;
 }
 
 }  // namespace maskwright::conformance

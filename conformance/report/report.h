@@ -52,7 +52,7 @@ std::vector<std::size_t> failures(const Report& report);
 /// "FILE:NUMBER" or "FILE", and the case's name if it has one.
 std::string title(const Case& tested);
 
-/// The result's reason, with its pointer if it has one.
+/// The result's reason, with its pointer if it has one, and without an excerpt.
 std::string explanation(const Result& result);
 
 }  // namespace maskwright::conformance

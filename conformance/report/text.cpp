@@ -11,10 +11,28 @@ namespace {
 constexpr std::size_t kMostFailuresShown = 20;
 constexpr std::size_t kMostBytesInALine = 400;
 
+std::string excerpt_lines(std::string_view message) {
+  const std::string_view excerpt = Excerpted(message).excerpt;
+  return excerpt.empty() ? "" : "  " + replaced(printable(excerpt), {{'\n', "\n  "}}) + "\n";
+}
+
 template <class Note>
-std::string note_line(std::string_view label, const Note& note) {
-  const std::string place = note.pointer.empty() ? "the root" : one_line(note.pointer);
-  return "  " + std::string(label) + " at " + place + ": " + one_line(note.reason) + "\n";
+std::string note_lines(std::string_view label, const Note& note, const Case& subject) {
+  std::string place = " at " + (note.pointer.empty() ? "the root" : one_line(note.pointer)) + ": ";
+  // A grammar has no root value. Its reasons start with their own place, if they have one.
+  if (subject.is_grammar() && note.pointer.empty()) {
+    place = note.reason.starts_with("line ") ? " at " : ": ";
+  }
+  return "  " + std::string(label) + place + one_line(Excerpted(note.reason).reason) + "\n" +
+         excerpt_lines(note.reason);
+}
+
+template <class Findings>
+std::string narrowings_and_warnings(const Findings& found, const Case& subject) {
+  std::string out;
+  for (const Narrowing& each : found.narrowings) out += note_lines("narrowed", each, subject);
+  for (const Warning& each : found.warnings) out += note_lines("warning", each, subject);
+  return out;
 }
 
 }  // namespace
@@ -26,9 +44,8 @@ std::string to_text(const Report& report) {
     const Case& tested = report.cases[failed[shown]];
     const Result& result = report.results[failed[shown]];
     out << about(result.outcome).name << ": " << one_line(title(tested), kMostBytesInALine)
-        << "\n  " << one_line(explanation(result), kMostBytesInALine) << '\n';
-    for (const Narrowing& narrowing : result.narrowings) out << note_line("narrowed", narrowing);
-    for (const Warning& warning : result.warnings) out << note_line("warning", warning);
+        << "\n  " << one_line(explanation(result), kMostBytesInALine) << '\n'
+        << excerpt_lines(result.reason) << narrowings_and_warnings(result, tested);
     if (result.document) {
       const std::size_t most = report.cases.size() == 1 ? kWhole : kMostBytesInALine;
       out << "  document: " << one_line(*result.document, most) << '\n';
@@ -46,7 +63,7 @@ std::string to_text(const Report& report) {
         << kOutcomes[i].name << kOutcomes[i].meaning << '\n';
   }
   if (summary.warned > 0) {
-    out << "warning: " << counted(summary.warned, "schema")
+    out << "warning: " << counted(summary.warned, "case")
         << " with parts that have no effect, which `maskwright check` lists\n";
   }
   out << counted(report.cases.size(), "case") << ", " << summary.failed << " failed, "
@@ -65,9 +82,8 @@ std::string to_text(const Check& check) {
     out += (subject.is_tag() ? "  the tag is at " : "  the schema is at ") +
            one_line(subject.wrapped_at) + "\n";
   }
-  if (check.refusal) out += note_line(to_string(check.refusal->code), *check.refusal);
-  for (const Narrowing& narrowing : check.narrowings) out += note_line("narrowed", narrowing);
-  for (const Warning& warning : check.warnings) out += note_line("warning", warning);
+  if (check.refusal) out += note_lines(to_string(check.refusal->code), *check.refusal, subject);
+  out += narrowings_and_warnings(check, subject);
   if (check.shortest) {  // Only an indent puts line breaks in JSON.
     out += "  shortest document: " +
            (subject.is_schema() ? printable : one_line)(*check.shortest, kWhole) + "\n";

@@ -11,6 +11,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "conformance/validator/text.h"
 #include "conformance/validator/text_matcher.h"
@@ -36,6 +37,8 @@ struct Column {
   std::vector<Item> unvisited;
   std::map<SyntaxId, std::vector<Item>> waiting;  ///< By the child that they wait for.
   std::set<SyntaxId> empty;                       ///< The nodes that began and ended here.
+  /// Terminals that the next character extends, and so end here only if the text does.
+  std::vector<Item> if_last;
 };
 
 /// Where a JSON value that begins at `start` might end. The validator has the last word.
@@ -70,12 +73,21 @@ class Recogniser {
         steps_(options.most_steps),
         columns_(text.size() + 1) {}
 
-  Verdict run() {
-    const SyntaxId root = syntax_.rules[syntax_.start].body;
-    add({root, 0, 0}, 0);
-    for (std::size_t at = 0; at <= text_.size(); ++at) fill(at);
-    if (is_derived_) return Verdict::kValid;
-    return is_in_doubt_ ? Verdict::kCannotJudge : Verdict::kInvalid;
+  /// Without `tries_each_end`, only the answer for the whole text is exact.
+  DerivedPrefixes run(bool tries_each_end) && {
+    try {
+      add({syntax_.rules[syntax_.start].body, 0, 0}, 0);
+      for (std::size_t at = 0; at <= text_.size(); ++at) {
+        visit_all(at);
+        if (tries_each_end) try_as_last(at);
+        pass_leaves(at);
+        columns_[at] = {.waiting = std::move(columns_[at].waiting)};
+      }
+    } catch (const GaveUp&) {
+      return {std::move(found_.sizes), true, options_.most_steps};
+    }
+    found_.steps = options_.most_steps - steps_.left();
+    return std::move(found_);
   }
 
  private:
@@ -84,16 +96,25 @@ class Recogniser {
     if (columns_[at].items.insert(item).second) columns_[at].unvisited.push_back(item);
   }
 
-  void fill(std::size_t at) {
+  void visit_all(std::size_t at) {
     Column& column = columns_[at];
     while (!column.unvisited.empty()) {
       const Item item = column.unvisited.back();
       column.unvisited.pop_back();
       visit(item, at);
     }
-    pass_leaves(at);
-    column.items.clear();
-    column.empty.clear();
+  }
+
+  /// Finds out whether the text could end here, and leaves nothing of that for what follows.
+  void try_as_last(std::size_t at) {
+    if (columns_[at].if_last.empty()) return;
+    Column kept = columns_[at];
+    const std::size_t leaves = leaves_.size();
+    steps_.spend(kept.items.size());
+    for (const Item& item : kept.if_last) add(item, at);
+    visit_all(at);
+    columns_[at] = std::move(kept);
+    leaves_.resize(leaves);
   }
 
   void visit(const Item& item, std::size_t at) {
@@ -124,8 +145,7 @@ class Recogniser {
   }
 
   void complete(const Item& item, std::size_t at) {
-    if (item.node == syntax_.rules[syntax_.start].body && item.origin == 0 && at == text_.size())
-      is_derived_ = true;
+    if (item.node == syntax_.rules[syntax_.start].body && item.origin == 0) found_.sizes.insert(at);
     if (item.origin == at) columns_[at].empty.insert(item.node);
     for (const Item& parent : columns_[item.origin].waiting[item.node])
       advance(parent, at, item.origin == at);
@@ -156,8 +176,12 @@ class Recogniser {
     for (const auto& [id, ends] : leaves_) {
       const TerminalSyntax* terminal = terminal_of(id);
       for (const std::size_t end : ends) {
-        if (terminal == nullptr || end < cut || (end == cut && terminal->is_lazy))
+        if (terminal != nullptr && (end > cut || (end == cut && !terminal->is_lazy))) continue;
+        if (must_go_on(id, at, end, ends)) {
+          columns_[end].if_last.push_back({id, 1, at});
+        } else {
           add({id, 1, at}, end);
+        }
       }
     }
     leaves_.clear();
@@ -167,18 +191,16 @@ class Recogniser {
     const SyntaxNode& node = syntax_.nodes[id];
     if (node.kind == Kind::kJson) return json_ends(id, start);
     if (node.kind == Kind::kTokens) return token_ends(node, start);
-    Offsets ends = ends_in(text_, id, start);
-    const TerminalSyntax* terminal = terminal_of(id);
-    if (terminal == nullptr || !terminal->ignored_rule) return ends;
+    return ends_in(text_, id, start);
+  }
 
-    Offsets kept;
-    for (const std::size_t end : ends) {
-      const std::optional<Character> next = character_at(text_, end);
-      const bool is_extended = end > start && next && ends.contains(next->end);
-      if (!is_extended || !blank_would_end(id, *terminal->ignored_rule, start, end))
-        kept.insert(end);
-    }
-    return kept;
+  /// Whether the next character makes a longer match of a terminal that a blank could have ended.
+  bool must_go_on(SyntaxId id, std::size_t start, std::size_t end, const Offsets& ends) {
+    const TerminalSyntax* terminal = terminal_of(id);
+    if (terminal == nullptr || !terminal->ignored_rule) return false;
+    const std::optional<Character> next = character_at(text_, end);
+    return next && ends.contains(next->end) &&
+           blank_would_end(id, *terminal->ignored_rule, start, end);
   }
 
   /// Whether some blank is ignored, and would not itself extend this match of the terminal.
@@ -203,7 +225,7 @@ class Recogniser {
       steps_.spend(end - start);
       const Verdict verdict = validator.judge(text_.substr(start, end - start)).verdict;
       if (verdict == Verdict::kValid) ends.insert(end);
-      if (verdict == Verdict::kCannotJudge) is_in_doubt_ = true;
+      if (verdict == Verdict::kCannotJudge) found_.is_in_doubt = true;
     }
     return ends;
   }
@@ -211,7 +233,7 @@ class Recogniser {
   Offsets token_ends(const SyntaxNode& node, std::size_t start) {
     if (start == text_.size()) return {};
     if (!options_.token_ends) {
-      is_in_doubt_ = true;
+      found_.is_in_doubt = true;
       return {};
     }
     const std::vector<std::size_t> ends = options_.token_ends(syntax_.token_sets[node.id], start);
@@ -225,17 +247,21 @@ class Recogniser {
   std::vector<Column> columns_;
   std::vector<std::pair<SyntaxId, Offsets>> leaves_;  // Those that begin in the current column.
   std::map<SyntaxId, Validator> validators_;
-  bool is_derived_ = false;
-  bool is_in_doubt_ = false;
+  DerivedPrefixes found_;
 };
 
 }  // namespace
 
 Verdict derives(const grammar::GrammarSyntax& syntax, std::string_view text,
-                const RecogniserOptions& options) try {
-  return Recogniser(syntax, text, options).run();
-} catch (const GaveUp&) {
-  return Verdict::kCannotJudge;
+                const RecogniserOptions& options) {
+  const DerivedPrefixes found = Recogniser(syntax, text, options).run(false);
+  if (found.sizes.contains(text.size())) return Verdict::kValid;
+  return found.is_in_doubt ? Verdict::kCannotJudge : Verdict::kInvalid;
+}
+
+DerivedPrefixes derived_prefixes(const grammar::GrammarSyntax& syntax, std::string_view text,
+                                 const RecogniserOptions& options) {
+  return Recogniser(syntax, text, options).run(true);
 }
 
 }  // namespace maskwright::conformance

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -26,9 +27,23 @@ struct RecogniserOptions {
   std::size_t most_steps = 50'000'000;
 };
 
+/// Why the recogniser may be unable to judge, for messages.
+inline constexpr const char* kCausesOfDoubt =
+    "it takes too many steps, or hangs on a token, or on a schema that cannot be judged";
+
 /// Whether the grammar derives all of `text`. Bytes that are not UTF-8 match only as tokens.
 /// `max_chars` is enforced, and `max_tokens` is not, since a text does not show its tokens.
 Verdict derives(const grammar::GrammarSyntax& syntax, std::string_view text,
                 const RecogniserOptions& options = {});
+
+struct DerivedPrefixes {
+  std::set<std::size_t> sizes;
+  bool is_in_doubt = false;  ///< Whether there may be others.
+  std::size_t steps = 0;
+};
+
+/// The prefixes of `text` for which derives() holds, in one pass.
+DerivedPrefixes derived_prefixes(const grammar::GrammarSyntax& syntax, std::string_view text,
+                                 const RecogniserOptions& options = {});
 
 }  // namespace maskwright::conformance

@@ -14,7 +14,7 @@ const std::vector<TagFormat>& formats() {
       {"const_string", {"value"}},
       {"json_schema", {"json_schema", "style", "any_order", "max_whitespace_cnt", "excludes"}},
       {"qwen_xml_parameter", {"json_schema", "any_order", "max_whitespace_cnt", "excludes"}},
-      {"grammar", {"grammar"}},
+      {"grammar", {"grammar", "syntax"}},
       {"regex", {"pattern"}},
       {"sequence", {"elements"}},
       {"or", {"elements"}},

@@ -12,9 +12,12 @@
 #include <vector>
 
 #include "conformance/validator/patterns.h"
+#include "conformance/validator/recogniser.h"
 #include "conformance/validator/respelling.h"
 #include "conformance/validator/tag_formats.h"
 #include "grammar/json/text.h"
+#include "grammar/notations/read_grammar.h"
+#include "maskwright/error.h"
 
 namespace maskwright::conformance {
 namespace {
@@ -64,6 +67,7 @@ struct TagValidator::Impl {
   grammar::JsonDocument tag;
   Patterns patterns;
   std::map<const Json*, Validator> validators;  ///< By the format that has the schema.
+  std::map<const Json*, grammar::GrammarSyntax> grammars;
 };
 
 class TagValidator::Recogniser {
@@ -86,6 +90,7 @@ class TagValidator::Recogniser {
     const std::string_view type = known != nullptr ? known->type : "";
     if (type == "const_string") return literal(member(format, "value"), starts);
     if (type == "regex") return regex(format, starts);
+    if (type == "grammar") return derived(format, starts);
     if (type == "json_schema" || type == "qwen_xml_parameter") {
       const Json& style = member(format, "style");
       const std::string_view implied = type == "json_schema" ? "json" : "qwen_xml";
@@ -162,6 +167,34 @@ class TagValidator::Recogniser {
       }
     }
     return ends;
+  }
+
+  Offsets derived(const Json& format, const Offsets& starts) {
+    const grammar::GrammarSyntax* syntax = syntax_of(format);
+    if (syntax == nullptr) return doubt(format, "its grammar cannot be read");
+    Offsets ends;
+    for (const std::size_t start : starts) {
+      if (!spend(text_.size() - start)) break;
+      const DerivedPrefixes found =
+          derived_prefixes(*syntax, text_.substr(start), {.most_steps = kMostSteps - steps_});
+      if (found.is_in_doubt) doubt(format, kCausesOfDoubt);
+      for (const std::size_t size : found.sizes) reach(start + size, ends);
+      spend(found.steps);
+    }
+    return ends;
+  }
+
+  const grammar::GrammarSyntax* syntax_of(const Json& format) try {
+    auto known = owner_.grammars.find(&format);
+    if (known == owner_.grammars.end()) {
+      grammar::WorkMeter work;
+      const std::string_view source = member(format, "grammar").text;
+      known = owner_.grammars.emplace(&format, grammar::read_grammar(source, Notation::kAuto, work))
+                  .first;
+    }
+    return &known->second;
+  } catch (const ConstraintError&) {
+    return nullptr;
   }
 
   Offsets value(const Json& format, std::string_view style, const Offsets& starts) {

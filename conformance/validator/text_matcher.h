@@ -24,6 +24,7 @@ class Steps {
     if (steps > left_) throw GaveUp();
     left_ -= steps;
   }
+  std::size_t left() const { return left_; }
 
  private:
   std::size_t left_;

@@ -7,7 +7,8 @@
 #include <set>
 
 #include "conformance/display.h"
-#include "conformance/trial.h"
+#include "conformance/judge.h"
+#include "conformance/tokens.h"
 #include "conformance/workers.h"
 
 namespace maskwright::conformance {
@@ -55,7 +56,7 @@ TEST(Workers, AreAsManyAsTheJobs) {
 
 TEST(SampleJudge, KeepsTheFirstInvalidSample) {
   Result result;
-  SampleJudge judge({.source = R"({"maximum":1})"});
+  SampleJudge judge({.source = R"({"maximum":1})"}, byte_vocabulary());
   for (const char* sample : {"0", "2", "3", "1"}) judge.judge(sample, result);
   EXPECT_EQ(result.outcome, Outcome::kInvalidSample);
   EXPECT_EQ(result.document, "2");
@@ -66,12 +67,34 @@ TEST(SampleJudge, KeepsTheFirstInvalidSample) {
 TEST(SampleJudge, HoldsTheWholeSampleToARegex) {
   const auto outcome = [](const char* sample) {
     Result result;
-    SampleJudge({.notation = Notation::kRegex, .source = "a|b"}).judge(sample, result);
+    SampleJudge({.notation = Notation::kRegex, .source = "a|b"}, byte_vocabulary())
+        .judge(sample, result);
     return result.outcome;
   };
   EXPECT_EQ(outcome("b"), Outcome::kPass);
   for (const char* sample : {"ab", "a\n", "", "\xFF"}) {
     EXPECT_EQ(outcome(sample), Outcome::kInvalidSample) << sample;
+  }
+}
+
+TEST(SampleJudge, HoldsASampleToAGrammar) {
+  Result result;
+  SampleJudge judge({.notation = Notation::kGrammar, .source = R"~(root ::= ("(" root ")")*)~"},
+                    byte_vocabulary());
+  for (const char* sample : {"", "(())()", "(()", ")"}) judge.judge(sample, result);
+  EXPECT_EQ(result.outcome, Outcome::kInvalidSample);
+  EXPECT_EQ(result.document, "(()");
+}
+
+TEST(SampleJudge, FindsAGrammarsTokensInTheVocabulary) {
+  const Vocabulary vocabulary({"a", "b", "ab", "", ""}, {4}, {{3, "<go>"}});
+  SampleJudge judge({.notation = Notation::kGrammar, .source = "start: <go> <[1-2]> <[^0,3]>"},
+                    vocabulary);
+  for (const char* text : {"<go>bb", "<go>abab"}) {
+    EXPECT_EQ(judge.judge(text).verdict, Verdict::kValid) << text;
+  }
+  for (const char* text : {"abb", "<go>ab", "<go>ba", "<go>b<go>"}) {
+    EXPECT_EQ(judge.judge(text).verdict, Verdict::kInvalid) << text;
   }
 }
 

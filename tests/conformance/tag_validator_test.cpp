@@ -65,6 +65,19 @@ TEST(TagValidator, HoldsATriggerToItsTags) {
          {"", "<>,<>"}, {"<><>", "<>,", " <>"});
 }
 
+TEST(TagValidator, ReadsAGrammarBetweenOtherFormats) {
+  expect(R"({"begin": "<", "content": {"grammar": "root ::= (\"<\" root \">\")*"}, "end": ">"})",
+         {"<>", "<<<>><>>"}, {"<", "<<>", "<>>", "<a>"});
+  expect(R"({"elements": [{"type": "any_text"}, {"grammar": "start: /[0-9]{2}/"}]})",
+         {"12", "é123"}, {"1", "12a"});
+}
+
+TEST(TagValidator, LetsAGrammarEndBeforeTextThatWouldExtendItsLastTerminal) {
+  expect(R"({"elements": [{"grammar": "start: WORD WORD\nWORD: /[a-z]+/\n%ignore \" \""},
+                          {"value": "end"}]})",
+         {"a bend", "a bendend"}, {"abend", "a end"});
+}
+
 TEST(TagValidator, ReadsTheLegacyForm) {
   TagValidator legacy(R"({"type": "structural_tag", "triggers": ["<"],
                           "structures": [{"begin": "<a>", "schema": {"type": "null"}, "end": ";"}]})");
@@ -115,7 +128,8 @@ TEST(TagValidator, RespellsStylesThatNest) {
 
 TEST(TagValidator, SaysWhatItCannotJudgeUnlessAnotherReadingFits) {
   for (const std::string part :
-       {R"({"type": "any_tokens"})", R"({"pattern": "(?!b)a"})",
+       {R"({"type": "any_tokens"})", R"({"pattern": "(?!b)a"})", R"({"grammar": "root ::= <[7]>"})",
+        R"({"grammar": "root ::= ("})",
         R"({"begin": {"token": 1}, "content": {"value": ""}, "end": ""})"}) {
     const std::string format = R"({"type": "or", "elements": [{"value": "b"}, )" + part + "]}";
     EXPECT_EQ(judge(format, "b").verdict, Verdict::kValid);
