@@ -1,6 +1,7 @@
 """What the integrations' tests share."""
 
 import json
+import re
 
 import jsonschema
 
@@ -24,6 +25,20 @@ CONDITIONAL = {
 # Only the budget ends this in time.
 LONG = {"type": "array", "items": {"type": "string"}, "minItems": 3}
 SCHEMAS = [UNIQUE, CONDITIONAL, LONG]
+
+# Sums in brackets, in each notation. A random output is ended by the budget, or by chance.
+SUMS = {
+    "gbnf": 'root ::= "(" sum ")"\nsum ::= sum "+" term | term\nterm ::= [1-9] | root',
+    "lark": '?start: "(" sum ")"\nsum: sum "+" term | term\nterm: /[1-9]/ | start',
+}
+
+
+def check_sum(text):
+    assert re.fullmatch(r"\([1-9+()]+\)", text)
+    reduced = None
+    while reduced != text:
+        reduced, text = text, re.sub(r"\d\+\d|\(\d\)", "1", text)
+    assert text == "1"
 
 
 def check(text, schema):

@@ -55,7 +55,8 @@ class Chat:
         constraint = self.new_parser().get_structure_constraint(
             self.request.tool_choice, thinking_mode=thinking
         )
-        self.tag = self.request.to_sampling_params([], {}, constraint)["structural_tag"]
+        params = self.request.to_sampling_params([], {}, constraint)
+        self.tag, self.ebnf = params.get("structural_tag"), params.get("ebnf")
 
     def new_parser(self):
         return FunctionCallParser(self.request.tools, self.parser_name, tokenizer=self.tokenizer)

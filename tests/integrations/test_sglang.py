@@ -10,7 +10,7 @@ from sglang.srt.parser import answer_frame, inkling_tokenizer
 from sglang.srt.sampling.grammar_mask import build_grammar_mask
 from sglang.srt.server_args import ServerArgs
 
-from cases import CONDITIONAL, UNIQUE, check
+from cases import CONDITIONAL, SUMS, UNIQUE, check, check_sum
 from maskwright.integrations import _sglang_grammar
 
 SIZE = 49152 + 64
@@ -81,13 +81,14 @@ def test_a_batch_of_every_kind(backend_for, tokenizer):
         ("json", json.dumps(UNIQUE)),
         ("json", json.dumps(CONDITIONAL)),
         ("regex", "(?!1)[12]"),
-        ("ebnf", 'root ::= "by XGrammar"'),
+        ("ebnf", 'root ::= "in GBNF"'),
+        ("ebnf", 'start: "in Lark"'),
         ("structural_tag", tag(type="const_string", value="by us")),
     ]
     unique, conditional, *rest = decode([grammar(backend, *key) for key in keys], tokenizer)
     check(unique, UNIQUE)
     check(conditional, CONDITIONAL)
-    assert rest == ["2", "by XGrammar", "by us"]
+    assert rest == ["2", "in GBNF", "in Lark", "by us"]
 
 
 def test_cached_copies_and_drafts(backend_for, tokenizer):
@@ -108,7 +109,8 @@ def test_errors(backend_for, tokenizer):
     invalid = grammar(backend, "json", '{"type": "text"}')
     assert isinstance(invalid, InvalidGrammarObject)
     assert "/type" in invalid.error_message
-    with pytest.raises(ValueError, match="expected `yes`"):
+    assert "line 2, column 1" in grammar(backend, "ebnf", 'root ::= "a"\n)').error_message
+    with pytest.raises(ValueError, match="at byte 0: expected"):
         grammar(backend, "regex", "yes").accept_token(tokenizer.encode("no")[0])
 
 
@@ -156,7 +158,7 @@ def test_an_answer_is_framed_as_the_reasoning_parser_asks(
         monkeypatch.setitem(ids, getattr(answer_frame, name), token)
     start, text, _, end = ours
     framed = grammar(backend_for(marked_tokenizer, reasoning_parser="inkling"), *key, True)
-    assert isinstance(framed, _sglang_grammar.Grammar) == (key[0] != "ebnf")
+    assert isinstance(framed, _sglang_grammar.Grammar)
     assert allowed(framed) == {start}
     assert framed.try_accept_tokens([start, text, *marked_tokenizer.encode("7")])
     assert allowed(framed) == {end}
@@ -208,20 +210,38 @@ def test_a_null_schema_is_any_value(backend_for, tokenizer):
         assert made.try_accept_tokens(tokenizer.encode("<a>[7];"))
 
 
-def test_what_is_handed_on_works_and_is_logged_once(backend_for, tokenizer, caplog):
+@pytest.mark.parametrize("text", SUMS.values(), ids=SUMS)
+def test_a_grammar_alone_and_inside_a_tag(backend_for, tokenizer, text):
     backend = backend_for()
-    for word in ("one", "two"):
-        ebnf = f'root ::= "{word}"'
-        keys = [("ebnf", ebnf), ("structural_tag", tag(type="grammar", grammar=ebnf))]
-        assert decode([grammar(backend, *key) for key in keys], tokenizer) == [word, word]
-    plain, in_tag = [each.message for each in caplog.records if each.name.startswith("maskwright")]
-    assert "grammars on to xgrammar" in plain
-    assert "(unsupported) on to xgrammar" in in_tag and "/format" in in_tag
+    keys = [("ebnf", text), ("structural_tag", tag(type="grammar", grammar=text))] * 4
+    for output in decode([grammar(backend, *key) for key in keys], tokenizer):
+        check_sum(output)
+
+
+@pytest.mark.parametrize(
+    ("text", "takes_the_token"),
+    [
+        ('root ::= "a<think>"', True),
+        ('# A " in a comment.\nroot ::= ["a] "<think>"', True),
+        ('root ::= "a" "<think>"+ Regex("(<think>)?")', True),
+        ('root ::= "\\"<think>" | "a" "\\"<think>"? "<think>"', True),
+        ('root ::= "a" Substring("<think>")', False),
+        ('root[lazy] ::= "a<think>"', False),
+        ('start: "a<think>"', False),
+    ],
+)
+def test_a_string_in_gbnf_also_matches_the_control_token_that_it_names(
+    backend_for, marked_tokenizer, text, takes_the_token
+):
+    made, end = grammar(backend_for(marked_tokenizer), "ebnf", text), marked_tokenizer.eos_token_id
+    spelled = [token for part in ("a<", "think>") for token in marked_tokenizer.encode(part)]
+    assert made.copy().try_accept_tokens([*spelled, end])
+    assert made.try_accept_tokens([*marked_tokenizer.encode("a<think>"), end]) == takes_the_token
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [(tag(type="text"), "/format/type"), ("{}", "format"), ("[]", "object"), ("{", "line 1")],
 )
-def test_a_tag_that_nobody_takes_is_refused_with_our_reason(backend_for, text, message):
+def test_a_bad_tag_is_refused_with_its_reason(backend_for, text, message):
     assert message in grammar(backend_for(), "structural_tag", text).error_message

@@ -68,12 +68,28 @@ def test_known_misreadings(marked_tokenizer, parser, misreading):
     judge.check_example(chat.tag, misreading, chat.calls)
 
 
-@pytest.mark.parametrize(
-    "parser", sorted(FAMILIES.keys() - {"glm47"})
-)  # SGLang writes EBNF for that.
+@pytest.mark.parametrize("parser", sorted(FAMILIES.keys() - {"glm47"}))
 def test_tools_that_are_not_strict_are_ours_too(backend_for, marked_tokenizer, parser):
     chat = Chat(marked_tokenizer, parser, tools=tools(strict=False), tool_choice="required")
     assert isinstance(grammar_for(backend_for(FAMILIES[parser]), chat), Grammar)
+
+
+def test_glms_calls_that_are_not_strict_are_a_grammar_with_its_markers(
+    backend_for, marked_tokenizer
+):
+    chat = Chat(marked_tokenizer, "glm47", True, tools=tools(strict=False), tool_choice="required")
+    key = ("full_assistant_ebnf", chat.ebnf)
+    grammar = backend_for("glm").get_cached_or_future_value(key, False)[0].result()
+    assert isinstance(grammar, Grammar)
+
+    def tokens(value):
+        argument = f"<arg_key>flag</arg_key><arg_value>{value}</arg_value>"
+        text = f"So.</think><tool_call>put_enums{argument}</tool_call>"
+        return [*marked_tokenizer.encode(text), marked_tokenizer.eos_token_id]
+
+    assert not grammar.try_accept_tokens(tokens("7"))
+    assert grammar.try_accept_tokens(tokens("true")) and grammar.is_terminated()
+    assert chat.calls(tokens("true")) == [("put_enums", '{"flag": true}')]
 
 
 def test_a_call_may_end_the_reasoning_among_the_drafts(backend_for, marked_tokenizer):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 import maskwright as mw
 import snippets
-from cases import CONDITIONAL, LONG, SCHEMAS, UNIQUE, check
+from cases import CONDITIONAL, LONG, SCHEMAS, SUMS, UNIQUE, check, check_sum
 from maskwright.integrations._torch import mask_with_torch
 from maskwright.integrations.transformers import LogitsProcessor, compiler_for, generate
 
@@ -77,6 +77,12 @@ def test_a_left_padded_batch_with_a_schema_for_each_prompt(run, compiler, option
     assert len(texts) == len(PROMPTS) * each
     for row, text in enumerate(texts):
         check(text, SCHEMAS[row // each])
+
+
+def test_a_grammar_for_each_prompt(run, compiler):
+    processor = LogitsProcessor([compiler.grammar(text) for text in SUMS.values()], BUDGET)
+    for text in run(PROMPTS[:2], processor, do_sample=True, num_return_sequences=2):
+        check_sum(text)
 
 
 def test_beams_get_the_masks_of_fresh_matchers(run, compiler, tokenizer):

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from cases import CONDITIONAL, LONG, SCHEMAS, UNIQUE, check
+from cases import CONDITIONAL, LONG, SCHEMAS, SUMS, UNIQUE, check, check_sum
 
 os.environ.update(VLLM_NO_USAGE_STATS="1", MASKWRIGHT_VLLM="1")
 
@@ -70,6 +70,8 @@ def test_a_batch_that_vllm_fills_on_threads(llm):
 def test_a_batch_with_rejected_drafts_in_an_engine_process(model_folder):
     llm = start(model_folder, own_process=True, speculative_config=dict(DRAFTING))
     check_batch(llm, 8)
+    for output in outputs(llm, *(request(grammar=each, n=8) for each in SUMS.values())):
+        check_sum(output.text)
     [counts] = llm.collective_rpc("draft_counts")
     assert min(counts.values()) > 20
 
@@ -81,15 +83,22 @@ def test_each_kind_of_constraint_in_one_batch(llm):
         request(choice=["yes", "no"]),
         request(json_object=True),
         request(json=UNIQUE, disable_any_whitespace=True),
-        request(grammar='root ::= "by vLLM"'),
+        request(grammar='root ::= "by us"'),
     )
     assert re.fullmatch(r"(?=.*7)[0-9]{3}", number.text)
     assert word.text in ("yes", "no")
     check(anything.text, {"type": "object"})
     assert not re.search(r"\s", compact.text)
-    assert other.text == "by vLLM"
+    assert other.text == "by us"
     manager = llm.llm_engine.engine_core.engine_core.structured_output_manager
-    assert set(manager.backends) == {"maskwright", "xgrammar"}
+    assert set(manager.backends) == {"maskwright"}
+
+
+@pytest.mark.parametrize("grammar", SUMS.values(), ids=SUMS)
+def test_a_grammar_is_closed_in_time(llm, grammar):
+    for output in outputs(llm, request(8, grammar=grammar, n=24)):
+        assert output.finish_reason == "stop"
+        check_sum(output.text)
 
 
 def test_the_context_is_a_budget_too(llm):
@@ -129,6 +138,10 @@ def test_stop_tokens_wait_for_the_end(llm, tokenizer):
         ({"json": {"properties": {"a": {"type": "text"}}}}, "/properties/a/type"),
         ({"json": "{"}, "line 1"),
         ({"choice": []}, "choice"),
+        ({"grammar": 'root ::= "<|im_start|>" valu\nvalue ::= "1"'}, "line 1, column 25: .*value"),
+        ({"grammar": 'start: a\na[temperature=1]: "1"'}, "temperature"),
+        ({"grammar": " "}, "empty"),
+        ({"grammar": 'root ::= "1"{9}', "max_tokens": 3}, "needs at least"),
         ({"json": CONDITIONAL, "max_tokens": 3}, "needs at least"),
         ({"regex": "a", "extra_args": {"on_limit": "?"}}, "on_limit"),
         ({"json": LONG, "extra_args": {"key_order": "?"}}, "key_order must be one of"),

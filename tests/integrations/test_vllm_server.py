@@ -10,7 +10,7 @@ import httpx2
 import openai
 import pytest
 
-from cases import CONDITIONAL, LONG, UNIQUE, check
+from cases import CONDITIONAL, LONG, SUMS, UNIQUE, check, check_sum
 from tool_cases import named, record, tools
 
 
@@ -58,6 +58,13 @@ def test_documents_are_valid_and_in_time(ask, schema):
     for choice in ask(schema, max_tokens=40, n=4):
         assert choice.finish_reason == "stop"
         check(choice.message.content, schema)
+
+
+@pytest.mark.parametrize("grammar", SUMS.values(), ids=SUMS)
+def test_a_grammar_is_served(ask, grammar):
+    for choice in ask(max_tokens=12, n=4, extra_body={"structured_outputs": {"grammar": grammar}}):
+        assert choice.finish_reason == "stop"
+        check_sum(choice.message.content)
 
 
 def test_a_small_budget_is_a_400_unless_truncation_is_asked_for(ask):

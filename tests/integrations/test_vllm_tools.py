@@ -1,25 +1,23 @@
 """Requests with tools, through vLLM's tool parsers and its engine, with adversarial drafts."""
 
 import json
-import logging
 import os
 
 import pytest
 
 import misreadings
-from cases import CONDITIONAL, LONG, check
+from cases import CONDITIONAL, LONG, SUMS, check, check_sum
 from judge import CHOICES, SEED, Judge
 from tool_cases import named, record, tools
 
 os.environ.update(VLLM_NO_USAGE_STATS="1", MASKWRIGHT_VLLM="1", VLLM_ENABLE_V1_MULTIPROCESSING="0")
 
 from vllm import LLM, SamplingParams
+from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
 from vllm.entrypoints.openai.responses.protocol import ResponsesRequest
 from vllm.exceptions import VLLMValidationError
 from vllm.sampling_params import StructuredOutputsParams
 
-from maskwright.integrations import _vllm
-from maskwright.integrations._hand_offs import HandOffs
 from vllm_chat import Chat
 
 FAMILIES = {
@@ -168,28 +166,48 @@ def test_a_tag_of_ones_own_is_closed_in_time_on_request(llm):
         check(output.text.removeprefix("<a>").split("</a>")[0], schema)
 
 
-def test_what_is_handed_on_works_and_is_logged_once(llm, monkeypatch, caplog):
-    monkeypatch.setattr(_vllm, "_hand_offs", HandOffs(logging.getLogger("test")))
-    grammar = 'root ::= "by vLLM"'
-    for _ in range(2):
-        for backend, [output] in (
-            generate(llm, {"format": {"type": "grammar", "grammar": grammar}}),
-            generate(llm, wanted={"grammar": grammar}),
-            generate(llm, wanted={"choice": ["by vLLM"], "whitespace_pattern": " ?"}),
-        ):
-            assert (backend, output.text) == ("xgrammar", "by vLLM")
-    tag, plain, pattern = [each.message for each in caplog.records if each.name == "test"]
-    assert "(unsupported) on to xgrammar" in tag and "/format" in tag
-    assert "grammars on to xgrammar" in plain
-    assert "whitespace_pattern on to xgrammar" in pattern
+@pytest.mark.parametrize("grammar", SUMS.values(), ids=SUMS)
+def test_a_grammar_inside_a_tag(llm, grammar):
+    content = {"type": "grammar", "grammar": grammar}
+    tag = {"format": {"type": "tag", "begin": "<a>", "content": content, "end": "</a>"}}
+    backend, outputs = generate(llm, tag, n=8, extra_args={"on_limit": "close"})
+    assert backend == "maskwright"
+    for output in outputs:
+        assert output.text.startswith("<a>") and output.text.endswith("</a>")
+        check_sum(output.text[3:-4])
 
 
-def test_a_stop_token_within_a_tag_is_not_an_error_in_the_engine(llm, marked_tokenizer):
+def test_a_string_in_gbnf_also_matches_the_control_token_that_it_names(llm, marked_tokenizer):
+    _, outputs = generate(llm, wanted={"grammar": 'root ::= "<think>a"'}, n=24)
+    assert {output.text for output in outputs} == {"<think>a"}
+    [think] = marked_tokenizer.encode("<think>")
+    assert {output.token_ids[0] == think for output in outputs} == {True, False}
+
+
+def test_a_whitespace_pattern_does_not_change_the_backend(llm):
+    backend, [output] = generate(llm, wanted={"choice": ["by us"], "whitespace_pattern": " ?"})
+    assert (backend, output.text) == ("maskwright", "by us")
+
+
+def test_the_grammar_of_mistrals_parser_is_not_steered():
+    def on_limit(is_parsers=True, **fields):
+        request = ChatCompletionRequest(messages=[{"role": "user", "content": "Hello"}], **fields)
+        request.structured_outputs = StructuredOutputsParams(grammar=SUMS["lark"])
+        request._grammar_from_parser = is_parsers
+        return (request.to_sampling_params(40, {}).extra_args or {}).get("on_limit")
+
+    close = {"vllm_xargs": {"on_limit": "close"}}
+    assert on_limit() == on_limit(tools=tools(), tool_choice="auto", **close) == "truncate"
+    assert on_limit(**close) == "close"
+    assert on_limit(is_parsers=False, tools=tools(), tool_choice="auto") is None
+
+
+def test_a_stop_token_within_a_tag_is_refused_before_it_reaches_the_engine(llm, marked_tokenizer):
     tag = {"format": {"type": "const_string", "value": "<think>a"}}
-    _, [output] = generate(llm, tag, stop_token_ids=marked_tokenizer.encode("<think>"))
-    assert (output.text, output.finish_reason) == ("<think>a", "stop")
+    with pytest.raises(VLLMValidationError, match="a marker holds an end token"):
+        generate(llm, tag, stop_token_ids=marked_tokenizer.encode("<think>"))
 
 
-def test_a_tag_that_nobody_takes_is_refused_with_our_pointer(llm):
+def test_a_bad_tag_is_refused_with_its_pointer(llm):
     with pytest.raises(VLLMValidationError, match="/format/type"):
         generate(llm, {"format": {"type": "text"}})

@@ -1,12 +1,8 @@
-"""SGLang's `--grammar-backend maskwright`.
+"""SGLang's `--grammar-backend maskwright`."""
 
-EBNF, and the structural tags that we refuse, go on to SGLang's XGrammar backend.
-"""
-
-import functools
 import json
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sglang.srt.constrained.base_grammar_backend import BaseGrammarBackend, InvalidGrammarObject
@@ -20,7 +16,7 @@ from sglang.srt.runtime_context import get_serving
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
-from ._hand_offs import HandOffs
+from ._grammars import compile_grammar
 from ._key_options import key_options
 from ._sglang_grammar import Format, Grammar, Masks, ReasoningGrammar
 
@@ -48,27 +44,9 @@ class Backend(Masks, _Recharging):
 
     def __init__(self, tokenizer: Any, size: int, ends: list[int] | None) -> None:
         super().__init__()
-        self._tokenizer = tokenizer
         self._compiler = Compiler(Vocabulary.from_transformers(tokenizer, ends, size))
         self._is_compact = bool(get_serving().constrained_json_disable_any_whitespace)
         self._keys = key_options()
-        self._hand_offs = HandOffs(_logger)
-        self._framing_tokens: Sequence[int] = ()
-
-    @functools.cached_property
-    def _xgrammar(self) -> Any:
-        from sglang.srt.constrained.xgrammar_backend import XGrammarGrammarBackend
-
-        vocabulary = self._compiler.vocabulary
-        backend = XGrammarGrammarBackend(
-            self._tokenizer,
-            vocab_size=vocabulary.size,
-            model_eos_token_ids=vocabulary.eos_token_ids,
-            any_whitespace=not self._is_compact,
-        )
-        if self._framing_tokens:
-            backend.reserve_framing_tokens(self._framing_tokens)
-        return backend
 
     def dispatch_json(self, key_string: str) -> Any:
         schema = "true" if key_string == "$$ANY$$" else key_string
@@ -94,30 +72,20 @@ class Backend(Masks, _Recharging):
         return _grammar(constraint, lambda: {"type": "regex", "pattern": key_string})
 
     def dispatch_ebnf(self, key_string: str) -> Any:
-        self._hand_offs.report("grammars", "xgrammar")
-        return self._xgrammar.dispatch_ebnf(key_string)
+        try:
+            constraint = compile_grammar(self._compiler, key_string)
+        except ConstraintError as error:
+            return InvalidGrammarObject(str(error))
+        return _grammar(constraint, lambda: {"type": "grammar", "grammar": key_string})
 
     def dispatch_structural_tag(self, key_string: str) -> Any:
         try:
             return _grammar(self._compiler.structural_tag(_with_schemas(key_string)))
-        except ConstraintError as refusal:
-            try:
-                grammar = self._xgrammar.dispatch_structural_tag(key_string)
-            except (AssertionError, AttributeError, LookupError, TypeError, ValueError):
-                grammar = InvalidGrammarObject()  # It takes a tag's outline on trust.
-            if isinstance(grammar, InvalidGrammarObject):
-                return InvalidGrammarObject(str(refusal))
-            self._hand_offs.report_tag(refusal, "xgrammar")
-            return grammar
+        except ConstraintError as error:
+            return InvalidGrammarObject(str(error))
 
-    def reserve_framing_tokens(self, token_ids: Sequence[int]) -> None:
-        """Only XGrammar needs to know: our schemas and regexes never match a control token."""
-        self._framing_tokens = token_ids
-
-    def compile_framed_grammar(self, grammar: Any, frame: Callable[[Format], Format]) -> Any:
+    def compile_framed_grammar(self, grammar: Grammar, frame: Callable[[Format], Format]) -> Any:
         """Puts an answer into the messages that some reasoning parsers expect around it."""
-        if not isinstance(grammar, Grammar):
-            return self._xgrammar.compile_framed_grammar(grammar, frame)
         if grammar.as_format is None:
             return None
         return self.dispatch_structural_tag(json.dumps(frame(grammar.as_format())))
@@ -125,8 +93,6 @@ class Backend(Masks, _Recharging):
     def reset(self) -> None:
         super().reset()
         self._compiler = Compiler(self._compiler.vocabulary)
-        if "_xgrammar" in vars(self):
-            self._xgrammar.reset()
 
 
 def _grammar(constraint: Constraint, as_format: Callable[[], Format] | None = None) -> Grammar:

@@ -1,7 +1,4 @@
-"""What SGLang's sampler holds for a request.
-
-The masks have XGrammar's layout, so one batch can hold rows of both kinds.
-"""
+"""What SGLang's sampler holds for a request."""
 
 import functools
 import os
@@ -49,7 +46,7 @@ class Masks:
 
 
 class Grammar(Masks, BaseGrammarObject):  # type: ignore[misc]
-    """`as_format` gives a schema or a regex as a part of a structural tag."""
+    """`as_format` gives a schema, a regex or a grammar as a part of a structural tag."""
 
     def __init__(self, constraint: Constraint, as_format: Callable[[], Format] | None) -> None:
         super().__init__()
@@ -80,7 +77,7 @@ class Grammar(Masks, BaseGrammarObject):  # type: ignore[misc]
 
     @staticmethod
     def fill_vocab_mask_batched(entries: Iterable[Any], vocab_mask: torch.Tensor) -> None:
-        """SGLang gives a batch's first grammar all of its rows, whoever made their grammars."""
+        """SGLang gives a batch's first grammar all of its rows, also those still reasoning."""
         ours = {}
         for row, grammar in entries:
             is_answering = isinstance(grammar, ReasoningGrammar) and grammar.tokens_after_end >= 0

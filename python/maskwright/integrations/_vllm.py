@@ -1,9 +1,9 @@
-"""Makes Maskwright vLLM's backend for JSON Schema, regex, choice and structural tags.
+"""Makes Maskwright vLLM's backend for JSON Schema, regex, choice, grammars and structural tags.
 
 vLLM has no registry of backends, so install() wraps some of its methods. The front end's check of
 a request compiles the constraint, so that a bad one is a 400, and marks the request as ours. The
 engine's manager then takes our backend for such requests, and hands it the whole request, which is
-where the token budget comes from. Every other request goes through vLLM's own code.
+where the token budget comes from.
 
 vLLM reports any output that ends on an end token as complete, and an agent runs a call that looks
 complete. So the budget never steers a tool call: it is cut off, and reported as `length`.
@@ -27,13 +27,12 @@ from vllm.v1.structured_output.backend_types import StructuredOutputGrammar
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
-from ._hand_offs import HandOffs
+from ._grammars import compile_grammar
 from ._key_options import key_options
 
 NAME = "maskwright"
 
 _logger = init_logger(f"vllm.{NAME}")  # vLLM shows only the loggers beneath its own.
-_hand_offs = HandOffs(_logger)
 _vocabulary_lock = threading.Lock()
 
 
@@ -43,21 +42,14 @@ def _compiler(tokenizer: Any, size: int, ends: frozenset[int]) -> Compiler:
     return Compiler(Vocabulary.from_transformers(tokenizer, sorted(ends), size))
 
 
-def _foreign_kind(wanted: Any) -> str | None:
-    """What the request asks for that only vLLM's own backends have."""
-    if wanted.grammar is not None:
-        return "grammars"
-    if wanted.whitespace_pattern:
-        return "requests with a whitespace_pattern"
-    return None
-
-
 def _compile(params: Any, settings: Any, tokenizer: Any, size: int, ends: set[int]) -> Constraint:
     wanted = params.structured_outputs
     with _vocabulary_lock:
         compiler = _compiler(tokenizer, size, frozenset(ends))
     if wanted.structural_tag is not None:
         return compiler.structural_tag(wanted.structural_tag)
+    if wanted.grammar is not None:
+        return compile_grammar(compiler, wanted.grammar)
     if wanted.regex is not None:
         return compiler.regex(wanted.regex)
     if wanted.choice is not None:
@@ -161,12 +153,17 @@ class Backend:
 
 
 def _unsteered_if_call(request: Any, params: Any) -> Any:
-    """A forced call comes as a plain JSON Schema if the tool parser has no structural tag."""
+    """A call comes as a structural tag, as Mistral's grammar, or if forced as a JSON Schema."""
     wanted = params.structured_outputs
-    if wanted is None or not request.tools or request.tool_choice in (None, "none"):
+    if wanted is None:
+        return params
+    is_parsers_grammar = getattr(request, "_grammar_from_parser", False)
+    if is_parsers_grammar:  # Like a tag, it covers the whole turn, with its free text.
+        params.extra_args = {"on_limit": "truncate", **(params.extra_args or {})}
+    if not request.tools or request.tool_choice in (None, "none"):
         return params
     mode = getattr(request.tool_choice, "mode", request.tool_choice)  # Of allowed_tools.
-    if wanted.structural_tag is not None or mode != "auto":
+    if wanted.structural_tag is not None or is_parsers_grammar or mode != "auto":
         params.extra_args = {**(params.extra_args or {}), "on_limit": "truncate"}
     return params
 
@@ -181,16 +178,9 @@ def _response_params(
     return _unsteered_if_call(self, original(self, default_max_tokens, default_sampling_params))
 
 
-def _bad_request(error: ConstraintError) -> Any:
-    return VLLMValidationError(str(error), parameter="structured_outputs")
-
-
 def _check_request(
     original: Any, self: Any, model_config: Any, structured_outputs_config: Any, tokenizer: Any
 ) -> None:
-    check_as_vllm = functools.partial(
-        original, self, model_config, structured_outputs_config, tokenizer
-    )
     wanted = self.structured_outputs
     is_possible = structured_outputs_config is not None and tokenizer is not None
     if (
@@ -199,34 +189,21 @@ def _check_request(
         or not is_possible
         or model_config.is_diffusion
     ):
-        check_as_vllm()
-        return
-    if kind := _foreign_kind(wanted):
-        check_as_vllm()
-        _hand_offs.report(kind, wanted._backend)
+        original(self, model_config, structured_outputs_config, tokenizer)  # It passes or refuses.
         return
 
-    is_tag = wanted.structural_tag is not None
-    # A stop token in the middle of a tag can leave it no output.
-    ends = {tokenizer.eos_token_id, *(self.all_stop_token_ids if is_tag else ())}
+    # A stop token in the middle of a tag or a grammar can leave it no output.
+    names_tokens = wanted.structural_tag is not None or wanted.grammar is not None
+    ends = {tokenizer.eos_token_id, *(self.all_stop_token_ids if names_tokens else ())}
     size = model_config.get_vocab_size()
     try:
         constraint = _compile(self, structured_outputs_config, tokenizer, size, ends)
-    except ConstraintError as refusal:
-        if not is_tag:
-            raise _bad_request(refusal) from refusal
-        try:
-            check_as_vllm()
-        except VLLMValidationError as error:
-            raise _bad_request(refusal) from error  # vLLM's does not say what is wrong, or where.
-        _hand_offs.report_tag(refusal, wanted._backend)
-        return
-
-    try:
         if _closes_in_time(self):
             constraint.matcher(self.max_tokens)
     except ConstraintError as error:
-        raise _bad_request(error) from error
+        raise VLLMValidationError(str(error), parameter="structured_outputs") from error
+    if wanted.whitespace_pattern:
+        _logger.warning_once("whitespace_pattern has no effect, as with vLLM's own backends")
     for pointer, reason in constraint.narrowings:
         _logger.warning("The schema is narrowed at '%s': %s", pointer, reason)
     wanted._backend = NAME
@@ -276,4 +253,6 @@ def install() -> None:
     for owner, name, method in methods:
         setattr(owner, name, method)
     StructuredOutputManager._has_maskwright = True
-    _logger.info("Maskwright is the backend for JSON Schema, regex and choice, and structural tags")
+    _logger.info(
+        "Maskwright is the backend for JSON Schema, regex and choice, grammars and structural tags"
+    )
