@@ -26,7 +26,11 @@ def positive(text: str) -> int:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./run compare", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="JSON Lines of {schema, tests}, perhaps gzipped")
+    parser.add_argument(
+        "corpus",
+        type=Path,
+        help="JSON Lines of schemas, grammars or tags with instances, perhaps gzipped",
+    )
     parser.add_argument(
         "--tokenizer", type=Path, required=True, help="a tokenizer.json[.gz], or its folder"
     )
@@ -38,12 +42,15 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help=f"of {', '.join(ENGINES)} (default all; {OURS} always runs)",
     )
+    parser.add_argument(
+        "--only", default="", metavar="PREFIX", help="only cases whose id starts so"
+    )
     parser.add_argument("--plot", type=Path, default="latency.svg", help="(default %(default)s)")
     for name, default, meaning in (
-        ("--every", 8, "take one schema in N"),
+        ("--every", 8, "take one case in N"),
         ("--passes", 2, "keep each event's fastest time of N passes"),
         ("--peer-seconds", 25, f"the length of a first pass, for peers other than {REFERENCE}"),
-        ("--schema-seconds", 10, "the time limit for one schema"),
+        ("--schema-seconds", 10, "the time limit for one case"),
         ("--gigabytes", 4, "the limit on an engine's resident memory"),
     ):
         text = f"{meaning} (default {default})"
@@ -54,6 +61,8 @@ def make_parser() -> argparse.ArgumentParser:
 def measure(
     name: str, tokenizer: Tokenizer, samples: list[Sample], options: argparse.Namespace
 ) -> list[Trial]:
+    if not any(sample.source.kind in ENGINES[name].reads for sample in samples):
+        raise UnavailableError("it reads no kind of constraint that the corpus has")
     try:
         ENGINES[name].load()  # Once, here, since importing torch takes seconds.
     except (ImportError, OSError) as error:
@@ -65,7 +74,7 @@ def measure(
 
     # The first pass has settled the outcomes, so the others skip the invalid instances.
     timed = [
-        (Sample(sample.schema, sample.valid, invalid=[]), trial)
+        (Sample(sample.source, sample.valid, invalid=[]), trial)
         for sample, trial in zip(samples, trials, strict=False)
         if trial.times
     ]
@@ -79,17 +88,18 @@ def measure(
 def describe(results: report.Results, options: argparse.Namespace) -> str:
     peers = dict.fromkeys(ENGINES[name].package for name in results if name != OURS)
     versions = [f"{OURS} {mw.__version__}", *(f"{peer} {version(peer)}" for peer in peers)]
+    corpus = options.corpus.name + (options.only and f", ids {options.only}*")
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
         f"{', '.join(versions)}.\n"
         f"{processor[1] if processor else os.uname().machine}, "
         f"{len(os.sched_getaffinity(0))} cores. Tokenizer {options.tokenizer.name}; "
-        f"one schema in {options.every} of {options.corpus.name}.\n"
-        f"Passes: {options.passes}. Limits for a schema: {options.schema_seconds} s and "
-        f"{options.gigabytes} GB. Peers other than {REFERENCE} try schemas for "
+        f"one case in {options.every} of {corpus}.\n"
+        f"Passes: {options.passes}. Limits for a case: {options.schema_seconds} s and "
+        f"{options.gigabytes} GB. Peers other than {REFERENCE} try cases for "
         f"{options.peer_seconds} s.\n\n"
-        "A step is one mask and one accepted token. An engine's times are over the schemas\n"
-        "that it handles. A ratio is the peer's time over Maskwright's on the schemas that\n"
+        "A step is one mask and one accepted token. An engine's times are over the cases\n"
+        "that it handles. A ratio is the peer's time over Maskwright's on the cases that\n"
         "both handle, so the peer wins below 1. A dash means too few samples."
     )
 
@@ -102,7 +112,7 @@ def main() -> None:
         parser.error("--plot must name a .svg or .png file in a folder that can be written")
     try:
         tokenizer = Tokenizer(options.tokenizer)
-        samples = read_samples(options.corpus, options.every, tokenizer)
+        samples = read_samples(options.corpus, options.every, tokenizer, options.only)
     except (EOFError, OSError, ValueError) as error:
         parser.error(str(error))
 

@@ -46,7 +46,7 @@ def draw(results: Results, file: Path) -> None:
             axes.autoscale(axis="y")
         figure.legend(
             handles=panels[0].lines,
-            title="Engine (schemas in its curve)",
+            title="Engine (cases in its curve)",
             loc="outside right center",
             frameon=False,
         )

@@ -8,7 +8,7 @@ import numpy as np
 from .engines import OURS, REFERENCE
 from .trial import Measure, Microseconds, Outcome, Trial
 
-# By engine. The lists follow one order of schemas, and a slow engine's list is shorter.
+# By engine. The lists follow one order of cases, and a slow engine's list is shorter.
 Results = dict[str, list[Trial]]
 
 _PERCENTILES = (50, 99, 99.9)
@@ -43,7 +43,7 @@ def _coverage(results: Results) -> str:
         rows.append([name, str(len(trials)), *(str(counts[outcome]) for outcome in Outcome)])
     return (
         "## Coverage\n\n"
-        "A schema is handled if the masks allow all its valid instances and no invalid one.\n\n"
+        "A case is handled if the masks allow all its valid instances and no invalid one.\n\n"
         + _table(["Engine", "tried", *(outcome.value for outcome in Outcome)], rows)
     )
 
@@ -79,11 +79,11 @@ def _beyond_llguidance(ours: list[Trial], theirs: list[Trial]) -> str:
         share = f"{prompt / len(trials):.1%}" if trials else "–"
         counts = map(str, (len(trials), len(first_masks), len(handled(trials))))
         rows.append([label, *counts, _figure(means[-1]), share])
-    header = ["Schemas", "tried", "compiled", "handled", "mean step µs", "first mask within 50 ms"]
+    header = ["Cases", "tried", "compiled", "handled", "mean step µs", "first mask within 50 ms"]
     return (
         f"## Maskwright where llguidance refuses\n\n{_table(header, rows)}\n\n"
         f"The ratio of the mean steps is {_figure(means[0] / means[1])}. "
-        "A schema that Maskwright refuses too counts as late."
+        "A case that Maskwright refuses too counts as late."
     )
 
 

@@ -1,4 +1,4 @@
-"""One engine on one schema: whether it judges the instances rightly, and how long it takes."""
+"""One engine on one constraint: whether it judges the instances rightly, and how long it takes."""
 
 from dataclasses import dataclass, field
 from enum import Enum
@@ -15,6 +15,7 @@ Microseconds = NDArray[np.float64]
 
 class Outcome(Enum):
     HANDLED = "handled"
+    NO_READER = "no reader"
     REFUSED = "refused"
     REJECTS_VALID = "rejects valid"
     ACCEPTS_INVALID = "accepts invalid"
@@ -24,15 +25,15 @@ class Outcome(Enum):
 
 
 class Measure(Enum):
-    STEP = "Step, first-seen schema"
-    FIRST_MASK = "First mask, first-seen schema"
-    REPEATED_STEP = "Step, repeated schema"
-    REPEATED_FIRST_MASK = "First mask, repeated schema"
+    STEP = "Step, first-seen constraint"
+    FIRST_MASK = "First mask, first-seen constraint"
+    REPEATED_STEP = "Step, repeated constraint"
+    REPEATED_FIRST_MASK = "First mask, repeated constraint"
 
 
 @dataclass
 class Trial:
-    """A handled schema has every measure, and one that compiled has at least its first mask."""
+    """A handled constraint has every measure, and one that compiled has at least its first mask."""
 
     outcome: Outcome
     times: dict[Measure, Microseconds] = field(default_factory=dict)
@@ -43,9 +44,11 @@ class Trial:
 
 
 def run_trial(engine: Engine, sample: Sample) -> Trial:
+    if sample.source.kind not in engine.reads:
+        return Trial(Outcome.NO_READER)
     start = perf_counter_ns()
     try:
-        compiled = engine.compile(sample.schema)
+        compiled = engine.compile(sample.source)
     except Exception:
         return Trial(Outcome.REFUSED)
     engine.start(compiled).fill_mask()

@@ -1,4 +1,4 @@
-"""Runs an engine in a child process, so that a crash, a hang or a blow-up costs one schema."""
+"""Runs an engine in a child process, so that a crash, a hang or a blow-up costs one case."""
 
 import gc
 import multiprocessing
@@ -11,10 +11,17 @@ from pathlib import Path
 
 from .engines import Engine
 from .trial import Outcome, Trial, run_trial
-from .workload import Sample
+from .workload import Kind, Sample, Source
 
-# An engine may leave its work on the vocabulary until the first schema, so each is given one.
-_WARM_UP = '{"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "number"}}}'
+# An engine may leave its work on the vocabulary until the first constraint of a kind.
+_WARM_UPS = {
+    Kind.SCHEMA: '{"type": "object", '
+    '"properties": {"a": {"type": "string"}, "b": {"type": "number"}}}',
+    Kind.GBNF: 'root ::= [a-z]+ | "(" root ")"',
+    Kind.LARK: 'start: /[a-z]+/ | "(" start ")"',
+    Kind.TAG: '{"type": "structural_tag", "triggers": ["<a>"], '
+    '"structures": [{"begin": "<a>", "schema": {"type": "null"}, "end": "</a>"}]}',
+}
 _START_SECONDS = 120
 _POLL_SECONDS = 0.05
 
@@ -108,7 +115,8 @@ def _serve(make_engine: Callable[[], Engine], pipe: Connection) -> None:
     os.dup2(silence, 2)
     try:
         engine = make_engine()
-        engine.start(engine.compile(_WARM_UP)).fill_mask()
+        for kind in engine.reads:
+            engine.start(engine.compile(Source(kind, _WARM_UPS[kind]))).fill_mask()
     except Exception as error:
         pipe.send(repr(error))
         return

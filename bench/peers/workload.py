@@ -3,19 +3,35 @@
 import gzip
 import json
 import random
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
+from enum import Enum
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import maskwright as mw
 
 
+class Kind(Enum):
+    SCHEMA = "schema"
+    GBNF = "gbnf"
+    LARK = "lark"
+    TAG = "structural_tag"
+
+
+class Source(NamedTuple):
+    """A constraint, as it is given to an engine."""
+
+    kind: Kind
+    text: str
+
+
 @dataclass(frozen=True)
 class Sample:
-    schema: str
+    source: Source
     valid: list[list[int]]
     invalid: list[list[int]]
 
@@ -34,6 +50,8 @@ class Tokenizer:
                 shutil.copyfile(config, Path(folder, config.name))
             vocabulary = mw.Vocabulary.load(folder)
         self.texts = [vocabulary.token_bytes(token) for token in range(vocabulary.size)]
+        names = {token: vocabulary.token_name(token) for token in range(vocabulary.size)}
+        self.control_names = {token: name for token, name in names.items() if name}
         self.end_token = vocabulary.eos_token_ids[0]
         self.mask_words = vocabulary.mask_words
 
@@ -41,36 +59,71 @@ class Tokenizer:
         for stage in ("normalizer", "pre_tokenizer"):
             description[stage] = _verbatim(description.get(stage))
         self._encoder = import_module("tokenizers").Tokenizer.from_str(json.dumps(description))
-        self._encoder.encode_special_tokens = True
 
-    def encode(self, text: str) -> list[int] | None:
-        """The model's own tokens for `text`, or None if they spell something else."""
+    def encode(self, text: str, with_names: bool = False) -> list[int] | None:
+        """The model's own tokens for `text`, or None if they spell something else.
+
+        `with_names` makes a control token's name stand for that token, as in a tag's output.
+        """
+        self._encoder.encode_special_tokens = not with_names
         tokens: list[int] = self._encoder.encode(text, add_special_tokens=False).ids
-        return tokens if b"".join(self.texts[t] for t in tokens) == text.encode() else None
+        names = self.control_names if with_names else {}
+        spelled = b"".join(self.texts[t] or names.get(t, "").encode() for t in tokens)
+        return tokens if spelled == text.encode() else None
 
 
-def read_samples(corpus: Path, every: int, tokenizer: Tokenizer) -> list[Sample]:
-    """Shuffles the schemas that have a valid instance, so that any prefix is a fair sample."""
-
-    def documents(tests: list[dict[str, Any]], valid: bool) -> list[list[int]]:
-        spelled = (tokenizer.encode(_spell(t["data"])) for t in tests if t["valid"] == valid)
-        return [tokens for tokens in spelled if tokens]
-
-    samples = []
-    for number, line in list(enumerate(_read(corpus).split("\n"), 1))[::every]:
+def read_samples(corpus: Path, every: int, tokenizer: Tokenizer, only: str = "") -> list[Sample]:
+    """Shuffles the cases that have a valid instance, so that any prefix is a fair sample."""
+    samples, seen = [], 0
+    for number, line in enumerate(_read(corpus).split("\n"), 1):
         if not line.strip():
             continue
         try:
             case = json.loads(line)
-            valid, invalid = documents(case["tests"], True), documents(case["tests"], False)
-            samples.append(Sample(json.dumps(case["schema"]), valid, invalid))
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{corpus}:{number}: expected a schema and tests") from error
+            if not str(case.get("id", "")).startswith(only):
+                continue
+            if seen % every == 0:
+                samples.append(_sample(case, tokenizer))
+            seen += 1
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"{corpus}:{number}: expected a schema, a grammar or a structural_tag, "
+                "with tests or with texts to accept"
+            ) from error
     samples = [sample for sample in samples if sample.valid]
     if not samples:
-        raise ValueError(f"{corpus}: no schema has a valid instance")
+        raise ValueError(f"{corpus}: no chosen case has a valid instance")
     random.Random(0).shuffle(samples)
     return samples
+
+
+def _sample(case: dict[str, Any], tokenizer: Tokenizer) -> Sample:
+    source = _source(case)
+    if "tests" in case:
+        tests = case["tests"]
+        valid, invalid = (
+            [_spell(t["data"]) for t in tests if t["valid"] == v] for v in (True, False)
+        )
+    else:
+        valid, invalid = case["accept"], case.get("reject", [])
+
+    def documents(texts: list[str]) -> list[list[int]]:
+        spelled = (tokenizer.encode(text, source.kind is Kind.TAG) for text in texts)
+        return [tokens for tokens in spelled if tokens]
+
+    return Sample(source, documents(valid), documents(invalid))
+
+
+def _source(case: dict[str, Any]) -> Source:
+    if "grammar" in case:
+        syntax = case.get("syntax", "auto")
+        if syntax == "auto":  # The peers have to be told.
+            syntax = "gbnf" if re.search(r"^\s*root\s*::=", case["grammar"], re.M) else "lark"
+        return Source({"gbnf": Kind.GBNF, "lark": Kind.LARK}[syntax], case["grammar"])
+    if "structural_tag" in case:
+        tag = case["structural_tag"]
+        return Source(Kind.TAG, tag if isinstance(tag, str) else json.dumps(tag))
+    return Source(Kind.SCHEMA, json.dumps(case["schema"]))
 
 
 def _read(file: Path) -> str:

@@ -177,7 +177,7 @@ def test_wrapped_schemas_are_unwrapped(report):
 
 
 def test_a_schema_that_constrains_nothing_passes_with_a_warning(conform, report):
-    assert "warning: 1 schema" in conform("-", input='{"Schema": {}}').stdout
+    assert "warning: 1 case" in conform("-", input='{"Schema": {}}').stdout
     assert "any JSON" in report("-", input='{"a": 1}')["cases"][0]["warnings"][0]["reason"]
 
 
