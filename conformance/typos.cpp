@@ -200,7 +200,7 @@ void add_typos(const HeldGrammar& held, std::vector<Warning>& warnings) {
   for (const grammar::SyntaxNode& node : held.syntax.nodes) {
     if (node.kind != grammar::SyntaxNode::Kind::kJson) continue;
     for (const auto& [pointer, reason] : TypoFinder(node.text, {}).find()) {
-      const std::string placed = "in this schema, at #" + pointer + ": " + reason;
+      const std::string placed = ("in this schema, at #" + pointer).append(": ").append(reason);
       warnings.push_back(
           {held.pointer, grammar::warning_at(held.source, node.offset, placed).reason});
     }

@@ -34,6 +34,7 @@ const TagFormat* format_of(const Json& format);
 
 /// The format that describes the whole output.
 const Json& outermost_format(const Json& tag);
+const Json& outermost_format(Json&& tag) = delete;
 
 /// Every format of the tag, each before those in it. It takes any JSON.
 std::vector<const Json*> all_formats(const Json& tag);
