@@ -99,7 +99,7 @@ std::vector<fs::path> input_files(const ConformOptions& options) {
 server::Format format_of(const Case& tested) {
   if (tested.is_tag()) return server::StructuralTag{tested.source};
   if (tested.is_schema()) return server::JsonSchema{tested.source};
-  if (tested.is_grammar()) return server::FreeText{};
+  if (tested.is_grammar()) return server::Grammar{tested.source};
   return server::Regex{tested.source};
 }
 

@@ -21,7 +21,7 @@ namespace {
 std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
 
 void warn_of_typos(const conformance::Case& subject) {
-  for (const conformance::Warning& warning : conformance::find_typos(subject)) {
+  for (const Warning& warning : conformance::find_typos(subject)) {
     std::cerr << "maskwright: warning at \"" << conformance::one_line(warning.pointer)
               << "\": " << conformance::one_line(warning.reason) << '\n';
   }

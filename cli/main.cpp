@@ -210,8 +210,8 @@ CLI::Option* add_tokenizer_flag(CLI::App& command, std::optional<std::filesystem
 }
 
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
-  CLI::App& command =
-      *app.add_subcommand("check", "Say whether schemas are enforced exactly, narrowed or refused");
+  CLI::App& command = *app.add_subcommand(
+      "check", "Say whether constraints are enforced exactly, narrowed or refused");
   command
       .add_option("SCHEMA", options.paths,
                   "Schemas, tags, grammars, JSON Lines or folders of them; - reads standard input")
@@ -238,7 +238,7 @@ void add_deciding_flags(const CLI::App& command, std::vector<std::string>& flags
 
 void add_conform(CLI::App& app, ConformOptions& options, int& status) {
   CLI::App& command =
-      *app.add_subcommand("conform", "Test the masks on schemas, their instances and samples");
+      *app.add_subcommand("conform", "Test the masks on constraints, their instances and samples");
   command
       .add_option("PATH", options.paths,
                   "Schemas, tags, grammars, JSON Lines, MaskBench or official suite files, or "

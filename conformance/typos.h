@@ -8,8 +8,6 @@
 
 namespace maskwright::conformance {
 
-using maskwright::Warning;
-
 /// A regex has none, and a grammar only those of its `%json` schemas. Throws ConstraintError if the
 /// schema or the tag is not JSON.
 std::vector<Warning> find_typos(const Case& subject);
