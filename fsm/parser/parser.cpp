@@ -77,27 +77,33 @@ Cost Parser::cost(Place place) {
   return costs_.value().of(place);
 }
 
-bool Parser::is_within(Place place, const PlaceMask& mask, Cost limit) {
-  return costs_.value().of(place) <= limit && mask.most_after_a_token(costs_.value()) <= limit;
+/// Returns whether any is left out.
+bool Parser::add_tokens_within(Place place, Cost limit, Recipe& recipe) {
+  const TokensByCost& by_cost = masks_.by_cost(place, costs_.value());
+  for (const auto& [cost, tokens] : by_cost) {
+    if (cost > limit) return true;
+    if (tokens.set != nullptr) recipe.add({tokens.set.get()});
+    recipe.allow(tokens.list);
+  }
+  return false;
 }
 
 Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes,
                                    Recipe& recipe) {
   const std::scoped_lock lock(mutex_);
   const std::size_t work_before = masks_.work();
-  const PlaceMask* mask = &masks_.of(place);
-  Outcome outcome{.is_limited = limit && !is_within(place, *mask, *limit)};
-  if (outcome.is_limited) {
-    const std::shared_ptr limited = masks_.within(place, costs_.value(), *limit);
-    mask = limited.get();
-    recipe.keep_alive(limited);
-  }
+  const PlaceMask& mask = masks_.of(place);
   recipe.keep_alive(shared_from_this());
   recipe.begin_term();
-  mask->tokens.add_to(recipe);
+  Outcome outcome;
+  if (limit && mask.most_after_a_token(costs_.value()) > *limit) {
+    outcome.is_limited = add_tokens_within(place, *limit, recipe);
+  } else {
+    mask.tokens.add_to(recipe);
+  }
 
-  if (!mask->exits.empty() && exit_bytes.size() > 0) {
-    for (const auto [after, frontier] : mask->exits) {
+  if (!mask.exits.empty() && exit_bytes.size() > 0) {
+    for (const auto [after, frontier] : mask.exits) {
       for (const std::uint32_t node : masks_.nodes(frontier)) {
         if (exit_bytes.contains(trie_.byte_into(node))) outcome.exits.push_back({after, node});
       }

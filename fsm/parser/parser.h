@@ -26,7 +26,7 @@ class Parser : public std::enable_shared_from_this<Parser> {
     ByteSet other_bytes;
   };
   struct Outcome {
-    bool is_limited = false;  ///< The limit may have left a token out.
+    bool is_limited = false;  ///< The limit has left a token out.
     std::size_t work = 0;
     std::vector<Exit> exits;
   };
@@ -57,7 +57,7 @@ class Parser : public std::enable_shared_from_this<Parser> {
   std::size_t memory_bytes() const;
 
  private:
-  bool is_within(Place place, const PlaceMask& mask, Cost limit);
+  bool add_tokens_within(Place place, Cost limit, Recipe& recipe);
 
   const TokenTrie& trie_;
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 // A handle to all the ways in which a grammar can read a text. See places.h.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace maskwright::fsm {
@@ -11,7 +12,7 @@ struct Place {
   bool is_too_wide = false;  ///< It has more than limits::kReadings.
 
   bool is_dead() const { return id == 0; }
-  bool operator==(const Place&) const = default;
+  auto operator<=>(const Place&) const = default;
 };
 
 }  // namespace maskwright::fsm

@@ -15,6 +15,10 @@ std::size_t bytes_of(const std::vector<T>& list) {
   return list.capacity() * sizeof(T);
 }
 
+std::size_t bytes_of(const FoundTokens& tokens) {
+  return bytes_of(tokens.list) + (tokens.set != nullptr ? bytes_of(*tokens.set) : 0);
+}
+
 }  // namespace
 
 Cost PlaceMask::most_after_a_token(PlaceCosts& costs) const {
@@ -27,15 +31,10 @@ const PlaceMask& PlaceMasks::of(Place place) {
   if (masks_[place.id] != nullptr) return *masks_[place.id];
   // Few tokens start in the middle of a character.
   std::unique_ptr<PlaceMask> mask = places_.reader(place).pending() > 0 ? nullptr : by_scans(place);
-  if (mask == nullptr) mask = by_steps(place, [](Place /*after*/) { return true; });
+  if (mask == nullptr) mask = by_steps(place);
   mask_bytes_ += sizeof(PlaceMask) + mask->tokens.memory_bytes() + bytes_of(mask->exits) +
-                 bytes_of(mask->parts) + bytes_of(mask->stepped.list) +
-                 (mask->stepped.set != nullptr ? bytes_of(*mask->stepped.set) : 0);
+                 bytes_of(mask->parts) + bytes_of(mask->stepped);
   return *(masks_[place.id] = std::move(mask));
-}
-
-std::unique_ptr<PlaceMask> PlaceMasks::within(Place place, PlaceCosts& costs, Cost limit) {
-  return by_steps(place, [&](Place after) { return costs.of(after) <= limit; });
 }
 
 void PlaceMasks::add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask) {
@@ -84,32 +83,49 @@ std::unique_ptr<PlaceMask> PlaceMasks::by_scans(Place place) {
   return boundaries_.empty() ? std::move(mask) : nullptr;
 }
 
-template <class Admits>
-std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place, Admits admits) {
-  const TokenTrie& trie = tokens_.trie;
+/// Calls visit(node, the place after it) for each node beneath `parent` that the grammar reads.
+template <class Visit>
+void PlaceMasks::walk(Place from, const TokenTrie::Node& parent, Visit& visit) {
+  work_ += 4 * std::size_t{parent.children};
+  tokens_.trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
+    const Place next = places_.step(from, byte);
+    if (next.is_dead()) return;
+    visit(node, next);
+    walk(next, node, visit);
+  });
+}
+
+std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place) {
   TokenCollector taken;
-  std::map<std::uint32_t, std::pair<Place, std::vector<std::uint32_t>>> exits;
-  const auto walk = [&](const auto& self, Place from, const TokenTrie::Node& parent) -> void {
-    work_ += 4 * std::size_t{parent.children};
-    trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
-      if (from.has_exits && &parent != &trie.root()) {
-        exits[from.id].first = from;
-        exits[from.id].second.push_back(static_cast<std::uint32_t>(trie.index_of(node)));
-      }
-      const Place next = places_.step(from, byte);
-      if (next.is_dead()) return;
-      if (!trie.own_tokens(node).empty() && admits(next)) taken.add(trie.own_tokens(node));
-      self(self, next, node);
-    });
+  std::map<Place, std::vector<std::uint32_t>> exits;
+  auto visit = [&](const TokenTrie::Node& node, Place after) {
+    taken.add(tokens_.trie.own_tokens(node));
+    for (std::uint32_t i = 0; i < node.children && after.has_exits; ++i)
+      exits[after].push_back(node.first_child + i);
   };
-  walk(walk, place, trie.root());
+  walk(place, tokens_.trie.root(), visit);
 
   auto mask = std::make_unique<PlaceMask>();
   mask->stepped = taken.take(tokens_.mask_words());
   mask->tokens.add(mask->stepped);
-  for (const auto& [id, exit] : exits)
-    mask->exits.push_back({exit.first, scans_.frontier_of(exit.second)});
+  for (const auto& [after, nodes] : exits)
+    mask->exits.push_back({after, scans_.frontier_of(nodes)});
   return mask;
+}
+
+const TokensByCost& PlaceMasks::by_cost(Place place, PlaceCosts& costs) {
+  const auto [known, is_new] = by_cost_.try_emplace(place.id);
+  if (!is_new) return known->second;
+  std::map<Cost, TokenCollector> taken;
+  auto visit = [&](const TokenTrie::Node& node, Place after) {
+    if (const std::span tokens = tokens_.trie.own_tokens(node); !tokens.empty())
+      taken[costs.of(after)].add(tokens);
+  };
+  walk(place, tokens_.trie.root(), visit);
+  for (auto& [cost, tokens] : taken)
+    mask_bytes_ +=
+        sizeof(FoundTokens) + bytes_of(known->second[cost] = tokens.take(tokens_.mask_words()));
+  return known->second;
 }
 
 std::size_t PlaceMasks::memory_bytes() const {

@@ -9,12 +9,14 @@
 // the trie's root down, so all the ways to reach one are merged before it is followed.
 //
 // Where a token budget is nearly spent, or ambiguity makes too many frontiers, each path of the
-// trie is stepped instead.
+// trie is stepped instead, once for the place.
 #pragma once
 
 #include "fsm/parser/surface_masks.h"
 
 namespace maskwright::fsm {
+
+using TokensByCost = std::map<Cost, FoundTokens>;
 
 struct PlaceMask {
   /// Tokens that come to a place with exits, and go on at a frontier.
@@ -42,8 +44,8 @@ class PlaceMasks {
 
   /// It lasts as long as this does.
   const PlaceMask& of(Place place);
-  /// Only the tokens that lead to a place whose cost is within the limit. Exits are not judged.
-  std::unique_ptr<PlaceMask> within(Place place, PlaceCosts& costs, Cost limit);
+  /// The same tokens, by the cost of the place that each leads to.
+  const TokensByCost& by_cost(Place place, PlaceCosts& costs);
 
   std::span<const std::uint32_t> nodes(TokenScans::Frontier frontier) const {
     return scans_.nodes(frontier);
@@ -66,8 +68,9 @@ class PlaceMasks {
   std::unique_ptr<PlaceMask> by_scans(Place place);
   void add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask);
   Boundary take_earliest();
-  template <class Admits>
-  std::unique_ptr<PlaceMask> by_steps(Place place, Admits admits);
+  std::unique_ptr<PlaceMask> by_steps(Place place);
+  template <class Visit>
+  void walk(Place from, const TokenTrie::Node& parent, Visit& visit);
 
   ParseTables& tables_;
   Places& places_;
@@ -75,6 +78,7 @@ class PlaceMasks {
   TokenScans scans_;
   SurfaceMasks surface_masks_{tables_, scans_};
   std::vector<std::unique_ptr<PlaceMask>> masks_;  // By place.
+  std::map<std::uint32_t, TokensByCost> by_cost_;  // By place.
   std::size_t mask_bytes_ = 0;
   std::size_t work_ = 0;
 
