@@ -165,8 +165,8 @@ class Recogniser {
     return node.kind == Kind::kTerminal ? &syntax_.terminals[node.id] : nullptr;
   }
 
-  /// The first match of a lazy terminal ends the other terminals that began with it. Only those
-  /// that are lazy too may end at that very place.
+  /// The first match of a lazy terminal ends the other terminals that began with it, but for
+  /// ignored ones. Only those that are lazy too may end at that very place.
   void pass_leaves(std::size_t at) {
     std::size_t cut = text_.size() + 1;
     for (const auto& [id, ends] : leaves_) {
@@ -176,7 +176,8 @@ class Recogniser {
     for (const auto& [id, ends] : leaves_) {
       const TerminalSyntax* terminal = terminal_of(id);
       for (const std::size_t end : ends) {
-        if (terminal != nullptr && (end > cut || (end == cut && !terminal->is_lazy))) continue;
+        const bool can_be_cut = terminal != nullptr && !terminal->is_ignored;
+        if (can_be_cut && (end > cut || (end == cut && !terminal->is_lazy))) continue;
         if (must_go_on(id, at, end, ends)) {
           columns_[end].if_last.push_back({id, 1, at});
         } else {

@@ -116,6 +116,24 @@ class Replay {
     return inner.offset == offset_ ? std::optional(inner) : std::nullopt;
   }
 
+  ByteSet next_bytes(const Item& item) {
+    ByteSet next;
+    recogniser_.bytes_within(item).for_each([&](std::uint8_t byte) {
+      if (Item moved = item; recogniser_.advance(moved, byte)) next.insert(byte);
+    });
+    return next;
+  }
+
+  /// The byte, and those that must follow it in a text: `yes` says more than `[y]`.
+  std::string forced_word(Item item, std::uint8_t first) {
+    constexpr std::size_t kLongest = 40;
+    std::string word(1, static_cast<char>(first));
+    while (recogniser_.advance(item, word.back()) && !recogniser_.may_leave(item) &&
+           word.size() < kLongest && next_bytes(item).size() == 1)
+      next_bytes(item).for_each([&](std::uint8_t byte) { word += static_cast<char>(byte); });
+    return word;
+  }
+
   void describe(const Item& item, std::vector<std::string>& options) {
     const Item::Terminal& at = item.terminal;
     if (at.kind == Kind::kRepeatedKey)
@@ -134,14 +152,20 @@ class Replay {
         options.emplace_back("a token that is not excluded");
       return;
     }
-    ByteSet next;
-    recogniser_.bytes_within(item).for_each([&](std::uint8_t byte) {
-      if (Item moved = item; recogniser_.advance(moved, byte)) next.insert(byte);
-    });
+    ByteSet next = next_bytes(item);
     if (at.kind == Kind::kGrammarText) {
       const Parser::Expected expected = recogniser_.parser(item).expected(item.parse.place);
       for (const std::string& literal : expected.literals) options.push_back(quote(literal));
       next &= expected.other_bytes;
+    }
+    constexpr int kMostWordsShown = 8;
+    if (at.kind == Kind::kText && next.size() <= kMostWordsShown) {
+      ByteSet(next).for_each([&](std::uint8_t byte) {
+        const std::string word = forced_word(item, byte);
+        if (word.size() < 2 || !grammar::decode_utf8(word)) return;
+        options.push_back(quote(word));
+        next.erase(byte);
+      });
     }
     constexpr int kMostBytesShown = 100;
     if (next.size() > 0)

@@ -98,7 +98,9 @@ class Lowering {
       fail_at(source_, node.offset,
               "only text can be in a terminal, a lazy rule or one with a budget");
     switch (node.kind) {
-      case Kind::kLiteral: return literal(node.text);
+      case Kind::kLiteral:
+        return syntax_.literals_name_tokens && !is_text ? literal_or_tokens(node)
+                                                        : literal(node.text);
       case Kind::kRegex: return regex(syntax_.regexes[node.id]);
       case Kind::kSubstring:
         return substrings(exprs_, syntax_.sources[node.id].text, syntax_.sources[node.id].ends,
@@ -107,7 +109,10 @@ class Lowering {
       case Kind::kChoice: return exprs_.choice(children());
       case Kind::kRepeat: return exprs_.repeat(children()[0], node.count);
       case Kind::kRule: return is_text ? written_out(node) : exprs_.rule(rule_id(node.id));
-      case Kind::kTokens: return token_hole(node);
+      case Kind::kTokens:
+        return token_hole(
+            resolve_tokens(syntax_.token_sets[node.id], source_, node.offset, tokens_, work_),
+            node.offset);
       case Kind::kJson: return add_hole(JsonHole{node.text, node.offset});
       case Kind::kBoth: {
         const ExprId first = operand(0);
@@ -128,6 +133,26 @@ class Lowering {
     const ExprId id = exprs_.literal(decode_utf8(bytes).value());
     if (id == kNothing) result_.narrowing = kCannotSpell;
     return id;
+  }
+
+  /// A model ends its thinking with the token `</think>`, and would never spell that out.
+  ExprId literal_or_tokens(const SyntaxNode& node) {
+    std::vector<ExprId> parts;
+    std::string_view rest = node.text;
+    for (std::size_t at = 0; at < rest.size();) {
+      const std::optional<Token> control = tokens_.control_at(rest.substr(at));
+      if (!control || tokens_.is_end(*control)) {
+        ++at;
+        continue;
+      }
+      const std::string_view name = tokens_.spelling(*control);
+      parts.push_back(literal(rest.substr(0, at)));
+      parts.push_back(exprs_.choice(
+          {exprs_.literal(decode_utf8(name).value()), token_hole({{*control}}, node.offset)}));
+      rest.remove_prefix(std::exchange(at, 0) + name.size());
+    }
+    parts.push_back(literal(rest));
+    return exprs_.sequence(parts);
   }
 
   ExprId regex(const RegexSyntax& pattern) {
@@ -173,15 +198,13 @@ class Lowering {
     return cfg_.holes.emplace_back(exprs_.hole(static_cast<std::uint32_t>(cfg_.holes.size())));
   }
 
-  ExprId token_hole(const SyntaxNode& node) {
-    TokenHole hole =
-        resolve_tokens(syntax_.token_sets[node.id], source_, node.offset, tokens_, work_);
+  ExprId token_hole(const TokenHole& hole, std::size_t offset) {
     if (!has_tokens(hole, tokens_)) return kNothing;
     const auto [known, is_new] = token_holes_.try_emplace(hole);
     if (is_new) known->second = add_hole(hole);
     const auto is_end = [&](Token token) { return tokens_.is_end(token); };
     if (!hole.is_negated && std::ranges::any_of(hole.listed, is_end))
-      ending_holes_.try_emplace(known->second, node.offset);
+      ending_holes_.try_emplace(known->second, offset);
     return known->second;
   }
 

@@ -52,9 +52,11 @@ GrammarSyntax read_grammar(std::string_view source, Notation notation, WorkMeter
   check_utf8(source);
   Scanner in(source);
   SyntaxBuilder builder(source, work);
-  const std::uint32_t start = notation_of(in, notation) == Notation::kGbnf ? read_gbnf(in, builder)
-                                                                           : read_lark(in, builder);
-  return std::move(builder).finish(start);
+  const bool is_gbnf = notation_of(in, notation) == Notation::kGbnf;
+  const std::uint32_t start = is_gbnf ? read_gbnf(in, builder) : read_lark(in, builder);
+  GrammarSyntax syntax = std::move(builder).finish(start);
+  syntax.literals_name_tokens = is_gbnf;
+  return syntax;
 }
 
 }  // namespace maskwright::grammar

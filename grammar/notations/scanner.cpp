@@ -1,9 +1,22 @@
 #include "grammar/notations/scanner.h"
 
+#include <array>
+#include <cstdio>
+
 #include "grammar/notations/source.h"
 #include "grammar/text/spelling.h"
 
 namespace maskwright::grammar {
+
+namespace {
+
+std::string code_point(char32_t c) {
+  std::array<char, 16> text{};
+  std::snprintf(text.data(), text.size(), "U+%04X", static_cast<unsigned>(c));
+  return text.data();
+}
+
+}  // namespace
 
 std::string_view Scanner::advance(std::size_t bytes) {
   const std::string_view passed = rest().substr(0, bytes);
@@ -175,8 +188,10 @@ void Scanner::unexpected(std::string_view wanted) const {
   std::string found = at_end() ? "the end of the grammar" : "the end of the line";
   if (!at_line_end()) {
     Scanner ahead = *this;
-    if (ahead.word().empty()) ahead.plain_character();
+    const char32_t c = ahead.word().empty() ? ahead.plain_character() : U'a';
     found = in_quotes(rest().substr(0, ahead.at_ - at_));
+    // It may be invisible, or look like a space or a quote.
+    if (c < ' ' || c > '~') found += " (" + code_point(c) + ")";
   }
   if (sees("'")) found = "a single quote; strings go in double quotes";
   fail(at_, "expected " + std::string(wanted) + ", but found " + found);

@@ -19,12 +19,19 @@ std::size_t characters_in(std::string_view text) {
 std::string_view line_before(std::string_view source, std::size_t offset) {
   std::string_view before = source.substr(0, offset);
   if (before.starts_with("\xEF\xBB\xBF")) before.remove_prefix(3);
-  return before.substr(before.rfind('\n') + 1);
+  return before.substr(before.find_last_of("\r\n") + 1);
+}
+
+std::size_t line_number(std::string_view source, std::size_t offset) {
+  std::size_t line = 1;
+  for (std::size_t i = 0; i < offset && i < source.size(); ++i)
+    line += source[i] == '\n' || (source[i] == '\r' && source.substr(i + 1, 1) != "\n") ? 1 : 0;
+  return line;
 }
 
 std::string located(std::string_view source, std::size_t offset, std::string_view reason) {
-  return "line " + std::to_string(std::ranges::count(source.substr(0, offset), '\n') + 1) +
-         ", column " + std::to_string(characters_in(line_before(source, offset)) + 1) + ": " +
+  return "line " + std::to_string(line_number(source, offset)) + ", column " +
+         std::to_string(characters_in(line_before(source, offset)) + 1) + ": " +
          std::string(reason);
 }
 

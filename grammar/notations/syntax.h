@@ -21,15 +21,15 @@ using SyntaxId = std::uint32_t;
 
 struct SyntaxNode {
   enum class Kind : std::uint8_t {
-    kLiteral,   ///< `text`, which may be empty.
-    kRegex,     ///< GrammarSyntax::regexes[id], matched whole. A character class is one too.
-    kSubstring, ///< Any run of adjacent chunks of GrammarSyntax::sources[id], or nothing.
-    kSequence,  ///< With no children, the empty text.
-    kChoice,    ///< With no children, no text at all.
-    kRepeat,    ///< One child, `count` times.
-    kRule,      ///< GrammarSyntax::rules[id].
-    kTokens,    ///< One token of GrammarSyntax::token_sets[id].
-    kJson,      ///< A JSON value under the schema `text`.
+    kLiteral,    ///< `text`, which may be empty.
+    kRegex,      ///< GrammarSyntax::regexes[id], matched whole. A character class is one too.
+    kSubstring,  ///< Any run of adjacent chunks of GrammarSyntax::sources[id], or nothing.
+    kSequence,   ///< With no children, the empty text.
+    kChoice,     ///< With no children, no text at all.
+    kRepeat,     ///< One child, `count` times.
+    kRule,       ///< GrammarSyntax::rules[id].
+    kTokens,     ///< One token of GrammarSyntax::token_sets[id].
+    kJson,       ///< A JSON value under the schema `text`.
 
     // The children of these derive only text, and use no rule that is recursive.
     kBoth,      ///< What both children match.
@@ -84,6 +84,8 @@ struct GrammarSyntax {
   std::vector<SyntaxNode> nodes;
   std::vector<RuleSyntax> rules;
   std::uint32_t start = 0;  ///< In `rules`.
+  /// As in GBNF: where a literal holds a control token's name, that token matches it too.
+  bool literals_name_tokens = false;
 
   std::vector<RegexSyntax> regexes;
   std::vector<ChunkedText> sources;

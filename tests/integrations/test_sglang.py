@@ -110,7 +110,7 @@ def test_errors(backend_for, tokenizer):
     assert isinstance(invalid, InvalidGrammarObject)
     assert "/type" in invalid.error_message
     assert "line 2, column 1" in grammar(backend, "ebnf", 'root ::= "a"\n)').error_message
-    with pytest.raises(ValueError, match="at byte 0: expected"):
+    with pytest.raises(ValueError, match="expected `yes`"):
         grammar(backend, "regex", "yes").accept_token(tokenizer.encode("no")[0])
 
 

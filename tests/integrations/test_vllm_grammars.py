@@ -11,7 +11,6 @@ from vllm.parser.parser_manager import ParserManager
 from vllm.tokenizers.mistral import MistralTokenizer
 
 import maskwright as mw
-from maskwright.integrations._grammars import compile_grammar
 from tool_cases import PARAMETERS, tools
 
 ARGUMENTS = '{"word": "red", "level": 20, "flag": true}'
@@ -41,7 +40,7 @@ def test_mistrals_calls_are_enforced(mistral, choice):
     parser = ParserManager.get_parser("mistral", None, enable_auto_tools=True)
     request = parser(mistral, request.tools).adjust_request(request)
     compiler = mw.Compiler(mw.Vocabulary.from_transformers(mistral))
-    matcher = compile_grammar(compiler, request.structured_outputs.grammar).matcher()
+    matcher = compiler.grammar(request.structured_outputs.grammar).matcher()
 
     def is_allowed(arguments):
         call, args = mistral.convert_tokens_to_ids(["[TOOL_CALLS]", "[ARGS]"])

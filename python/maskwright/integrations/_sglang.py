@@ -16,7 +16,6 @@ from sglang.srt.runtime_context import get_serving
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
-from ._grammars import compile_grammar
 from ._key_options import key_options
 from ._sglang_grammar import Format, Grammar, Masks, ReasoningGrammar
 
@@ -73,7 +72,7 @@ class Backend(Masks, _Recharging):
 
     def dispatch_ebnf(self, key_string: str) -> Any:
         try:
-            constraint = compile_grammar(self._compiler, key_string)
+            constraint = self._compiler.grammar(key_string)
         except ConstraintError as error:
             return InvalidGrammarObject(str(error))
         return _grammar(constraint, lambda: {"type": "grammar", "grammar": key_string})

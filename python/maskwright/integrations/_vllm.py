@@ -27,7 +27,6 @@ from vllm.v1.structured_output.backend_types import StructuredOutputGrammar
 from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._errors import ConstraintError
-from ._grammars import compile_grammar
 from ._key_options import key_options
 
 NAME = "maskwright"
@@ -49,7 +48,7 @@ def _compile(params: Any, settings: Any, tokenizer: Any, size: int, ends: set[in
     if wanted.structural_tag is not None:
         return compiler.structural_tag(wanted.structural_tag)
     if wanted.grammar is not None:
-        return compile_grammar(compiler, wanted.grammar)
+        return compiler.grammar(wanted.grammar)
     if wanted.regex is not None:
         return compiler.regex(wanted.regex)
     if wanted.choice is not None:

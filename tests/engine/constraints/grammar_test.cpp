@@ -76,7 +76,7 @@ TEST(Grammars, GoInsideATag) {
                  {"<q>(()())</q>"}, {"<q>(()</q>", "<q>()"});
 }
 
-TEST(Grammars, NameTokensThatTextNeverSpells) {
+TEST(Grammars, NameControlTokens) {
   Tokens tokens = byte_tokens();
   const auto open = static_cast<TokenId>(tokens.size());
   tokens.emplace_back();
@@ -87,6 +87,12 @@ TEST(Grammars, NameTokensThatTextNeverSpells) {
   EXPECT_TRUE(matcher.accept(open));
   EXPECT_FALSE(matcher.accept(open));
   EXPECT_TRUE(matcher.can_finish());
+
+  Matcher in_gbnf = after(Compiler(vocabulary).grammar(R"(root ::= "a<go>b")"), "a");
+  EXPECT_THAT(allowed_tokens(in_gbnf, vocabulary), ElementsAre('<' + 1, open));
+  EXPECT_TRUE(in_gbnf.accept(open));
+  EXPECT_EQ(in_gbnf.forced_bytes(), "b");
+  EXPECT_FALSE(Compiler(vocabulary).grammar(R"(start: "<go>")").matcher().accept(open));
 }
 
 TEST(Grammars, HoldARuleToItsOwnBudget) {
@@ -125,6 +131,12 @@ TEST(Grammars, WarnOfRulesThatAreUnusedOrDeriveNothing) {
                           Field(&Warning::reason, HasSubstr("`loop` derives nothing"))));
   EXPECT_THAT(byte_compiler().grammar(kSql).warnings(), IsEmpty());
   EXPECT_EQ(refusal([] { byte_compiler().grammar("root ::= \"a\" root"); }), "unsatisfiable #");
+}
+
+TEST(Grammars, NameAnInvisibleCharacterOnItsOwnLine) {
+  EXPECT_THAT(
+      [] { byte_compiler().grammar("root ::= x\rx ::=\u00A0\"a\"\r"); },
+      ThrowsMessage<ConstraintError>(AllOf(HasSubstr("line 2, column 6"), HasSubstr("U+00A0"))));
 }
 
 TEST(Grammars, PlaceTheFaultsOfAnEmbeddedSchema) {
