@@ -63,7 +63,7 @@ class Lowering {
 
   void translate_rules() {
     result_.warnings = syntax_.warnings;
-    const ExprId exit = add_hole({});
+    const ExprId exit = add_hole(std::monostate());
     cfg_.root = exprs_.rule(Cfg::kRoot);
     cfg_.rules.push_back({exprs_.sequence({exprs_.rule(rule_id(syntax_.start)), exit})});
     for (const RuleSyntax& rule : syntax_.rules) {
@@ -193,8 +193,9 @@ class Lowering {
 
   // Holes.
 
-  ExprId add_hole(Hole hole) {
-    result_.holes.push_back(std::move(hole));
+  template <class Content>
+  ExprId add_hole(Content hole) {
+    result_.holes.emplace_back(std::move(hole));
     return cfg_.holes.emplace_back(exprs_.hole(static_cast<std::uint32_t>(cfg_.holes.size())));
   }
 

@@ -7,6 +7,7 @@
 #include "engine/constraint_cache.h"
 #include "engine/worker_pool.h"
 #include "fsm/json/automaton.h"
+#include "grammar/lowering/schema_grammar.h"
 #include "maskwright/batch_filler.h"
 #include "tests/engine/constraints/byte_compiler.h"
 #include "tests/grammar/random_schema.h"
@@ -85,7 +86,7 @@ TEST_F(Cache, EvictsTheLeastRecentlyUsed) {
 TEST_F(Cache, WeighsWhatABudgetAdds) {
   const auto automaton = compile();
   const std::size_t bare = automaton->memory_bytes();
-  automaton->costs();
+  automaton->witness();
   EXPECT_GT(automaton->memory_bytes(), bare);
 }
 
