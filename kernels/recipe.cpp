@@ -1,6 +1,7 @@
 #include "kernels/recipe.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/jobs.h"
 
@@ -48,7 +49,8 @@ void write(const Recipe::Pass& pass, std::span<Word> mask, bool overwrites) {
     const Word keep = overwrites && &base == pass.bases.data() ? 0 : ~Word{0};
     const auto [first, second] = base.without;
     if (keep == 0 && base == Recipe::Base{base.all}) {
-      std::ranges::copy(*base.all, mask.begin());
+      // GCC makes a loop of std::ranges::copy here, which takes three times as long.
+      std::memcpy(mask.data(), base.all->data(), mask.size_bytes());
     } else if (first == nullptr || second == nullptr) {
       merge(mask, keep, base.all->data(), words_of(base.within),
             words_of(first == nullptr ? second : first));
