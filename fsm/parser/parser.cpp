@@ -5,6 +5,19 @@
 #include "fsm/text/recipe.h"
 
 namespace maskwright::fsm {
+namespace {
+
+/// Returns whether any is left out.
+bool add_tokens_within(const CostedMask& mask, Cost limit, Recipe& recipe) {
+  for (const auto& [cost, tokens] : mask.tokens) {
+    if (cost > limit) return true;
+    if (tokens.set != nullptr) recipe.add({tokens.set.get()});
+    recipe.allow(tokens.list);
+  }
+  return false;
+}
+
+}  // namespace
 
 Parser::Parser(const grammar::Cfg& cfg, const TextTables& text)
     : trie_(text.tokens().trie), tables_(cfg), masks_(tables_, places_, text) {}
@@ -77,17 +90,6 @@ Cost Parser::cost(Place place) {
   return costs_.value().of(place);
 }
 
-/// Returns whether any is left out.
-bool Parser::add_tokens_within(Place place, Cost limit, Recipe& recipe) {
-  const TokensByCost& by_cost = masks_.by_cost(place, costs_.value());
-  for (const auto& [cost, tokens] : by_cost) {
-    if (cost > limit) return true;
-    if (tokens.set != nullptr) recipe.add({tokens.set.get()});
-    recipe.allow(tokens.list);
-  }
-  return false;
-}
-
 Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes,
                                    Recipe& recipe) {
   const std::scoped_lock lock(mutex_);
@@ -96,14 +98,17 @@ Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& 
   recipe.keep_alive(shared_from_this());
   recipe.begin_term();
   Outcome outcome;
+  std::span<const FrontierExit> exits = mask.exits;
   if (limit && mask.most_after_a_token(costs_.value()) > *limit) {
-    outcome.is_limited = add_tokens_within(place, *limit, recipe);
+    const CostedMask& costed = masks_.by_cost(place, costs_.value());
+    outcome.is_limited = add_tokens_within(costed, *limit, recipe);
+    exits = costed.exits;
   } else {
     mask.tokens.add_to(recipe);
   }
 
-  if (!mask.exits.empty() && exit_bytes.size() > 0) {
-    for (const auto [after, frontier] : mask.exits) {
+  if (!exits.empty() && exit_bytes.size() > 0) {
+    for (const auto [after, frontier] : exits) {
       for (const std::uint32_t node : masks_.nodes(frontier)) {
         if (exit_bytes.contains(trie_.byte_into(node))) outcome.exits.push_back({after, node});
       }

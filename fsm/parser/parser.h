@@ -57,8 +57,6 @@ class Parser : public std::enable_shared_from_this<Parser> {
   std::size_t memory_bytes() const;
 
  private:
-  bool add_tokens_within(Place place, Cost limit, Recipe& recipe);
-
   const TokenTrie& trie_;
   mutable std::mutex mutex_;
   ParseTables tables_;

@@ -83,49 +83,48 @@ std::unique_ptr<PlaceMask> PlaceMasks::by_scans(Place place) {
   return boundaries_.empty() ? std::move(mask) : nullptr;
 }
 
-/// Calls visit(node, the place after it) for each node beneath `parent` that the grammar reads.
+/// Steps the whole trie, and calls visit(tokens, the place after them). Returns the exits.
 template <class Visit>
-void PlaceMasks::walk(Place from, const TokenTrie::Node& parent, Visit& visit) {
-  work_ += 4 * std::size_t{parent.children};
-  tokens_.trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
-    const Place next = places_.step(from, byte);
-    if (next.is_dead()) return;
-    visit(node, next);
-    walk(next, node, visit);
-  });
+std::vector<FrontierExit> PlaceMasks::walk(Place place, Visit visit) {
+  const TokenTrie& trie = tokens_.trie;
+  std::map<Place, std::vector<std::uint32_t>> leaving;
+  const auto beneath = [&](const auto& self, Place from, const TokenTrie::Node& parent) -> void {
+    work_ += 4 * std::size_t{parent.children};
+    trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
+      const Place next = places_.step(from, byte);
+      if (next.is_dead()) return;
+      if (!trie.own_tokens(node).empty()) visit(trie.own_tokens(node), next);
+      for (std::uint32_t i = 0; i < node.children && next.has_exits; ++i)
+        leaving[next].push_back(node.first_child + i);
+      self(self, next, node);
+    });
+  };
+  beneath(beneath, place, trie.root());
+  std::vector<FrontierExit> exits;
+  exits.reserve(leaving.size());
+  for (const auto& [from, nodes] : leaving) exits.push_back({from, scans_.frontier_of(nodes)});
+  return exits;
 }
 
 std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place) {
   TokenCollector taken;
-  std::map<Place, std::vector<std::uint32_t>> exits;
-  auto visit = [&](const TokenTrie::Node& node, Place after) {
-    taken.add(tokens_.trie.own_tokens(node));
-    for (std::uint32_t i = 0; i < node.children && after.has_exits; ++i)
-      exits[after].push_back(node.first_child + i);
-  };
-  walk(place, tokens_.trie.root(), visit);
-
   auto mask = std::make_unique<PlaceMask>();
+  mask->exits = walk(place, [&](std::span<const TokenId> tokens, Place) { taken.add(tokens); });
   mask->stepped = taken.take(tokens_.mask_words());
   mask->tokens.add(mask->stepped);
-  for (const auto& [after, nodes] : exits)
-    mask->exits.push_back({after, scans_.frontier_of(nodes)});
   return mask;
 }
 
-const TokensByCost& PlaceMasks::by_cost(Place place, PlaceCosts& costs) {
-  const auto [known, is_new] = by_cost_.try_emplace(place.id);
-  if (!is_new) return known->second;
+const CostedMask& PlaceMasks::by_cost(Place place, PlaceCosts& costs) {
+  if (const auto known = by_cost_.find(place.id); known != by_cost_.end()) return known->second;
   std::map<Cost, TokenCollector> taken;
-  auto visit = [&](const TokenTrie::Node& node, Place after) {
-    if (const std::span tokens = tokens_.trie.own_tokens(node); !tokens.empty())
-      taken[costs.of(after)].add(tokens);
-  };
-  walk(place, tokens_.trie.root(), visit);
+  CostedMask mask{.exits = walk(place, [&](std::span<const TokenId> tokens, Place after) {
+                    taken[costs.of(after)].add(tokens);
+                  })};
   for (auto& [cost, tokens] : taken)
     mask_bytes_ +=
-        sizeof(FoundTokens) + bytes_of(known->second[cost] = tokens.take(tokens_.mask_words()));
-  return known->second;
+        sizeof(FoundTokens) + bytes_of(mask.tokens[cost] = tokens.take(tokens_.mask_words()));
+  return by_cost_[place.id] = std::move(mask);
 }
 
 std::size_t PlaceMasks::memory_bytes() const {

@@ -16,17 +16,22 @@
 
 namespace maskwright::fsm {
 
-using TokensByCost = std::map<Cost, FoundTokens>;
+/// Tokens that come to a place with exits, and go on at a frontier.
+struct FrontierExit {
+  Place place;
+  TokenScans::Frontier frontier;
+};
+
+/// A place's tokens, by the cost of the place that each leads to. Its exits also have the tokens
+/// that can stay in the grammar's text, since leaving may cost less.
+struct CostedMask {
+  std::map<Cost, FoundTokens> tokens;
+  std::vector<FrontierExit> exits;
+};
 
 struct PlaceMask {
-  /// Tokens that come to a place with exits, and go on at a frontier.
-  struct Exit {
-    Place place;
-    TokenScans::Frontier frontier;
-  };
-
   TokenUnion tokens;
-  std::vector<Exit> exits;
+  std::vector<FrontierExit> exits;
   // The tokens come from one of these two.
   std::vector<MaskPart> parts;
   FoundTokens stepped;
@@ -44,8 +49,7 @@ class PlaceMasks {
 
   /// It lasts as long as this does.
   const PlaceMask& of(Place place);
-  /// The same tokens, by the cost of the place that each leads to.
-  const TokensByCost& by_cost(Place place, PlaceCosts& costs);
+  const CostedMask& by_cost(Place place, PlaceCosts& costs);
 
   std::span<const std::uint32_t> nodes(TokenScans::Frontier frontier) const {
     return scans_.nodes(frontier);
@@ -70,7 +74,7 @@ class PlaceMasks {
   Boundary take_earliest();
   std::unique_ptr<PlaceMask> by_steps(Place place);
   template <class Visit>
-  void walk(Place from, const TokenTrie::Node& parent, Visit& visit);
+  std::vector<FrontierExit> walk(Place place, Visit visit);
 
   ParseTables& tables_;
   Places& places_;
@@ -78,7 +82,7 @@ class PlaceMasks {
   TokenScans scans_;
   SurfaceMasks surface_masks_{tables_, scans_};
   std::vector<std::unique_ptr<PlaceMask>> masks_;  // By place.
-  std::map<std::uint32_t, TokensByCost> by_cost_;  // By place.
+  std::map<std::uint32_t, CostedMask> by_cost_;    // By place.
   std::size_t mask_bytes_ = 0;
   std::size_t work_ = 0;
 

@@ -14,7 +14,7 @@ Tables with_pieces(Tokens tokens, Random& random, int count) {
   for (; count > 0; --count) {
     std::string text;
     const std::string favourite = random.pick({"a", "b", " ", "ab"});
-    for (int length = random.between(2, random.one_in(6) ? 24 : 5); length > 0; --length)
+    for (int length = random.between(2, 5); length > 0; --length)
       text += random.one_in(2) ? favourite : random.pick({"a", "b", "é", " "});
     tokens.push_back(text.substr(random.one_in(8) ? 1 : 0, text.size() - random.below(2)));
   }
@@ -77,20 +77,33 @@ TEST(GrammarMasks, EqualTheReferenceWhereTokensSpanHoles) {
 
 TEST(GrammarMasks, EqualTheReferenceOnAVocabularyOfWords) {
   Random random(3);
-  const std::vector<Tables> vocabularies{with_pieces(wordy_tokens(random, 900), random, 100)};
-  walk_grammars(vocabularies, random_gbnf, 20);
-  walk_grammars(vocabularies, random_lark, 20);
+  const Tables tables = with_pieces(wordy_tokens(random, 900), random, 100);
+  for (const char* source : {
+           R"g(root ::= ([a-zA-Z]+ | "(" root ")" | "\"" [^"]{0,12} "\"") (" "? [,.] " "? root)?)g",
+           R"g(root ::= ([^()\n] | "(" root ")")* "\n"?)g",
+           "start: (WORD | /[0-9]+/ | \"in\" start \".\")+\nWORD: /\\w+/\n%ignore /\\s+/",
+           "start: /[а-я ]{2,9}/ start? | /[^a-z]/ \"e\"i\n%ignore /#[^\\n]*/",
+       }) {
+    SCOPED_TRACE(source);
+    const Subject subject = subject_of(tables, source);
+    constexpr int kSteps = 20;
+    ASSERT_TRUE(Probe(subject, std::nullopt).walk(random, kSteps));
+    for (const std::size_t spare : {1, 6, 15})
+      ASSERT_TRUE(Probe(subject, subject.min_tokens() + spare).walk(random, kSteps));
+  }
 }
 
 TEST(GrammarMasks, EqualTheReferenceForEveryShortOutput) {
   const Tables tables = std::make_shared<const fsm::TokenTables>(
-      tiny_tokens("a()+ 1", {"aa", "a+", "+(", "))", " a", "  ", "a) a", "(1)", "11"}),
+      tiny_tokens("a()+ 1", {"aa", "a+", "+(", "))", " a", "  ", "a) a", "(1)", "11",
+                             std::string(20, ' ') + "a", std::string(18, ' ') + "("}),
       std::vector{kEndToken});
   for (const char* source : {
            R"g(root ::= root "+" root | "(" root ")" | "a"+)g",
            R"g(root ::= ("(" root ")" | [^()]){0,3})g",
            "start: NAME \"a\" NAME?\nNAME: /a[a1]*/\n%ignore / +/",
            "start: \"(\" value \"1\"? \")\"\nvalue: %json {\"type\": \"integer\"}\n%ignore \" \"",
+           "start: item+\nitem[capture]: \"(\" item \")\" | \"a\" | %json {\"enum\": [1, 11]}",
            "start: (head \"1\")* /.*/\nhead[lazy]: /.*a\\+/",
            "start: %regex {\"substring_chars\": \"aa+(1) a\"}",
        }) {

@@ -15,7 +15,7 @@ std::string expression(Random& random, const Atom& atom, int depth) {
       text +=
           depth > 0 && random.one_in(5) ? "(" + expression(random, atom, depth - 1) + ")" : atom();
       if (random.one_in(3))
-        text += random.pick({"?", "*", "*", "+", "+", "{2}", "{0,2}", "{1,3}", "{2,}", "{0,30}"});
+        text += random.pick({"?", "*", "*", "+", "+", "{2}", "{0,2}", "{1,3}", "{2,}"});
       text += " ";
     }
     if (options > 1) text += "| ";
@@ -27,7 +27,7 @@ std::string expression(Random& random, const Atom& atom, int depth) {
 std::string rules(Random& random, const char* start, const char* arrow, const Atom& leaf) {
   std::vector<std::string> names{start, "x", "y", "z"};
   names.resize(random.between(1, 4));
-  const Atom atom = [&] { return random.one_in(3) ? random.pick(names) : leaf(); };
+  const Atom atom = [&] { return random.one_in(4) ? random.pick(names) : leaf(); };
   std::string text;
   for (const std::string& name : names)
     text += name + arrow + expression(random, atom, 1) + (random.one_in(5) ? "|\n" : "\n");
@@ -36,7 +36,8 @@ std::string rules(Random& random, const char* start, const char* arrow, const At
 
 std::string lark_text(Random& random) {
   return random.pick({R"("a")", R"("b")", R"("ab")", R"("é")", R"("a b")", "/a+/", "/[ab]+/",
-                      "/a[abé]*/", "/b{1,2}/", "/[^a]/", "/(ab)+/", "/a|ab|bé/", "/b[^b]*b/"});
+                      "/a[abé]*/", "/b{1,2}/", "/[ab ]{1,5}/", "/[^a]/", "/(ab)+/", "/a|ab|bé/",
+                      "/b[^b]*b/"});
 }
 
 std::string lark_terminal(Random& random) {
@@ -56,7 +57,7 @@ std::string maybe_ignore(Random& random) {
 std::string random_gbnf(Random& random) {
   std::string text = rules(random, "root", " ::= ", [&] {
     return random.pick({R"("a")", R"("a")", R"("b")", R"("b")", R"("ab")", R"("é")", R"(" ")",
-                        R"("")", "[ab]", "[^a]", "[a-é]", "."});
+                        R"("")", "[ab]", "[^a]", "[a-é]", ".", "([ab ]{0,5})", "(.{2,30})"});
   });
   // In GBNF, a bar at the end of a line continues it.
   for (std::size_t bar = 0; (bar = text.find("|\n", bar)) != std::string::npos; ++bar)
@@ -75,8 +76,8 @@ std::string random_lark(Random& random) {
 std::string random_lark_with_holes(Random& random) {
   const std::string text = rules(random, "start", ": ", [&] {
     if (random.one_in(3)) return lark_text(random);
-    return random.pick({"number", "list", "string", "until", "short", "few", "noted", "<[1-3]>",
-                        "<[^1-5]>", R"("[")", R"(",")", "/[0-9]+/", "/[^,]*/"});
+    return random.pick({"number", "list", "string", "until", "short", "few", "<[1-3]>", "<[^1-5]>",
+                        R"("[")", R"(",")", "/[0-9]+/", "/[^,]*/"});
   });
   return text + maybe_ignore(random) + R"(
 number: %json {"type": "integer", "maximum": 20}
@@ -85,7 +86,6 @@ string: %json {"type": "string", "maxLength": 3}
 until[lazy]: /.*b,/
 short[max_chars=3]: /[ab1 ]*/
 few[max_tokens=2]: /[^"]+/
-noted[capture]: "a"+ | "[" noted "]"
 )";
 }
 

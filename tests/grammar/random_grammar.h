@@ -14,7 +14,7 @@ std::string random_gbnf(Random& random);
 /// The same, and terminals with `&` and `~`. Half have `%ignore`.
 std::string random_lark(Random& random);
 
-/// With `%json`, tokens, lazy rules, budgets and captures, over the characters of small documents.
+/// With `%json`, tokens, lazy rules and budgets, over the characters of small documents.
 std::string random_lark_with_holes(Random& random);
 
 /// Every text of up to `length` of the characters.

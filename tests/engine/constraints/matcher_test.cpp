@@ -92,7 +92,7 @@ TEST(Explain, TellsTheKindsOfRefusedTokenApart) {
     return matcher.explain(token).value_or(Rejection{}).message;
   };
   EXPECT_EQ(why(tokens_of("b")[0]), "");
-  EXPECT_EQ(why(tokens_of("x")[0]), "at byte 1: expected `cde` or [b], but found `x`");
+  EXPECT_EQ(why(tokens_of("x")[0]), "at byte 1: expected [b] or `cde`, but found `x`");
   EXPECT_TRUE(why(tokens_of("c")[0]).ends_with("within max_tokens"));
   EXPECT_TRUE(why(kEndToken).ends_with("found the end"));
   EXPECT_TRUE(why(-1).ends_with("outside the vocabulary"));

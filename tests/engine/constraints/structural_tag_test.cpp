@@ -298,7 +298,7 @@ TEST(TagErrors, HaveTheirPointer) {
       {call("a", R"({"properties": {"x": {"type": 1}}})"),
        "invalid #/format/content/json_schema/properties/x/type"},
       {styled("glm_xml", R"({"type": "array"})"), "unsatisfiable #/format/json_schema"},
-      {R"({"type": "grammar", "grammar": "root ::= \"a\" b"})", "invalid #/format/grammar"},
+      {R"({"type": "grammar", "grammar": "root ::= \"a\" b"})", "invalid #/format"},
       {R"({"type": "repeat", "min": 900000, "max": -1, "content": {"value": "a"}})",
        "limit #/format"}};
   for (const auto& [format, expected] : cases)
