@@ -17,3 +17,8 @@ if(MASKWRIGHT_HAS_CUDA)
   add_subdirectory(gpu)
   add_dependencies(bench run_cases kernel_calls)
 endif()
+
+if(TARGET maskwright::random_schemas)
+  maskwright_program(print_random_schemas SOURCES limits/random_schemas.cpp LINK maskwright::random_schemas)
+  add_dependencies(bench print_random_schemas)
+endif()

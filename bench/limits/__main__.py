@@ -1,129 +1,139 @@
-"""Runs extreme constraints under a cap on memory and time, and measures how large ones grow.
+"""Runs extreme, demanding and random constraints, and measures how large ones grow.
 
 Each case runs in a forked process: it is compiled, given a matcher with a token budget, and walked
-at random to its end, or for three seconds. Times are CPU time. The exit status is 1 if a target is
-missed.
+to its end, or for three seconds. Times are CPU time. The exit status is 1 if a target is missed.
 """
 
 import argparse
-import multiprocessing
-import resource
+import json
+import subprocess
 import sys
-import time
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from pathlib import Path
-
-import numpy as np
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import maskwright as mw
-from limits.cases import EXTREMES, FAMILIES, text_of
-
-CAP_BYTES = 2 << 30
-CAP_SECONDS = 20
-MAX_TOKENS = 1024
-WALK_SECONDS = 3
+from limits.cases import DEMANDING, EXTREMES, FAMILIES, text_of
+from limits.rules_cases import GRAMMARS, TAGS
+from limits.trial import Plan, Trial, run
 
 MOST_START_SECONDS = 1.0
+MOST_STEP_SECONDS = 0.02
+MOST_DEMANDING_STEP_SECONDS = 0.001
+MOST_DEMANDING_MEAN_SECONDS = 50e-6
 MOST_GROWTH = 20  # At ten times the size, with room for caches and sorting.
 
 
-@dataclass
-class Trial:
-    outcome: str
-    start_seconds: float = CAP_SECONDS
-    slowest_step_seconds: float = 0
-    megabytes: float = 0
-
-
-def process_bytes(field: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return int(status.split(f"{field}:")[1].split()[0]) << 10
-
-
-def slowest_step(matcher: mw.Matcher, vocabulary: mw.Vocabulary) -> float:
-    random = np.random.default_rng(0)
-    mask = np.zeros((vocabulary.size + 31) // 32, np.int32)
-    slowest = 0.0
-    deadline = time.thread_time() + WALK_SECONDS
-    for _ in range(MAX_TOKENS):
-        before = time.thread_time()
-        matcher.fill_mask(mask)
-        slowest = max(slowest, time.thread_time() - before)
-        word = random.choice(np.flatnonzero(mask))
-        bit = random.choice(np.flatnonzero((int(mask[word]) >> np.arange(32)) & 1))
-        if not matcher.accept(int(32 * word + bit)):
-            break
-        if matcher.finished or before > deadline:
-            return slowest
-    raise RuntimeError("the document did not close")
-
-
-def attempt(text: str, vocabulary: mw.Vocabulary, result: Connection) -> None:
-    cap = process_bytes("VmSize") + CAP_BYTES
-    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-    resource.setrlimit(resource.RLIMIT_CPU, (CAP_SECONDS, CAP_SECONDS))
-    resident = process_bytes("VmRSS")
-    before = time.thread_time()
-    try:
-        constraint = mw.Compiler(vocabulary).json_schema(text)
-        matcher = constraint.matcher(max_tokens=MAX_TOKENS)
-    except mw.ConstraintError as error:
-        trial = Trial(f"{error.code}: {str(error)[:70]}", time.thread_time() - before)
-    else:
-        trial = Trial("narrowed" if constraint.narrowings else "exact", time.thread_time() - before)
-        trial.slowest_step_seconds = slowest_step(matcher, vocabulary)
-    trial.megabytes = (process_bytes("VmHWM") - resident) / 1e6
-    result.send(trial)
-
-
-def run(text: str, vocabulary: mw.Vocabulary) -> Trial:
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=attempt, args=(text, vocabulary, sender))
-    process.start()
-    process.join()
-    trial: Trial = receiver.recv() if receiver.poll() else Trial(f"died: {process.exitcode}")
-    return trial
+def is_bounded(trial: Trial) -> bool:
+    return trial.start_seconds <= MOST_START_SECONDS and trial.slowest_step <= MOST_STEP_SECONDS
 
 
 def report(name: str, trial: Trial, holds: bool) -> bool:
     print(
         f"{'ok  ' if holds else 'MISS'} {name:<36} {trial.start_seconds * 1e3:8.1f} "
-        f"{trial.slowest_step_seconds * 1e3:8.2f} {trial.megabytes:6.1f}  {trial.outcome}",
+        f"{trial.slowest_step * 1e3:8.2f} {trial.mean_step * 1e6:8.0f} {trial.megabytes:6.1f}  "
+        f"{trial.outcome}",
         flush=True,
     )
     return holds
 
 
-def is_prompt(trial: Trial) -> bool:
-    return trial.start_seconds <= MOST_START_SECONDS
+def schema_plan(schema: Any, **options: Any) -> Plan:
+    return Plan(partial(mw.Compiler.json_schema, schema=text_of(schema), **options))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="./run limits", description=__doc__)
-    parser.add_argument("tokenizer", help="a tokenizer's file or folder")
-    parser.add_argument("--only", default="", help="run the cases whose names contain this")
-    arguments = parser.parse_args()
-    vocabulary = mw.Vocabulary.load(arguments.tokenizer)
+def extremes(vocabulary: mw.Vocabulary, only: str) -> Iterator[bool]:
+    kinds: list[tuple[str, Any, Any]] = [
+        ("", EXTREMES, mw.Compiler.json_schema),
+        ("tag: ", TAGS, mw.Compiler.structural_tag),
+        ("grammar: ", GRAMMARS, mw.Compiler.grammar),
+    ]
+    for prefix, cases, method in kinds:
+        for name, make in cases.items():
+            if only in prefix + name:
+                text = text_of(make())
+                trial = run(Plan(lambda c, m=method, t=text: m(c, t)), vocabulary)  # type: ignore[misc]
+                yield report(prefix + name, trial, is_bounded(trial))
 
-    print(f"     {'':<36} {'start ms':>8} {'step ms':>8} {'MB':>6}")
-    held = []
-    for name, make in EXTREMES.items():
-        if arguments.only in name:
-            trial = run(text_of(make()), vocabulary)
-            held.append(report(name, trial, is_prompt(trial)))
+
+def families(vocabulary: mw.Vocabulary, only: str) -> Iterator[bool]:
     for name, (size, grow) in FAMILIES.items():
-        if arguments.only in name:
-            usual, large = (run(text_of(grow(n)), vocabulary) for n in (size, 10 * size))
-            held.append(report(f"{size:,} {name}", usual, usual.outcome == "exact"))
+        if only in name:
+            usual, large = (run(schema_plan(grow(n)), vocabulary) for n in (size, 10 * size))
+            yield report(f"{size:,} {name}", usual, usual.outcome == "exact")
             is_linear = (
                 large.start_seconds <= MOST_GROWTH * usual.start_seconds
                 and large.megabytes <= MOST_GROWTH * usual.megabytes
             )
-            held.append(
-                report(f"{10 * size:,} {name}", large, is_linear and large.outcome == "exact")
+            yield report(f"{10 * size:,} {name}", large, is_linear and large.outcome == "exact")
+
+
+def longest_tokens(text: str, tokens: dict[bytes, int]) -> list[int]:
+    data, found, start = text.encode(), [], 0
+    while start < len(data):
+        piece = next(p for n in range(32, 0, -1) if (p := data[start : start + n]) in tokens)
+        found.append(tokens[piece])
+        start += len(piece)
+    return found
+
+
+def demanding(vocabulary: mw.Vocabulary, only: str) -> Iterator[bool]:
+    """Each document meets a budget that just holds it, and some that cut it short."""
+    tokens = {vocabulary.token_bytes(token): token for token in range(vocabulary.size)}
+    for name, make in DEMANDING.items():
+        if only in f"demanding: {name}":
+            schema, value = make()
+            plan = schema_plan(schema, key_order="any")
+            plan.document = longest_tokens(json.dumps(value, ensure_ascii=False), tokens)
+            plan.budgets = partial(budgets_around, len(plan.document))
+            trial = run(plan, vocabulary)
+            is_quick = (
+                0 < trial.slowest_step <= MOST_DEMANDING_STEP_SECONDS
+                and trial.mean_step <= MOST_DEMANDING_MEAN_SECONDS
             )
+            yield report(f"demanding: {name}", trial, is_quick)
+
+
+def budgets_around(length: int, constraint: mw.Constraint) -> list[int]:
+    return [max(length + spare, constraint.min_tokens) for spare in (3, -2, -length // 3)]
+
+
+def tight_budgets(constraint: mw.Constraint) -> list[int]:
+    return [constraint.min_tokens + spare for spare in (0, 4, 24)]
+
+
+def at_random(vocabulary: mw.Vocabulary, program: str, count: int) -> Iterator[bool]:
+    lines = subprocess.run([program, str(count)], check=True, capture_output=True).stdout
+    trials = []
+    for seed, line in enumerate(lines.splitlines()):
+        plan = schema_plan(**json.loads(line))
+        plan.budgets = tight_budgets
+        trials.append(trial := run(plan, vocabulary))
+        if not is_bounded(trial):
+            yield report(f"random schema {seed}", trial, False)
+    worst = Trial(
+        f"{sum(bool(trial.step_seconds) for trial in trials):,} started",
+        max(trial.start_seconds for trial in trials),
+        [seconds for trial in trials for seconds in trial.step_seconds],
+        max(trial.megabytes for trial in trials),
+    )
+    yield report(f"the worst of {count:,} random schemas", worst, is_bounded(worst))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run limits", description=__doc__)
+    parser.add_argument("generator", help=argparse.SUPPRESS)  # ./run passes print_random_schemas.
+    parser.add_argument("tokenizer", help="a tokenizer's file or folder")
+    parser.add_argument("--only", default="", help="run the cases whose names contain this")
+    parser.add_argument("--random", type=int, default=5000, help="how many random schemas")
+    arguments = parser.parse_args()
+    vocabulary = mw.Vocabulary.load(arguments.tokenizer)
+
+    print(f"     {'':<36} {'start ms':>8} {'step ms':>8} {'mean µs':>8} {'MB':>6}")
+    groups = (extremes, families, demanding)
+    held = [holds for group in groups for holds in group(vocabulary, arguments.only)]
+    if arguments.random > 0 and arguments.only in "random schemas":
+        held += at_random(vocabulary, arguments.generator, arguments.random)
     return 0 if all(held) else 1
 
 

@@ -1,4 +1,4 @@
-"""Constraints that are meant to exhaust a compiler, and families that grow."""
+"""Schemas that are meant to exhaust a compiler, that ask much of each step, or that grow."""
 
 import json
 from collections.abc import Callable
@@ -138,7 +138,32 @@ EXTREMES: dict[str, Callable[[], Schema | str]] = {
         "enum": [10**300 + i for i in range(20_000)],
         "multipleOf": 10**150 + 7,
     },
+    "a key of over 200 characters": lambda: {
+        "type": "object",
+        "not": {"propertyNames": {"maxLength": 200}},
+    },
     "a constant of 4 MB": lambda: {"const": "ab " * 1_400_000},
+}
+
+# Each is realistic, and gives a schema and a value under it.
+DEMANDING: dict[str, Callable[[], tuple[Schema, object]]] = {
+    "100 open objects": lambda: (
+        array({"anyOf": [record(["id", "note", n], STRING, required=[n]) for n in names(100)]}),
+        [{"note": "a few words", "other": "more", n: "value"} for n in names(100)[::9]],
+    ),
+    "a map of 3,000 keys": lambda: (
+        {"type": "object", "additionalProperties": INTEGER},
+        dict.fromkeys(names(3000), 7),
+    ),
+    "an enum of 50,000": lambda: (array({"enum": names(50_000)}), names(50_000)[::499]),
+    "1,000 unique integers": lambda: (
+        array(INTEGER, uniqueItems=True),
+        [i * 7919 % 10_007 for i in range(1000)],
+    ),
+    "\\p{L}": lambda: (
+        array(pattern(r"\p{Lu}\p{L}+([ '-]\p{L}+)*")),
+        ["Zoë d'Arc", "Дмитрий Иванов", "Nguyễn Văn An", "Ελένη", "Jean-Luc"] * 8,
+    ),
 }
 
 # Each takes a size. The number is a large one among real schemas.
