@@ -17,6 +17,9 @@ class WorkTotal final : public grammar::WorkObserver {
   void on_long_compile() override {
     if (next_ != nullptr) next_->on_long_compile();
   }
+  void on_progress() override {
+    if (next_ != nullptr) next_->on_progress();
+  }
   void on_compile_end(std::size_t steps) noexcept override {
     steps_ += steps;
     if (next_ != nullptr) next_->on_compile_end(steps);

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "fsm/vocabulary/cost.h"
+#include "grammar/base/work_meter.h"
 #include "maskwright/span.h"
 #include "maskwright/vocabulary.h"
 
@@ -72,12 +73,29 @@ class Machine {
   virtual Cost most_after_a_token() = 0;
   /// After an allowed token, a limit that is sure to be within. kUnaffordable if none is known.
   virtual Cost cost_after(TokenId token) = 0;
-  /// A measure of all that the machine has done, in a WorkMeter's steps.
-  virtual std::size_t work() const = 0;
 
  protected:
   Machine() = default;
   Machine(const Machine&) = default;
+
+ private:
+  friend class Metered;
+  virtual void set_meter(grammar::WorkMeter* meter) noexcept = 0;
+};
+
+/// While this lasts, the machine's work is counted. If the meter throws in a call that only asks a
+/// question, the machine stays where it was.
+class Metered {
+ public:
+  Metered(Machine& machine, grammar::WorkMeter& meter) : machine_(machine) {
+    machine.set_meter(&meter);
+  }
+  Metered(const Metered&) = delete;
+  Metered& operator=(const Metered&) = delete;
+  ~Metered() { machine_.set_meter(nullptr); }
+
+ private:
+  Machine& machine_;
 };
 
 }  // namespace maskwright::fsm

@@ -15,11 +15,12 @@ Cost as_budget(std::size_t tokens) {
 }  // namespace
 
 Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
-                   std::optional<std::size_t> max_tokens)
+                   std::optional<std::size_t> max_tokens, std::size_t mask_work)
     : automaton_(std::move(automaton)),
       texts_(&automaton_->tokens()),
       machine_(automaton_->start(max_tokens.has_value())),
-      has_costs_(max_tokens.has_value()) {
+      has_costs_(max_tokens.has_value()),
+      mask_work_(mask_work) {
   if (!max_tokens) return;
   set_tokens_left(*max_tokens);
   if (fits(*max_tokens)) return;
@@ -50,7 +51,7 @@ void Sequence::set_tokens_left(std::size_t left) {
   if (budget_ == budget) return;
   keep_costs();
   budget_ = budget;
-  has_slack_ = false;
+  extent_.reset();
   const bool needs_witness = !machine_->is_within(as_budget(left) - 1) && witness_fits(left);
   witness_ = needs_witness ? automaton_->witness() : std::span<const TokenId>();
   witness_followed_ = needs_witness ? length() : 0;
@@ -59,7 +60,7 @@ void Sequence::set_tokens_left(std::size_t left) {
 void Sequence::lift_budget() {
   budget_.reset();
   witness_ = {};
-  has_slack_ = false;
+  extent_.reset();
 }
 
 /// Without a budget, the machine has no costs until they are first needed.
@@ -92,12 +93,13 @@ std::span<const TokenId> Sequence::next_of_witness() const {
 const Recipe& Sequence::recipe(CostLimit limit) {
   const bool is_unlimited = !limit && next_of_witness().empty();
   if (is_recipe_current_ && is_unlimited) return recipe_;
-  recipe_.clear();
-  has_slack_ = is_finished() || !machine_->add_tokens(limit, recipe_);
+  if (is_finished()) recipe_.clear();
+  extent_ = is_finished() ? MaskExtent::kAll
+                          : make_bounded_mask(*machine_, *texts_, limit, mask_work_, recipe_);
   recipe_.begin_term();
   recipe_.allow(next_of_witness());
   if (can_finish()) recipe_.allow(texts_->ends);
-  is_recipe_current_ = is_unlimited;
+  is_recipe_current_ = is_unlimited && extent_ != MaskExtent::kSome;
   return recipe_;
 }
 
@@ -109,12 +111,13 @@ void Sequence::fill_reference_mask(std::span<MaskWord> mask) {
 }
 
 bool Sequence::budget_binds() {
-  if (!near_limit() || has_slack_) return false;
+  if (extent_ == MaskExtent::kSome) return true;
+  if (!near_limit() || extent_ == MaskExtent::kAll) return false;
   TokenSet within(texts_->mask_words());
   TokenSet regardless(texts_->mask_words());
   recipe(std::nullopt).expand(regardless);
   recipe(limit()).expand(within);
-  return within != regardless;
+  return within != regardless || extent_ == MaskExtent::kSome;
 }
 
 bool Sequence::allows(TokenId token, CostLimit limit) {
@@ -137,7 +140,7 @@ bool Sequence::step(TokenId token) {
 bool Sequence::accept(TokenId token) {
   if (!step(token)) return false;
   tokens_.push_back(token);
-  has_slack_ = false;
+  extent_.reset();
   is_recipe_current_ = is_recipe_current_ && machine_->has_same_mask() && !is_finished();
   if (length() % kTokensPerCheckpoint == 0) {
     machine_->save();
@@ -178,7 +181,8 @@ void Sequence::replay(std::size_t checkpoint) {
     }
     if (++done % kTokensPerCheckpoint == 0) machine_->save();
   }
-  has_slack_ = is_recipe_current_ = false;
+  extent_.reset();
+  is_recipe_current_ = false;
 }
 
 }  // namespace maskwright::fsm

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "fsm/automaton.h"
+#include "fsm/bounded_mask.h"
 #include "fsm/text/recipe.h"
 
 namespace maskwright::fsm {
@@ -24,7 +25,8 @@ namespace maskwright::fsm {
 class Sequence {
  public:
   /// Throws ConstraintError if no document is known to fit `max_tokens`.
-  Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens);
+  Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens,
+           std::size_t mask_work = grammar::limits::kMaskWork);
 
   const Automaton& automaton() const { return *automaton_; }
   const TokenTexts& token_texts() const { return *texts_; }
@@ -51,7 +53,8 @@ class Sequence {
   void fill_mask(std::span<MaskWord> mask) { recipe().expand(mask); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
   void fill_reference_mask(std::span<MaskWord> mask);
-  /// Whether the budget, or the limit on nesting, keeps any token out of the mask.
+  /// Whether the budget, or a limit on the output, keeps any token out of the mask. That the limit
+  /// on a mask's work does is known only once the mask has been made.
   bool budget_binds();
 
   bool accept(TokenId token);
@@ -101,7 +104,8 @@ class Sequence {
   std::size_t next_restart_ = 0;      // So that replays take a bounded share of the time.
   std::span<const TokenId> witness_;  // Empty unless the budget is too small for the costs.
   std::size_t witness_followed_ = 0;
-  bool has_slack_ = false;  // A mask was made here, and the budget left nothing out of it.
+  std::size_t mask_work_;
+  std::optional<MaskExtent> extent_;  // Of the last mask, if it was made here under this budget.
   Recipe recipe_;
   bool is_recipe_current_ = false;  // It is the mask here, where no limit is near.
 };

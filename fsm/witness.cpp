@@ -46,8 +46,8 @@ std::vector<TokenId> find_witness(Machine& machine, const TokenTexts& tokens,
   Recipe recipe;
   TokenSet mask(tokens.mask_words());
   grammar::WorkMeter work(observer, grammar::limits::kShortestWork);
+  const Metered metered(machine, work);
   for (Cost cost = machine.cost(); cost > 0 && !machine.is_complete();) {
-    const std::size_t work_before = machine.work();
     recipe.clear();
     machine.add_tokens(--cost, recipe);
     recipe.expand(mask);
@@ -61,7 +61,6 @@ std::vector<TokenId> find_witness(Machine& machine, const TokenTexts& tokens,
     }
     machine.replay(best);
     output.push_back(best);
-    work.spend(machine.work() - work_before);
   }
   return output;
 }

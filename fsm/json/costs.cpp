@@ -53,12 +53,13 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
       distinct_items_(grammar.arrays.size()),
       objects_(grammar.objects.size()),
       empty_object_(tokens_of("{}", trie)) {
+  grammar::WorkMeter work(nullptr, grammar::limits::kShortestWork);
   measure_layout(trie);
   measure_lexemes(trie);
   for (const grammar::Node& node : grammar.nodes) {
     for (const RuleId id : node.objects) {
       measure_keys(id, trie);
-      measure_spare_keys(id);
+      measure_spare_keys(id, work);
     }
   }
   // Costs only fall, and a container's falls with its children's, so this ends at the least.
@@ -67,10 +68,9 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
     for (const RuleId rule : grammar.nodes[id].arrays)
       nodes_[id] = std::min(nodes_[id], update_array(rule));
     for (const RuleId rule : grammar.nodes[id].objects)
-      nodes_[id] = std::min(nodes_[id], update_object(rule));
+      nodes_[id] = std::min(nodes_[id], update_object(rule, work));
     return nodes_[id] < before;
   };
-  grammar::WorkMeter work(nullptr, grammar::limits::kShortestWork);
   grammar::update_until_stable(grammar, update, work);
   bounds_ = CostBounds(grammar, *this, most_opened);
 }
@@ -202,13 +202,13 @@ Cost Costs::array_inside(RuleId id) const {
   return rest == kUnaffordable ? rest : rest - 1;  // The first item has no comma.
 }
 
-Cost Costs::update_object(RuleId id) {
+Cost Costs::update_object(RuleId id, grammar::WorkMeter& work) {
   const ObjectRule& rule = grammar_.objects[id];
   rank_optional_keys(id);
   Cost& required_cost = objects_[id].all_required = 0;
   for (std::uint32_t i = 0; i < rule.members.size(); ++i)
     required_cost += rule.members[i].required ? member(id, i) : 0;
-  const ObjectState start{id, ObjectProgress::start(rule), required_cost, 0, {}};
+  const ObjectState start{id, ObjectProgress::start(rule), required_cost, 0, {}, &work};
   if (start.progress.can_close(rule, 0)) return empty_object_;
   if (required_cost == 0) return object_rest(start);  // The brace costs what a comma would.
   const Lead& first = objects_[id].leads[first_required(start)];

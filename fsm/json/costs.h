@@ -52,6 +52,7 @@ struct ObjectState {
   Cost required_cost;  ///< The sum of Costs::member() over the required members still to come.
   std::uint32_t count;
   UsedKeys used;
+  grammar::WorkMeter* meter;  ///< For the search for more keys. It may be null.
 };
 
 class Costs {
@@ -138,9 +139,9 @@ class Costs {
   void measure_layout(const TokenTrie& trie);
   Cost item(const grammar::ArrayRule& rule, NodeId node, std::uint32_t distinct_bytes) const;
   Cost update_array(RuleId id);
-  Cost update_object(RuleId id);
+  Cost update_object(RuleId id, grammar::WorkMeter& work);
   std::uint32_t first_required(const ObjectState& object) const;
-  void measure_spare_keys(RuleId id);
+  void measure_spare_keys(RuleId id, grammar::WorkMeter& work);
   void rank_optional_keys(RuleId id);
   Cost keys_for_minimum(const ObjectState& object) const;
   bool is_unused(const ObjectState& object, std::uint32_t member) const;

@@ -25,13 +25,13 @@ void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
 
 }  // namespace
 
-void Costs::measure_spare_keys(RuleId id) {
+void Costs::measure_spare_keys(RuleId id, grammar::WorkMeter& work) {
   const ObjectRule& rule = grammar_.objects[id];
   objects_[id].has_keys_to_spare = rule.has_keys_to_spare();
   if (!objects_[id].has_keys_to_spare || rule.count.min <= rule.required) return;
   const auto is_named = [&](std::string_view key) { return rule.names.contains(key); };
   for (const ObjectRule::Region& region : rule.regions) {
-    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys], &work);
     Cost& costliest = objects_[id].spare_keys.emplace_back(0);
     for (std::uint32_t i = rule.required; i < rule.count.min; ++i)
       costliest = std::max(costliest, keys.next(is_named)->cost);
@@ -92,7 +92,7 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
   };
   const auto costs_in = [&](const ObjectRule::Region& region, std::size_t wanted) {
     std::vector<Cost> costs;
-    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys]);
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys], object.meter);
     while (costs.size() < wanted) {
       std::optional<Completions::Completion> key = keys.next(is_taken);
       if (!key) break;

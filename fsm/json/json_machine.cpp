@@ -2,6 +2,22 @@
 #include "fsm/json/lookahead.h"
 
 namespace maskwright::fsm {
+namespace {
+
+/// Forgets the steps that are taken while it lasts.
+class Excursion {
+ public:
+  explicit Excursion(Stepper& stepper) : stepper_(stepper), start_(stepper.mark()) {}
+  Excursion(const Excursion&) = delete;
+  Excursion& operator=(const Excursion&) = delete;
+  ~Excursion() { stepper_.restore(start_); }
+
+ private:
+  Stepper& stepper_;
+  Stepper::Mark start_;
+};
+
+}  // namespace
 
 JsonMachine::JsonMachine(const JsonAutomaton& automaton, bool with_costs)
     : automaton_(automaton),
@@ -21,11 +37,9 @@ void JsonMachine::move_to(const Position& next) {
 }
 
 bool JsonMachine::allows(TokenId token, CostLimit limit) {
-  const Stepper::Mark mark = stepper_.mark();
+  const Excursion excursion(stepper_);
   Position next = at_;
-  const bool is_allowed = step(next, token, limit);
-  stepper_.restore(mark);
-  return is_allowed;
+  return step(next, token, limit);
 }
 
 bool JsonMachine::accept(TokenId token, CostLimit limit) {
@@ -46,6 +60,7 @@ void JsonMachine::replay(TokenId token) {
 }
 
 bool JsonMachine::add_tokens(CostLimit limit, Recipe& recipe) {
+  const Excursion excursion(stepper_);
   Masker masker(automaton_, stepper_, limit, recipe, memo_);
   masker.add_tokens_at(at_);
   return masker.is_near_limit();
@@ -53,7 +68,7 @@ bool JsonMachine::add_tokens(CostLimit limit, Recipe& recipe) {
 
 std::string JsonMachine::forced_bytes(std::size_t most) {
   std::string forced;
-  const Stepper::Mark start = stepper_.mark();
+  const Excursion excursion(stepper_);
   for (Position at = at_; !stepper_.is_complete(at) && forced.size() < most;) {
     const Stepper::Mark mark = stepper_.mark();
     std::string ways;
@@ -69,7 +84,6 @@ std::string JsonMachine::forced_bytes(std::size_t most) {
     stepper_.step(at, ways);
     forced += ways;
   }
-  stepper_.restore(start);
   return forced;
 }
 
@@ -81,12 +95,10 @@ void JsonMachine::restore(std::size_t checkpoint) {
 }
 
 Cost JsonMachine::cost_after(TokenId token) {
-  const Stepper::Mark mark = stepper_.mark();
+  const Excursion excursion(stepper_);
   Position next = at_;
   stepper_.step(next, automaton_.tables().usable[token]);
-  const Cost cost = is_settled(stepper_, next) ? PositionCosts(stepper_).cost(next) : kUnaffordable;
-  stepper_.restore(mark);
-  return cost;
+  return is_settled(stepper_, next) ? PositionCosts(stepper_).cost(next) : kUnaffordable;
 }
 
 }  // namespace maskwright::fsm

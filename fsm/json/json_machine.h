@@ -36,7 +36,6 @@ class JsonMachine final : public Machine {
   bool is_within(Cost limit) override { return stepper_.is_viable(at_, limit); }
   Cost most_after_a_token() override { return PositionCosts(stepper_).most_after_a_token(at_); }
   Cost cost_after(TokenId token) override;
-  std::size_t work() const override { return stepper_.work(); }
 
  private:
   struct Checkpoint {
@@ -44,6 +43,7 @@ class JsonMachine final : public Machine {
     Stepper::Mark mark;
   };
 
+  void set_meter(grammar::WorkMeter* meter) noexcept override { stepper_.meter = meter; }
   bool step(Position& at, TokenId token, CostLimit limit);
   void move_to(const Position& next);
 

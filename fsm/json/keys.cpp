@@ -16,7 +16,9 @@ bool Keys::is_live(const Position& at, const Thread& key) const {
   if (rule.is_endless || (key.range.is_empty() && at.seen == kNoneSeen) || has_free_byte(at, key))
     return true;
   const auto taken = [&](std::string_view text) { return is_taken(at, key, text); };
-  return Completions(rule, nullptr, at.cursor(key), store_.lexeme_text(at)).next(taken).has_value();
+  return Completions(rule, nullptr, store_.meter, at.cursor(key), store_.lexeme_text(at))
+      .next(taken)
+      .has_value();
 }
 
 /// A quick way to see that a key can differ from all others: by its very next character.

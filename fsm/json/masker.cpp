@@ -209,7 +209,8 @@ void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
 
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternText text{stepper_.grammar().patterns[thread.rule], automaton_.masks(thread.rule),
-                         limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr};
+                         limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr,
+                         stepper_.meter};
   const AddedTokens added = add_pattern_tokens(tables_.text, text, at.cursor(thread),
                                                walks_.slack_after(at, thread), recipe_);
   if (added.is_near_limit) walks_.note_left_out();

@@ -12,6 +12,8 @@ namespace {
 
 /// The closing quote and the colon.
 constexpr Cost kAfterKey = 2;
+/// Of one thread or branch, in a WorkMeter's steps.
+constexpr std::size_t kWorkOfACost = 8;
 
 }  // namespace
 
@@ -19,12 +21,14 @@ Cost PositionCosts::cost_down_to(const Position& at, Cost enough) const {
   Cost best = kUnaffordable;
   if (at.is_in_lexeme()) {
     for (const Thread& candidate : store_.threads(at)) {
+      spend(store_.meter, kWorkOfACost);
       best = std::min(best, cost_of(at, candidate, enough));
       if (best <= enough) break;
     }
     return best;
   }
   for (const Branch& candidate : store_.branches(store_.frame(at))) {
+    spend(store_.meter, kWorkOfACost);
     best = std::min(best, candidate.outside + cost_between(at, candidate));
     if (best <= enough) break;
   }
@@ -36,7 +40,8 @@ ObjectState PositionCosts::object_state(const Frame& frame, const Branch& branch
           branch.progress,
           branch.required_cost,
           frame.count,
-          {&store_.seen, frame.keys, {}}};
+          {&store_.seen, frame.keys, {}},
+          store_.meter};
 }
 
 Cost PositionCosts::cost_of_rest(const Frame& frame, const Branch& branch) const {
@@ -92,7 +97,8 @@ Cost PositionCosts::cost_after_member(const Position& at, const Thread& key, std
       next,
       owner.required_cost - (chosen.required ? store_.costs()->member(owner.rule, member) : 0),
       store_.frame(at).count + 1,
-      {&store_.seen, store_.frame(at).keys, rule.names[chosen.name]}};
+      {&store_.seen, store_.frame(at).keys, rule.names[chosen.name]},
+      store_.meter};
   return store_.costs()->member_value(chosen.value) + store_.costs()->object_rest(after) +
          owner.outside;
 }
@@ -154,9 +160,10 @@ Cost PositionCosts::cost_of_region(const Position& at, const Thread& key) const 
       return pattern.from(at.cursor(key)) + cost_after_text(at, key);
   }
   const auto taken = [&](std::string_view text) { return Keys(store_).is_taken(at, key, text); };
-  const Completions::Completion best = *Completions(store_.grammar().patterns[key.rule], &pattern,
-                                                    at.cursor(key), store_.lexeme_text(at))
-                                            .next(taken);
+  const Completions::Completion best =
+      *Completions(store_.grammar().patterns[key.rule], &pattern, store_.meter, at.cursor(key),
+                   store_.lexeme_text(at))
+           .next(taken);
   after.used.pending = best.text;
   return best.cost + kAfterKey +
          store_.costs()->member_value(store_.object_rule(at, key).regions[key.region].value) +

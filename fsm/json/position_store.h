@@ -11,6 +11,7 @@
 
 #include "fsm/json/costs.h"
 #include "fsm/json/position.h"
+#include "grammar/base/work_meter.h"
 
 namespace maskwright::fsm {
 
@@ -87,6 +88,7 @@ class PositionStore {
   /// Adds to the lexeme's text, before the position counts the byte.
   void keep_byte(Position& at, std::uint8_t byte);
 
+  grammar::WorkMeter* meter = nullptr;  ///< Null while work is not counted.
   Arena<Frame> all_frames;
   Arena<Branch> all_branches;
   Arena<Thread> all_threads;

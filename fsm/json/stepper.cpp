@@ -37,7 +37,8 @@ bool Stepper::step(Position& at, std::string_view bytes) {
 }
 
 bool Stepper::step(Position& at, std::uint8_t byte) {
-  work_ += std::size_t{at.watches.size > 0 ? kWorkIfWatched : kWork} * (1 + at.threads.size);
+  const std::size_t moved = 1 + (at.is_in_lexeme() ? at.threads.size : frame(at).branches.size);
+  spend(meter, (at.watches.size > 0 ? kWorkIfWatched : kWork) * moved);
   if (!at.is_in_lexeme()) return step_between(at, byte);
   if (at.phase == Phase::kInWord) {
     const bool ends_word = byte == ',' || byte == '}' || byte == ']' || whitespace::is_space(byte);

@@ -54,9 +54,6 @@ class Stepper : public PositionStore {
   /// literal, declared key or earlier one. If anything is watched, it must be a free item.
   void end_text_as(Position& at, const Thread& thread);
 
-  /// A measure of all the steps so far, in a WorkMeter's steps.
-  std::size_t work() const { return work_; }
-
  private:
   bool step_between(Position& at, std::uint8_t byte);
   bool step_punctuation(Position& at, std::uint8_t byte);
@@ -68,7 +65,6 @@ class Stepper : public PositionStore {
   bool end_value(Position& at, std::uint32_t frame);
   bool has_a_new_item(const Position& at, std::optional<Cost> limit);
 
-  std::size_t work_ = 0;
   std::vector<std::uint32_t> matched_;  // Scratch, for the owners that a value matched.
 };
 

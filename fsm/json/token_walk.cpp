@@ -191,6 +191,7 @@ std::span<const Slice> TokenWalk::suffixes(const Position& at, const Thread& thr
                         memo_.owner == thread.owner && memo_.region == thread.region &&
                         limit_.value_or(kUnaffordable) >= memo_.least_limit;
   if (is_known) return memo_.suffixes;
+  memo_.clear();  // The walk may run out of work.
   memo_.suffixes.clear();
   const bool was_near_limit = std::exchange(is_near_limit_, false);
   highest_cost_ = 0;

@@ -6,10 +6,12 @@ namespace maskwright::fsm {
 
 using grammar::PositionId;
 
-Cores::Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets& symbol_sets)
+Cores::Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets& symbol_sets,
+             ParseWork& work)
     : cfg_(cfg),
       positions_(positions),
       symbol_sets_(symbol_sets),
+      work_(work),
       firsts_(cfg.rules.size(), kUnknown),
       seen_in_(cfg.rules.size()) {
   intern_made();
@@ -20,6 +22,7 @@ bool Cores::is_rule(ExprId symbol) const {
 }
 
 Cores::Id Cores::intern_made() {
+  work_.owe(40 + 4 * made_.size());
   const Id core = keys_.intern(made_);
   facts_.resize(keys_.size());
   return core;

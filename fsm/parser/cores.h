@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "fsm/parser/parse_work.h"
 #include "fsm/parser/symbol_sets.h"
 #include "grammar/cfg/cfg.h"
 #include "grammar/cfg/positions.h"
@@ -31,7 +32,8 @@ class Cores {
   }
 
   /// All must outlive this.
-  Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets& symbol_sets);
+  Cores(const grammar::Cfg& cfg, grammar::Positions& positions, SymbolSets& symbol_sets,
+        ParseWork& work);
 
   Id root() { return start(cfg_.root); }
   /// The start of a rule's body, less its end.
@@ -92,6 +94,7 @@ class Cores {
   const grammar::Cfg& cfg_;
   grammar::Positions& positions_;
   SymbolSets& symbol_sets_;
+  ParseWork& work_;
   grammar::ListInterner<Leaf> keys_;
   std::vector<Facts> facts_;
   std::vector<Id> firsts_;  // By rule.

@@ -4,11 +4,13 @@
 
 namespace maskwright::fsm {
 
-Frames::Frames(Cores& cores, SymbolSets& symbol_sets) : cores_(cores), symbol_sets_(symbol_sets) {
+Frames::Frames(Cores& cores, SymbolSets& symbol_sets, ParseWork& work)
+    : cores_(cores), symbol_sets_(symbol_sets), work_(work) {
   intern({});
 }
 
 Frames::Id Frames::intern(std::span<const Entry> entries) {
+  work_.owe(60 + 8 * entries.size());
   const Id frame = keys_.intern(entries);
   facts_.resize(keys_.size());
   return frame;
@@ -25,6 +27,7 @@ void Frames::enqueue(Cores::Id core, Id origin) {
 }
 
 void Frames::enqueue_shifted(Id frame, SymbolSets::Id symbols) {
+  work_.owe(6 * entries(frame).size());
   for (const Entry each : entries(frame))
     enqueue(cores_.shift(core_of(each), symbols), origin_of(each));
 }

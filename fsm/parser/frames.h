@@ -32,8 +32,8 @@ class Frames {
   static Id origin_of(Entry entry) { return static_cast<Id>(entry >> 32U); }
   static Cores::Id core_of(Entry entry) { return static_cast<Cores::Id>(entry); }
 
-  /// Both must outlive this.
-  Frames(Cores& cores, SymbolSets& symbol_sets);
+  /// All must outlive this.
+  Frames(Cores& cores, SymbolSets& symbol_sets, ParseWork& work);
 
   Id start() { return intern(std::array{entry(cores_.root(), kDead)}); }
   /// The frame after any of the terminals or holes.
@@ -75,6 +75,7 @@ class Frames {
 
   Cores& cores_;
   SymbolSets& symbol_sets_;
+  ParseWork& work_;
   grammar::ListInterner<Entry> keys_;
   std::vector<Facts> facts_;
   grammar::PairMap shifts_;

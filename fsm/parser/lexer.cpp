@@ -44,8 +44,8 @@ Lexer::Run better(Lexer::Run a, Lexer::Run b) {
 
 }  // namespace
 
-Lexer::Lexer(grammar::Positions& positions, SymbolSets& symbol_sets)
-    : positions_(positions), exprs_(positions.exprs()), symbol_sets_(symbol_sets) {
+Lexer::Lexer(grammar::Positions& positions, SymbolSets& symbol_sets, ParseWork& work)
+    : positions_(positions), exprs_(positions.exprs()), symbol_sets_(symbol_sets), work_(work) {
   unbarred_.push_back(&bars_.try_emplace(CharSet::all(), kNoBar).first->first);
   intern({}, kNoBar, {});
 }
@@ -88,6 +88,7 @@ Lexer::State Lexer::start(std::span<const ExprId> terminals, Bar bar) {
 
 Lexer::State Lexer::find_next(State state, char32_t c) {
   if (!unbarred(state).contains(c)) return kDead;
+  work_.owe(8 * leaves(state).size());
   stepped_.clear();
   for (const PositionId leaf : leaves(state)) positions_.step(leaf, {c, c}, stepped_);
   if (stepped_.empty()) return kDead;
@@ -147,6 +148,7 @@ Lexer::State Lexer::intern(const std::vector<PositionId>& leaves, Bar bar,
   key_.insert(key_.end(), leaves.begin(), leaves.end());
   const State state = keys_.intern(key_);
   if (state < states_.size()) return state;
+  work_.owe(200 + 32 * leaves.size());
   states_.push_back(
       {.run = bar == kNoBar ? best_run(leaves, repeats) : Run{}, .endings = find_endings(leaves)});
   list_bytes_ += states_.back().endings.size() * sizeof(Ending);

@@ -17,6 +17,7 @@
 #include <span>
 #include <vector>
 
+#include "fsm/parser/parse_work.h"
 #include "fsm/parser/symbol_sets.h"
 #include "fsm/text/symbols.h"
 #include "fsm/vocabulary/byte_set.h"
@@ -47,8 +48,8 @@ class Lexer {
     std::uint32_t chars = 0;
   };
 
-  /// Both must outlive this.
-  Lexer(grammar::Positions& positions, SymbolSets& symbol_sets);
+  /// All must outlive this.
+  Lexer(grammar::Positions& positions, SymbolSets& symbol_sets, ParseWork& work);
 
   /// The states that begin the terminals among `expected`. No match from them is empty.
   std::span<const State> starts(SymbolSets::Id expected, Bar bar);
@@ -113,6 +114,7 @@ class Lexer {
   grammar::Positions& positions_;
   const grammar::Expressions& exprs_;
   SymbolSets& symbol_sets_;
+  ParseWork& work_;
 
   grammar::ListInterner<std::uint32_t> keys_;  // The bar on its first character, and its leaves.
   std::vector<Info> states_;

@@ -22,8 +22,9 @@ bool add_tokens_within(const CostedMask& mask, Cost limit, Recipe& recipe) {
 Parser::Parser(const grammar::Cfg& cfg, const TextTables& text)
     : trie_(text.tokens().trie), tables_(cfg), masks_(tables_, places_, text) {}
 
-Place Parser::step(Place place, std::string_view& text) {
+Place Parser::step(Place place, std::string_view& text, grammar::WorkMeter* meter) {
   const std::scoped_lock lock(mutex_);
+  const ParseWork::Charging charging(tables_.work, meter);
   while (!text.empty()) {
     place = places_.step(place, text.front());
     text.remove_prefix(1);
@@ -85,15 +86,16 @@ void Parser::use_costs(const ExpressionCosts& costs) {
   if (!costs_) costs_.emplace(tables_, places_, costs);
 }
 
-Cost Parser::cost(Place place) {
+Cost Parser::cost(Place place, grammar::WorkMeter* meter) {
   const std::scoped_lock lock(mutex_);
+  const ParseWork::Charging charging(tables_.work, meter);
   return costs_.value().of(place);
 }
 
 Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes,
-                                   Recipe& recipe) {
+                                   Recipe& recipe, grammar::WorkMeter* meter) {
   const std::scoped_lock lock(mutex_);
-  const std::size_t work_before = masks_.work();
+  const ParseWork::Charging charging(tables_.work, meter);
   const PlaceMask& mask = masks_.of(place);
   recipe.keep_alive(shared_from_this());
   recipe.begin_term();
@@ -114,7 +116,6 @@ Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& 
       }
     }
   }
-  outcome.work = masks_.work() - work_before;
   return outcome;
 }
 

@@ -12,7 +12,8 @@
 
 namespace maskwright::fsm {
 
-/// Safe on any thread. It only grows, so its places stay valid for as long as it lives.
+/// Safe on any thread. It only grows, so its places stay valid for as long as it lives. A meter may
+/// be null.
 class Parser : public std::enable_shared_from_this<Parser> {
  public:
   /// A token that may leave the grammar's text: from `place`, by the byte into a node of the trie.
@@ -27,7 +28,6 @@ class Parser : public std::enable_shared_from_this<Parser> {
   };
   struct Outcome {
     bool is_limited = false;  ///< The limit has left a token out.
-    std::size_t work = 0;
     std::vector<Exit> exits;
   };
 
@@ -36,7 +36,7 @@ class Parser : public std::enable_shared_from_this<Parser> {
 
   Place start() const { return start_; }
   /// Takes bytes off `text`, and stops at a place that has exits or is dead.
-  Place step(Place place, std::string_view& text);
+  Place step(Place place, std::string_view& text, grammar::WorkMeter* meter);
   /// The place after a hole, whose text starts with one of `first_bytes`. It may be dead.
   Place pass(Place place, std::uint32_t hole, const ByteSet& first_bytes);
   /// For places that follow the same bytes.
@@ -48,11 +48,12 @@ class Parser : public std::enable_shared_from_this<Parser> {
 
   /// It must come before any cost is asked for or limit is passed. They must outlive this.
   void use_costs(const ExpressionCosts& costs);
-  Cost cost(Place place);
+  Cost cost(Place place, grammar::WorkMeter* meter);
 
   /// Adds the tokens that stay in the grammar's text. Of those that leave, it returns the ones that
   /// do so by one of `exit_bytes`.
-  Outcome add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes, Recipe& recipe);
+  Outcome add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes, Recipe& recipe,
+                     grammar::WorkMeter* meter);
 
   std::size_t memory_bytes() const;
 

@@ -38,6 +38,7 @@ PlaceCosts::Returns PlaceCosts::returns_to(Frames::Id origin) {
   while (!queue.empty()) {
     const auto [cost, rule] = queue.top();
     queue.pop();
+    tables_.work.owe(16);
     if (!settled.try_emplace(rule, cost).second) continue;
     for (const Cores::Leaf leaf : cores.leaves(cores.calls(cores.first(rule))))
       queue.emplace(cost + after(leaf, Frames::kDead), Cores::symbol_of(leaf));
@@ -57,6 +58,7 @@ void PlaceCosts::find_returns(Frames::Id origin) {
       if (!is_known(Frames::origin_of(entry))) open.push_back(Frames::origin_of(entry));
     }
     if (open.back() != id) continue;
+    tables_.work.spend(1);
     if (!is_known(id)) returns_[id] = returns_to(id);
     open.pop_back();
   }
@@ -65,6 +67,7 @@ void PlaceCosts::find_returns(Frames::Id origin) {
 /// Calls visit(core, origin), where the origin's returns are known.
 template <class Visit>
 void PlaceCosts::for_each_core(Frames::Id frame, Visit visit) {
+  tables_.work.spend(16 * tables_.frames.entries(frame).size());
   const Cores::Id predicted = tables_.frames.predicted(frame);
   const Frames::Id here = tables_.frames.as_origin(frame, predicted);
   find_returns(here);

@@ -7,8 +7,6 @@ namespace {
 
 /// With more boundaries than this for one mask, stepping the whole trie is about as quick.
 constexpr std::size_t kMostBoundaries = 20'000;
-/// In a WorkMeter's steps.
-constexpr std::size_t kWorkOfABoundary = 16;
 
 template <class T>
 std::size_t bytes_of(const std::vector<T>& list) {
@@ -38,7 +36,7 @@ const PlaceMask& PlaceMasks::of(Place place) {
 }
 
 void PlaceMasks::add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask) {
-  const SurfaceMask& part = surface_masks_.of(reading, frontier, allowance_);
+  const SurfaceMask& part = surface_masks_.of(reading, frontier);
   if (!part.tokens.is_empty()) {
     mask.tokens.add(part.tokens);
     mask.parts.push_back({reading.frame, &part});
@@ -70,15 +68,12 @@ PlaceMasks::Boundary PlaceMasks::take_earliest() {
 std::unique_ptr<PlaceMask> PlaceMasks::by_scans(Place place) {
   auto mask = std::make_unique<PlaceMask>();
   boundaries_.clear();
-  allowance_ = kMostBoundaries;
   places_.for_each_reading(
       place, [&](Reading reading) { add_part(reading, TokenScans::kTokenStart, *mask); });
-  std::size_t taken = 0;
-  for (; !boundaries_.empty() && taken < kMostBoundaries; ++taken) {
+  for (std::size_t taken = 0; !boundaries_.empty() && taken < kMostBoundaries; ++taken) {
     const Boundary next = take_earliest();
     add_part({Lexer::kDead, next.bar, next.frame}, next.frontier, *mask);
   }
-  work_ += kWorkOfABoundary * (taken + kMostBoundaries - allowance_);
   mask->tokens.drop_repeats();
   return boundaries_.empty() ? std::move(mask) : nullptr;
 }
@@ -89,7 +84,7 @@ std::vector<FrontierExit> PlaceMasks::walk(Place place, Visit visit) {
   const TokenTrie& trie = tokens_.trie;
   std::map<Place, std::vector<std::uint32_t>> leaving;
   const auto beneath = [&](const auto& self, Place from, const TokenTrie::Node& parent) -> void {
-    work_ += 4 * std::size_t{parent.children};
+    tables_.work.spend(2 * std::size_t{parent.children});
     trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
       const Place next = places_.step(from, byte);
       if (next.is_dead()) return;
@@ -110,7 +105,7 @@ std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place) {
   TokenCollector taken;
   auto mask = std::make_unique<PlaceMask>();
   mask->exits = walk(place, [&](std::span<const TokenId> tokens, Place) { taken.add(tokens); });
-  mask->stepped = taken.take(tokens_.mask_words());
+  mask->stepped = taken.found(tokens_.mask_words());
   mask->tokens.add(mask->stepped);
   return mask;
 }
@@ -123,7 +118,7 @@ const CostedMask& PlaceMasks::by_cost(Place place, PlaceCosts& costs) {
                   })};
   for (auto& [cost, tokens] : taken)
     mask_bytes_ +=
-        sizeof(FoundTokens) + bytes_of(mask.tokens[cost] = tokens.take(tokens_.mask_words()));
+        sizeof(FoundTokens) + bytes_of(mask.tokens[cost] = tokens.found(tokens_.mask_words()));
   return by_cost_[place.id] = std::move(mask);
 }
 

@@ -45,7 +45,10 @@ class PlaceMasks {
  public:
   /// All must outlive this.
   PlaceMasks(ParseTables& tables, Places& places, const TextTables& text)
-      : tables_(tables), places_(places), tokens_(text.tokens()), scans_(tables.lexer, text) {}
+      : tables_(tables),
+        places_(places),
+        tokens_(text.tokens()),
+        scans_(tables.lexer, text, tables.work) {}
 
   /// It lasts as long as this does.
   const PlaceMask& of(Place place);
@@ -54,8 +57,6 @@ class PlaceMasks {
   std::span<const std::uint32_t> nodes(TokenScans::Frontier frontier) const {
     return scans_.nodes(frontier);
   }
-  /// In a WorkMeter's steps.
-  std::size_t work() const { return work_ + scans_.work(); }
   std::size_t memory_bytes() const;
 
  private:
@@ -84,11 +85,9 @@ class PlaceMasks {
   std::vector<std::unique_ptr<PlaceMask>> masks_;  // By place.
   std::map<std::uint32_t, CostedMask> by_cost_;    // By place.
   std::size_t mask_bytes_ = 0;
-  std::size_t work_ = 0;
 
   // Of the mask under way.
   std::vector<Boundary> boundaries_;  // A heap, with the earliest on top.
-  std::size_t allowance_ = 0;
 };
 
 }  // namespace maskwright::fsm

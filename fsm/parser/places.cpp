@@ -78,6 +78,7 @@ void Places::merge_states() {
 }
 
 Place Places::find_step(Place place, std::uint8_t byte) {
+  tables_.work.spend(8 * keys_[place.id].size());
   grammar::CharReader reader = places_[place.id].reader;
   const Result result = reader.feed(byte, grammar::Spelling::kBare);
   if (result == Result::kRefused) return {};

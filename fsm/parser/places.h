@@ -49,11 +49,12 @@ struct ParseTables {
   std::size_t memory_bytes() const;
 
   const grammar::Cfg& cfg;
+  ParseWork work;
   grammar::Positions positions{cfg.exprs};
   SymbolSets symbol_sets;
-  Lexer lexer{positions, symbol_sets};
-  Cores cores{cfg, positions, symbol_sets};
-  Frames frames{cores, symbol_sets};
+  Lexer lexer{positions, symbol_sets, work};
+  Cores cores{cfg, positions, symbol_sets, work};
+  Frames frames{cores, symbol_sets, work};
   grammar::PairMap sets_with_holes;
 };
 

@@ -52,20 +52,21 @@ class SurfaceMasks {
   /// Both must outlive this.
   SurfaceMasks(ParseTables& tables, TokenScans& scans) : tables_(tables), scans_(scans) {}
 
-  /// It lasts as long as this does. Once `allowance` masks have been built, the rest is deferred.
-  const SurfaceMask& of(Reading reading, TokenScans::Frontier frontier, std::size_t& allowance);
+  /// It lasts as long as this does.
+  const SurfaceMask& of(Reading reading, TokenScans::Frontier frontier);
 
-  std::size_t memory_bytes() const { return keys_.memory_bytes() + mask_bytes_; }
+  std::size_t memory_bytes() const {
+    return readings_.memory_bytes() + ids_.memory_bytes() + mask_bytes_;
+  }
 
  private:
-  void build(SurfaceMask& mask, Reading reading, TokenScans::Frontier frontier,
-             std::size_t& allowance);
-  bool try_absorb(SurfaceMask& mask, Reading next, TokenScans::Frontier frontier,
-                  std::size_t& allowance);
+  SurfaceMask build(Reading reading, TokenScans::Frontier frontier);
+  bool try_absorb(SurfaceMask& mask, Reading next, TokenScans::Frontier frontier);
 
   ParseTables& tables_;
   TokenScans& scans_;
-  grammar::ListInterner<std::uint32_t> keys_;
+  grammar::ListInterner<std::uint32_t> readings_;
+  grammar::PairMap ids_;  // By reading and frontier.
   std::deque<SurfaceMask> masks_;
   std::size_t mask_bytes_ = 0;
 };

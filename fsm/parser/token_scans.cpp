@@ -7,38 +7,42 @@ namespace maskwright::fsm {
 
 using grammar::CharReader;
 
-FoundTokens TokenCollector::take(std::size_t mask_words) {
+FoundTokens TokenCollector::found(std::size_t mask_words) const {
   // A set is copied about this many times as fast, by the word, as a list is scattered by the
   // token.
   constexpr std::size_t kWordsPerToken = 8;
-  FoundTokens found;
+  FoundTokens all;
   if (count_ * kWordsPerToken > mask_words) {
     TokenSet set(mask_words);
     for (const std::span<const TokenId> list : lists_) {
       for (const TokenId token : list) insert(set, token);
     }
-    found.set = std::make_shared<const TokenSet>(std::move(set));
+    all.set = std::make_shared<const TokenSet>(std::move(set));
   } else {
-    found.list.reserve(count_);
+    all.list.reserve(count_);
     for (const std::span<const TokenId> list : lists_)
-      found.list.insert(found.list.end(), list.begin(), list.end());
+      all.list.insert(all.list.end(), list.begin(), list.end());
   }
-  lists_.clear();
-  count_ = 0;
-  return found;
+  return all;
 }
 
-TokenScans::TokenScans(Lexer& lexer, const TextTables& text)
-    : lexer_(lexer), tokens_(text.tokens()), spelled_(text.spelled(grammar::Spelling::kBare)) {
+TokenScans::TokenScans(Lexer& lexer, const TextTables& text, ParseWork& work)
+    : lexer_(lexer),
+      work_(work),
+      tokens_(text.tokens()),
+      spelled_(text.spelled(grammar::Spelling::kBare)) {
   std::vector<std::uint32_t> children(tokens_.trie.root().children);
   std::iota(children.begin(), children.end(), tokens_.trie.root().first_child);
   frontiers_.intern(children);
 }
 
 std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
-  for (const std::uint32_t node : nodes(frontier)) enter(state, {}, node);
+  // The last scan may have run out of work.
+  taken_.clear();
+  edges_.clear();
   tall_nodes_.reset();
-  Scan scan{taken_.take(tokens_.mask_words()), take_crossings()};
+  for (const std::uint32_t node : nodes(frontier)) enter(state, {}, node);
+  Scan scan{taken_.found(tokens_.mask_words()), take_crossings()};
   if (scan.tokens.is_empty() && scan.crossings.empty()) return 0;
   if (scan.tokens.set != nullptr) share(scan.tokens.set);
   scan_bytes_ += sizeof(Scan) + scan.tokens.list.size() * sizeof(TokenId) +
@@ -56,7 +60,7 @@ bool TokenScans::lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie:
 
 /// Reads the byte that leads to a node. Returns whether all the tokens at and beneath it are taken.
 bool TokenScans::enter(Lexer::State state, CharReader reader, std::uint32_t index) {
-  ++work_;
+  work_.spend(2);
   const TokenTrie& trie = tokens_.trie;
   const std::uint8_t byte = trie.byte_into(index);
   const TokenTrie::Node& node = trie.nodes()[index];
@@ -98,7 +102,6 @@ std::vector<TokenScans::Crossing> TokenScans::take_crossings() {
   std::map<std::pair<SymbolSets::Id, Lexer::Bar>, std::vector<std::uint32_t>> by_ending;
   for (const auto [ending, node] : edges_)
     by_ending[{ending.terminals, ending.bar}].push_back(node);
-  edges_.clear();
   std::vector<Crossing> crossings;
   crossings.reserve(by_ending.size());
   for (auto& [ending, nodes] : by_ending)

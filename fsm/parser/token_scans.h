@@ -40,8 +40,11 @@ class TokenCollector {
     if (!tokens.empty() && (lists_.empty() || !try_join(lists_.back(), tokens)))
       lists_.push_back(tokens);
   }
-  /// And starts again.
-  FoundTokens take(std::size_t mask_words);
+  void clear() {
+    lists_.clear();
+    count_ = 0;
+  }
+  FoundTokens found(std::size_t mask_words) const;
 
  private:
   std::vector<std::span<const TokenId>> lists_;
@@ -63,8 +66,8 @@ class TokenScans {
     std::vector<Crossing> crossings;
   };
 
-  /// Both must outlive this.
-  TokenScans(Lexer& lexer, const TextTables& text);
+  /// All must outlive this.
+  TokenScans(Lexer& lexer, const TextTables& text, ParseWork& work);
 
   /// It lasts as long as this does.
   const Scan& scan(Lexer::State state, Frontier frontier) {
@@ -80,8 +83,6 @@ class TokenScans {
 
   bool includes(Frontier larger, Frontier smaller);
 
-  /// The nodes visited so far.
-  std::size_t work() const { return work_; }
   std::size_t memory_bytes() const;
 
  private:
@@ -100,6 +101,7 @@ class TokenScans {
   void share(std::shared_ptr<const TokenSet>& set);
 
   Lexer& lexer_;
+  ParseWork& work_;
   const TokenTexts& tokens_;
   const TextTokens& spelled_;
   grammar::ListInterner<std::uint32_t> frontiers_;
@@ -108,7 +110,6 @@ class TokenScans {
   std::deque<Scan> scans_{1};  // The first is for all that find nothing.
   std::multimap<std::uint64_t, std::shared_ptr<const TokenSet>> sets_;  // By their hashes.
   std::size_t scan_bytes_ = 0;
-  std::size_t work_ = 0;
 
   // Of the scan under way.
   TokenCollector taken_;

@@ -21,7 +21,8 @@ bool ItemCosts::may_be_cut_off(const Item& item) const {
 
 Cost ItemCosts::in_grammar(const Item& item) const {
   return item.is_in_grammar()
-             ? recogniser_.parser(item).cost(item.parse.place) + after_grammar(item)
+             ? recogniser_.parser(item).cost(item.parse.place, recogniser_.meter()) +
+                   after_grammar(item)
              : 0;
 }
 

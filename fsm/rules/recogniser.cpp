@@ -54,6 +54,11 @@ bool Recogniser::has_stale_parser() const {
   return !std::ranges::equal(parsers_, automaton_.parsers(), {}, {}, &SharedParser::current);
 }
 
+void Recogniser::set_meter(grammar::WorkMeter* meter) noexcept {
+  meter_ = meter;
+  for (Reader& each : readers_) each.stepper.meter = meter;
+}
+
 // Within a terminal.
 
 std::string_view Recogniser::repeated_key(const Item& item) const {
@@ -97,7 +102,7 @@ bool Recogniser::advance(Item& item, std::uint8_t byte) {
   if (item.terminal.kind == Kind::kGrammarText) {
     const auto text = static_cast<char>(byte);
     std::string_view rest(&text, 1);
-    item.parse.place = parser(item).step(item.parse.place, rest);
+    item.parse.place = parser(item).step(item.parse.place, rest, meter_);
     return !item.parse.place.is_dead();
   }
   return !rules_.texts[item.terminal.rule].is_tokens && advance_text(item.terminal, byte);
@@ -165,7 +170,7 @@ bool Recogniser::try_unite(Item& known, const Item& other) const {
 
 /// `item` is not in the arena.
 void Recogniser::add(const Item& item, Items& into) {
-  work_ += kWorkOfAnItem + into.size;
+  spend(meter_, kWorkOfAnItem + 2 * std::size_t{into.size});
   for (Item& known : items_.from(into.first)) {
     if (covers(known, item, rules_)) return;
     if (item.is_in_grammar() && try_unite(known, item)) return;
@@ -256,6 +261,7 @@ void Recogniser::enter_value(Item& item, const Edge& edge, std::size_t offset) {
   if (index == readers_.size()) {
     readers_.push_back({leaf, Stepper(leaf.grammar(),
                                       costs_ != nullptr ? costs_->value(edge.id).costs : nullptr)});
+    readers_.back().stepper.meter = meter_;
   }
   item.value = {.rule = edge.id,
                 .reader = index,
@@ -345,7 +351,7 @@ void Recogniser::follow(const Item& from, std::optional<std::uint8_t> next, std:
     unfollowed_.truncate(unfollowed_.size() - 1);
     const StateId id = at.terminal.state;
     const grammar::State& state = rules_.states[id];
-    work_ += kWorkOfAnItem * state.edges.size();
+    spend(meter_, kWorkOfAnItem * state.edges.size());
     if (id == grammar::Rules::kFinal) visit(at.with({.state = id}));
     if (state.literals.size() > 0) {
       visit(at.with({.kind = Kind::kLiteral, .state = id, .literals = state.literals.all()}));
@@ -415,7 +421,7 @@ bool Recogniser::advance_alone(Item& item, std::string_view text, std::size_t& r
   } else if (at.kind == Kind::kGrammarText) {
     std::string_view rest = text.substr(read);
     while (!rest.empty() && !(may_leave(item) && can_read(item, at.state, rest[0]))) {
-      item.parse.place = parser(item).step(item.parse.place, rest);
+      item.parse.place = parser(item).step(item.parse.place, rest, meter_);
       if (item.parse.place.is_dead()) return false;
     }
     read = text.size() - rest.size();
@@ -509,6 +515,7 @@ Recogniser::Mark Recogniser::mark() {
 }
 
 void Recogniser::restore(const Mark& mark) {
+  unfollowed_.truncate(0);  // A meter may have stopped follow().
   items_.truncate(mark.items);
   trails_.truncate(mark.trails);
   keys_.truncate(mark.keys);

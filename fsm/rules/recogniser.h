@@ -65,8 +65,9 @@ class Recogniser {
   }
   /// In the rules' scanners, or kNone.
   std::uint32_t scanner_of(const Item& item) const;
-  std::size_t work() const { return work_; }
-  void add_work(std::size_t steps) { work_ += steps; }
+  /// Null while work is not counted.
+  grammar::WorkMeter* meter() const { return meter_; }
+  void set_meter(grammar::WorkMeter* meter) noexcept;
 
   // Each set that these return is the newest. `offset` counts the bytes read before.
 
@@ -148,7 +149,7 @@ class Recogniser {
   Arena<Key> keys_;
   Arena<char> key_bytes_;
   Arena<Stepper::Mark> stepper_marks_;
-  std::size_t work_ = 0;
+  grammar::WorkMeter* meter_ = nullptr;
 
   // Scratch, for following the edges that read nothing.
   Arena<Item> unfollowed_;

@@ -26,10 +26,12 @@ RulesMachine::RulesMachine(const RulesAutomaton& automaton, bool with_costs)
 template <class Look>
 auto RulesMachine::look_ahead(Look look) {
   const Recogniser::Mark mark = recogniser_.mark();
-  auto result = look();
-  recogniser_.restore(mark);
-  recogniser_.release(mark);
-  return result;
+  const auto go_back = [&](Recogniser* recogniser) {
+    recogniser->restore(mark);
+    recogniser->release(mark);
+  };
+  const std::unique_ptr<Recogniser, decltype(go_back)> on_exit(&recogniser_, go_back);
+  return look();
 }
 
 /// A limit leaves room for an end token after this one.

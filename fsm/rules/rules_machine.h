@@ -34,7 +34,6 @@ class RulesMachine final : public Machine {
   bool is_within(Cost limit) override { return ItemCosts(recogniser_).is_viable(items_, limit); }
   Cost most_after_a_token() override;
   Cost cost_after(TokenId token) override;
-  std::size_t work() const override { return recogniser_.work(); }
 
  private:
   struct Checkpoint {
@@ -44,6 +43,7 @@ class RulesMachine final : public Machine {
     Recogniser::Mark mark;
   };
 
+  void set_meter(grammar::WorkMeter* meter) noexcept override { recogniser_.set_meter(meter); }
   template <class Look>
   auto look_ahead(Look look);
   CostLimit limit_for(TokenId token, CostLimit limit) const;

@@ -14,6 +14,8 @@ using Kind = Item::Kind;
 
 /// The most bytes that can be missing from a character in UTF-8.
 constexpr Cost kLongestRest = 3;
+/// In a WorkMeter's steps.
+constexpr std::size_t kWorkOfANode = 16;
 constexpr std::uint8_t kFirstContinuation = 0x80;
 constexpr std::uint8_t kLastContinuation = 0xBF;
 
@@ -150,7 +152,8 @@ void RulesMasker::add_text(const Item& item, Items open) {
   } else if (slack >= 0 && costs_.is_viable(item, std::nullopt)) {
     const PatternText text{
         automaton_.rules().patterns[rule.pattern], automaton_.masks(rule.pattern),
-        slack < kUnaffordable ? &automaton_.pattern_costs()[rule.pattern] : nullptr};
+        slack < kUnaffordable ? &automaton_.pattern_costs()[rule.pattern] : nullptr,
+        recogniser_.meter()};
     if (costs_.is_settled(item)) {
       add_pattern_tokens(tables_.text, text, at.cursor, slack, recipe_);
     } else {
@@ -208,8 +211,7 @@ void RulesMasker::add_controls(const Item& item, const Node& node, const Item& n
 bool RulesMasker::add_grammar_text(const Item& item) {
   const Parser::Outcome outcome = recogniser_.parser(item).add_tokens(
       item.parse.place, costs_.grammar_limit(item, limit_),
-      ByteSet::of_text() &= recogniser_.bytes_after(item), recipe_);
-  recogniser_.add_work(outcome.work);
+      ByteSet::of_text() &= recogniser_.bytes_after(item), recipe_, recogniser_.meter());
   Item leaving = item;
   for (const auto [place, node] : outcome.exits) {
     leaving.parse.place = place;
@@ -354,6 +356,7 @@ void RulesMasker::visit(const TokenTrie& trie, const Node& node, Items items, st
 }
 
 void RulesMasker::walk(const TokenTrie& trie, const Node& node, Items open, std::size_t depth) {
+  spend(recogniser_.meter(), kWorkOfANode * open.size);
   ByteSet bytes;
   for (std::uint32_t i = open.first; i < open.first + open.size; ++i)
     bytes |= recogniser_.bytes_within(recogniser_.item(i));
@@ -393,6 +396,7 @@ void RulesMasker::add_crossing(const Item& item, const ByteSet& after) {
 /// With `classes_after`, the trie is the vocabulary's, and subtrees that hold none are skipped.
 void RulesMasker::cross_below(const TokenTrie& trie, const Node& node, const Item& item,
                               const ByteSet& after, ByteClasses classes_after, std::size_t depth) {
+  spend(recogniser_.meter(), kWorkOfANode + node.children);
   if (depth > 0 && recogniser_.may_leave(item)) {
     for_each_child_in(trie, node, after, [&](std::uint8_t byte, const Node& child) {
       const Items next = recogniser_.leave(item, byte);

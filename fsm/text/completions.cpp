@@ -1,11 +1,19 @@
 #include "fsm/text/completions.h"
 
 namespace maskwright::fsm {
+namespace {
+
+/// Of adding or taking one, in a WorkMeter's steps.
+constexpr std::size_t kWorkOfACandidate = 32;
+
+}  // namespace
 
 Completions::Completions(const grammar::PatternRule& rule, const PatternCosts* costs,
-                         const PatternCursor& cursor, std::string_view prefix)
+                         grammar::WorkMeter* meter, const PatternCursor& cursor,
+                         std::string_view prefix)
     : rule_(rule),
       costs_(costs),
+      meter_(meter),
       whole_prefix_(prefix.substr(0, prefix.size() - cursor.reader.pending())),
       count_(cursor.count) {
   expand({0, 0, {}, true, cursor.state, 0, 0}, cursor.reader);
@@ -22,6 +30,7 @@ void Completions::expand(const Candidate& from, const grammar::CharReader& reade
     dfa.classes().for_each_part(chars, [&](grammar::CharRange part, grammar::CharClass c) {
       const DfaState state = dfa.row(from.state)[c];
       if (!rule_.can_end(state, count + 1)) return;
+      spend(meter_, kWorkOfACandidate + from.chars.size());
       const Cost spent = from.spent + bytes;
       open_.push({std::uint64_t{count} + 1 + rule_.endings(state, rule_.owed(count + 1)),
                   costs_ != nullptr ? spent + costs_->from(state, count + 1) : 0,
@@ -35,6 +44,7 @@ std::optional<Completions::Completion> Completions::next(
   while (!open_.empty()) {
     Candidate best = open_.top();
     open_.pop();
+    spend(meter_, kWorkOfACandidate + best.chars.size());
     if (best.is_open) {
       expand(best, {});
       if (best.chars.back()++ < best.last_alike) open_.push(std::move(best));

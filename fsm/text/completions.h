@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "fsm/text/pattern_costs.h"
+#include "grammar/base/work_meter.h"
 
 namespace maskwright::fsm {
 
@@ -23,9 +24,10 @@ class Completions {
     Cost cost;         ///< The bytes beyond the prefix.
   };
 
-  /// `cursor` is after `prefix`. Without `costs`, the order ignores them.
+  /// `cursor` is after `prefix`. Without `costs`, the order ignores them. The meter may be null.
   Completions(const grammar::PatternRule& rule, const PatternCosts* costs,
-              const PatternCursor& cursor = {}, std::string_view prefix = {});
+              grammar::WorkMeter* meter, const PatternCursor& cursor = {},
+              std::string_view prefix = {});
 
   /// The next completion whose text is not taken.
   std::optional<Completion> next(const std::function<bool(std::string_view)>& is_taken);
@@ -47,6 +49,7 @@ class Completions {
 
   const grammar::PatternRule& rule_;
   const PatternCosts* costs_;
+  grammar::WorkMeter* meter_;
   std::string whole_prefix_;  // Without the bytes of an unfinished character.
   std::uint32_t count_;
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> open_;

@@ -28,7 +28,8 @@ PatternMasks::PatternMasks(const TextTables& tables, grammar::DfaPtr dfa,
       most_listed_(most_listed),
       known_(dfa_->size()) {}
 
-std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceiling ceiling) {
+std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceiling ceiling,
+                                                 grammar::WorkMeter* meter) {
   constexpr std::size_t kSlotBytes = 64;
   std::atomic<const Reach*> unkept;
   std::unique_lock lock(mutex_);
@@ -37,12 +38,15 @@ std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceilin
   std::atomic<const Reach*>& slot = has_slot ? known_under_[key] : unkept;
   lock.unlock();
   const Reach* known = slot.load(std::memory_order_acquire);
-  return known != nullptr ? unowned(known) : find(state, ceiling, slot);
+  return known != nullptr ? unowned(known) : find(state, ceiling, slot, meter);
 }
 
 std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state, Ceiling ceiling,
-                                                std::atomic<const Reach*>& slot) {
+                                                std::atomic<const Reach*>& slot,
+                                                grammar::WorkMeter* meter) {
+  spend(meter, 1);
   auto reach = std::make_unique<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
+  if (meter != nullptr) meter->owe(reach->work);  // It is kept even if the mask is given up.
   const bool is_flat = reach->listed() > most_listed_;
   if (is_flat) reach->flatten(tables_, spelling_);
   const std::uint64_t hash = is_flat ? hash_of(*reach->parts[0].tokens) : 0;

@@ -51,21 +51,23 @@ class PatternMasks {
     return dfa == dfa_ && spelling == spelling_;
   }
 
-  /// Owns its result only if the allowance has run out. The result is the same either way.
-  std::shared_ptr<const Reach> reach(grammar::DfaState state) {
+  /// Owns its result only if the allowance has run out. The result is the same either way. The
+  /// meter may be null.
+  std::shared_ptr<const Reach> reach(grammar::DfaState state, grammar::WorkMeter* meter) {
     const Reach* known = known_[state].load(std::memory_order_acquire);
-    return known != nullptr ? unowned(known) : find(state, {}, known_[state]);
+    return known != nullptr ? unowned(known) : find(state, {}, known_[state], meter);
   }
 
   /// The same under a ceiling.
-  std::shared_ptr<const Reach> reach(grammar::DfaState state, Ceiling ceiling);
+  std::shared_ptr<const Reach> reach(grammar::DfaState state, Ceiling ceiling,
+                                     grammar::WorkMeter* meter);
 
  private:
   static std::shared_ptr<const Reach> unowned(const Reach* reach) {
     return {std::shared_ptr<void>(), reach};
   }
   std::shared_ptr<const Reach> find(grammar::DfaState state, Ceiling ceiling,
-                                    std::atomic<const Reach*>& slot);
+                                    std::atomic<const Reach*>& slot, grammar::WorkMeter* meter);
 
   const TextTables& tables_;
   grammar::DfaPtr dfa_;

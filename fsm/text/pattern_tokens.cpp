@@ -102,10 +102,12 @@ AddedTokens add_pattern_tokens(const TextTables& tables, const PatternText& text
   const PatternCosts* costs = text.costs;
   const bool costs_by_state = costs != nullptr && slack >= 0 && rule.owed(at.count) <= 1;
   const bool has_ceiling = costs_by_state && slack < costs->costliest_ending();
-  const Reach& reach = recipe.hold(has_ceiling ? text.masks.reach(at.state, {costs, slack})
-                                               : text.masks.reach(at.state));
+  const Reach& reach =
+      recipe.hold(has_ceiling ? text.masks.reach(at.state, {costs, slack}, text.meter)
+                              : text.masks.reach(at.state, text.meter));
   const LengthBands bands = length_bands(rule, at.count, costs_by_state ? nullptr : costs, slack);
   const auto check = [&](TokenId token) {
+    spend(text.meter, 2 * tables.tokens().usable[token].size());
     PatternCursor cursor = at;
     cursor.feed(*rule.set.dfa, rule.spelling, tables.tokens().usable[token]);
     if (costs != nullptr ? costs->from(cursor) <= slack : cursor.can_end(rule)) recipe.add(token);

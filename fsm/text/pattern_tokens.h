@@ -11,6 +11,7 @@ struct PatternText {
   const grammar::PatternRule& rule;
   PatternMasks& masks;
   const PatternCosts* costs;  ///< Null if there is no limit.
+  grammar::WorkMeter* meter;  ///< It may be null.
 };
 
 struct AddedTokens {

@@ -29,6 +29,8 @@ using Node = TokenTrie::Node;
 /// Fewer tokens are walked sooner than a set is merged into a mask.
 constexpr std::size_t kWorthACover = 400;
 constexpr std::size_t kWorthARun = 32;
+/// In a WorkMeter's steps.
+constexpr std::size_t kWorkOfANode = 8;
 
 struct Cover {
   SymbolSet firsts;
@@ -158,6 +160,7 @@ class ReachFinder {
     if (settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
         text_.longest(node) <= settled_length_)
       return;
+    reach_.work += kWorkOfANode;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
     if (is_run(node, cursor))
       return add_run(trie_.subtree_tokens(node), cursor.count + node.height);
@@ -187,6 +190,7 @@ class ReachFinder {
   }
 
   void find_closers(const Node& node, const PatternCursor& cursor) {
+    reach_.work += kWorkOfANode;
     if (dfa_.is_accepting(cursor.state)) {
       for (const TokenId index : before_quote_.own_tokens(node)) reach_.closers[index] = true;
       reach_.closer_count += before_quote_.own_tokens(node).size();

@@ -9,6 +9,7 @@
 
 #include "fsm/text/pattern_costs.h"
 #include "fsm/vocabulary/token_set.h"
+#include "grammar/base/work_meter.h"
 #include "grammar/text/dfa.h"
 #include "grammar/text/spelling.h"
 
@@ -32,6 +33,8 @@ struct Reach {
   /// For each of TextTables::before_quote(), whether the text can end after it.
   std::vector<bool> closers;
   std::size_t closer_count = 0;
+
+  std::size_t work = 0;  ///< Of finding it, in a WorkMeter's steps.
 
   std::size_t listed() const;
   /// Makes the three into one part.

@@ -22,7 +22,7 @@ TextTables::TextTables(const TokenTexts& tokens, const TokenTrie& before_quote)
     shared_masks_.push_back(std::make_unique<PatternMasks>(*this, dfa, spelling, shared_allowance_,
                                                            PatternMasks::kListedIfShared));
     for (grammar::DfaState state = 0; state < std::min(dfa->size(), kPreparedStates); ++state)
-      shared_masks_.back()->reach(state);
+      shared_masks_.back()->reach(state, nullptr);
   }
 }
 

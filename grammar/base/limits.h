@@ -44,7 +44,8 @@ inline constexpr Limit kShortestDocument{
     200'000, "tokens to be sure of a valid document, under a token budget"};
 inline constexpr Limit kFormatDepth{100, "levels of nested formats in a tag"};
 inline constexpr Limit kRuleStates{500'000, "states for a tag once repeats are written out"};
-inline constexpr Limit kGrammarBytes{std::size_t{8} << 20U, "bytes in a grammar or a text to quote"};
+inline constexpr Limit kGrammarBytes{std::size_t{8} << 20U,
+                                     "bytes in a grammar or a text to quote"};
 inline constexpr Limit kGrammarDepth{200, "levels of nested groups in a grammar"};
 inline constexpr Limit kExpressionDepth{800, "levels of nesting once terminals are written out"};
 inline constexpr Limit kTerminalSize{1'000'000, "elements in a terminal once it is written out"};
@@ -64,6 +65,8 @@ inline constexpr std::uint32_t kOutputDepth = 512;
 inline constexpr std::size_t kReadings = 256;
 /// After this many tokens of whitespace in a row, a grammar allows only tokens that lead on.
 inline constexpr std::uint32_t kBlankTokens = 128;
+/// A mask that takes more steps of work than this has only some of the tokens that are allowed.
+inline constexpr std::size_t kMaskWork = 3'000'000;
 /// The most bytes that are reported as forced at once.
 inline constexpr std::size_t kForcedBytes = 4096;
 

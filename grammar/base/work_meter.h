@@ -1,6 +1,7 @@
 // Counts the work of a compile, so that no input can take long to be refused.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "grammar/base/limits.h"
@@ -19,6 +20,8 @@ class WorkObserver {
 
   /// Called when a compile passes kLongCompile steps. It may wait.
   virtual void on_long_compile() = 0;
+  /// Called then, and after each kLongCompile more. What it throws ends the compile.
+  virtual void on_progress() {}
   virtual void on_compile_end(std::size_t steps) noexcept = 0;
 
  protected:
@@ -26,8 +29,8 @@ class WorkObserver {
   ~WorkObserver() = default;
 };
 
-/// Counts the work of one compile, in steps of a few nanoseconds. A byte of text that is copied or
-/// compared is a step.
+/// Counts the work of one compile or one mask, in steps of a few nanoseconds. A byte of text that
+/// is copied or compared is a step.
 class WorkMeter {
  public:
   explicit WorkMeter(WorkObserver* observer = nullptr, Limit limit = limits::kWork)
@@ -42,6 +45,8 @@ class WorkMeter {
     spent_ += steps;
     if (spent_ > next_check_) check();
   }
+  /// The same, but it leaves any error to the next call of spend().
+  void owe(std::size_t steps) noexcept { spent_ += steps; }
   std::size_t spent() const { return spent_; }
   bool is_exhausted() const { return spent_ > limit_.most; }
 
@@ -51,7 +56,13 @@ class WorkMeter {
   WorkObserver* observer_;
   Limit limit_;
   std::size_t spent_ = 0;
-  std::size_t next_check_ = WorkObserver::kLongCompile;
+  std::size_t next_check_ = std::min(WorkObserver::kLongCompile, limit_.most);
+  bool is_long_ = false;
 };
+
+/// For work that is counted only at times, when the meter is not null.
+inline void spend(WorkMeter* meter, std::size_t steps) {
+  if (meter != nullptr) meter->spend(steps);
+}
 
 }  // namespace maskwright::grammar

@@ -21,6 +21,8 @@ using testing::PrintToString;
 
 /// No completion of the tests' constraints is nearly this long.
 constexpr std::size_t kAmple = 1'000'000;
+constexpr std::size_t kAmpleWork = 1'000'000'000'000;
+constexpr std::size_t kLittleWork = 600;
 
 TokenSet fast_mask(fsm::Sequence& sequence) {
   TokenSet mask(sequence.token_texts().mask_words(), 0xA5A5A5A5);
@@ -75,10 +77,11 @@ Probe::Probe(const Subject& subject, Budget budget)
     : tables_(subject.cached->tokens()),
       is_json_(subject.is_json),
       budget_(budget),
-      sequence_(std::make_unique<fsm::Sequence>(subject.cached, budget)),
+      sequence_(std::make_unique<fsm::Sequence>(subject.cached, budget, kAmpleWork)),
       // Without a budget, one that is ample must change nothing: every token can be completed.
-      uncached_(subject.uncached, budget.value_or(kAmple)),
-      unlimited_(subject.cached, std::nullopt),
+      uncached_(subject.uncached, budget.value_or(kAmple), kAmpleWork),
+      unlimited_(subject.cached, std::nullopt, kAmpleWork),
+      hurried_(subject.cached, budget, kLittleWork),
       reference_(tables_.mask_words()) {}
 
 AssertionResult Probe::explore(std::size_t most) {
@@ -124,12 +127,14 @@ AssertionResult Probe::walk(Random& random, int steps) {
 }
 
 AssertionResult Probe::check() {
+  const TokenSet hurried = fast_mask(hurried_);  // First, so that it leaves caches half made.
   const bool said_before_the_mask = sequence_->budget_binds();
   const TokenSet fast = fast_mask(*sequence_);
   const bool said_after_the_mask = sequence_->budget_binds();
   sequence_->fill_reference_mask(reference_);
   if (AssertionResult same = compare("the fast mask", fast); !same) return same;
   if (AssertionResult same = compare("with no cache", fast_mask(uncached_)); !same) return same;
+  if (AssertionResult result = check_hurried(hurried); !result) return result;
 
   if (std::ranges::all_of(fast, [](MaskWord word) { return word == 0; }))
     return failure() << "a dead end";
@@ -145,6 +150,15 @@ AssertionResult Probe::check() {
   if (said_before_the_mask != binds || said_after_the_mask != binds)
     return failure() << "budget_binds should be " << binds;
   return check_text();
+}
+
+AssertionResult Probe::check_hurried(const TokenSet& mask) {
+  if (mask == reference_) return AssertionSuccess();
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    if ((mask[i] & ~reference_[i]) != 0) return failure() << "a hurried mask adds a token";
+  }
+  if (mask == TokenSet(mask.size())) return failure() << "a hurried mask is empty";
+  return hurried_.budget_binds() ? AssertionSuccess() : failure() << "a hurried mask is silent";
 }
 
 AssertionResult Probe::check_text() {
@@ -214,13 +228,13 @@ TokenId Probe::choose(Random& random) const {
 }
 
 void Probe::accept(TokenId token) {
-  for (fsm::Sequence* sequence : {sequence_.get(), &uncached_, &unlimited_})
+  for (fsm::Sequence* sequence : {sequence_.get(), &uncached_, &unlimited_, &hurried_})
     EXPECT_TRUE(sequence->accept(token)) << failure().message() << tables_.texts[token];
   tokens_.push_back(token);
 }
 
 void Probe::rollback(std::size_t count) {
-  for (fsm::Sequence* sequence : {sequence_.get(), &uncached_, &unlimited_})
+  for (fsm::Sequence* sequence : {sequence_.get(), &uncached_, &unlimited_, &hurried_})
     sequence->rollback(count);
   tokens_.resize(tokens_.size() - count);
 }

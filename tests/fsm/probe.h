@@ -48,6 +48,7 @@ class Probe {
  private:
   testing::AssertionResult explore_below(std::size_t depth, std::size_t& next_level);
   testing::AssertionResult check();
+  testing::AssertionResult check_hurried(const fsm::TokenSet& mask);
   testing::AssertionResult check_text();
   testing::AssertionResult compare(const char* what, const fsm::TokenSet& mask) const;
   testing::AssertionResult failure() const;
@@ -64,6 +65,7 @@ class Probe {
   std::unique_ptr<fsm::Sequence> sequence_;  // Replaced by its forks.
   fsm::Sequence uncached_;
   fsm::Sequence unlimited_;
+  fsm::Sequence hurried_;  // Its masks often run out of work.
   std::vector<TokenId> tokens_;
   fsm::TokenSet reference_;
 };

@@ -1,0 +1,35 @@
+// Counts the work of a parser's tables, and stops it only where they are whole.
+#pragma once
+
+#include <cstddef>
+
+#include "grammar/base/work_meter.h"
+
+namespace maskwright::fsm {
+
+class ParseWork {
+ public:
+  /// While this lasts, the work is the meter's. That may be null.
+  class Charging {
+   public:
+    Charging(ParseWork& work, grammar::WorkMeter* meter) : work_(work) { work.meter_ = meter; }
+    Charging(const Charging&) = delete;
+    Charging& operator=(const Charging&) = delete;
+    ~Charging() { work_.meter_ = nullptr; }
+
+   private:
+    ParseWork& work_;
+  };
+
+  /// For the middle of a change to a table.
+  void owe(std::size_t steps) noexcept {
+    if (meter_ != nullptr) meter_->owe(steps);
+  }
+  /// It throws if the meter has run out.
+  void spend(std::size_t steps) { grammar::spend(meter_, steps); }
+
+ private:
+  grammar::WorkMeter* meter_ = nullptr;
+};
+
+}  // namespace maskwright::fsm
