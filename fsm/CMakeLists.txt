@@ -12,7 +12,7 @@ maskwright_library(fsm
     rules/automaton.cpp rules/diagnosis.cpp rules/first_bytes.cpp rules/item_costs.cpp
     rules/recogniser.cpp rules/rule_costs.cpp rules/rules_machine.cpp rules/rules_masker.cpp
     rules/spans.cpp rules/trail.cpp
-    text/completions.cpp text/marker_index.cpp text/mask_caches.cpp text/pattern_costs.cpp
+    text/completions.cpp text/marker_index.cpp text/literal_masks.cpp text/mask_caches.cpp text/pattern_costs.cpp
     text/pattern_masks.cpp text/pattern_tokens.cpp text/reach.cpp text/strides.cpp
     text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
     text/wording.cpp

@@ -12,7 +12,8 @@ JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar:
     : tables_(std::move(tables)),
       grammar_(std::move(grammar)),
       table_bytes_(grammar_.memory_bytes()),
-      masks_(tables_->text, grammar_.patterns, mask_bytes) {}
+      masks_(tables_->text, grammar_.patterns, mask_bytes),
+      literal_masks_(*tables_, grammar_.literals, mask_bytes / 4) {}
 
 const Costs& JsonAutomaton::costs(Cost style_price) const {
   std::call_once(costs_once_, [&] {

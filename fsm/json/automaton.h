@@ -10,6 +10,7 @@
 #include "fsm/automaton.h"
 #include "fsm/json/costs.h"
 #include "fsm/json/token_tables.h"
+#include "fsm/text/literal_masks.h"
 #include "fsm/text/mask_caches.h"
 #include "grammar/values/grammar.h"
 
@@ -26,6 +27,7 @@ class JsonAutomaton final : public Automaton {
   const TokenTables& tables() const { return *tables_; }
   const grammar::Grammar& grammar() const { return grammar_; }
   PatternMasks& masks(RuleId pattern) const { return masks_[pattern]; }
+  LiteralMasks& literal_masks() const { return literal_masks_; }
   /// Worked out on first use. A grammar has one style, so every call passes the same price.
   const Costs& costs(Cost style_price = 0) const;
 
@@ -36,13 +38,16 @@ class JsonAutomaton final : public Automaton {
   Diagnosis diagnose(std::span<const TokenId> output) const override;
 
  private:
-  std::size_t table_bytes() const override { return table_bytes_ + masks_.memory_bytes(); }
+  std::size_t table_bytes() const override {
+    return table_bytes_ + masks_.memory_bytes() + literal_masks_.memory_bytes();
+  }
   std::vector<TokenId> shortened(std::vector<TokenId> output) const override;
 
   std::shared_ptr<const TokenTables> tables_;
   grammar::Grammar grammar_;
   mutable std::atomic<std::size_t> table_bytes_;
   MaskCaches masks_;
+  mutable LiteralMasks literal_masks_;
 
   mutable std::once_flag costs_once_;
   mutable std::optional<Costs> costs_;

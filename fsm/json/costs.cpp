@@ -37,6 +37,7 @@ LiteralCosts::LiteralCosts(const grammar::LiteralSet& literals, std::string_view
   for (std::uint32_t i = 0; i < literals.size(); ++i) {
     const std::vector<std::uint32_t> tokens =
         tokens_from_each_byte(std::string(literals[i]).append(tail), trie);
+    most_ = std::max<Cost>(most_, std::ranges::max(tokens));
     starts_.push_back(tokens_.size());
     tokens_.insert(tokens_.end(), tokens.begin(), tokens.end() - std::ssize(tail));
   }

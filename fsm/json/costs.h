@@ -35,6 +35,7 @@ class LiteralCosts {
   Cost from(std::uint32_t literal, std::size_t depth) const {
     return tokens_[starts_[literal] + depth];
   }
+  Cost most() const { return most_; }
 
   std::size_t memory_bytes() const {
     return tokens_.capacity() * sizeof(tokens_[0]) + starts_.capacity() * sizeof(starts_[0]);
@@ -43,6 +44,7 @@ class LiteralCosts {
  private:
   std::vector<std::uint32_t> tokens_;
   std::vector<std::size_t> starts_;
+  Cost most_ = 0;
 };
 
 /// An object alternative, between two of its members.

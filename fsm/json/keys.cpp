@@ -1,5 +1,6 @@
 #include "fsm/json/keys.h"
 
+#include "fsm/json/position_costs.h"
 #include "fsm/json/unique_items.h"
 #include "fsm/text/completions.h"
 
@@ -54,6 +55,23 @@ void add_key_threads(PositionStore& store, Position& at) {
         store.all_threads.push(key);
     }
   }
+}
+
+SeenId with_key_endings(PositionStore& store, const Position& at, const Thread& key,
+                        SeenId endings) {
+  const auto add = [&](std::string_view text) {
+    spend(store.meter, 4 * text.size());
+    if (!store.seen.contains(endings, text.substr(at.bytes)))
+      endings = store.seen.with(endings, text.substr(at.bytes));
+  };
+  for (std::uint32_t name = key.range.first; name < key.range.end; ++name)
+    add(store.object_rule(at, key).names[name]);
+  if (store.costs() == nullptr) return endings;
+  for (const std::string& planned :
+       store.costs()->planned_keys(PositionCosts(store).after_region(at, key))) {
+    if (planned.starts_with(store.lexeme_text(at))) add(planned);
+  }
+  return endings;
 }
 
 bool end_key(PositionStore& store, Position& at) {

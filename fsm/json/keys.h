@@ -27,6 +27,10 @@ class Keys {
 
 /// Appends the threads of a key that begins here.
 void add_key_threads(PositionStore& store, Position& at);
+/// Adds to `endings` what is left of the declared keys that a region's key must avoid, and of those
+/// that its cost counts on.
+SeenId with_key_endings(PositionStore& store, const Position& at, const Thread& key,
+                        SeenId endings);
 /// Moves each branch past the key, to before its colon. False if none takes that key.
 bool end_key(PositionStore& store, Position& at);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "fsm/json/position_costs.h"
-
 namespace maskwright::fsm {
 
 const grammar::LiteralSet* Lookahead::named_texts(const Position& at, const Thread& thread) const {
@@ -86,19 +84,6 @@ AsciiSet Lookahead::possible_bytes(const Position& at) const {
   return bytes;
 }
 
-std::vector<std::string> Lookahead::key_endings(const Position& at, const Thread& key) const {
-  std::vector<std::string> endings = store_.seen.list(at.seen);
-  const grammar::LiteralSet& names = store_.object_rule(at, key).names;
-  for (std::uint32_t name = key.range.first; name < key.range.end; ++name)
-    endings.emplace_back(names[name].substr(at.bytes));
-  if (store_.costs() == nullptr) return endings;
-  for (const std::string& planned :
-       store_.costs()->planned_keys(PositionCosts(store_).after_region(at, key))) {
-    if (planned.starts_with(store_.lexeme_text(at))) endings.push_back(planned.substr(at.bytes));
-  }
-  return endings;
-}
-
 bool Lookahead::is_free_item(const Position& at) const {
   const auto loops = [&](const Branch& branch) {
     const auto& edges = store_.grammar().arrays[branch.rule].states[branch.progress.place].edges;
@@ -109,13 +94,6 @@ bool Lookahead::is_free_item(const Position& at) const {
          at.threads.size == 1 && store_.thread(at, 0).has_pattern() &&
          store_.grammar().patterns[store_.thread(at, 0).rule].is_endless &&
          std::ranges::all_of(store_.branches(store_.frame(at)), loops);
-}
-
-std::vector<std::string> Lookahead::repeated_endings(const Position& at) const {
-  std::vector<std::string> endings;
-  for (const Watch& watch : store_.watches(at))
-    std::ranges::move(store_.seen.list(watch.cursor), std::back_inserter(endings));
-  return endings;
 }
 
 }  // namespace maskwright::fsm

@@ -1,9 +1,6 @@
 // What masks need to know of the bytes that can follow a position, without stepping them.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "fsm/json/position_store.h"
 
 namespace maskwright::fsm {
@@ -20,15 +17,11 @@ class Lookahead {
   /// key or item.
   bool ends_named(const Position& at) const;
   bool stays_named(const Position& at, std::uint8_t byte) const;
-  /// What is left of the keys that a region's key must avoid, or that its cost counts on.
-  std::vector<std::string> key_endings(const Position& at, const Thread& key) const;
 
   /// Whether the lexeme is itself an item of the only watched array, and can be any of endlessly
   /// many texts, as can every item after it. Which new text it takes then makes no difference to
   /// the next.
   bool is_free_item(const Position& at) const;
-  /// The ways in which the lexeme can go on and repeat an earlier item's.
-  std::vector<std::string> repeated_endings(const Position& at) const;
   /// The thread's literals or declared names. Null unless its range holds any.
   const grammar::LiteralSet* named_texts(const Position& at, const Thread& thread) const;
 

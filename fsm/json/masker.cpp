@@ -1,5 +1,8 @@
 #include "fsm/json/masker.h"
 
+#include <ranges>
+
+#include "fsm/json/keys.h"
 #include "fsm/json/lookahead.h"
 #include "fsm/text/pattern_tokens.h"
 
@@ -12,6 +15,8 @@ using grammar::PatternRule;
 
 /// Stepping a closer moves every thread, so among more than this it is not done for each.
 constexpr std::uint32_t kFewThreads = 8;
+/// More than this are followed as a trie, and not one by one.
+constexpr std::uint32_t kFewLiterals = 32;
 
 }  // namespace
 
@@ -54,8 +59,10 @@ void Masker::avoid_repeats(const Position& at) {
     if (PositionCosts(stepper_).can_ignore_other_items(
             at, thread, thread.has_pattern() ? walks_.slack_after(at, thread) : 0))
       continue;
-    for (const std::string& ending : Lookahead(stepper_).repeated_endings(at))
-      walks_.correct_along(at, ending);
+    const bool can_escape = thread.kind == Thread::Kind::kPattern && at.watches.size == 1 &&
+                            walks_.slack_after(at, thread) >= 1;
+    for (std::uint32_t watch = 0; watch < at.watches.size; ++watch)
+      walks_.correct_along(at, stepper_.watches(at)[watch].cursor, can_escape ? &thread : nullptr);
     return;
   }
 }
@@ -82,19 +89,20 @@ void Masker::add_in_word(const Position& at) {
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
   // What may follow a watched string can depend on its text. Closers are then stepped one by one.
-  const bool groups_closers =
-      at.is_in_quotes() && (is_watched(at) ? !limit_ && Lookahead(stepper_).is_free_item(at)
-                                           : at.threads.size <= kFewThreads);
+  const auto has_many_literals = [](const Thread& thread) {
+    return thread.range.end - thread.range.first > kFewLiterals;
+  };
+  const bool groups_closers = at.is_in_quotes() &&
+                              std::ranges::none_of(stepper_.threads(at), has_many_literals) &&
+                              (is_watched(at) ? !limit_ && Lookahead(stepper_).is_free_item(at)
+                                              : at.threads.size <= kFewThreads);
 
-  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
-    const Thread thread = stepper_.thread(at, i);
-    if (thread.kind == Thread::Kind::kLiterals) {
-      add_literals(at, thread, groups_closers);
-      continue;
-    }
+  for_each_thread(at, Thread::Kind::kLiterals,
+                  [&](const Thread& thread) { add_literals(at, thread, groups_closers); });
+  stepper_.for_each_pattern(at, [&](const Thread& thread) {
     const Reach& reach = add_inside(at, thread);
     if (groups_closers) add_closers(at, thread, reach);
-  }
+  });
   avoid_repeats(at);
   if (!at.is_in_quotes() || (groups_closers && !is_watched(at))) return;
   const JsonTokens& json = tables_.json;
@@ -118,11 +126,12 @@ void Masker::add_in_key(const Position& at) {
   bool is_free = !is_watched(at);
   for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
     has_region = true;
-    is_free = is_free &&
-              PositionCosts(stepper_).can_ignore_other_keys(at, key, walks_.slack_after(at, key));
+    is_free =
+        is_free && stepper_.grammar().patterns[key.rule].is_endless &&
+        !(limit_ && stepper_.costs()->plans_keys(PositionCosts(stepper_).after_region(at, key)));
   });
   if (!has_region) return add_declared_key(at);
-  return is_free ? add_free_key(at) : add_key_around_others(at);
+  return is_free ? add_free_key(at) : add_constrained_key(at);
 }
 
 void Masker::add_declared_key(const Position& at) {
@@ -134,40 +143,54 @@ void Masker::add_declared_key(const Position& at) {
   walks_.walk(tables_.json.member_closers, at);
 }
 
-/// Every start of a region's key can still become a new one, so other keys matter only at its end.
+/// What can follow the key does not depend on its text, unless that is a declared or earlier one.
 void Masker::add_free_key(const Position& at) {
   bool covers_members = false;
-  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
+  stepper_.for_each_pattern(at, [&](const Thread& key) {
     const Reach& reach = add_inside(at, key);
     if (at.is_in_quotes()) add_closers(at, key, reach);
     covers_members = covers_members || stepper_.grammar().patterns[key.rule].is_any_text;
   });
-  if (!covers_members) add_members(at, false);
+  if (limit_ || !covers_members) add_members(at, false);
+  if (limit_) avoid_other_keys(at);
   if (at.is_raw) return;
   walks_.correct_named(tables_.json.key_closers, tables_.json.key_closers.root(), at);
   walks_.walk(tables_.json.member_closers, at);
 }
 
-/// A region's Reach is blind to the keys that must be avoided. Under `^(ab|c)$` with `ab` used, it
-/// allows `a`. It can be wrong only about tokens that lie along such a key, so those are stepped.
-void Masker::add_key_around_others(const Position& at) {
-  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) { add_inside(at, key); });
+void Masker::add_constrained_key(const Position& at) {
+  stepper_.for_each_pattern(at, [&](const Thread& key) { add_inside(at, key); });
   add_members(at, false);
-  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
-    if (PositionCosts(stepper_).can_ignore_other_keys(at, key, walks_.slack_after(at, key))) return;
-    for (const std::string& ending : Lookahead(stepper_).key_endings(at, key))
-      walks_.correct_along(at, ending);
-  });
+  avoid_other_keys(at);
   avoid_repeats(at);
   if (at.is_raw) return;
   walks_.walk(tables_.json.key_closers, at);
   walks_.walk(tables_.json.member_closers, at);
 }
 
+/// A region's Reach is blind to the keys that must be avoided. Under `^(ab|c)$` with `ab` used, it
+/// allows `a`. It can be wrong only about tokens that lie along such a key, so those are stepped.
+void Masker::avoid_other_keys(const Position& at) {
+  const PositionCosts costs(stepper_);
+  std::optional<SeenId> endings;
+  std::optional<Thread> escaper;
+  for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
+    const Cost slack = walks_.slack_after(at, key);
+    if (slack < 0 || costs.can_ignore_other_keys(at, key, slack)) return;
+    endings = with_key_endings(stepper_, at, key, endings.value_or(at.seen));
+    if (slack >= 1 && !is_watched(at) &&
+        !(limit_ && stepper_.costs()->plans_keys(costs.after_region(at, key))))
+      escaper = key;
+  });
+  if (endings) walks_.correct_along(at, *endings, escaper ? &*escaper : nullptr);
+}
+
 void Masker::add_literals(const Position& at, const Thread& thread, bool with_closers) {
   const grammar::LiteralSet& literals = stepper_.grammar().literals[thread.rule];
   const Cost slack =
       limit_ ? *limit_ - PositionCosts(stepper_).cost_after_value(at, thread.owner) : 0;
+  if (thread.range.end - thread.range.first > kFewLiterals)
+    return add_many_literals(at, thread, slack);
   for (std::uint32_t literal = thread.range.first; literal < thread.range.end; ++literal) {
     const std::string_view ending = literals[literal].substr(at.bytes);
     add_along(ending, [&](std::size_t bytes) {
@@ -175,6 +198,24 @@ void Masker::add_literals(const Position& at, const Thread& thread, bool with_cl
     });
     if (with_closers) walks_.add_closing(tables_.json.value_closers, at, ending);
   }
+}
+
+void Masker::add_many_literals(const Position& at, const Thread& thread, Cost slack) {
+  const LiteralCosts* costs = limit_ ? &stepper_.costs()->literals(thread.rule) : nullptr;
+  if (costs == nullptr || costs->most() <= slack)
+    return automaton_.literal_masks().add(thread.rule, thread.range, at.bytes, recipe_);
+  walks_.note_left_out();
+  if (slack < 0) return;
+  for_each_start(
+      stepper_.grammar().literals[thread.rule], thread.range, at.bytes, tables_.trie,
+      tables_.trie.root(),
+      [&](std::span<const TokenId> tokens, grammar::LiteralRange range, std::size_t depth) {
+        const auto fits = [&](std::uint32_t literal) {
+          return costs->from(literal, depth) <= slack;
+        };
+        if (std::ranges::any_of(std::views::iota(range.first, range.end), fits))
+          recipe_.allow(tokens);
+      });
 }
 
 void Masker::add_members(const Position& at, bool with_closers) {
@@ -207,12 +248,14 @@ void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
   });
 }
 
+/// Also for the threads like it.
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternText text{stepper_.grammar().patterns[thread.rule], automaton_.masks(thread.rule),
                          limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr,
                          stepper_.meter};
-  const AddedTokens added = add_pattern_tokens(tables_.text, text, at.cursor(thread),
-                                               walks_.slack_after(at, thread), recipe_);
+  const AddedTokens added =
+      add_pattern_tokens(tables_.text, text, at.cursor(thread),
+                         walks_.slack_after(at, walks_.roomiest_like(at, thread)), recipe_);
   if (added.is_near_limit) walks_.note_left_out();
   return added.reach;
 }

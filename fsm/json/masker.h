@@ -42,7 +42,8 @@ class Masker {
   void add_in_key(const Position& at);
   void add_declared_key(const Position& at);
   void add_free_key(const Position& at);
-  void add_key_around_others(const Position& at);
+  void add_constrained_key(const Position& at);
+  void avoid_other_keys(const Position& at);
   void avoid_repeats(const Position& at);
   void fix_whitespace(const Position& at);
 
@@ -50,6 +51,7 @@ class Masker {
   template <class Visit>
   void for_each_thread(const Position& at, Thread::Kind kind, Visit visit) const;
   void add_literals(const Position& at, const Thread& thread, bool with_closers);
+  void add_many_literals(const Position& at, const Thread& thread, Cost slack);
   void add_members(const Position& at, bool with_closers);
   template <class IsAffordable>
   void add_along(std::string_view text, IsAffordable is_affordable);

@@ -75,6 +75,10 @@ struct Thread {
   DfaState state = grammar::Dfa::kStart;
 
   bool has_pattern() const { return kind == Kind::kPattern || kind == Kind::kRegion; }
+  /// Whether both read the same pattern from the same state, as the keys of many open objects do.
+  bool is_like(const Thread& other) const {
+    return has_pattern() && kind == other.kind && rule == other.rule && state == other.state;
+  }
   bool operator==(const Thread&) const = default;
 };
 

@@ -159,6 +159,19 @@ Cost PositionCosts::cost_of_region(const Position& at, const Thread& key) const 
     if (std::ranges::none_of(store_.costs()->planned_keys(after), is_ahead))
       return pattern.from(at.cursor(key)) + cost_after_text(at, key);
   }
+  if (!store_.costs()->plans_keys(after)) {
+    // Then only the cost of the best completion matters, which is nearly always none or one byte.
+    const grammar::LiteralSet& names = store_.object_rule(at, key).names;
+    const auto is_free = [&](std::uint8_t byte) {
+      return store_.seen.after(at.seen, byte) == kNoneSeen &&
+             names.narrow(key.range, at.bytes, byte).is_empty();
+    };
+    if (store_.ends_here(at, key) && !store_.seen.has_empty(at.seen) &&
+        !names.ends_at(key.range, at.bytes))
+      return cost_after_text(at, key);
+    if (can_end_with_a_byte(store_.grammar().patterns[key.rule], at.cursor(key), is_free))
+      return 1 + cost_after_text(at, key);
+  }
   const auto taken = [&](std::string_view text) { return Keys(store_).is_taken(at, key, text); };
   const Completions::Completion best =
       *Completions(store_.grammar().patterns[key.rule], &pattern, store_.meter, at.cursor(key),

@@ -79,6 +79,10 @@ class PositionStore {
   template <class Visit>
   void for_each_awaited(const Position& at, Visit visit) const;
 
+  /// Calls visit(thread) for the threads that have a pattern, less those like an earlier one.
+  template <class Visit>
+  void for_each_pattern(const Position& at, Visit visit) const;
+
   /// Makes `frame` current, with the branches appended from `first_branch` on. False if there are
   /// none.
   bool push_frame(Position& at, Frame frame, std::uint32_t first_branch, Phase phase);
@@ -111,6 +115,16 @@ bool PositionStore::keep_branches(Position& at, Keep keep) {
     if (const Branch kept = branch(at, i); keep(kept)) all_branches.push(kept);
   }
   return push_frame(at, container, first, at.phase);
+}
+
+template <class Visit>
+void PositionStore::for_each_pattern(const Position& at, Visit visit) const {
+  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
+    const Thread candidate = thread(at, i);
+    const auto is_alike = [&](const Thread& earlier) { return candidate.is_like(earlier); };
+    if (candidate.has_pattern() && std::ranges::none_of(threads(at).first(i), is_alike))
+      visit(candidate);
+  }
 }
 
 template <class Visit>

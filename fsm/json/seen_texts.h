@@ -6,9 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "fsm/json/arena.h"
 
@@ -34,7 +32,16 @@ class SeenTexts {
   bool contains(SeenId set, std::string_view text) const { return has_empty(after(set, text)); }
 
   SeenId with(SeenId set, std::string_view text);
-  std::vector<std::string> list(SeenId set) const;
+  /// Calls visit(byte, after(set, byte)) for each byte that a string starts with. It may add sets.
+  template <class Visit>
+  void for_each_byte(SeenId set, const Visit& visit) const {
+    while (set != kNoneSeen) {
+      const Node node = nodes_[set];
+      for_each_byte(node.less, visit);
+      if (node.byte != 0) visit(node.byte, node.equal);
+      set = node.greater;
+    }
+  }
 
   std::uint32_t size() const { return nodes_.size(); }
   /// Forgets the sets made since size() returned this.

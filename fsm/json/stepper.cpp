@@ -212,19 +212,28 @@ bool Stepper::end_lexeme(Position& at) {
 }
 
 void Stepper::end_text_as(Position& at, const Thread& thread) {
+  spend(meter, kWork * std::size_t{at.threads.size});
   if (thread.kind == Thread::Kind::kPattern) {
-    matched_.assign(1, thread.owner);
+    matched_.clear();
+    for (const Thread& value : threads(at)) {
+      if (value.is_like(thread)) matched_.push_back(value.owner);
+    }
     UniqueItems(*this).assume_new(at);
     end_value(at, at.frame);
     return;
   }
   Frame object = frame(at);
-  Branch& moved = all_branches.push(branch(at, thread.owner));
-  const ObjectRule& rule = grammar().objects[moved.rule];
-  moved.child = rule.regions[thread.region].value;
-  moved.progress = *moved.progress.after_region(rule, thread.region, object.count++);
+  const std::uint32_t first = all_branches.size();
+  for (const Thread& key : threads(at)) {
+    if (!key.is_like(thread)) continue;
+    Branch& moved = all_branches.push(branch(at, key.owner));
+    const ObjectRule& rule = grammar().objects[moved.rule];
+    moved.child = rule.regions[key.region].value;
+    moved.progress = *moved.progress.after_region(rule, key.region, object.count);
+  }
+  ++object.count;
   at.whitespace = whitespace::kStart;
-  push_frame(at, object, all_branches.size() - 1, Phase::kColon);
+  push_frame(at, object, first, Phase::kColon);
 }
 
 /// Returns to `frame`, with the branches that waited for what is in `matched_`.

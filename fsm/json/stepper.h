@@ -50,8 +50,8 @@ class Stepper : public PositionStore {
   bool begin_word(Position& at);
   /// Leaves a string value or a bare word, if it can end here.
   bool end_lexeme(Position& at);
-  /// Leaves a string or a key as if only this pattern's thread had matched, with a text that is no
-  /// literal, declared key or earlier one. If anything is watched, it must be a free item.
+  /// Leaves a string or a key as if only the threads like this one had matched, with a text that is
+  /// no literal, declared key or earlier one. If anything is watched, it must be a free item.
   void end_text_as(Position& at, const Thread& thread);
 
  private:

@@ -10,6 +10,8 @@ namespace {
 
 /// Below this many children, stepping each is cheaper than asking first.
 constexpr std::uint16_t kWorthAFilter = 4;
+/// In a WorkMeter's steps.
+constexpr std::size_t kWorkOfANode = 8;
 
 }  // namespace
 
@@ -106,14 +108,12 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
   if (free_threads == 0 || has_other_pattern || at.watches.size > 0) return walk(trie, node, at);
 
   const Stepper::Mark before = stepper_.mark();
-  for (std::uint32_t i = 0; i < at.threads.size; ++i) {
-    const Thread thread = stepper_.thread(at, i);
-    if (!thread.has_pattern()) continue;
+  stepper_.for_each_pattern(at, [&](const Thread& thread) {
     Position closed = at;
     stepper_.end_text_as(closed, thread);
     visit(trie, *trie.child(parent, JsonTokens::kAnyClosed), closed);
     stepper_.restore(before);
-  }
+  });
   correct_named(trie, node, at);
 }
 
@@ -167,21 +167,51 @@ void TokenWalk::add_closing(const TokenTrie& closers, const Position& at,
   stepper_.restore(mark);
 }
 
-void TokenWalk::correct_along(const Position& at, std::string_view text) {
+/// The tokens have one text.
+void TokenWalk::correct(const Position& at, std::span<const TokenId> alike) {
   const Stepper::Mark mark = stepper_.mark();
-  Position next = at;
-  bool is_live = true;
-  tables_.trie.follow(text, [&](const Node& node, std::size_t bytes) {
-    is_live = is_live && stepper_.step(next, static_cast<std::uint8_t>(text[bytes - 1]));
-    const std::span<const TokenId> tokens = tables_.trie.own_tokens(node);
-    if (tokens.empty()) return;
-    if (is_live && fits(next)) {
-      recipe_.allow(tokens);
-    } else {
-      recipe_.deny(tokens);
-    }
-  });
+  if (Position next = at; stepper_.step(next, tables_.usable[alike[0]]) && fits(next)) {
+    recipe_.allow(alike);
+  } else {
+    recipe_.deny(alike);
+  }
   stepper_.restore(mark);
+}
+
+void TokenWalk::correct_along(const Position& at, SeenId endings, const Thread* escaper) {
+  const TokenTrie& trie = tables_.trie;
+  const grammar::PatternRule* rule =
+      escaper != nullptr ? &stepper_.grammar().patterns[escaper->rule] : nullptr;
+  const auto beneath = [&](const auto& self, const Node& node, SeenId rest,
+                           std::optional<PatternCursor> cursor) -> void {
+    stepper_.seen.for_each_byte(rest, [&](std::uint8_t byte, SeenId further) {
+      spend(stepper_.meter, kWorkOfANode);
+      const Node* child = trie.child(node, byte);
+      if (child == nullptr) return;
+      std::optional<PatternCursor> next = cursor;
+      if (next && !next->feed(*rule->set.dfa, rule->spelling, byte)) next.reset();
+      const auto is_free = [&](std::uint8_t last) {
+        return stepper_.seen.after(further, last) == kNoneSeen;
+      };
+      if (!trie.own_tokens(*child).empty() && !(next && can_end_with_a_byte(*rule, *next, is_free)))
+        correct(at, trie.own_tokens(*child));
+      if (child->children > 0) self(self, *child, further, next);
+    });
+  };
+  beneath(beneath, trie.root(), endings,
+          escaper != nullptr ? std::optional(at.cursor(*escaper)) : std::nullopt);
+}
+
+Thread TokenWalk::roomiest_like(const Position& at, const Thread& thread) const {
+  if (!limit_ || at.threads.size == 1) return thread;
+  Thread roomiest = thread;
+  Cost most = slack_after(at, thread);
+  for (const Thread& other : stepper_.threads(at)) {
+    if (!other.is_like(thread)) continue;
+    if (const Cost slack = slack_after(at, other); slack > most)
+      std::tie(roomiest, most) = std::pair(other, slack);
+  }
+  return roomiest;
 }
 
 // What follows the quote does not depend on the string's text, so each suffix is stepped once for
@@ -189,6 +219,7 @@ void TokenWalk::correct_along(const Position& at, std::string_view text) {
 std::span<const Slice> TokenWalk::suffixes(const Position& at, const Thread& thread) {
   const bool is_known = memo_.frame == at.frame && memo_.phase == at.phase &&
                         memo_.owner == thread.owner && memo_.region == thread.region &&
+                        memo_.threads == at.threads.size &&
                         limit_.value_or(kUnaffordable) >= memo_.least_limit;
   if (is_known) return memo_.suffixes;
   memo_.clear();  // The walk may run out of work.
@@ -204,8 +235,8 @@ std::span<const Slice> TokenWalk::suffixes(const Position& at, const Thread& thr
   // A walk that had no limit says nothing about costs, and one that met it is no use without it.
   memo_.least_limit = limit_ ? highest_cost_ : kUnaffordable;
   memo_.frame = is_near_limit_ ? grammar::kNone : at.frame;
-  std::tie(memo_.phase, memo_.owner, memo_.region) =
-      std::tie(at.phase, thread.owner, thread.region);
+  std::tie(memo_.phase, memo_.owner, memo_.region, memo_.threads) =
+      std::tie(at.phase, thread.owner, thread.region, at.threads.size);
   is_near_limit_ = is_near_limit_ || was_near_limit;
   return memo_.suffixes;
 }

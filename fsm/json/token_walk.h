@@ -21,6 +21,7 @@ struct SuffixMemo {
   std::uint32_t frame = grammar::kNone;
   std::uint32_t owner = 0;
   std::uint32_t region = 0;
+  std::uint32_t threads = 0;  ///< Of the position.
   Phase phase = Phase::kValue;
   Cost least_limit = 0;         ///< It holds for any limit from this up.
   std::vector<Slice> suffixes;  ///< Of JsonTokens::after_quote.tokens().
@@ -44,6 +45,8 @@ class TokenWalk {
   Cost slack_after(const Position& at, const Thread& thread) const {
     return limit_ ? *limit_ - PositionCosts(stepper_).cost_after_text(at, thread) : kUnaffordable;
   }
+  /// Of the threads like this one, that with the most slack.
+  Thread roomiest_like(const Position& at, const Thread& thread) const;
 
   /// The tokens at and beneath a node, and only those beneath. `at` is after the node's key.
   void visit(const TokenTrie& trie, const Node& node, const Position& at);
@@ -57,12 +60,14 @@ class TokenWalk {
 
   // These overrule what was allowed before.
 
-  /// Steps the tokens that are prefixes of `text`.
-  void correct_along(const Position& at, std::string_view text);
+  /// Steps the tokens that are prefixes of any of the endings. It skips those after which the
+  /// thread, if there is one, can end with one more byte that leaves them all.
+  void correct_along(const Position& at, SeenId endings, const Thread* escaper);
   void correct_named(const TokenTrie& trie, const Node& node, const Position& at);
 
  private:
   bool fits(const Position& at);
+  void correct(const Position& at, std::span<const TokenId> alike);
   void allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end);
   void walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark, const Node& node,
                    const Position& at);

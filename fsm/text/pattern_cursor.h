@@ -1,6 +1,7 @@
 // A place in a pattern, which may be in the middle of a character.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -34,6 +35,17 @@ void for_each_outcome(const grammar::Dfa& dfa, grammar::Spelling spelling, DfaSt
   });
 }
 
+/// Whether holds(next state) is true for any of the characters. The first mostly settles that.
+template <class Holds>
+bool any_move(const grammar::Dfa& dfa, DfaState state, grammar::CharRange chars, Holds holds) {
+  bool found = holds(dfa.next(state, chars.first));
+  if (found) return true;
+  dfa.classes().for_each_part(chars, [&](grammar::CharRange /*part*/, grammar::CharClass c) {
+    found = found || holds(dfa.row(state)[c]);
+  });
+  return found;
+}
+
 struct PatternCursor {
   DfaState state = grammar::Dfa::kStart;
   std::uint32_t count = 0;  ///< Of whole characters.
@@ -59,9 +71,10 @@ struct PatternCursor {
   /// Whether the text can go on to an end, whatever its length.
   bool is_live(const grammar::Dfa& dfa, grammar::Spelling spelling) const {
     bool live = reader.pending() == 0;
-    if (!live)
-      for_each_outcome(dfa, spelling, state, reader,
-                       [&](DfaState next, std::uint32_t) { live |= next != kDead; });
+    if (live || (spelling == grammar::Spelling::kAnyEscape && reader.in_escape())) return true;
+    reader.for_each_candidate(spelling, [&](grammar::CharRange chars, std::uint32_t /*bytes*/) {
+      live = live || any_move(dfa, state, chars, [](DfaState next) { return next != kDead; });
+    });
     return live;
   }
 
@@ -74,5 +87,22 @@ struct PatternCursor {
     return can;
   }
 };
+
+/// Whether the text can end after one more byte, which needs no escape and is_free() is true of.
+template <class IsFree>
+bool can_end_with_a_byte(const grammar::PatternRule& rule, const PatternCursor& cursor,
+                         IsFree is_free) {
+  const grammar::Dfa& dfa = *rule.set.dfa;
+  for (std::size_t word = 2; word-- > 0 && cursor.reader.pending() == 0;) {
+    for (std::uint64_t left = dfa.ascii_read(cursor.state).bits[word]; left != 0;
+         left &= left - 1) {
+      const auto byte = static_cast<std::uint8_t>(64 * word + std::countr_zero(left));
+      if (byte > '"' && byte != '\\' && byte != 0x7F && is_free(byte) &&
+          rule.ends_here(dfa.next(cursor.state, byte), cursor.count + 1))
+        return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace maskwright::fsm

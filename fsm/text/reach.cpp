@@ -8,6 +8,7 @@
 // Under a budget's ceiling a cover can also be one whose tokens are all too dear.
 //
 // A run. Where all the symbols beneath a node are safe for its height, it takes the whole subtree.
+// So it does where the subtree is in one script, on all of which the state loops.
 //
 // Which symbols are chosen affects only the time taken. That is a few microseconds for digits, a
 // literal or a class of letters, and a millisecond for a class that splits a heavy symbol.
@@ -177,11 +178,18 @@ class ReachFinder {
   }
 
   bool is_run(const Node& node, const PatternCursor& cursor) {
-    if (node.subtree_end - node.first_token < kWorthARun || cursor.reader.pending() > 0)
-      return false;
+    if (cursor.reader.pending() > 0) return false;
     const SymbolSet later = text_.later_symbols(node);
+    if (later == symbols::kWide && ceiling_.admits(cursor) &&
+        loops_on(cursor.state, text_.later_wide(node)))
+      return true;
+    if (node.subtree_end - node.first_token < kWorthARun) return false;
     return (later & ~symbols::kCharacters) == 0 && ceiling_.admits(cursor) &&
            graph_.look({&cursor.state, 1}, later).horizon >= node.height;
+  }
+
+  bool loops_on(DfaState state, grammar::CharRange chars) const {
+    return !any_move(dfa_, state, chars, [&](DfaState next) { return next != state; });
   }
 
   void add_run(std::span<const TokenId> tokens, std::uint32_t longest) {

@@ -13,9 +13,16 @@ using grammar::Spelling;
 constexpr std::size_t kSelectionBytes = std::size_t{32} << 20U;
 constexpr SymbolSet kHeavy = (SymbolSet{1} << symbols::kHeavyCount) - 1;
 
+constexpr grammar::CharRange kNoChars{grammar::kLastCodePoint, 0};
+
+void widen(grammar::CharRange& range, grammar::CharRange more) {
+  range = {std::min(range.first, more.first), std::max(range.last, more.last)};
+}
+
 struct TokenSymbols {
   SymbolSet first = 0;
   SymbolSet later = 0;
+  grammar::CharRange later_wide = kNoChars;
 
   void add(SymbolSet symbol) { (first == 0 ? first : later) |= symbol; }
 };
@@ -26,7 +33,11 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
   for (const char byte : token) {
     const CharReader::Result result = reader.feed(byte, spelling);
     if (result == CharReader::Result::kRefused) return {0, symbols::kInvalid};
-    if (result == CharReader::Result::kComplete) found.add(symbols::of(reader.character()));
+    if (result == CharReader::Result::kComplete) {
+      const char32_t c = reader.character();
+      if (c >= 0x80 && found.first != 0) widen(found.later_wide, {c, c});
+      found.add(symbols::of(c));
+    }
     if (!reader.is_canonical()) found.later |= symbols::kOdd;
   }
   if (reader.in_escape()) {
@@ -68,14 +79,17 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
       spelling_(spelling),
       lengths_(tokens, spelling),
       later_(trie.nodes().size()),
+      later_wide_(later_.size(), kNoChars),
       longest_(later_.size()),
       regular_(words_for(tokens.size())),
       by_first_(symbols::kCharacterCount, regular_),
       by_later_(symbols::kHeavyCount + 1, regular_) {
   std::vector<SymbolSet> later(tokens.size());
+  std::vector<grammar::CharRange> later_wide(tokens.size());
   for (TokenId token = 0; token < std::ssize(tokens); ++token) {
     const TokenSymbols found = symbols_of(tokens[token], spelling);
     later[token] = found.later;
+    later_wide[token] = found.later_wide;
     if (found.first == 0) continue;
     if ((found.first & first_symbols(tokens[token][0])) != 0 &&
         (found.later & symbols::kOdd) == 0) {
@@ -86,13 +100,15 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
   }
   for (std::size_t i = later_.size(); i-- > 0;) {  // Children come after their parents.
     const TokenTrie::Node& node = trie.nodes()[i];
-    const auto take_in = [&](SymbolSet held, std::uint32_t length) {
+    const auto take_in = [&](SymbolSet held, grammar::CharRange wide, std::uint32_t length) {
+      widen(later_wide_[i], wide);
       later_[i] |= held;
       longest_[i] = std::max(longest_[i], static_cast<std::uint16_t>(length));
     };
-    for (const TokenId token : trie.own_tokens(node)) take_in(later[token], lengths_.of(token));
+    for (const TokenId token : trie.own_tokens(node))
+      take_in(later[token], later_wide[token], lengths_.of(token));
     for (std::size_t child = node.first_child; child < node.first_child + node.children; ++child)
-      take_in(later_[child], longest_[child]);
+      take_in(later_[child], later_wide_[child], longest_[child]);
   }
 
   if (spelling != Spelling::kBare) select_common_classes();

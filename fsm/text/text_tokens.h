@@ -65,6 +65,11 @@ class TextTokens {
     return later_[trie_.index_of(node)];
   }
 
+  /// The least range that has all their later characters beyond ASCII.
+  grammar::CharRange later_wide(const TokenTrie::Node& node) const {
+    return later_wide_[trie_.index_of(node)];
+  }
+
   /// The most characters that one of them starts.
   std::uint32_t longest(const TokenTrie::Node& node) const {
     return longest_[trie_.index_of(node)];
@@ -87,6 +92,7 @@ class TextTokens {
   grammar::Spelling spelling_;
   TokenLengths lengths_;
   std::vector<SymbolSet> later_;
+  std::vector<grammar::CharRange> later_wide_;
   std::vector<std::uint16_t> longest_;
 
   TokenSet regular_;
