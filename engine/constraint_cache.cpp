@@ -15,6 +15,7 @@ ConstraintError unshared(const ConstraintError& error) {
 
 ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
                                                    const std::function<AutomatonPtr()>& compile) {
+  const fsm::ForkGuard guard;
   std::unique_lock lock(mutex_);
   if (const auto known = by_key_.find(key); known != by_key_.end()) {
     ++stats_.hits;
@@ -59,6 +60,7 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
 }
 
 CacheStats ConstraintCache::stats() const {
+  const fsm::ForkGuard guard;
   const std::scoped_lock lock(mutex_);
   return stats_;
 }

@@ -16,7 +16,7 @@ maskwright_library(fsm
     text/pattern_masks.cpp text/pattern_tokens.cpp text/reach.cpp text/strides.cpp
     text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
     text/wording.cpp
-    vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/gguf_file.cpp
+    vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/fork_guard.cpp vocabulary/gguf_file.cpp
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp
   PUBLIC maskwright::grammar

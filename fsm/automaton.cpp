@@ -6,7 +6,7 @@ namespace maskwright::fsm {
 
 const std::vector<TokenId>& Automaton::witness(grammar::WorkObserver* observer) const {
   if (witness_bytes_ == 0) grammar::limits::kShortestDocument.check(start(true)->cost());
-  std::call_once(witness_once_, [&] {
+  witness_once_.run([&] {
     witness_ = shortened(find_witness(*start(true), tokens(), observer));
     witness_bytes_ = sizeof(witness_) + witness_.capacity() * sizeof(TokenId);
   });

@@ -4,13 +4,13 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "fsm/machine.h"
+#include "fsm/vocabulary/fork_guard.h"
 #include "fsm/vocabulary/token_texts.h"
 #include "grammar/base/work_meter.h"
 #include "maskwright/schema_options.h"
@@ -62,7 +62,7 @@ class Automaton {
   /// A whole output in no more tokens than this one.
   virtual std::vector<TokenId> shortened(std::vector<TokenId> output) const = 0;
 
-  mutable std::once_flag witness_once_;
+  mutable GuardedOnce witness_once_;
   mutable std::vector<TokenId> witness_;
   mutable std::atomic<std::size_t> witness_bytes_ = 0;
 };

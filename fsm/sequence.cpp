@@ -142,10 +142,9 @@ bool Sequence::accept(TokenId token) {
   tokens_.push_back(token);
   extent_.reset();
   is_recipe_current_ = is_recipe_current_ && machine_->has_same_mask() && !is_finished();
-  if (length() % kTokensPerCheckpoint == 0) {
-    machine_->save();
-    if (length() >= next_restart_ && machine_->is_stale()) restart();
-  }
+  if (length() % kTokensPerCheckpoint == 0) machine_->save();
+  if (length() % kTokensPerStaleCheck == 0 && length() >= next_restart_ && machine_->is_stale())
+    restart();
   keep_within_limits();
   return true;
 }

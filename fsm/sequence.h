@@ -73,6 +73,7 @@ class Sequence {
     ~OwnedMachine() = default;
   };
   static constexpr std::size_t kTokensPerCheckpoint = 64;
+  static constexpr std::size_t kTokensPerStaleCheck = 8;
 
   bool allows(TokenId token, CostLimit limit);
   bool step(TokenId token);

@@ -16,7 +16,7 @@ JsonAutomaton::JsonAutomaton(std::shared_ptr<const TokenTables> tables, grammar:
       literal_masks_(*tables_, grammar_.literals, mask_bytes / 4) {}
 
 const Costs& JsonAutomaton::costs(Cost style_price) const {
-  std::call_once(costs_once_, [&] {
+  costs_once_.run([&] {
     const std::uint32_t most_opened = grammar_.styled == grammar::Embedding::Styled::kNowhere
                                           ? tables_->json.most_opened
                                           : tables_->most_opened_by_markers();

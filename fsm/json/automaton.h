@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -12,6 +11,7 @@
 #include "fsm/json/token_tables.h"
 #include "fsm/text/literal_masks.h"
 #include "fsm/text/mask_caches.h"
+#include "fsm/vocabulary/fork_guard.h"
 #include "grammar/values/grammar.h"
 
 namespace maskwright::fsm {
@@ -49,7 +49,7 @@ class JsonAutomaton final : public Automaton {
   MaskCaches masks_;
   mutable LiteralMasks literal_masks_;
 
-  mutable std::once_flag costs_once_;
+  mutable GuardedOnce costs_once_;
   mutable std::optional<Costs> costs_;
 };
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "fsm/machine.h"
 #include "fsm/parser/place_masks.h"
+#include "fsm/vocabulary/fork_guard.h"
 
 namespace maskwright::fsm {
 
@@ -59,7 +59,7 @@ class Parser : public std::enable_shared_from_this<Parser> {
 
  private:
   const TokenTrie& trie_;
-  mutable std::mutex mutex_;
+  mutable GuardedMutex mutex_;
   ParseTables tables_;
   Places places_{tables_};
   PlaceMasks masks_;
@@ -90,7 +90,7 @@ class SharedParser {
   std::size_t most_bytes_;
   std::size_t cfg_bytes_ = cfg_->memory_bytes();
 
-  mutable std::mutex mutex_;
+  mutable GuardedMutex mutex_;
   mutable std::optional<ExpressionCosts> costs_;
   mutable std::shared_ptr<Parser> current_;
 };

@@ -64,7 +64,7 @@ std::size_t RulesAutomaton::table_bytes() const {
 
 const MarkerHolders& RulesAutomaton::holders(std::uint32_t scanner) const {
   LazyHolders& lazy = scanner == grammar::kNone ? holders_.back() : holders_[scanner];
-  std::call_once(lazy.once, [&] {
+  lazy.once.run([&] {
     MarkerHolders& found = lazy.holders;
     std::vector<TokenRank> ranks;
     if (scanner != grammar::kNone) {
@@ -81,7 +81,7 @@ const MarkerHolders& RulesAutomaton::holders(std::uint32_t scanner) const {
 }
 
 std::span<const PatternCosts> RulesAutomaton::pattern_costs() const {
-  std::call_once(pattern_costs_once_, [&] {
+  pattern_costs_once_.run([&] {
     pattern_costs_.reserve(rules_.patterns.size());
     for (const grammar::PatternRule& rule : rules_.patterns)
       table_bytes_ += pattern_costs_.emplace_back(rule, &tables_->trie).memory_bytes();
@@ -90,7 +90,7 @@ std::span<const PatternCosts> RulesAutomaton::pattern_costs() const {
 }
 
 const RuleCosts& RulesAutomaton::costs() const {
-  std::call_once(costs_once_, [&] {
+  costs_once_.run([&] {
     table_bytes_ +=
         costs_.emplace(rules_, leaves_, parsers_, pattern_costs(), *tables_).memory_bytes();
   });

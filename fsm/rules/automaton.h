@@ -3,13 +3,13 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "fsm/json/automaton.h"
 #include "fsm/rules/first_bytes.h"
 #include "fsm/rules/rule_costs.h"
+#include "fsm/vocabulary/fork_guard.h"
 
 namespace maskwright::fsm {
 
@@ -60,7 +60,7 @@ class RulesAutomaton final : public Automaton {
 
  private:
   struct LazyHolders {
-    std::once_flag once;
+    GuardedOnce once;
     MarkerHolders holders;
   };
 
@@ -79,9 +79,9 @@ class RulesAutomaton final : public Automaton {
   mutable std::atomic<std::size_t> table_bytes_;
 
   mutable std::vector<LazyHolders> holders_;  // The last is for no scanner.
-  mutable std::once_flag pattern_costs_once_;
+  mutable GuardedOnce pattern_costs_once_;
   mutable std::vector<PatternCosts> pattern_costs_;
-  mutable std::once_flag costs_once_;
+  mutable GuardedOnce costs_once_;
   mutable std::optional<RuleCosts> costs_;
 };
 

@@ -6,11 +6,11 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <tuple>
 
 #include "fsm/text/pattern_masks.h"
 #include "fsm/text/recipe.h"
+#include "fsm/vocabulary/fork_guard.h"
 #include "fsm/vocabulary/token_texts.h"
 #include "grammar/values/grammar.h"
 
@@ -49,7 +49,7 @@ class LiteralMasks {
   const TokenTexts& tokens_;
   std::span<const grammar::LiteralSet> literals_;
   MaskAllowance allowance_;
-  std::mutex mutex_;
+  GuardedMutex mutex_;
   /// By the rule, the first literal of the range, its end, and the depth.
   std::map<std::tuple<grammar::RuleId, std::uint32_t, std::uint32_t, std::size_t>, TokenSet> known_;
 };

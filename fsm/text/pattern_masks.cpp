@@ -28,34 +28,54 @@ PatternMasks::PatternMasks(const TextTables& tables, grammar::DfaPtr dfa,
       most_listed_(most_listed),
       known_(dfa_->size()) {}
 
-std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceiling ceiling,
-                                                 grammar::WorkMeter* meter) {
-  constexpr std::size_t kSlotBytes = 64;
-  std::atomic<const Reach*> unkept;
-  std::unique_lock lock(mutex_);
-  const std::tuple key(state, ceiling.slack, ceiling.costs->has_strides());
-  const bool has_slot = known_under_.contains(key) || allowance_.try_take(kSlotBytes);
-  std::atomic<const Reach*>& slot = has_slot ? known_under_[key] : unkept;
-  lock.unlock();
-  const Reach* known = slot.load(std::memory_order_acquire);
-  return known != nullptr ? unowned(known) : find(state, ceiling, slot, meter);
+std::shared_ptr<const Reach> PatternMasks::add(grammar::DfaState state, grammar::WorkMeter* meter) {
+  auto [reach, bytes] = find(state, {}, meter);
+  const std::scoped_lock lock(mutex_);
+  if (known_[state].load(std::memory_order_acquire) != nullptr || !allowance_.try_take(bytes))
+    return std::move(reach);
+  known_[state].store(reach.get(), std::memory_order_release);
+  return unowned(kept_.emplace_back(std::move(reach)).get());
 }
 
-std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state, Ceiling ceiling,
-                                                std::atomic<const Reach*>& slot,
-                                                grammar::WorkMeter* meter) {
+std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceiling ceiling,
+                                                 grammar::WorkMeter* meter) {
+  // So that patterns which are no longer in use cannot hold all of the allowance.
+  constexpr std::size_t kShares = 32;
+  const std::tuple key(state, ceiling.slack, ceiling.costs->has_strides());
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = under_ceilings_.find(key); known != under_ceilings_.end())
+      return known->second;
+  }
+  auto [reach, bytes] = find(state, ceiling, meter);
+  const std::scoped_lock lock(mutex_);
+  if (ceiling_bytes_ + bytes > allowance_.most() / kShares) {
+    under_ceilings_.clear();
+    std::erase_if(flat_by_hash_, [](const auto& entry) { return entry.second.expired(); });
+    allowance_.give_back(std::exchange(ceiling_bytes_, 0));
+  }
+  if (!under_ceilings_.contains(key) && allowance_.try_take(bytes)) {
+    under_ceilings_.emplace(key, reach);
+    ceiling_bytes_ += bytes;
+  }
+  return std::move(reach);
+}
+
+std::pair<std::shared_ptr<const Reach>, std::size_t> PatternMasks::find(grammar::DfaState state,
+                                                                        Ceiling ceiling,
+                                                                        grammar::WorkMeter* meter) {
   spend(meter, 1);
-  auto reach = std::make_unique<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
+  auto reach = std::make_shared<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
   if (meter != nullptr) meter->owe(reach->work);  // It is kept even if the mask is given up.
   const bool is_flat = reach->listed() > most_listed_;
-  if (is_flat) reach->flatten(tables_, spelling_);
-  const std::uint64_t hash = is_flat ? hash_of(*reach->parts[0].tokens) : 0;
-
-  const std::scoped_lock lock(mutex_);
-  if (const Reach* known = slot.load(std::memory_order_acquire)) return unowned(known);
-  if (const auto twin = flat_by_hash_.find(hash);
-      is_flat && twin != flat_by_hash_.end() && *twin->second == *reach->parts[0].tokens) {
-    reach->parts[0].tokens = twin->second;
+  if (is_flat) {
+    reach->flatten(tables_, spelling_);
+    std::shared_ptr<const TokenSet>& tokens = reach->parts[0].tokens;
+    const std::uint64_t hash = hash_of(*tokens);
+    const std::scoped_lock lock(mutex_);
+    if (auto twin = flat_by_hash_[hash].lock(); twin != nullptr && *twin == *tokens)
+      tokens = std::move(twin);
+    flat_by_hash_[hash] = tokens;
   }
   std::size_t bytes = sizeof(Reach) + sizeof(TokenId) * reach->loose.capacity() +
                       sizeof(std::span<const TokenId>) * reach->runs.capacity() +
@@ -65,11 +85,7 @@ std::shared_ptr<const Reach> PatternMasks::find(grammar::DfaState state, Ceiling
     if (part.tokens.use_count() <= (is_flat ? 1 : 2))
       bytes += sizeof(MaskWord) * part.tokens->size();
   }
-  if (!allowance_.try_take(bytes)) return reach;
-  if (is_flat) flat_by_hash_.try_emplace(hash, reach->parts[0].tokens);
-
-  slot.store(reach.get(), std::memory_order_release);
-  return unowned(kept_.emplace_back(std::move(reach)).get());
+  return {std::move(reach), bytes};
 }
 
 }  // namespace maskwright::fsm

@@ -1,20 +1,23 @@
 // The Reach of each state of a pattern's automaton, worked out on first use.
 //
 // Outputs visit few of a pattern's states, so none is worked out at compile time. A Reach never
-// changes once it is published, and lives as long as its cache. The first visit to a state walks
-// the vocabulary, and each later one is one atomic load.
+// changes once it is published. The first visit to a state walks the vocabulary, and each later one
+// is one atomic load.
+//
+// Each budget's ceiling has a Reach of its own, so those have no bound but their share of the
+// allowance. When that is full they are all dropped.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "fsm/text/reach.h"
+#include "fsm/vocabulary/fork_guard.h"
 
 namespace maskwright::fsm {
 
@@ -28,6 +31,8 @@ class MaskAllowance {
     taken_ += bytes;
     return true;
   }
+  void give_back(std::size_t bytes) { taken_ -= bytes; }
+  std::size_t most() const { return most_; }
   std::size_t taken() const { return taken_; }
 
  private:
@@ -55,7 +60,7 @@ class PatternMasks {
   /// meter may be null.
   std::shared_ptr<const Reach> reach(grammar::DfaState state, grammar::WorkMeter* meter) {
     const Reach* known = known_[state].load(std::memory_order_acquire);
-    return known != nullptr ? unowned(known) : find(state, {}, known_[state], meter);
+    return known != nullptr ? unowned(known) : add(state, meter);
   }
 
   /// The same under a ceiling.
@@ -66,8 +71,11 @@ class PatternMasks {
   static std::shared_ptr<const Reach> unowned(const Reach* reach) {
     return {std::shared_ptr<void>(), reach};
   }
-  std::shared_ptr<const Reach> find(grammar::DfaState state, Ceiling ceiling,
-                                    std::atomic<const Reach*>& slot, grammar::WorkMeter* meter);
+  std::shared_ptr<const Reach> add(grammar::DfaState state, grammar::WorkMeter* meter);
+  /// With the bytes that keeping it would take.
+  std::pair<std::shared_ptr<const Reach>, std::size_t> find(grammar::DfaState state,
+                                                            Ceiling ceiling,
+                                                            grammar::WorkMeter* meter);
 
   const TextTables& tables_;
   grammar::DfaPtr dfa_;
@@ -76,11 +84,12 @@ class PatternMasks {
   std::size_t most_listed_;
   std::vector<std::atomic<const Reach*>> known_;
 
-  std::mutex mutex_;
-  std::map<std::tuple<grammar::DfaState, Cost, bool>, std::atomic<const Reach*>> known_under_;
-  std::vector<std::unique_ptr<const Reach>> kept_;
+  GuardedMutex mutex_;
+  std::map<std::tuple<grammar::DfaState, Cost, bool>, std::shared_ptr<const Reach>> under_ceilings_;
+  std::size_t ceiling_bytes_ = 0;
+  std::vector<std::shared_ptr<const Reach>> kept_;
   /// Many states allow the same tokens.
-  std::unordered_map<std::uint64_t, std::shared_ptr<const TokenSet>> flat_by_hash_;
+  std::unordered_map<std::uint64_t, std::weak_ptr<const TokenSet>> flat_by_hash_;
 };
 
 }  // namespace maskwright::fsm

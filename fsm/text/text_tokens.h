@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "fsm/text/symbols.h"
+#include "fsm/vocabulary/fork_guard.h"
 #include "fsm/vocabulary/token_set.h"
 #include "fsm/vocabulary/token_trie.h"
 #include "grammar/text/spelling.h"
@@ -103,7 +103,7 @@ class TextTokens {
   std::vector<TokenSet> by_later_;
   std::vector<std::pair<TokenId, SymbolSet>> with_light_symbols_;
 
-  mutable std::mutex mutex_;
+  mutable GuardedMutex mutex_;
   mutable std::map<std::pair<SymbolSet, SymbolSet>, SharedSet> selections_;
 };
 
