@@ -92,8 +92,9 @@ struct PatternCursor {
 template <class IsFree>
 bool can_end_with_a_byte(const grammar::PatternRule& rule, const PatternCursor& cursor,
                          IsFree is_free) {
+  if (cursor.reader.pending() > 0 || cursor.count >= rule.set.length.max) return false;
   const grammar::Dfa& dfa = *rule.set.dfa;
-  for (std::size_t word = 2; word-- > 0 && cursor.reader.pending() == 0;) {
+  for (std::size_t word = 2; word-- > 0;) {
     for (std::uint64_t left = dfa.ascii_read(cursor.state).bits[word]; left != 0;
          left &= left - 1) {
       const auto byte = static_cast<std::uint8_t>(64 * word + std::countr_zero(left));

@@ -22,20 +22,20 @@ def test_an_unknown_syntax_is_refused(compiler):
 
 
 def test_a_typo_has_a_place_and_a_suggestion(compiler):
-    with pytest.raises(mw.ConstraintError, match=r"(?s)line 1, column 10.*`value`") as error:
+    with pytest.raises(mw.ConstraintError, match=r"(?s)line 1, column 10.*'value'") as error:
         compiler.grammar('root ::= valeu\nvalue ::= "1"')
     assert error.value.code == "invalid"
 
 
 def test_an_unused_rule_is_a_warning(compiler):
     (warning,) = compiler.grammar(GBNF + '\nspare ::= "x"').warnings
-    assert "`spare`" in warning.reason
+    assert "'spare'" in warning.reason
 
 
 def test_captures_are_spans(compiler):
     matcher = compiler.grammar('start: "é=" n\nn[capture]: /[0-9]+/').matcher()
     assert all(map(matcher.accept, "é=42".encode()))
-    assert matcher.spans() == {"n": [mw.Span(3, 3, 5, 5, True)]}
+    assert matcher.spans() == {"n": [mw.Span(3, 5, 3, 5, True)]}
 
 
 def test_a_substring_quotes_its_source(compiler):
