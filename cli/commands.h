@@ -8,7 +8,7 @@
 
 #include "maskwright/chat_model.h"
 #include "maskwright/generator.h"
-#include "server/http_server.h"
+#include "server/http/http_server.h"
 
 namespace maskwright::cli {
 

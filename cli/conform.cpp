@@ -12,7 +12,7 @@
 #include "conformance/report/text.h"
 #include "conformance/run.h"
 #include "model/progress_bar.h"
-#include "server/instructions.h"
+#include "server/service/instructions.h"
 
 namespace maskwright::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include "grammar/json/text.h"
 #include "grammar/notations/read_grammar.h"
 #include "grammar/schema/wrappers.h"
-#include "server/api_error.h"
-#include "server/chat_service.h"
+#include "server/base/api_error.h"
+#include "server/service/chat_service.h"
 
 namespace maskwright::cli {
 namespace {

@@ -15,7 +15,7 @@
 #include "cli/offline.h"
 #include "conformance/display.h"
 #include "engine/option_names.h"
-#include "server/limits.h"
+#include "server/base/limits.h"
 
 namespace maskwright::cli {
 namespace {

@@ -1,9 +1,13 @@
 maskwright_library(server
-  SOURCES admission.cpp api_error.cpp batch_file.cpp chat_reply.cpp chat_request.cpp chat_service.cpp
-          common_fields.cpp completion_reply.cpp completion_request.cpp constraint_fields.cpp
-          custom_tools.cpp exchange.cpp field.cpp format_thinking.cpp http_server.cpp
-          instructions.cpp metrics.cpp outline.cpp paced_server.cpp reply_parts.cpp
-          responses_reply.cpp responses_request.cpp tool_fields.cpp unsupported_fields.cpp
+  SOURCES base/api_error.cpp
+          service/chat_service.cpp service/custom_tools.cpp service/format_thinking.cpp
+          service/instructions.cpp service/outline.cpp
+          protocol/common_fields.cpp protocol/constraint_fields.cpp protocol/field.cpp
+          protocol/reply_parts.cpp protocol/tool_fields.cpp protocol/unsupported_fields.cpp
+          openai/chat_reply.cpp openai/chat_request.cpp openai/completion_reply.cpp
+          openai/completion_request.cpp openai/responses_reply.cpp openai/responses_request.cpp
+          batch_file.cpp exchange.cpp
+          http/admission.cpp http/http_server.cpp http/metrics.cpp http/paced_server.cpp
   PUBLIC maskwright::engine maskwright::model
   PRIVATE httplib::httplib nlohmann_json::nlohmann_json)
 # With the default of 5, a burst of clients waits on TCP retransmits.

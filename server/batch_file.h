@@ -10,8 +10,8 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "server/chat_service.h"
-#include "server/requests.h"
+#include "server/protocol/requests.h"
+#include "server/service/chat_service.h"
 
 namespace maskwright::server {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "server/reply.h"
-#include "server/requests.h"
+#include "server/protocol/reply.h"
+#include "server/protocol/requests.h"
 
 namespace maskwright::server {
 

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "server/api_error.h"
+#include "server/base/api_error.h"
 #include "server/exchange.h"
 #include "tests/fuzz/targets.h"
 #include "tests/server/scripted_chat_model.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "grammar/json/text.h"
-#include "server/api_error.h"
+#include "server/base/api_error.h"
 #include "server/exchange.h"
 
 namespace maskwright::server {

@@ -1,5 +1,5 @@
 // What the model writes for a custom tool, beside what the client gets.
-#include "server/custom_tools.h"
+#include "server/service/custom_tools.h"
 
 #include <gmock/gmock.h>
 
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/observed_compiler.h"
-#include "server/chat_service.h"
+#include "server/service/chat_service.h"
 #include "tests/server/scripted_chat_model.h"
 
 namespace maskwright::testing {

@@ -1,5 +1,5 @@
 // What needs a scripted model. The rest of the protocol is tested from outside, in tests/e2e.
-#include "server/http_server.h"
+#include "server/http/http_server.h"
 
 #include <gmock/gmock.h>
 #include <httplib.h>

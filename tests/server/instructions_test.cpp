@@ -1,4 +1,4 @@
-#include "server/instructions.h"
+#include "server/service/instructions.h"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,364 @@
+// A request has one thread from its first byte to its last. That thread checks the key, reads the
+// body, takes a place in the queue, compiles, and then polls the generation, so that it notices a
+// client that has left or a server that is stopping.
+#include "server/http/http_server.h"
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <exception>
+#include <future>
+#include <list>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "server/base/api_error.h"
+#include "server/base/limits.h"
+#include "server/exchange.h"
+#include "server/http/admission.h"
+#include "server/http/metrics.h"
+#include "server/http/paced_server.h"
+
+namespace maskwright::server {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+using Routing = httplib::Server::HandlerResponse;
+
+constexpr const char* kJson = "application/json";
+
+/// How often a request that has nothing to send checks that its client is still there.
+constexpr std::chrono::milliseconds kPatience(50);
+
+/// Threads beyond those that a full queue holds: for refusals, probes and idle connections.
+constexpr std::size_t kSpareThreads = 48;
+
+/// Takes a time that depends only on the length of `guess`.
+bool equals_secret(std::string_view guess, std::string_view secret) {
+  volatile std::size_t difference = guess.size() ^ secret.size();
+  for (std::size_t i = 0; i < guess.size(); ++i) {
+    difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
+std::string bearer_token(const Request& request) {
+  const std::string scheme = "bearer ";
+  const std::string header = request.get_header_value("Authorization");
+  const bool is_bearer = strncasecmp(header.c_str(), scheme.c_str(), scheme.size()) == 0;
+  return is_bearer ? header.substr(scheme.size()) : "";
+}
+
+void send(const Problem& problem, Response& response) {
+  response.status = static_cast<int>(problem.status);
+  response.set_content(error_body(problem), kJson);
+  if (problem.status == Status::kTooManyRequests) {
+    response.set_header("Retry-After", "1");
+  }
+}
+
+/// For the errors that httplib raises itself, which have only a status.
+Problem explain(const Request& request, Status status) {
+  if (status == Status::kNotFound) {
+    return {status, "there is no route " + request.method + " " + request.path, "unknown_url"};
+  }
+  if (status == Status::kTooLarge) {
+    return {status,
+            "the request body is larger than " +
+                std::to_string(limits::kBodyBytes / limits::kMebibyte) + " MiB",
+            "limit"};
+  }
+  return {status, httplib::status_message(static_cast<int>(status))};
+}
+
+/// Read by hand, because httplib would take the body of a plain `curl -d` for a short form.
+class Body {
+ public:
+  /// A large body holds a place in `uploads` for each kSmallBodyBytes of it.
+  Body(const Request& request, const httplib::ContentReader& reader, const Response& response,
+       Admission& uploads) {
+    std::exception_ptr refusal;
+    const auto append = [&](const char* data, std::size_t size) {
+      try {
+        if (!refusal) text_.append(data, size);
+        while (!refusal && text_.size() > (places_.size() + 1) * limits::kSmallBodyBytes) {
+          places_.emplace_back(uploads, 1);
+        }
+      } catch (const ApiError&) {
+        refusal = std::current_exception();  // The rest is still read, or the reply could be lost.
+      }
+      return true;
+    };
+    if (request.is_multipart_form_data() || !reader(append)) {
+      if (response.status == static_cast<int>(Status::kTooLarge)) {
+        throw ApiError(explain(request, Status::kTooLarge));
+      }
+      throw Error(ErrorCode::kInvalid, "the request body must be one complete JSON object");
+    }
+    if (refusal) std::rethrow_exception(refusal);
+  }
+
+  const std::string& text() const { return text_; }
+  bool is_large() const { return !places_.empty(); }
+
+ private:
+  std::string text_;
+  std::list<Admission::Ticket> places_;
+};
+
+/// A request that has been let in.
+struct Admitted {
+  Admitted(Admission& admission, ChatService& service, const std::string& model_name,
+           const Route& route, ApiRequest request)
+      : ticket(admission,
+               request.chat.samples * std::max<std::size_t>(request.chat.raw_prompts.size(), 1)),
+        streams(request.reply.stream),
+        exchange(service, model_name, route, std::move(request)) {}
+
+  Admission::Ticket ticket;
+  bool streams;
+  Exchange exchange;
+};
+
+}  // namespace
+
+class HttpServer::Impl {
+ public:
+  explicit Impl(ServerOptions options)
+      : options_(std::move(options)),
+        admission_(options_.parallel + options_.max_queue),
+        http_(options_.parallel + options_.max_queue + kSpareThreads) {
+    if (options_.api_key && options_.api_key->empty()) {
+      throw Error(ErrorCode::kInvalid, "the API key is empty");
+    }
+    configure();
+    add_routes();
+    bind();
+    listener_ = std::async(std::launch::async, [this] { http_.listen_after_bind(); });
+    http_.wait_until_ready();
+  }
+
+  std::string url() const {
+    const bool ipv6 = options_.host.find(':') != std::string::npos;
+    return "http://" + (ipv6 ? "[" + options_.host + "]" : options_.host) + ":" +
+           std::to_string(options_.port);
+  }
+
+  void serve(std::unique_ptr<ChatModel> model) {
+    name_ = options_.served_model_name.value_or(model->name());
+    options_.defaults.sampling = model->default_sampling();
+    service_ = std::make_unique<ChatService>(std::move(model), options_.cache_bytes);
+    ready_ = true;
+  }
+
+  bool is_listening() const { return http_.is_running(); }
+
+  bool drain(std::chrono::milliseconds patience) {
+    admission_.close();
+    return admission_.wait_until_empty(patience);
+  }
+
+  void stop() {
+    admission_.close();
+    is_stopping_ = true;
+    http_.stop();
+    listener_.wait();
+  }
+
+ private:
+  void configure() {
+    // Not httplib's SO_REUSEPORT, with which a second server would silently share the port.
+    http_.set_socket_options([](socket_t socket) {
+      const int on = 1;
+      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+    });
+    http_.set_tcp_nodelay(true);
+    http_.set_payload_max_length(limits::kBodyBytes);
+    http_.set_exception_handler(
+        [](const Request&, Response& response, const std::exception_ptr& error) {
+          send(diagnose(error), response);
+        });
+    http_.set_error_handler([](const Request& request, Response& response) {
+      if (response.body.empty()) {
+        send(explain(request, static_cast<Status>(response.status)), response);
+      }
+    });
+    http_.set_pre_routing_handler(
+        [this](const Request& request, Response& response) { return guard(request, response); });
+  }
+
+  void add_routes() {
+    http_.Get("/health", [](const Request&, Response& response) {
+      response.set_content(R"({"status":"ok"})", kJson);
+    });
+    http_.Get("/v1/models", [this](const Request&, Response& response) {
+      response.set_content(model_list_body(name_, started_), kJson);
+    });
+    http_.Get("/v1/models/(.+)", [this](const Request& request, Response& response) {
+      check_model(request.matches[1]);
+      response.set_content(model_body(name_, started_), kJson);
+    });
+    http_.Get("/metrics", [this](const Request&, Response& response) {
+      const std::lock_guard lock(mutex_);
+      response.set_content(metrics_text(service_->stats(), replies_),
+                           "text/plain; version=0.0.4; charset=utf-8");
+    });
+    for (const Route& route : kRoutes) {
+      http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
+                                                         const httplib::ContentReader& reader) {
+        try {
+          const auto admitted = admit(route, Body(request, reader, response, uploads_));
+          answer(admitted, request, response);
+          response.status = httplib::StatusCode::OK_200;
+        } catch (const std::exception&) {
+          send(diagnose(std::current_exception()), response);
+        }
+        const std::lock_guard lock(mutex_);
+        ++replies_[response.status];
+      });
+    }
+  }
+
+  void bind() {
+    errno = 0;
+    const int port = options_.port == 0 ? http_.bind_to_any_port(options_.host)
+                     : http_.bind_to_port(options_.host, options_.port) ? options_.port
+                                                                        : -1;
+    if (port >= 0) {
+      options_.port = port;
+      return;
+    }
+    const int cause = errno;
+    std::string reason = "this machine has no such address";
+    if (cause == EADDRINUSE) {
+      reason = "the port is in use; stop the program that holds it, or choose another with --port";
+    } else if (cause == EACCES) {
+      reason = "permission denied";
+    }
+    throw Error(ErrorCode::kIo, "cannot listen on " + url() + ": " + reason);
+  }
+
+  Routing guard(const Request& request, Response& response) const {
+    if (options_.api_key && request.path != "/health" &&
+        !equals_secret(bearer_token(request), *options_.api_key)) {
+      response.set_header("WWW-Authenticate", "Bearer");
+      send({Status::kUnauthorized,
+            "the API key is missing or wrong; send it as \"Authorization: Bearer KEY\"",
+            "invalid_api_key"},
+           response);
+      return Routing::Handled;
+    }
+    if (!ready_) {
+      send({Status::kUnavailable, "the model is still loading", "model_not_ready"}, response);
+      return Routing::Handled;
+    }
+    if (request.path == "/health" && admission_.is_closed()) {
+      send(shutting_down(), response);
+      return Routing::Handled;
+    }
+    return Routing::Unhandled;
+  }
+
+  void check_model(const std::string& name) const {
+    if (name != name_) {
+      throw ApiError({Status::kNotFound,
+                      "the model \"" + name + "\" is not served here; \"" + name_ + "\" is",
+                      "model_not_found", "model"});
+    }
+  }
+
+  void check_running() const {
+    if (is_stopping_) {
+      throw ApiError(shutting_down());
+    }
+  }
+
+  std::shared_ptr<Admitted> admit(const Route& route, const Body& body) {
+    std::unique_lock turn(large_bodies_, std::defer_lock);
+    if (body.is_large()) turn.lock();
+    check_running();
+    ApiRequest asked =
+        route.read(Field(parse_json(body.text(), "the request body").root()), options_.defaults);
+    if (options_.served_model_name && asked.model) {
+      check_model(*asked.model);
+    }
+    return std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
+  }
+
+  void answer(const std::shared_ptr<Admitted>& admitted, const Request& request,
+              Response& response) const {
+    if (admitted->streams) {
+      response.set_header("Cache-Control", "no-cache");
+      response.set_chunked_content_provider("text/event-stream",
+                                            [this, admitted](std::size_t, httplib::DataSink& sink) {
+                                              return stream(admitted->exchange, sink);
+                                            });
+      return;
+    }
+    while (!request.is_connection_closed()) {
+      check_running();
+      if (std::optional<std::string> reply = admitted->exchange.poll(kPatience)) {
+        response.set_content(std::move(*reply), kJson);
+        return;
+      }
+    }
+    throw Error(ErrorCode::kInvalid, "the client closed its side of the connection");
+  }
+
+  /// Returns false if the client has gone.
+  bool stream(Exchange& exchange, httplib::DataSink& sink) const {
+    std::string events = exchange.reply().opening();
+    const auto flush = [&] {
+      return events.empty() ? sink.is_writable() : sink.write(events.data(), events.size());
+    };
+    try {
+      for (; !exchange.is_finished(); events = exchange.poll_events(kPatience)) {
+        if (!flush()) {
+          return false;
+        }
+        check_running();
+      }
+    } catch (const std::exception&) {
+      events = exchange.reply().failure(diagnose(std::current_exception()));
+    }
+    const bool sent = flush();
+    sink.done();
+    return sent;
+  }
+
+  ServerOptions options_;
+  std::int64_t started_ = unix_time();
+  Admission admission_;
+  Admission uploads_{limits::kLargeBodiesBytes / limits::kSmallBodyBytes};
+  std::mutex large_bodies_;
+  std::atomic<bool> is_stopping_ = false;
+
+  std::mutex mutex_;
+  std::map<int, std::uint64_t> replies_;
+
+  // Handlers read these two only after they have seen `ready_`.
+  std::string name_;
+  std::unique_ptr<ChatService> service_;
+  std::atomic<bool> ready_ = false;
+
+  PacedServer http_;
+  std::future<void> listener_;
+};
+
+HttpServer::HttpServer(ServerOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
+
+HttpServer::~HttpServer() { impl_->stop(); }
+
+std::string HttpServer::url() const { return impl_->url(); }
+
+void HttpServer::serve(std::unique_ptr<ChatModel> model) { impl_->serve(std::move(model)); }
+
+bool HttpServer::is_listening() const { return impl_->is_listening(); }
+
+bool HttpServer::drain(std::chrono::milliseconds patience) { return impl_->drain(patience); }
+
+}  // namespace maskwright::server

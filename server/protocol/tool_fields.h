@@ -1,0 +1,12 @@
+// The request fields that offer tools.
+#pragma once
+
+#include "server/protocol/field.h"
+#include "server/service/chat_service.h"
+
+namespace maskwright::server {
+
+/// tools, tool_choice and parallel_tool_calls, in the nested form of chat or the flat one.
+void read_tools(const Field& body, ChatRequest& request);
+
+}  // namespace maskwright::server

@@ -1,0 +1,323 @@
+#include "server/service/chat_service.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "engine/observed_compiler.h"
+#include "grammar/json/document.h"
+#include "grammar/schema/wrappers.h"
+#include "server/base/api_error.h"
+#include "server/service/format_thinking.h"
+#include "server/service/instructions.h"
+
+namespace maskwright::server {
+namespace {
+
+bool has_tag(const ChatRequest& request) {
+  return std::holds_alternative<StructuralTag>(request.format);
+}
+
+/// Clients that shorten a conversation and try again look for this error's code.
+void check_fits(std::size_t prompt_tokens, std::size_t context, const ChatRequest& request,
+                const std::string& takes = "takes ") {
+  if (prompt_tokens < context) {
+    return;
+  }
+  const bool shows_schema =
+      request.show_schema && request.generation.constraint && !has_tag(request);
+  throw ApiError(
+      {Status::kBadRequest,
+       "the prompt " + takes + std::to_string(prompt_tokens) + " tokens, and the context holds " +
+           std::to_string(context) +
+           (shows_schema ? "; show_schema: false or --no-show-schema leaves the schema out" : ""),
+       "context_length_exceeded", request.prompt_field});
+}
+
+std::size_t longest_token(const Model& model) {
+  std::size_t longest = 1;
+  for (TokenId token = 0; std::cmp_less(token, model.vocabulary().size()); ++token) {
+    longest =
+        std::max({longest, model.vocabulary().bytes(token).size(), model.spelling(token).size()});
+  }
+  return longest;
+}
+
+std::size_t longest_prompt_bytes(const ChatRequest& request) {
+  std::size_t bytes = 0;
+  for (const ChatMessage& message : request.conversation.messages) {
+    bytes += message.content.size();
+  }
+  for (const RawPrompt& prompt : request.raw_prompts) {
+    if (const std::string* text = std::get_if<std::string>(&prompt)) {
+      bytes = std::max(bytes, text->size());
+    }
+  }
+  return bytes;
+}
+
+[[noreturn]] void blame(const ConstraintError& error, const std::string& field,
+                        const std::string& preface = "") {
+  throw ApiError({Status::kBadRequest, preface + error.what(), std::string(to_string(error.code())),
+                  field, error.pointer()});
+}
+
+/// Arguments are an object, unless their schema names another type.
+JsonSchema schema_of_arguments(const Tool& tool) {
+  const grammar::JsonDocument document(tool.parameters);
+  const grammar::Json& root = document.root();
+  if (grammar::is_wrapper(root)) {
+    return schema_of_arguments({.parameters = grammar::unwrap(root).schema});
+  }
+  if (!root.is_object() || root.find("type") != nullptr) {
+    return {tool.parameters};
+  }
+  return {R"({"type":"object")" + std::string(root.size > 0 ? "," : "") +
+          tool.parameters.substr(tool.parameters.find('{') + 1)};
+}
+
+/// The generator will ask for these. Finding them here lets a long search take its turn.
+void find_min_tokens(const GenerationRequest& request, const engine::ObservedCompiler& compiler) {
+  if (request.constraint && (request.on_limit != OnLimit::kTruncate || request.reasoning)) {
+    compiler.min_tokens(*request.constraint);
+  }
+  for (const Section& section : request.sections.kinds) {
+    compiler.min_tokens(section.constraint);
+  }
+}
+
+bool is_json(const Format& format) {
+  return std::holds_alternative<JsonSchema>(format) ||
+         std::holds_alternative<AnyJsonObject>(format);
+}
+
+void report(const Constraint& constraint, const std::string& tool, Chat& chat) {
+  for (const Narrowing& narrowing : constraint.narrowings()) {
+    chat.narrowings.push_back({narrowing.pointer, narrowing.reason, tool});
+  }
+  for (const Warning& warning : constraint.warnings()) {
+    chat.warnings.push_back({warning.pointer, warning.reason, tool});
+  }
+}
+
+}  // namespace
+
+std::vector<Output> Chat::next(std::chrono::milliseconds patience) {
+  std::vector<Output> pieces(generations_.size());
+  const std::size_t samples = generations_.size() / prompts.size();
+  for (std::size_t index = 0; index < pieces.size(); ++index) {
+    std::optional<Generation>& generation = generations_[index].generation;
+    if (!generation) {
+      continue;
+    }
+    // They start in order and advance in the same passes, so it is enough to wait for the first.
+    Output& piece = pieces[index] = generation->next(std::exchange(patience, {}));
+    tidy(piece, generations_[index]);
+    usage_.cached_tokens += index % samples == 0 ? piece.cached_tokens : 0;
+    usage_.output_tokens += piece.tokens;
+    usage_.reasoning_tokens += piece.reasoning_tokens;
+    if (piece.finish) {
+      generation.reset();
+    }
+  }
+  return pieces;
+}
+
+void Chat::tidy(Output& piece, Running& running) const {
+  if (!piece.text.empty() && std::exchange(running.drops_leading_space, false)) {
+    piece.text.erase(0, piece.text.find_first_not_of(" \n"));
+  }
+  for (SectionText& section : piece.sections) {
+    if (tools[section.kind].body == CallBody::kEscapedInput) {
+      section.text = running.input.push(section.text);
+    }
+  }
+  // An agent runs a call that looks complete.
+  if (reports_steered_calls_ && piece.finish && piece.finish->steered_sections) {
+    piece.finish->reason = FinishReason::kLength;
+  }
+}
+
+bool Chat::is_finished() const {
+  return std::ranges::none_of(generations_,
+                              [](const Running& one) { return one.generation.has_value(); });
+}
+
+ChatService::ChatService(std::unique_ptr<ChatModel> model, std::size_t cache_bytes)
+    : model_(std::move(model)),
+      longest_token_(longest_token(*model_)),
+      compiler_(model_->vocabulary(), cache_bytes),
+      generator_(*model_) {}
+
+ServiceStats ChatService::stats() const {
+  const std::lock_guard lock(mutex_);
+  return {generator_.stats(), compiler_.cache_stats(), compiles_};
+}
+
+Chat ChatService::start(ChatRequest request) {
+  Chat chat;
+  CompileTurn turn(long_compiles_);
+  constrain_answer(request, chat, turn);
+  constrain_calls(request, chat, turn);
+  make_prompts(request, chat);
+  find_min_tokens(request.generation, engine::ObservedCompiler(compiler_, &turn));
+
+  std::vector<GenerationRequest> generations;
+  for (const std::vector<TokenId>& prompt : chat.prompts) {
+    check_fits(prompt.size(), model_->capacity().sequence_tokens, request);
+    chat.usage_.prompt_tokens += prompt.size();
+    for (std::size_t sample = 0; sample < request.samples; ++sample) {
+      GenerationRequest& generation = generations.emplace_back(request.generation);
+      generation.prompt = prompt;
+      if (generation.sampling.seed) {
+        *generation.sampling.seed += sample;
+      }
+    }
+  }
+  const bool drops_leading_space = request.raw_prompts.empty() && is_json(request.format);
+  for (Generation& generation : generator_.start_all(std::move(generations))) {
+    chat.generations_.push_back({std::move(generation), drops_leading_space, {}});
+  }
+  chat.reports_steered_calls_ = request.reports_steered_calls;
+  return chat;
+}
+
+std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options,
+                                               CompileTurn& turn) {
+  struct Visitor {
+    using Result = std::optional<Constraint>;
+
+    Result operator()(const FreeText& /*format*/) const { return std::nullopt; }
+    Result operator()(const AnyJsonObject& /*format*/) const {
+      return compiler->json_schema(R"({"type": "object"})", *options);
+    }
+    Result operator()(const JsonSchema& schema) const {
+      return compiler->json_schema(schema.text, *options);
+    }
+    Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
+    Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
+    Result operator()(const StructuralTag& tag) const { return compiler->structural_tag(tag.text); }
+    Result operator()(const Grammar& rules) const {
+      return compiler->grammar(rules.text, Notation::kAuto);
+    }
+
+    const engine::ObservedCompiler* compiler;
+    const SchemaOptions* options;
+  };
+  std::size_t resource_bytes = 0;
+  for (const auto& [uri, text] : options.resources) {
+    resource_bytes += uri.size() + text.size();
+  }
+  turn.begin(resource_bytes);
+  const auto start = std::chrono::steady_clock::now();
+  const engine::ObservedCompiler compiler(compiler_, &turn);
+  std::optional<Constraint> constraint = std::visit(Visitor{&compiler, &options}, format);
+  if (constraint) {
+    note_compile(start);
+  }
+  return constraint;
+}
+
+Constraint ChatService::compile(const InputFormat& format, CallBody& body, CompileTurn& turn) {
+  using Syntax = InputFormat::Syntax;
+  turn.begin(0);
+  const auto start = std::chrono::steady_clock::now();
+  const engine::ObservedCompiler compiler(compiler_, &turn);
+  engine::TextArgument input =
+      format.syntax == Syntax::kLark
+          ? compiler.lark_argument(format.definition)
+          : compiler.regex_argument(format.syntax == Syntax::kRegex ? format.definition : "(?s).*");
+  note_compile(start);
+  body = input.is_escaped ? CallBody::kEscapedInput : CallBody::kFencedInput;
+  return std::move(input.constraint);
+}
+
+void ChatService::note_compile(std::chrono::steady_clock::time_point start) {
+  const auto time = std::chrono::steady_clock::now() - start;
+  const std::lock_guard lock(mutex_);
+  compiles_.add(time);
+}
+
+void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn) try {
+  SchemaOptions options = request.schema_options;
+  options.leading_space = request.leading_space.value_or(!request.raw_prompts.empty() ||
+                                                         model_->starts_text_with_a_space());
+  request.generation.constraint = compile(request.format, options, turn);
+  if (!request.generation.constraint) {
+    return;
+  }
+  report(*request.generation.constraint, "", chat);
+  if (request.show_schema) {
+    add_instructions(request.format, request.conversation.messages);
+  }
+} catch (const ConstraintError& error) {
+  blame(error, request.format_field);
+}
+
+void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn) {
+  if (request.show_schema) {
+    for (const auto& [index, format] : request.custom_tools) {
+      add_instructions(format, request.conversation.tools[index]);
+    }
+  }
+  if (has_tag(request)) {
+    return;  // Any calls are the tag's, and the caller reads them in the text.
+  }
+  if (request.tool_choice.callable.empty()) {
+    request.conversation.tools.clear();  // The model would write calls that no one reads.
+    return;
+  }
+  std::vector<Tool> tools;
+  std::vector<Constraint> arguments;
+  for (const std::size_t index : request.tool_choice.callable) {
+    const Tool& tool = tools.emplace_back(request.conversation.tools[index]);
+    CallableTool& callable = chat.tools.emplace_back(CallableTool{tool.name});
+    const auto custom = request.custom_tools.find(index);
+    try {
+      arguments.push_back(custom != request.custom_tools.end()
+                              ? compile(custom->second, callable.body, turn)
+                              : *compile(schema_of_arguments(tool), request.schema_options, turn));
+    } catch (const ConstraintError& error) {
+      blame(error, "tools[" + std::to_string(index) + "]", "tool \"" + tool.name + "\": ");
+    }
+    report(arguments.back(), tool.name, chat);
+  }
+  Sections& sections = request.generation.sections;
+  sections = model_->tool_framing().sections(tools, arguments);
+  sections.required = request.tool_choice.required;
+  if (!request.tool_choice.parallel) {
+    sections.max_count = 1;
+  }
+  chat.tools.resize(sections.kinds.size());
+  for (std::size_t kind = 0; kind < sections.kinds.size(); ++kind) {
+    chat.tools[kind] = chat.tools[kind % tools.size()];
+    frame_input(chat.tools[kind].body, sections.kinds[kind]);
+  }
+}
+
+void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
+  // Tokenising megabytes takes seconds.
+  check_fits(longest_prompt_bytes(request) / longest_token_, model_->capacity().sequence_tokens,
+             request, "takes at least ");
+  for (RawPrompt& prompt : request.raw_prompts) {
+    const std::string* text = std::get_if<std::string>(&prompt);
+    chat.prompts.push_back(text != nullptr ? model_->encode(*text, request.add_start_token)
+                                           : std::get<std::vector<TokenId>>(std::move(prompt)));
+  }
+  if (!chat.prompts.empty()) {
+    return;
+  }
+  Prompt prompt = model_->render(request.conversation);
+  if (leave_thinking_to_format(request.format, *model_, prompt) && request.thinking_tokens) {
+    throw ApiError(ErrorCode::kInvalid, "thinking_token_budget",
+                   "thinking_token_budget cannot bound thinking that a tag or a grammar describes: "
+                   "give the tag's any_text, or the grammar's rule, a max_tokens");
+  }
+  chat.prompts.push_back(std::move(prompt.tokens));
+  if (prompt.reasoning) {
+    prompt.reasoning->max_tokens = request.thinking_tokens;
+  }
+  request.generation.reasoning = std::move(prompt.reasoning);
+}
+
+}  // namespace maskwright::server
