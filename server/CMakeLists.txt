@@ -3,9 +3,10 @@ maskwright_library(server
           service/chat_service.cpp service/custom_tools.cpp service/format_thinking.cpp
           service/instructions.cpp service/outline.cpp
           protocol/common_fields.cpp protocol/constraint_fields.cpp protocol/field.cpp
-          protocol/reply_parts.cpp protocol/tool_fields.cpp protocol/unsupported_fields.cpp
+          protocol/reply_parts.cpp protocol/unsupported_fields.cpp
           openai/chat_reply.cpp openai/chat_request.cpp openai/completion_reply.cpp
           openai/completion_request.cpp openai/responses_reply.cpp openai/responses_request.cpp
+          openai/tool_fields.cpp
           batch_file.cpp exchange.cpp
           http/admission.cpp http/http_server.cpp http/metrics.cpp http/paced_server.cpp
   PUBLIC maskwright::engine maskwright::model

@@ -1,8 +1,8 @@
 // POST /v1/responses, without stored state.
+#include "server/openai/tool_fields.h"
 #include "server/protocol/common_fields.h"
 #include "server/protocol/constraint_fields.h"
 #include "server/protocol/requests.h"
-#include "server/protocol/tool_fields.h"
 #include "server/protocol/unsupported_fields.h"
 #include "server/service/custom_tools.h"
 

@@ -1,4 +1,4 @@
-#include "server/protocol/tool_fields.h"
+#include "server/openai/tool_fields.h"
 
 #include <algorithm>
 #include <initializer_list>
