@@ -55,6 +55,9 @@ void check(const GenerationRequest& request, const Vocabulary& vocabulary) {
   if (request.max_tokens == 0) {
     throw Error(ErrorCode::kInvalid, "max_tokens must be at least 1");
   }
+  if (request.prefilled > request.prompt.size()) {
+    throw Error(ErrorCode::kInvalid, "prefilled is more than the prompt's tokens");
+  }
   check_sizes(request, vocabulary);
   check_tokens(vocabulary, "the prompt", request.prompt);
   check_tokens(vocabulary, "stop_token_ids", request.stop_token_ids);
@@ -99,7 +102,8 @@ Guide make_guide(const ModelTokens& tokens, const GenerationRequest& request, st
 
 Decoder::Decoder(const ModelTokens& model_tokens, std::size_t context, GenerationRequest request)
     : model_tokens_(&model_tokens),
-      budget_(budget_for(request, model_tokens.vocabulary(), context)),
+      prefilled_(request.prefilled),
+      budget_(prefilled_ + budget_for(request, model_tokens.vocabulary(), context)),
       guide_(make_guide(model_tokens, request, budget_, context)),
       sampler_(request.sampling, request.top_logprobs, request.prompt),
       fresh_transcriber_(model_tokens.vocabulary(), request),
@@ -111,7 +115,7 @@ Decoder::Decoder(const ModelTokens& model_tokens, std::size_t context, Generatio
       on_limit_(request.on_limit),
       reuses_cache_(request.reuse_cache.value_or(!request.sampling.seed)) {
   if (on_limit_ != OnLimit::kTruncate && request.soft_landing) {
-    landing_.emplace(budget_, context - prompt_size_);
+    landing_.emplace(budget_, prefilled_ + context - prompt_size_, prefilled_);
   } else {
     guide_.impose_budget();
   }
@@ -186,6 +190,7 @@ void Decoder::take(Pick pick, bool is_forced) {
     piece.logprobs.push_back(std::move(*pick.logprobs));
   }
   piece.forced_tokens = is_forced ? 1 : 0;
+  piece.token_ids = {token};
   if (landing_) {
     landing_->hold(std::move(piece), guide_);
   } else {
@@ -220,13 +225,13 @@ void Decoder::take_back(std::size_t kept) {
     return;
   }
   sampler_.forget(output().subspan(kept));
-  tokens_.resize(prompt_size_ + kept);
+  tokens_.resize(prompt_size_ - prefilled_ + kept);
   unchanged_ = std::min(unchanged_, tokens_.size());
   landing_->take_back(kept);
   has_ended_ = false;
   guide_.restart();
   transcriber_ = fresh_transcriber_;
-  for (const TokenId token : output()) {
+  for (const TokenId token : output().subspan(prefilled_)) {
     transcriber_.take(token, guide_, false);
   }
 }

@@ -51,7 +51,8 @@ class Decoder {
 
  private:
   bool is_scoring() const { return prompt_logprobs_ && scored_ + 1 < prompt_size(); }
-  std::span<const TokenId> output() const { return tokens().subspan(prompt_size_); }
+  /// With the prefill, which the budget, the guide and the landing all count as output.
+  std::span<const TokenId> output() const { return tokens().subspan(prompt_size_ - prefilled_); }
   bool is_full() const { return has_ended_ || (is_drafting() && landing_->is_full()); }
   bool is_drafting() const { return landing_ && landing_->is_holding(); }
   void take(Pick pick, bool is_forced);
@@ -62,6 +63,7 @@ class Decoder {
   void report_steering(Finish& finish);
 
   const ModelTokens* model_tokens_;
+  std::size_t prefilled_;
   std::size_t budget_;
   Guide guide_;
   Sampler sampler_;

@@ -17,13 +17,19 @@ Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::s
       sections_(request.sections),
       has_parts_(request.reasoning || !sections_.kinds.empty() || sections_.required),
       reply_(!request.skip_special_tokens, !answer_),
-      filter_(tokens, request) {
+      filter_(tokens, request),
+      prefill_(request.prompt.end() - static_cast<std::ptrdiff_t>(request.prefilled),
+               request.prompt.end()) {
+  if (!prefill_.empty() && has_parts_) {
+    throw Error(ErrorCode::kInvalid, "a prefill cannot be combined with reasoning or sections");
+  }
   const std::optional<Constraint> whole =
       has_parts_ ? tokens.compiler().reply({request.reasoning, answer_, sections_, budget})
                  : answer_;
   if (whole) matcher_ = whole->matcher();
   if (request.on_limit != OnLimit::kTruncate) budget_ = budget;
-  if (whole && budget_ && !sequence().fits(budget)) budget_needed_ = whole->min_tokens();
+  accept_prefill();
+  if (whole && budget_) check_budget(*whole, budget);
   if (request.reasoning) limit_thinking(*request.reasoning);
   read_spans();
 }
@@ -46,7 +52,30 @@ void Guide::read_spans() {
                  : std::vector{Span{std::string(engine::reply_spans::kAnswer), 0, 0, size, size}});
 }
 
+void Guide::accept_prefill() {
+  if (prefill_.empty()) return;
+  if (matcher_) sequence().lift_budget();
+  for (const TokenId token : prefill_) {
+    if (matcher_ && (tokens_->is_end(token) || !matcher_->accept(token))) {
+      throw Error(ErrorCode::kInvalid,
+                  "no output that satisfies the constraint begins with the prefill: " +
+                      matcher_->explain(token).value_or(Rejection{.message = "it ends"}).message);
+    }
+    const std::string_view bytes = tokens_->vocabulary().bytes(token);
+    reply_.add_token(bytes.empty() ? tokens_->vocabulary().name(token) : bytes, bytes.empty());
+  }
+  read_spans();
+  Written known_to_caller;
+  reply_.write(0, known_to_caller);
+}
+
 // Budgets.
+
+void Guide::check_budget(const Constraint& whole, std::size_t budget) {
+  if (sequence().fits(budget - prefill_.size())) return;
+  budget_needed_ =
+      prefill_.empty() ? whole.min_tokens() : static_cast<std::size_t>(sequence().cost()) + 1;
+}
 
 void Guide::limit_thinking(const Reasoning& reasoning) {
   if (!budget_ && !reasoning.max_tokens) return;
@@ -156,7 +185,7 @@ std::optional<FinishReason> Guide::accept(TokenId token, Written& written) {
 bool Guide::may_end_after(std::size_t length) const {
   if (reply_.tokens() <= filter_.min_tokens()) return false;
   if (!answer_) return true;
-  const std::size_t end = reply_.last_part()->start + length;
+  const std::size_t end = reply_.last_part()->start + reply_.offset_of(prefill_.size()) + length;
   const std::size_t kept = reply_.token_at(end);
   fsm::Sequence probe = sequence();
   probe.lift_budget();
@@ -201,6 +230,7 @@ std::optional<Document> Guide::document() {
 void Guide::restart() {
   if (matcher_) matcher_->rollback(reply_.tokens());
   reply_.clear();
+  accept_prefill();
   read_spans();
   has_mask_ = false;
   is_revised_ = true;

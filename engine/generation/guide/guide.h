@@ -18,7 +18,8 @@ namespace maskwright::generation {
 class Guide {
  public:
   /// `tokens` must outlive this. `budget` binds only thinking until impose_budget(), and never
-  /// under OnLimit::kTruncate. Throws Error for markers that make no sense.
+  /// under OnLimit::kTruncate. It includes the prefill. Throws Error for markers that make no
+  /// sense, and for a prefill that the constraint rules out.
   Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget);
 
   /// The smallest budget that is sure to do, if the given one is not. The guide is then of no use.
@@ -60,8 +61,8 @@ class Guide {
   /// in the marker that opens a section, and for a structural tag.
   std::optional<Document> document();
   bool is_between_sections() const { return has_section() && may_end(); }
-  /// Goes back to the start, so that the tokens which a revision keeps can be accepted again. From
-  /// then on no new section may follow one: the output ends at the first chance.
+  /// Goes back to the prefill, so that the tokens which a revision keeps can be accepted again.
+  /// From then on no new section may follow one: the output ends at the first chance.
   void restart();
   /// The next tokens spell these bytes, and the last of them may go on.
   void dictate(std::string bytes);
@@ -70,6 +71,8 @@ class Guide {
   fsm::Sequence& sequence() const;
   bool is_in(Reply::Part::Kind kind) const;
   bool may_end() const { return !matcher_ || matcher_->can_finish(); }
+  void accept_prefill();
+  void check_budget(const Constraint& whole, std::size_t budget);
   void limit_thinking(const Reasoning& reasoning);
   std::optional<std::size_t> tokens_left() const;
   void keep_to_budget();
@@ -84,6 +87,7 @@ class Guide {
   mutable std::optional<Matcher> matcher_;
   Reply reply_;
   TokenFilter filter_;
+  std::vector<TokenId> prefill_;
 
   std::optional<std::size_t> budget_;
   std::optional<std::size_t> budget_needed_;

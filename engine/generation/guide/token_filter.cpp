@@ -11,7 +11,7 @@ TokenFilter::TokenFilter(const ModelTokens& tokens, const GenerationRequest& req
       stop_tokens_(request.stop_token_ids),
       banned_(request.banned_tokens),
       allowed_(request.allowed_tokens),
-      min_tokens_(request.min_tokens),
+      min_tokens_(std::max(request.min_tokens, request.min_tokens + request.prefilled)),
       ignores_eos_(request.ignore_eos) {
   std::erase_if(stop_tokens_,
                 [&](TokenId token) { return !fsm::contains(tokens.unconstrained(), token); });

@@ -33,8 +33,11 @@ bool is_same_section(const std::optional<SectionText>& a, const std::optional<Se
 
 }  // namespace
 
-Landing::Landing(std::size_t budget, std::size_t room)
-    : budget_(budget), longest_draft_(std::min(budget + kLookahead, room)) {}
+Landing::Landing(std::size_t budget, std::size_t room, std::size_t prefilled)
+    : budget_(budget),
+      longest_draft_(std::min(budget + kLookahead, room)),
+      sent_(prefilled),
+      settled_(prefilled) {}
 
 void Landing::hold(Output piece, Guide& guide) {
   held_.push_back({std::move(piece)});

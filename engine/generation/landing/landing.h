@@ -39,8 +39,9 @@ struct Revision {
 
 class Landing {
  public:
-  /// The context has `room` for that many tokens of output, which is at least `budget`.
-  Landing(std::size_t budget, std::size_t room);
+  /// The context has `room` for that many tokens of output, which is at least `budget`. The first
+  /// `prefilled` of them are given, and cannot be revised.
+  Landing(std::size_t budget, std::size_t room, std::size_t prefilled);
 
   /// Takes the piece of the token that `guide` has just accepted.
   void hold(Output piece, Guide& guide);
@@ -84,8 +85,8 @@ class Landing {
 
   std::size_t budget_;
   std::size_t longest_draft_;
-  std::size_t sent_ = 0;
-  std::size_t settled_ = 0;  ///< Tokens that no revision will take back, sent or not.
+  std::size_t sent_;
+  std::size_t settled_;  ///< Tokens that no revision will take back, sent or not.
   std::deque<Held> held_;
   std::vector<std::size_t> section_ends_;  ///< The lengths at which the output could have ended.
   bool is_holding_ = true;

@@ -92,6 +92,9 @@ struct GenerationRequest {
   /// pieces are then held back. Otherwise the budget masks tokens as they come, which cuts
   /// whichever value is being written, and Finish::steered can only name the whole output.
   bool soft_landing = true;
+  /// How many of the prompt's last tokens are the start of the answer. The constraint holds for
+  /// them and the output together. It cannot be combined with reasoning or sections.
+  std::size_t prefilled = 0;
 };
 
 /// Taken after the mask, and before anything in Sampling. Always finite, and zero for forced text.
@@ -139,6 +142,7 @@ struct Output {
   std::size_t reasoning_tokens = 0;  ///< Among `tokens`, with the markers.
   std::size_t forced_tokens = 0;     ///< Among `tokens`: those that were not sampled.
   std::size_t cached_tokens = 0;     ///< Of the prompt: those that the model did not read again.
+  std::vector<TokenId> token_ids;    ///< One for each of `tokens`.
 };
 
 /// A histogram of durations.
