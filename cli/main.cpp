@@ -83,7 +83,8 @@ void add_request_flags(CLI::App& command, ModelOptions& model, server::RequestDe
 }
 
 void add_serve(CLI::App& app, ServeOptions& options) {
-  CLI::App& command = *app.add_subcommand("serve", "Serve a model over the OpenAI protocol");
+  CLI::App& command =
+      *app.add_subcommand("serve", "Serve a model to OpenAI's and Anthropic's clients");
   server::ServerOptions& server = options.server;
   add_request_flags(command, options.model, server.defaults);
   command.add_option("--host", server.host, "The address to listen on")->capture_default_str();
@@ -94,10 +95,19 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   command
       .add_option_function<std::string>(
           "--api-key", [&server](const std::string& key) { server.api_key = key; },
-          "Require this bearer token on every route but /health")
+          "Require this key on every route but /health")
       ->envname("MASKWRIGHT_API_KEY");
   command.add_option("--served-model-name", server.served_model_name,
                      "The model's name in the API; requests for another are refused");
+  command
+      .add_option("--allow-origin", server.allowed_origins,
+                  "Let web pages of this origin, or * for any, read replies; may be repeated")
+      ->type_name("ORIGIN")
+      ->allow_extra_args(false);
+  command
+      .add_option("--request-log", server.request_log,
+                  "Append a line for each request, with no prompts or keys; - is standard error")
+      ->type_name("FILE");
   constexpr int kLongestQueue = 4096;  // Each request in it holds a thread.
   command.add_option("--max-queue", server.max_queue, "Requests that may wait; more get a 429")
       ->check(CLI::Range(0, kLongestQueue).description(""))

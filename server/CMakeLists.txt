@@ -1,14 +1,17 @@
 maskwright_library(server
   SOURCES base/api_error.cpp
           service/chat_service.cpp service/custom_tools.cpp service/format_thinking.cpp
-          service/instructions.cpp service/outline.cpp
+          service/instructions.cpp service/narrow_schema.cpp service/outline.cpp service/prefill.cpp
           protocol/common_fields.cpp protocol/constraint_fields.cpp protocol/field.cpp
-          protocol/reply_parts.cpp protocol/unsupported_fields.cpp
+          protocol/lone_surrogates.cpp protocol/messages.cpp protocol/recent_items.cpp
+          protocol/reply_parts.cpp protocol/tool_list.cpp protocol/unsupported_fields.cpp
           openai/chat_reply.cpp openai/chat_request.cpp openai/completion_reply.cpp
           openai/completion_request.cpp openai/responses_reply.cpp openai/responses_request.cpp
           openai/tool_fields.cpp
-          batch_file.cpp exchange.cpp
-          http/admission.cpp http/http_server.cpp http/metrics.cpp http/paced_server.cpp
+          anthropic/messages_reply.cpp anthropic/messages_request.cpp
+          batch_file.cpp exchange.cpp token_routes.cpp
+          http/admission.cpp http/http_server.cpp http/metrics.cpp http/origins.cpp
+          http/paced_server.cpp http/request_log.cpp
   PUBLIC maskwright::engine maskwright::model
   PRIVATE httplib::httplib nlohmann_json::nlohmann_json)
 # With the default of 5, a burst of clients waits on TCP retransmits.

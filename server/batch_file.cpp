@@ -47,8 +47,9 @@ std::string result_id(std::size_t line_number, std::string_view request) {
 std::string result_start(const std::string& id) { return R"({"id":")" + id + R"(","custom_id":)"; }
 
 constexpr std::string_view kSuccessEnd = R"(,"error":null})";
-/// Inside a JSON string, a quote follows a backslash, so a reply's own text cannot match this.
+/// Inside a JSON string, a quote follows a backslash, so a reply's own text cannot match these.
 constexpr std::string_view kSteered = R"("stop_reason":"token_budget","steered":[)";
+constexpr std::string_view kSteeredMessage = R"("stop_sequence":null,"steered":[)";
 
 /// UTF-8 is read as it is needed, from after any byte-order mark. UTF-16 is converted in memory.
 std::unique_ptr<std::istream> open_as_utf8(const fs::path& path) {
@@ -75,8 +76,9 @@ const Route& find_route(const Field& request) {
   }
   const auto* route = std::ranges::find(kRoutes, request["url"].string(), &Route::path);
   if (route == kRoutes.end()) {
-    request["url"].fail("must be /v1/chat/completions, /v1/completions or /v1/responses",
-                        ErrorCode::kUnsupported);
+    request["url"].fail(
+        "must be /v1/chat/completions, /v1/completions, /v1/responses or /v1/messages",
+        ErrorCode::kUnsupported);
   }
   return *route;
 }
@@ -214,7 +216,7 @@ void BatchFile::count(std::string_view result) {
   ++progress_.done;
   if (!result.ends_with(kSuccessEnd)) {
     ++progress_.failed;
-  } else if (result.find(kSteered) != std::string_view::npos) {
+  } else if (result.find(kSteered) != result.npos || result.find(kSteeredMessage) != result.npos) {
     ++progress_.steered;
   }
 }

@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "server/protocol/lone_surrogates.h"
+
 namespace maskwright::server {
 namespace {
 
@@ -36,7 +38,10 @@ std::vector<Output> best_of_each(std::span<Output> outputs, std::size_t prompts,
 
 grammar::JsonDocument parse_json(std::string_view text, const std::string& what) {
   try {
-    return grammar::JsonDocument(text);
+    const bool may_have_surrogates =
+        text.find("\\ud") != text.npos || text.find("\\uD") != text.npos;
+    return may_have_surrogates ? grammar::JsonDocument(mend_lone_surrogates(text))
+                               : grammar::JsonDocument(text);
   } catch (const ConstraintError& error) {
     throw Error(error.code(), "cannot read " + what + ": " + error.reason());
   }

@@ -24,6 +24,7 @@ inline constexpr std::array kRoutes{
     Route{"/v1/chat/completions", read_chat_request, chat_reply},
     Route{"/v1/completions", read_completion_request, completion_reply},
     Route{"/v1/responses", read_responses_request, responses_reply},
+    Route{"/v1/messages", read_messages_request, messages_reply},
 };
 
 /// Throws Error with the place of a syntax error. `what` names the text.
@@ -40,6 +41,7 @@ class Exchange {
   ~Exchange() = default;
 
   bool is_finished() const { return chat_.is_finished(); }
+  const Usage& usage() const { return chat_.usage(); }
   Reply& reply() { return *reply_; }
 
   // Call one of these two until is_finished(). Each waits up to `patience`, and throws Error if the

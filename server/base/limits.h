@@ -18,9 +18,17 @@ inline constexpr std::size_t kSamples = 128;       ///< `n` and `best_of`.
 inline constexpr std::size_t kGenerations = 2048;  ///< Prompts times samples.
 inline constexpr std::size_t kTopLogprobs = 20;
 inline constexpr std::size_t kTools = 512;
+/// The broken parts of a tool's schema that may be forbidden. With more, the tool is left out.
+inline constexpr std::size_t kToolFaults = 8;
 inline constexpr std::size_t kToolNameBytes = 256;
 /// A longer grammar is enforced, but left out of the prompt, where it would crowd out the rest.
 inline constexpr std::size_t kShownGrammarBytes = 4096;
+/// Of the reports on what was left out of a request.
+inline constexpr std::size_t kWarnings = 1024;
+/// Of a body that is only to be tokenised, since the context does not bound its prompt.
+inline constexpr std::size_t kTokenizedBytes = 4 * kMebibyte;
+/// Of the output items that are kept in memory, for an item_reference to name.
+inline constexpr std::size_t kRecentItemBytes = 32 * kMebibyte;
 
 /// How long a connection may go without beginning a request.
 inline constexpr std::chrono::seconds kIdleTime{5};

@@ -3,6 +3,7 @@
 // client that has left or a server that is stopping.
 #include "server/http/http_server.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -20,16 +21,21 @@
 #include "server/exchange.h"
 #include "server/http/admission.h"
 #include "server/http/metrics.h"
+#include "server/http/origins.h"
 #include "server/http/paced_server.h"
+#include "server/http/request_log.h"
+#include "server/token_routes.h"
 
 namespace maskwright::server {
 namespace {
 
 using httplib::Request;
 using httplib::Response;
+using LogEntry = RequestLog::Entry;
 using Routing = httplib::Server::HandlerResponse;
 
 constexpr const char* kJson = "application/json";
+constexpr const char* kDisconnected = "disconnected";
 
 /// How often a request that has nothing to send checks that its client is still there.
 constexpr std::chrono::milliseconds kPatience(50);
@@ -53,9 +59,27 @@ std::string bearer_token(const Request& request) {
   return is_bearer ? header.substr(scheme.size()) : "";
 }
 
-void send(const Problem& problem, Response& response) {
+/// Anthropic's clients send the second header, and some send both.
+bool has_key(const Request& request, const std::string& key) {
+  return equals_secret(bearer_token(request), key) ||
+         equals_secret(request.get_header_value("x-api-key"), key);
+}
+
+/// Empty for any other path, which is the client's text and so stays out of the log.
+std::string_view known_route(const Request& request) {
+  if (const auto* route = std::ranges::find(kRoutes, request.path, &Route::path);
+      route != kRoutes.end()) {
+    return route->path;
+  }
+  const auto* route = std::ranges::find(kTokenRoutes, request.path, &TokenRoute::path);
+  return route != kTokenRoutes.end() ? route->path : "";
+}
+
+void send(const Problem& problem, const Request& request, Response& response) {
+  const bool is_anthropic =
+      request.path.starts_with("/v1/messages") || request.has_header("anthropic-version");
   response.status = static_cast<int>(problem.status);
-  response.set_content(error_body(problem), kJson);
+  response.set_content(is_anthropic ? anthropic_error_body(problem) : error_body(problem), kJson);
   if (problem.status == Status::kTooManyRequests) {
     response.set_header("Retry-After", "1");
   }
@@ -130,11 +154,14 @@ class HttpServer::Impl {
  public:
   explicit Impl(ServerOptions options)
       : options_(std::move(options)),
+        origins_(options_.allowed_origins),
+        log_(options_.request_log),
         admission_(options_.parallel + options_.max_queue),
         http_(options_.parallel + options_.max_queue + kSpareThreads) {
     if (options_.api_key && options_.api_key->empty()) {
       throw Error(ErrorCode::kInvalid, "the API key is empty");
     }
+    options_.defaults.recent_items = &recent_items_;
     configure();
     add_routes();
     bind();
@@ -179,16 +206,19 @@ class HttpServer::Impl {
     http_.set_tcp_nodelay(true);
     http_.set_payload_max_length(limits::kBodyBytes);
     http_.set_exception_handler(
-        [](const Request&, Response& response, const std::exception_ptr& error) {
-          send(diagnose(error), response);
+        [this](const Request& request, Response& response, const std::exception_ptr& error) {
+          refuse(diagnose(error), request, response);
         });
-    http_.set_error_handler([](const Request& request, Response& response) {
+    http_.set_error_handler([this](const Request& request, Response& response) {
       if (response.body.empty()) {
-        send(explain(request, static_cast<Status>(response.status)), response);
+        refuse(explain(request, static_cast<Status>(response.status)), request, response);
       }
     });
     http_.set_pre_routing_handler(
         [this](const Request& request, Response& response) { return guard(request, response); });
+    http_.set_post_routing_handler([this](const Request& request, Response& response) {
+      origins_.add_headers(request, response);
+    });
   }
 
   void add_routes() {
@@ -210,17 +240,42 @@ class HttpServer::Impl {
     for (const Route& route : kRoutes) {
       http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
                                                          const httplib::ContentReader& reader) {
-        try {
+        attempt(request, response, [&](const std::shared_ptr<LogEntry>& entry) {
           const auto admitted = admit(route, Body(request, reader, response, uploads_));
-          answer(admitted, request, response);
-          response.status = httplib::StatusCode::OK_200;
-        } catch (const std::exception&) {
-          send(diagnose(std::current_exception()), response);
-        }
+          answer(admitted, entry, request, response);
+        });
         const std::lock_guard lock(mutex_);
         ++replies_[response.status];
       });
     }
+    for (const TokenRoute& route : kTokenRoutes) {
+      http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
+                                                         const httplib::ContentReader& reader) {
+        attempt(request, response, [&](const std::shared_ptr<LogEntry>& /*entry*/) {
+          response.set_content(answer(route, Body(request, reader, response, uploads_)), kJson);
+        });
+      });
+    }
+  }
+
+  /// A stream keeps its entry, and so is logged when it ends.
+  template <class Answer>
+  void attempt(const Request& request, Response& response, const Answer& give_answer) {
+    const auto entry = std::make_shared<LogEntry>(log_, known_route(request));
+    try {
+      give_answer(entry);
+      response.status = httplib::StatusCode::OK_200;
+    } catch (const std::exception&) {
+      const Problem problem = diagnose(std::current_exception());
+      entry->refuse(problem);
+      send(problem, request, response);
+    }
+  }
+
+  /// For a request that no route has taken up.
+  void refuse(const Problem& problem, const Request& request, Response& response) {
+    if (request.path != "/health") LogEntry(log_, known_route(request)).refuse(problem);
+    send(problem, request, response);
   }
 
   void bind() {
@@ -242,25 +297,26 @@ class HttpServer::Impl {
     throw Error(ErrorCode::kIo, "cannot listen on " + url() + ": " + reason);
   }
 
-  Routing guard(const Request& request, Response& response) const {
-    if (options_.api_key && request.path != "/health" &&
-        !equals_secret(bearer_token(request), *options_.api_key)) {
+  Routing guard(const Request& request, Response& response) {
+    if (origins_.is_preflight(request)) {
+      response.status = httplib::StatusCode::NoContent_204;
+    } else if (options_.api_key && request.path != "/health" &&
+               !has_key(request, *options_.api_key)) {
       response.set_header("WWW-Authenticate", "Bearer");
-      send({Status::kUnauthorized,
-            "the API key is missing or wrong; send it as \"Authorization: Bearer KEY\"",
-            "invalid_api_key"},
-           response);
-      return Routing::Handled;
+      refuse(
+          {Status::kUnauthorized,
+           R"(the API key is missing or wrong; send it as "Authorization: Bearer KEY" or "x-api-key: KEY")",
+           "invalid_api_key"},
+          request, response);
+    } else if (!ready_) {
+      refuse({Status::kUnavailable, "the model is still loading", "model_not_ready"}, request,
+             response);
+    } else if (request.path == "/health" && admission_.is_closed()) {
+      refuse(shutting_down(), request, response);
+    } else {
+      return Routing::Unhandled;
     }
-    if (!ready_) {
-      send({Status::kUnavailable, "the model is still loading", "model_not_ready"}, response);
-      return Routing::Handled;
-    }
-    if (request.path == "/health" && admission_.is_closed()) {
-      send(shutting_down(), response);
-      return Routing::Handled;
-    }
-    return Routing::Unhandled;
+    return Routing::Handled;
   }
 
   void check_model(const std::string& name) const {
@@ -289,30 +345,56 @@ class HttpServer::Impl {
     return std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
   }
 
-  void answer(const std::shared_ptr<Admitted>& admitted, const Request& request,
-              Response& response) const {
+  std::string answer(const TokenRoute& route, const Body& body) {
+    if (body.text().size() > limits::kTokenizedBytes) {
+      throw ApiError({Status::kTooLarge,
+                      "a body that is only to be tokenised may have " +
+                          std::to_string(limits::kTokenizedBytes / limits::kMebibyte) + " MiB",
+                      "limit"});
+    }
+    const Admission::Ticket ticket(admission_, 1);
+    std::unique_lock turn(large_bodies_, std::defer_lock);
+    if (body.is_large()) turn.lock();
+    check_running();
+    const grammar::JsonDocument document = parse_json(body.text(), "the request body");
+    const Field root(document.root());
+    if (options_.served_model_name && root["model"]) {
+      check_model(root["model"].string());
+    }
+    return route.answer(root, options_.defaults, *service_);
+  }
+
+  void answer(const std::shared_ptr<Admitted>& admitted, const std::shared_ptr<LogEntry>& entry,
+              const Request& request, Response& response) const {
     if (admitted->streams) {
+      entry->is_stream = true;
+      entry->code = kDisconnected;  // Until the stream has been sent.
       response.set_header("Cache-Control", "no-cache");
-      response.set_chunked_content_provider("text/event-stream",
-                                            [this, admitted](std::size_t, httplib::DataSink& sink) {
-                                              return stream(admitted->exchange, sink);
-                                            });
+      response.set_chunked_content_provider(
+          "text/event-stream", [this, admitted, entry](std::size_t, httplib::DataSink& sink) {
+            return stream(admitted->exchange, *entry, sink);
+          });
       return;
     }
     while (!request.is_connection_closed()) {
       check_running();
-      if (std::optional<std::string> reply = admitted->exchange.poll(kPatience)) {
+      std::optional<std::string> reply = admitted->exchange.poll(kPatience);
+      entry->usage = admitted->exchange.usage();
+      if (reply) {
         response.set_content(std::move(*reply), kJson);
         return;
       }
     }
-    throw Error(ErrorCode::kInvalid, "the client closed its side of the connection");
+    throw ApiError(
+        {Status::kBadRequest, "the client closed its side of the connection", kDisconnected});
   }
 
   /// Returns false if the client has gone.
-  bool stream(Exchange& exchange, httplib::DataSink& sink) const {
+  bool stream(Exchange& exchange, LogEntry& entry, httplib::DataSink& sink) const {
     std::string events = exchange.reply().opening();
+    std::string code;
     const auto flush = [&] {
+      entry.usage = exchange.usage();
       return events.empty() ? sink.is_writable() : sink.write(events.data(), events.size());
     };
     try {
@@ -323,14 +405,20 @@ class HttpServer::Impl {
         check_running();
       }
     } catch (const std::exception&) {
-      events = exchange.reply().failure(diagnose(std::current_exception()));
+      const Problem problem = diagnose(std::current_exception());
+      events = exchange.reply().failure(problem);
+      code = problem.code;
     }
     const bool sent = flush();
+    if (sent) entry.code = code;
     sink.done();
     return sent;
   }
 
   ServerOptions options_;
+  Origins origins_;
+  RequestLog log_;
+  RecentItems recent_items_{limits::kRecentItemBytes};
   std::int64_t started_ = unix_time();
   Admission admission_;
   Admission uploads_{limits::kLargeBodiesBytes / limits::kSmallBodyBytes};

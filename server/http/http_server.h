@@ -1,11 +1,13 @@
-// The OpenAI protocol over HTTP.
+// OpenAI's and Anthropic's protocols over HTTP.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "server/protocol/requests.h"
 #include "server/service/chat_service.h"
@@ -22,6 +24,8 @@ struct ServerOptions {
   std::size_t parallel = 16;    ///< How many requests the model decodes at once.
   std::size_t max_queue = 256;  ///< How many more may wait. Any other gets a 429.
   std::size_t cache_bytes = Compiler::kDefaultCacheBytes;
+  std::vector<std::string> allowed_origins;  ///< The web pages that may read replies, or "*".
+  std::optional<std::filesystem::path> request_log;  ///< "-" is standard error.
 };
 
 class HttpServer {

@@ -48,6 +48,7 @@ class ChatReply final : public Reply {
                      {"message", std::move(message)},
                      {"logprobs", logprobs(output.logprobs)}};
       add_finish(output.finish, has_calls, choice);
+      if (context_.options.token_ids) choice["token_ids"] = output.token_ids;
       choices.push_back(std::move(choice));
     }
     Json json = envelope_.whole("chat.completion", std::move(choices));
@@ -76,8 +77,9 @@ class ChatReply final : public Reply {
     }
     std::string text;
     Json steps = logprobs(piece.logprobs);
-    if (!delta.empty() || (!steps.is_null() && !piece.logprobs.empty())) {
-      text += chunk(choice, std::move(delta), std::move(steps));
+    const Tokens ids = context_.options.token_ids ? Tokens(piece.token_ids) : Tokens();
+    if (!delta.empty() || !ids.empty() || (!steps.is_null() && !piece.logprobs.empty())) {
+      text += chunk(choice, std::move(delta), std::move(steps), std::nullopt, ids);
     }
     for (const SectionText& section : piece.sections) {
       // Clients join repeated strings, so the id and the name are sent once.
@@ -96,10 +98,13 @@ class ChatReply final : public Reply {
   std::string closing() override { return envelope_.closing(kChunk); }
 
  private:
+  using Tokens = std::span<const TokenId>;
+
   std::string chunk(std::size_t index, Json delta, Json steps = nullptr,
-                    const std::optional<Finish>& finish = std::nullopt) {
+                    const std::optional<Finish>& finish = std::nullopt, Tokens ids = {}) {
     Json choice = {{"index", index}, {"delta", std::move(delta)}, {"logprobs", std::move(steps)}};
     add_finish(finish, calls_sent_[index] > 0, choice);
+    if (context_.options.token_ids) choice["token_ids"] = std::vector(ids.begin(), ids.end());
     return envelope_.chunk(kChunk, std::move(choice));
   }
 

@@ -2,6 +2,7 @@
 #include "server/openai/tool_fields.h"
 #include "server/protocol/common_fields.h"
 #include "server/protocol/constraint_fields.h"
+#include "server/protocol/messages.h"
 #include "server/protocol/requests.h"
 #include "server/protocol/unsupported_fields.h"
 #include "server/service/custom_tools.h"
@@ -20,26 +21,42 @@ ToolCall read_call(const Field& call) {
           arguments.is(Field::Kind::kObject) ? arguments.json() : arguments.string_or("{}")};
 }
 
-ChatMessage read_message(const Field& field) {
+void add_message(const Field& field, ChatRequest& request) {
   if (field["role"].string() == "tool") {
-    return {.role = "tool",
-            .content = read_content(field["content"]),
-            .tool_call_id = field["tool_call_id"].string_or("")};
+    add_tool_result(field["content"], field["tool_call_id"].string_or(""), request);
+    return;
   }
   if (const Field call = field["function_call"]) {
     call.fail("is not supported: use tool_calls", ErrorCode::kUnsupported);
   }
   ChatMessage message{.role = read_role(field["role"])};
-  if (message.role != "assistant" || field["content"]) {
-    message.content = read_content(field["content"]);
+  if (message.role != "assistant") {
+    message.content = read_text(field["content"]);
+  } else if (field["content"]) {
+    read_content(field["content"], message);
   }
-  if (const Field calls = field["tool_calls"]) {
-    for (const Field& call : calls.items()) {
-      message.tool_calls.push_back(read_call(call));
-    }
+  append_line(message.content, field["refusal"].string_or(""));
+  for (const Field& call : field["tool_calls"].items_if_any()) {
+    message.tool_calls.push_back(read_call(call));
   }
-  message.reasoning = field["reasoning"].string_or(field["reasoning_content"].string_or(""));
-  return message;
+  message.reasoning =
+      field["reasoning"].string_or(field["reasoning_content"].string_or(message.reasoning));
+  request.conversation.messages.push_back(std::move(message));
+}
+
+void read_messages(const Field& body, ChatRequest& request) {
+  const std::vector<Field> messages = body["messages"].items();
+  if (messages.empty()) {
+    body["messages"].fail("must not be empty");
+  }
+  for (const Field& message : messages) {
+    add_message(message, request);
+  }
+  // Mistral's and DeepSeek's mark of a prefill, and Moonshot's.
+  for (const Field& mark : {messages.back()["prefix"], messages.back()["partial"]}) {
+    if (mark.is(Field::Kind::kTrue) && !request.prefill) continue_last_message(mark, request);
+  }
+  read_continuation(body, request);
 }
 
 std::optional<std::size_t> read_logprobs(const Field& body) {
@@ -57,25 +74,20 @@ std::optional<std::size_t> read_logprobs(const Field& body) {
 }  // namespace
 
 ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults) {
-  refuse_unsupported_fields(body, {"best_of", "chat_template_kwargs", "messages", "n",
-                                   "prompt_logprobs", "reasoning_effort", "tool_choice", "tools"});
+  refuse_unsupported_fields(
+      body, {"add_generation_prompt", "best_of", "chat_template_kwargs", "continue_final_message",
+             "messages", "n", "prompt_logprobs", "reasoning_effort", "tool_choice", "tools",
+             "web_search_options"});
   ApiRequest request = read_common_fields(body, defaults);
   ChatRequest& chat = request.chat;
-  for (const Field& message : body["messages"].items()) {
-    chat.conversation.messages.push_back(read_message(message));
-  }
-  if (chat.conversation.messages.empty()) {
-    body["messages"].fail("must not be empty");
+  read_messages(body, chat);
+  if (const Field search = body["web_search_options"]) {
+    leave_out(search, "this server cannot search the web", chat);
   }
   read_tools(body, chat);
   refuse_conflicts_with_tag(body, chat);
   read_template_variables(body, body["reasoning_effort"], chat);
-  // The newer name comes last, and wins.
-  for (const Field& field : {body["max_tokens"], body["max_completion_tokens"]}) {
-    if (field) {
-      chat.generation.max_tokens = field.count(1);
-    }
-  }
+  read_max_tokens({body["n_predict"], body["max_tokens"], body["max_completion_tokens"]}, chat);
   chat.generation.top_logprobs = read_logprobs(body);
   read_choices(body, request);
   return request;

@@ -57,8 +57,9 @@ class CompletionReply final : public Reply {
       }
     }
     std::string text;
-    if (!std::exchange(progress.has_begun, true) && options.echo) {
-      const std::vector<TokenId>& prompt = context_.chat->prompts[index / options.choices];
+    const std::vector<TokenId>& prompt = context_.chat->prompts[index / options.choices];
+    const bool is_first = !std::exchange(progress.has_begun, true);
+    if (is_first && options.echo) {
       for (std::size_t i = 0; i < prompt.size(); ++i) {
         const std::string_view spelling = context_.model->spelling(prompt[i]);
         text += spelling;
@@ -82,6 +83,10 @@ class CompletionReply final : public Reply {
     }
     Json json = {{"index", index}, {"text", text}, {"logprobs", std::move(logprobs)}};
     add_finish(finish, false, json);
+    if (options.token_ids) {
+      json["token_ids"] = options.prompt_only ? std::vector<TokenId>() : piece.token_ids;
+      if (is_first) json["prompt_token_ids"] = prompt;
+    }
     return json;
   }
 

@@ -63,12 +63,10 @@ ApiRequest read_completion_request(const Field& body, const RequestDefaults& def
 
   // Zero asks only for the prompt, as a client that scores text does.
   const bool has_prompt = request.reply.echo || request.reply.prompt_logprobs;
-  const Field max_tokens = body["max_tokens"];
-  if (max_tokens) {
-    generation.max_tokens = max_tokens.count(has_prompt ? 0 : 1);
-  } else if (std::holds_alternative<FreeText>(chat.format)) {
+  if (std::holds_alternative<FreeText>(chat.format)) {
     generation.max_tokens = kFreeTextTokens;
   }
+  read_max_tokens({body["n_predict"], body["max_tokens"]}, chat, has_prompt ? 0 : 1);
   if (generation.max_tokens == 0) {
     request.reply.prompt_only = true;
     generation.max_tokens = 1;

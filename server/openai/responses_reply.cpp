@@ -44,6 +44,7 @@ class ResponsesReply final : public Reply {
   }
 
   std::string events(std::size_t /*choice*/, const Output& piece) override {
+    token_ids_.insert(token_ids_.end(), piece.token_ids.begin(), piece.token_ids.end());
     if (!piece.reasoning.empty()) {
       write_text(Kind::kReasoning, piece.reasoning);
     }
@@ -107,6 +108,10 @@ class ResponsesReply final : public Reply {
     if (finish_) {
       add_stop_reason(*finish_, json);
     }
+    if (finish_ && context_.options.token_ids) {
+      json["prompt_token_ids"] = context_.chat->prompts.front();
+      json["token_ids"] = token_ids_;
+    }
     add_remarks(*context_.chat, json);
     return json;
   }
@@ -169,6 +174,9 @@ class ResponsesReply final : public Reply {
     }
     item["status"] = finish_ ? status() : "completed";
     emit("response.output_item.done", {{"output_index", items_.size() - 1}, {"item", item}});
+    if (RecentItems* recent = context_.options.recent_items) {
+      recent->add(item["id"], dump(item));
+    }
     open_ = Kind::kNone;
     text_.clear();
   }
@@ -204,12 +212,16 @@ class ResponsesReply final : public Reply {
     const bool is_custom = tool.is_custom();
     if (section.number == calls_) {
       ++calls_;
-      open_item(is_custom ? Kind::kCustomCall : Kind::kCall,
-                {{"id", new_id(is_custom ? "ctc_" : "fc_")},
-                 {"type", is_custom ? "custom_tool_call" : "function_call"},
-                 {"call_id", new_id("call_")},
-                 {"name", tool.name},
-                 {is_custom ? "input" : "arguments", ""}});
+      Json item = {{"id", new_id(is_custom ? "ctc_" : "fc_")},
+                   {"type", is_custom ? "custom_tool_call" : "function_call"},
+                   {"call_id", new_id("call_")},
+                   {"name", tool.name},
+                   {is_custom ? "input" : "arguments", ""}};
+      if (!tool.source.name_space.empty()) {
+        item["name"] = tool.source.own_name;
+        item["namespace"] = tool.source.name_space;
+      }
+      open_item(is_custom ? Kind::kCustomCall : Kind::kCall, std::move(item));
     }
     text_ += section.text;
     emit_within(is_custom ? "response.custom_tool_call_input.delta"
@@ -225,6 +237,7 @@ class ResponsesReply final : public Reply {
   Kind open_ = Kind::kNone;
   std::string text_;  ///< Of the open item.
   std::size_t calls_ = 0;
+  std::vector<TokenId> token_ids_;
   std::optional<Finish> finish_;
   std::string events_;
   std::size_t sequence_number_ = 0;

@@ -1,11 +1,10 @@
 #include "server/openai/tool_fields.h"
 
 #include <algorithm>
-#include <initializer_list>
-#include <map>
 #include <string>
 
 #include "server/base/limits.h"
+#include "server/protocol/tool_list.h"
 #include "server/service/custom_tools.h"
 
 namespace maskwright::server {
@@ -13,77 +12,38 @@ namespace {
 
 using Kind = Field::Kind;
 
-/// A constraint in the wrong place must not be ignored.
-void refuse(std::initializer_list<Field> misplaced, const std::string& hint) {
-  for (const Field& field : misplaced) {
-    if (field) {
-      field.fail("is not expected: " + hint);
-    }
-  }
-}
+std::string type_of(const Field& tool) { return tool["type"].string_or("function"); }
 
-bool is_custom(const Field& tool) { return tool["type"].string_or("") == "custom"; }
+bool is_custom(const Field& tool) { return type_of(tool) == "custom"; }
+
+bool is_hosted(const Field& tool) { return type_of(tool) != "function" && !is_custom(tool); }
 
 /// The object that holds a tool's name.
 Field definition_of(const Field& tool) {
-  const std::string type = tool["type"].string_or("function");
-  if (type != "function" && type != "custom") {
-    tool["type"].fail(R"(must be "function" or "custom": other tools are not supported)",
-                      ErrorCode::kUnsupported);
-  }
-  if (!tool[type]) {
-    return tool;
-  }
-  refuse({tool[is_custom(tool) ? "format" : "parameters"]}, "it belongs inside " + type);
-  return tool[type];
-}
-
-Tool read_name_and_description(const Field& definition) {
-  Tool tool{definition["name"].string(), definition["description"].string_or("")};
-  // The name is written into the call as it is, where it must not spell a control token.
-  const auto is_unsafe = [](unsigned char c) {
-    return c < ' ' || c == '"' || c == '\\' || c == '<' || c == '[';
-  };
-  if (tool.name.empty() || tool.name.size() > limits::kToolNameBytes ||
-      std::ranges::any_of(tool.name, is_unsafe)) {
-    definition["name"].fail("must be 1 to " + std::to_string(limits::kToolNameBytes) +
-                            R"( bytes, without ", \, <, [ or control characters)");
-  }
-  return tool;
-}
-
-std::string read_parameters(const Field& function) {
-  refuse({function["input_schema"], function["schema"]}, "a tool's schema is sent as parameters");
-  const Field parameters = function["parameters"];
-  if (!parameters) {
-    return R"({"type":"object","properties":{},"additionalProperties":false})";
-  }
-  if (!parameters.is(Kind::kObject)) {
-    parameters.fail("must be a JSON Schema for an object");
-  }
-  return parameters.json();
+  const Field nested = tool[type_of(tool)];
+  return nested ? nested : tool;
 }
 
 InputFormat read_input_format(const Field& custom) {
   using Syntax = InputFormat::Syntax;
-  refuse({custom["parameters"], custom["input_schema"], custom["schema"], custom["grammar"],
-          custom["syntax"], custom["definition"]},
-         "a custom tool's input is text, which its format describes");
+  refuse_misplaced({custom["parameters"], custom["input_schema"], custom["schema"],
+                    custom["grammar"], custom["syntax"], custom["definition"]},
+                   "a custom tool's input is text, which its format describes");
   const Field format = custom["format"];
   if (!format) {
     return {};
   }
   const std::string type = format["type"].string();
   if (type == "text") {
-    refuse({format["grammar"], format["syntax"], format["definition"]},
-           R"(it needs the type "grammar")");
+    refuse_misplaced({format["grammar"], format["syntax"], format["definition"]},
+                     R"(it needs the type "grammar")");
     return {};
   }
   if (type != "grammar") {
     format["type"].fail(R"(must be "text" or "grammar")", ErrorCode::kUnsupported);
   }
   if (format["grammar"]) {
-    refuse({format["syntax"], format["definition"]}, "it belongs inside grammar");
+    refuse_misplaced({format["syntax"], format["definition"]}, "it belongs inside grammar");
   }
   const Field rules = format["grammar"] ? format["grammar"] : format;
   const std::string syntax = rules["syntax"].string();
@@ -93,38 +53,72 @@ InputFormat read_input_format(const Field& custom) {
   return {syntax == "lark" ? Syntax::kLark : Syntax::kRegex, rules["definition"].string()};
 }
 
-struct KnownTool {
-  std::size_t index;
-  bool is_custom;
-};
-
-using ToolIndex = std::map<std::string, KnownTool>;
-
-std::size_t find_tool(const Field& reference, const ToolIndex& tools) {
-  const Field name = definition_of(reference)["name"];
-  const auto found = tools.find(name.string());
-  if (found == tools.end()) {
-    name.fail("names none of the tools");
+ToolInput read_input(const Field& tool) {
+  const Field definition = definition_of(tool);
+  if (tool[type_of(tool)]) {
+    refuse_misplaced({tool[is_custom(tool) ? "format" : "parameters"]},
+                     "it belongs inside " + type_of(tool));
   }
-  if (found->second.is_custom != is_custom(reference)) {
-    name.fail(found->second.is_custom ? "names a custom tool, not a function"
-                                      : "names a function, not a custom tool");
+  if (is_custom(tool)) {
+    return {kCustomParameters, read_input_format(definition)};
   }
-  return found->second.index;
+  refuse_misplaced({definition["input_schema"], definition["schema"]},
+                   "a tool's schema is sent as parameters");
+  return read_parameters(definition["parameters"]);
 }
 
-void read_tool_choice(const Field& field, const ToolIndex& tools, ToolChoice& choice) {
+void add_tool(const Field& tool, const std::string& name_space, ToolList& list) {
+  if (is_hosted(tool)) {
+    list.leave_out_hosted(tool);
+  } else {
+    list.add(tool, definition_of(tool), [&] { return read_input(tool); }, name_space);
+  }
+}
+
+/// Templates know no groups of tools, so the first of them carries the group's description.
+void add_namespace(const Field& group, ToolList& list, std::vector<Tool>& tools) {
+  const std::size_t first = tools.size();
+  const std::string name = group["name"].string();
+  if (name.size() > limits::kToolNameBytes) {
+    group["name"].fail("may have at most " + std::to_string(limits::kToolNameBytes) + " bytes");
+  }
+  for (const Field& tool : group["tools"].items()) {
+    add_tool(tool, name, list);
+  }
+  const std::string description = group["description"].string_or("");
+  if (first < tools.size() && !description.empty()) {
+    std::string& own = tools[first].description;
+    own += (own.empty() ? "" : "\n") + ("About the " + name + " tools: " + description);
+  }
+}
+
+std::size_t find_tool(const Field& reference, const ToolList& list, const ChatRequest& request) {
+  if (is_hosted(reference)) {
+    reference["type"].fail(R"(must be "function" or "custom": this server has no other tools)",
+                           ErrorCode::kUnsupported);
+  }
+  const Field definition = definition_of(reference);
+  const std::size_t index = list.find(definition["name"], definition["namespace"].string_or(""));
+  if (request.custom_tools.contains(index) != is_custom(reference)) {
+    definition["name"].fail(is_custom(reference) ? "names a function, not a custom tool"
+                                                 : "names a custom tool, not a function");
+  }
+  return index;
+}
+
+void read_tool_choice(const Field& field, ToolList& list, ChatRequest& request) {
   if (field.is(Kind::kObject) && field["type"].string() != "allowed_tools") {
-    choice = {.callable = {find_tool(field, tools)}, .required = true, .parallel = false};
+    list.require(find_tool(field, list, request));
     return;
   }
+  ToolChoice& choice = request.tool_choice;
   std::string mode;
   if (field.is(Kind::kObject)) {
     const Field allowed = field["allowed_tools"] ? field["allowed_tools"] : field;
     mode = allowed["mode"].string();
     choice.callable.clear();
     for (const Field& reference : allowed["tools"].items()) {
-      choice.callable.push_back(find_tool(reference, tools));
+      if (!is_hosted(reference)) choice.callable.push_back(find_tool(reference, list, request));
     }
     std::ranges::sort(choice.callable);
     choice.callable.erase(std::ranges::unique(choice.callable).begin(), choice.callable.end());
@@ -136,7 +130,7 @@ void read_tool_choice(const Field& field, const ToolIndex& tools, ToolChoice& ch
   }
   choice.required = mode == "required";
   if (choice.required && choice.callable.empty()) {
-    field.fail("requires a call, but there are no tools");
+    field.fail("requires a call, but there are no tools that this server can offer");
   }
   if (mode == "none") {
     choice.callable.clear();
@@ -145,28 +139,21 @@ void read_tool_choice(const Field& field, const ToolIndex& tools, ToolChoice& ch
 
 }  // namespace
 
-void read_tools(const Field& body, ChatRequest& request) {
-  ToolIndex index;
-  if (const Field tools = body["tools"]) {
-    for (const Field& item : tools.items()) {
-      if (index.size() == limits::kTools) {
-        tools.fail("may hold at most " + std::to_string(limits::kTools), ErrorCode::kLimit);
-      }
-      const Field definition = definition_of(item);
-      Tool& tool = request.conversation.tools.emplace_back(read_name_and_description(definition));
-      tool.parameters = is_custom(item) ? kCustomParameters : read_parameters(definition);
-      if (is_custom(item)) {
-        request.custom_tools[index.size()] = read_input_format(definition);
-      }
-      request.tool_choice.callable.push_back(index.size());
-      if (!index.emplace(tool.name, KnownTool{index.size(), is_custom(item)}).second) {
-        definition["name"].fail("is also the name of an earlier tool");
-      }
+void read_tools(const Field& body, ChatRequest& request, std::span<const Field> more) {
+  std::vector<Field> tools = body["tools"].items_if_any();
+  tools.insert(tools.end(), more.begin(), more.end());
+  ToolList list(request);
+  for (const Field& tool : tools) {
+    if (type_of(tool) == "namespace") {
+      add_namespace(tool, list, request.conversation.tools);
+    } else {
+      add_tool(tool, "", list);
     }
   }
+  list.finish();
   request.tool_choice.parallel = body["parallel_tool_calls"].boolean_or(true);
   if (const Field choice = body["tool_choice"]) {
-    read_tool_choice(choice, index, request.tool_choice);
+    read_tool_choice(choice, list, request);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "engine/option_names.h"
+#include "grammar/json/text.h"
 #include "server/protocol/constraint_fields.h"
 
 namespace maskwright::server {
@@ -14,6 +15,12 @@ using Kind = Field::Kind;
 
 constexpr float kMaxBias = 100.0F;
 constexpr float kMaxPenalty = 2.0F;
+/// The generator lowers it to the room that the prompt leaves.
+constexpr std::size_t kWholeContext = std::numeric_limits<std::int32_t>::max();
+
+TokenId read_token(const Field& field) {
+  return static_cast<TokenId>(field.integer(0, std::numeric_limits<TokenId>::max()));
+}
 
 TokenId read_token_key(const Field& entry) {
   const std::string_view key = entry.key();
@@ -53,21 +60,53 @@ void read_mirostat(const Field& body, Sampling& sampling) {
   }
 }
 
+void read_repetition_penalty(const Field& body, Sampling& sampling) {
+  const Field window = body["repeat_last_n"];
+  for (const Field& field : {body["repeat_penalty"], body["repetition_penalty"]}) {
+    read_number(field, sampling.repetition_penalty, 0);
+    if (field && sampling.repetition_penalty == 0) {
+      field.fail("must be above 0");
+    }
+    if (field && field.key() == "repeat_penalty" && window && window.integer(-1) == 0) {
+      sampling.repetition_penalty = 1;
+    }
+  }
+}
+
+/// A map, or llama.cpp's list of pairs, in which false bans a token.
+void read_logit_bias(const Field& field, GenerationRequest& request) {
+  const auto set = [&](TokenId token, const Field& bias) {
+    if (bias.is(Kind::kFalse)) {
+      request.banned_tokens.push_back(token);
+    } else {
+      request.sampling.logit_bias[token] = bias.number(-kMaxBias, kMaxBias);
+    }
+  };
+  if (!field.is(Kind::kArray)) {
+    for (const Field& entry : field.members()) set(read_token_key(entry), entry);
+    return;
+  }
+  for (const Field& entry : field.items()) {
+    const std::vector<Field> pair = entry.items();
+    if (pair.size() != 2) entry.fail("must be a token id and its bias");
+    set(read_token(pair[0]), pair[1]);
+  }
+}
+
 void read_sampling(const Field& body, Sampling& sampling) {
   read_number(body["temperature"], sampling.temperature, 0);
   read_number(body["top_p"], sampling.top_p, 0, 1);
   read_number(body["min_p"], sampling.min_p, 0, 1);
   read_number(body["top_a"], sampling.top_a, 0);
+  read_number(body["tfs_z"], sampling.tfs, 0, 1);
+  read_number(body["typ_p"], sampling.typical_p, 0, 1);
   read_number(body["tfs"], sampling.tfs, 0, 1);
   read_number(body["typical_p"], sampling.typical_p, 0, 1);
   read_cutoff(body["eta_cutoff"], sampling.eta_cutoff);
   read_cutoff(body["epsilon_cutoff"], sampling.epsilon_cutoff);
   read_number(body["presence_penalty"], sampling.presence_penalty, -kMaxPenalty, kMaxPenalty);
   read_number(body["frequency_penalty"], sampling.frequency_penalty, -kMaxPenalty, kMaxPenalty);
-  read_number(body["repetition_penalty"], sampling.repetition_penalty, 0);
-  if (sampling.repetition_penalty == 0) {
-    body["repetition_penalty"].fail("must be above 0");
-  }
+  read_repetition_penalty(body, sampling);
   read_mirostat(body, sampling);
   // As in vLLM and llama.cpp, -1 turns these two off.
   if (const Field field = body["top_k"]) {
@@ -76,11 +115,6 @@ void read_sampling(const Field& body, Sampling& sampling) {
   if (const Field field = body["seed"]) {
     if (const auto seed = field.integer(std::numeric_limits<std::int64_t>::min()); seed != -1) {
       sampling.seed = static_cast<std::uint64_t>(seed);
-    }
-  }
-  if (const Field field = body["logit_bias"]) {
-    for (const Field& entry : field.members()) {
-      sampling.logit_bias[read_token_key(entry)] = entry.number(-kMaxBias, kMaxBias);
     }
   }
 }
@@ -117,6 +151,9 @@ ApiRequest read_common_fields(const Field& body, const RequestDefaults& defaults
   if (const Field field = body["custom_token_bans"]) {
     generation.banned_tokens = read_tokens(field);
   }
+  if (const Field field = body["logit_bias"]) {
+    read_logit_bias(field, generation);
+  }
   if (const Field field = body["allowed_token_ids"]) {
     generation.allowed_tokens = read_tokens(field);
     if (generation.allowed_tokens.empty()) {
@@ -134,6 +171,7 @@ ApiRequest read_common_fields(const Field& body, const RequestDefaults& defaults
   if (const Field field = body["model"]) {
     request.model = field.string();
   }
+  request.reply.token_ids = body["return_token_ids"].boolean_or(false);
   request.reply.stream = body["stream"].boolean_or(false);
   if (const Field options = body["stream_options"]) {
     request.reply.include_usage = options["include_usage"].boolean_or(false);
@@ -163,11 +201,15 @@ void read_choices(const Field& body, ApiRequest& request) {
   }
 }
 
-void read_template_variables(const Field& body, const Field& effort, ChatRequest& request) {
+void read_template_variables(const Field& body, const Field& effort, ChatRequest& request,
+                             std::optional<bool> thinks) {
   std::string members;
   if (effort) {
-    members = R"(,"enable_thinking":)" + std::string(effort.string() == "none" ? "false" : "true") +
-              R"(,"reasoning_effort":)" + effort.json();
+    thinks = thinks.value_or(effort.string() != "none");
+    members = R"(,"reasoning_effort":)" + grammar::json_string(effort.string());
+  }
+  if (thinks) {
+    members += R"(,"enable_thinking":)" + std::string(*thinks ? "true" : "false");
   }
   // Of two members with one name, the last wins.
   if (const Field kwargs = body["chat_template_kwargs"]; kwargs && !kwargs.members().empty()) {
@@ -186,39 +228,17 @@ void read_template_variables(const Field& body, const Field& effort, ChatRequest
 std::vector<TokenId> read_tokens(const Field& field) {
   std::vector<TokenId> tokens;
   for (const Field& item : field.items()) {
-    tokens.push_back(static_cast<TokenId>(item.integer(0, std::numeric_limits<TokenId>::max())));
+    tokens.push_back(read_token(item));
   }
   return tokens;
 }
 
-std::string read_role(const Field& role) {
-  const std::string name = role.string();
-  if (name != "system" && name != "developer" && name != "user" && name != "assistant") {
-    role.fail(R"(must be "system", "developer", "user" or "assistant", or mark a tool's result)");
+void read_max_tokens(std::initializer_list<Field> fields, ChatRequest& request, std::size_t least) {
+  for (const Field& field : fields) {
+    if (!field) continue;
+    const bool is_unlimited = field.integer(-2) < 0;
+    request.generation.max_tokens = is_unlimited ? kWholeContext : field.count(least);
   }
-  // Few chat templates know OpenAI's newer name for the system role.
-  return name == "developer" ? "system" : name;
-}
-
-std::string read_content(const Field& content) {
-  if (content.is(Kind::kString)) {
-    return content.string();
-  }
-  if (!content.is(Kind::kArray)) {
-    content.fail("must be a string, or an array of text parts");
-  }
-  std::string text;
-  std::string_view separator;
-  for (const Field& part : content.items()) {
-    const std::string type = part["type"].string();
-    if (type != "text" && !type.ends_with("_text")) {
-      part["type"].fail("must be a kind of text: other content is not supported",
-                        ErrorCode::kUnsupported);
-    }
-    text.append(separator).append(part["text"].string());
-    separator = "\n";
-  }
-  return text;
 }
 
 }  // namespace maskwright::server

@@ -35,6 +35,8 @@ class Field {
   Field operator[](std::string_view name) const;
   std::vector<Field> members() const;
   std::vector<Field> items() const;
+  std::vector<Field> items_if_any() const { return *this ? items() : std::vector<Field>(); }
+  bool satisfies(bool (*test)(const grammar::Json&)) const { return *this && test(*value_); }
   /// The first value beneath this one, at any depth, that `is_wanted`. Absent if there is none.
   Field find_inside(bool (*is_wanted)(const grammar::Json&)) const;
 

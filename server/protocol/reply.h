@@ -41,6 +41,7 @@ class Reply {
 std::unique_ptr<Reply> chat_reply(Reply::Context context);
 std::unique_ptr<Reply> completion_reply(Reply::Context context);
 std::unique_ptr<Reply> responses_reply(Reply::Context context);
+std::unique_ptr<Reply> messages_reply(Reply::Context context);
 
 std::int64_t unix_time();
 std::string new_id(const std::string& prefix);
@@ -48,5 +49,6 @@ std::string new_id(const std::string& prefix);
 std::string model_body(const std::string& name, std::int64_t created);
 std::string model_list_body(const std::string& name, std::int64_t created);
 std::string error_body(const Problem& problem);
+std::string anthropic_error_body(const Problem& problem);
 
 }  // namespace maskwright::server

@@ -144,7 +144,7 @@ Envelope::Envelope(const Reply::Context& context, const std::string& id_prefix)
 Json Envelope::whole(const char* object, Json choices) const {
   Json json = wrap(object, std::move(choices));
   json["usage"] = usage();
-  add_remarks(*context_->chat, json);
+  add_once(json);
   return json;
 }
 
@@ -154,7 +154,7 @@ std::string Envelope::chunk(const char* object, Json choice) {
     json["usage"] = nullptr;
   }
   if (std::exchange(is_first_chunk_, false)) {
-    add_remarks(*context_->chat, json);
+    add_once(json);
   }
   return event(json);
 }
@@ -166,6 +166,14 @@ std::string Envelope::closing(const char* object) const {
   Json json = wrap(object, Json::array());
   json["usage"] = usage();
   return event(json) + kDoneEvent;
+}
+
+void Envelope::add_once(Json& json) const {
+  const Chat& chat = *context_->chat;
+  if (context_->options.token_ids && chat.prompts.size() == 1) {
+    json["prompt_token_ids"] = chat.prompts.front();
+  }
+  add_remarks(chat, json);
 }
 
 Json Envelope::wrap(const char* object, Json choices) const {

@@ -40,6 +40,8 @@ class Envelope {
   std::string closing(const char* object) const;
 
  private:
+  /// What a stream has only in its first chunk.
+  void add_once(Json& json) const;
   Json wrap(const char* object, Json choices) const;
   Json usage() const;
 

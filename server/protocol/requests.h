@@ -1,4 +1,4 @@
-// Reads the bodies of the three routes that generate. Each throws Error, which is an ApiError where
+// Reads the bodies of the routes that generate. Each throws Error, which is an ApiError where
 // one field is at fault.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <string>
 
 #include "server/protocol/field.h"
+#include "server/protocol/recent_items.h"
 #include "server/service/chat_service.h"
 
 namespace maskwright::server {
@@ -19,6 +20,7 @@ struct RequestDefaults {
   Sampling sampling;
   SchemaDefaults schema;
   bool soft_landing = true;
+  RecentItems* recent_items = nullptr;  ///< Without it, an item_reference names nothing.
 };
 
 /// What a request says about its reply.
@@ -31,6 +33,8 @@ struct ReplyOptions {
   bool echo = false;
   bool prompt_only = false;     ///< The one token that was generated is left out.
   std::string repeated = "{}";  ///< The fields that a response says back, as a JSON object.
+  bool token_ids = false;
+  RecentItems* recent_items = nullptr;  ///< Where to keep a response's items, if anywhere.
 };
 
 struct ApiRequest {
@@ -42,5 +46,6 @@ struct ApiRequest {
 ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults);
 ApiRequest read_completion_request(const Field& body, const RequestDefaults& defaults);
 ApiRequest read_responses_request(const Field& body, const RequestDefaults& defaults);
+ApiRequest read_messages_request(const Field& body, const RequestDefaults& defaults);
 
 }  // namespace maskwright::server

@@ -9,6 +9,8 @@
 namespace maskwright::server {
 namespace {
 
+using grammar::Json;
+
 struct Unsupported {
   std::string_view name;
   std::array<std::string_view, 2> neutral;  ///< Values that ask for nothing, as JSON.
@@ -27,7 +29,6 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"text", {}},
     {"tool_choice", {R"("none")", R"("auto")"}},
     {"tools", {"[]"}},
-    {"verbosity", {R"("medium")"}},
     {"web_search_options", {}},
     // vLLM and SGLang.
     {"add_generation_prompt", {"true"}},
@@ -39,7 +40,6 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"continue_final_message", {"false"}},
     {"documents", {"[]"}},
     {"echo", {"false"}},
-    {"guided_decoding_backend", {R"("auto")"}},
     {"length_penalty", {"1"}},
     {"logits_processors", {"[]"}},
     {"prompt_logprobs", {}},
@@ -50,10 +50,8 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"dynatemp_range", {"0"}},
     {"grammar_lazy", {"false"}},
     {"grammar_triggers", {"[]"}},
-    {"n_predict", {"-1"}},
     {"n_probs", {"0"}},
     {"no_repeat_ngram_size", {"0"}},
-    {"repeat_penalty", {"1"}},
     {"smoothing_factor", {"0"}},
     {"xtc_probability", {"0"}},
 });
@@ -72,12 +70,6 @@ bool is_honoured(std::string_view name) {
        "json_schema", "regex", "response_format", "schema_options", "show_schema",
        "structured_outputs"});
   return std::ranges::count(kHonoured, name) > 0;
-}
-
-/// Matches parts of names, so that other servers' fields and misspellings are caught alike.
-bool sounds_like_a_constraint(std::string_view name) {
-  return has_part(name, {"constrain", "ebnf", "format", "grammar", "guided", "json", "regex",
-                         "respons", "schema", "structur"});
 }
 
 [[noreturn]] void refuse_constraint(const Field& field) {
@@ -105,23 +97,59 @@ bool has_word(std::string_view name, std::initializer_list<std::string_view> wor
   });
 }
 
+std::string_view without_indent(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+/// As opposed to null, a number, a switch or an empty string.
+bool has_substance(const Json& value) {
+  return value.is_object() || value.is_array() || (value.is_string() && !value.text.empty());
+}
+
+bool names_json(std::string_view text) {
+  return text.starts_with("json") || text.starts_with("JSON") || text.ends_with("/json");
+}
+
+bool has_keyword(const Json& value) {
+  constexpr auto kKeywords =
+      std::to_array<std::string_view>({"$ref", "allOf", "anyOf", "const", "enum", "format", "items",
+                                       "oneOf", "pattern", "properties", "schema", "type"});
+  return std::ranges::any_of(kKeywords,
+                             [&](auto keyword) { return value.find(keyword) != nullptr; });
+}
+
 /// Gateways wrap a constraint in a field of their own, as in nvext.guided_json, but they also
 /// attach notes. So a name that may mean something else counts only with a value that looks like a
 /// schema.
-bool is_nested_constraint(const grammar::Json& value) {
+bool is_constraint(const Json& value) {
+  if (value.is_true()) {  // json_mode asks for a constraint. strictJsonSchema only qualifies one.
+    return has_word(value.key, {"json"}) && !has_word(value.key, {"schema", "strict"});
+  }
   const bool is_label = value.is_string() && value.parent->key == "metadata";  // OpenAI's.
-  if (value.kind == Field::Kind::kNull || value.kind == Field::Kind::kFalse || is_label ||
-      (value.is_string() && value.text.empty())) {
+  if (!has_substance(value) || is_label || has_word(value.key, {"backend"})) {
     return false;
   }
   if (has_word(value.key, {"ebnf", "grammar", "guided", "regex"})) {
     return true;
   }
-  const std::string_view text =
-      value.text.substr(std::min(value.text.find_first_not_of(" \t\r\n"), value.text.size()));
+  const std::string_view text = without_indent(value.text);
   return has_word(value.key,
                   {"constraint", "format", "json", "schema", "structural", "structured"}) &&
-         (value.size > 0 || value.is_true() || text.starts_with('{') || text.starts_with("json"));
+         (value.size > 0 || text.starts_with('{') || names_json(text));
+}
+
+/// At the top of the body, parts of names count too, so that misspellings are caught.
+bool is_misspelt_constraint(const Json& value) {
+  if (!has_substance(value) || has_word(value.key, {"backend"})) {
+    return false;
+  }
+  if (has_part(value.key, {"constrain", "ebnf", "gbnf", "grammar", "guided", "regex"})) {
+    return true;
+  }
+  const std::string_view text = without_indent(value.text);
+  return has_part(value.key, {"format", "json", "respons", "schema", "structur"}) &&
+         ((value.is_object() && (value.size == 0 || has_keyword(value))) || text.starts_with('{') ||
+          names_json(text));
 }
 
 bool is_neutral(const Field& field, const Unsupported& unsupported) {
@@ -145,12 +173,19 @@ void refuse_unsupported_fields(const Field& body, std::initializer_list<std::str
       field.fail("is not supported: leave it out" + (neutral.empty() ? "" : ", or send " + neutral),
                  ErrorCode::kUnsupported);
     }
-    if (known == kUnsupported.end() && sounds_like_a_constraint(field.key())) {
+    if (known == kUnsupported.end() &&
+        (field.satisfies(is_constraint) || field.satisfies(is_misspelt_constraint))) {
       refuse_constraint(field);
     }
-    if (const Field nested = field.find_inside(is_nested_constraint)) {
+    if (const Field nested = field.find_inside(is_constraint)) {
       refuse_constraint(nested);
     }
+  }
+}
+
+void refuse_constraints_in(const Field& object, std::string_view own) {
+  for (const Field& member : object.members()) {
+    if (member.key() != own && member.satisfies(is_constraint)) refuse_constraint(member);
   }
 }
 

@@ -12,4 +12,7 @@ namespace maskwright::server {
 /// has it among its `own`.
 void refuse_unsupported_fields(const Field& body, std::initializer_list<std::string_view> own);
 
+/// Throws ApiError (kUnsupported) for a member, other than `own`, that could be a constraint.
+void refuse_constraints_in(const Field& object, std::string_view own);
+
 }  // namespace maskwright::server

@@ -1,6 +1,7 @@
 #include "server/service/chat_service.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -8,8 +9,11 @@
 #include "grammar/json/document.h"
 #include "grammar/schema/wrappers.h"
 #include "server/base/api_error.h"
+#include "server/base/limits.h"
 #include "server/service/format_thinking.h"
 #include "server/service/instructions.h"
+#include "server/service/narrow_schema.h"
+#include "server/service/prefill.h"
 
 namespace maskwright::server {
 namespace {
@@ -44,7 +48,8 @@ std::size_t longest_token(const Model& model) {
 }
 
 std::size_t longest_prompt_bytes(const ChatRequest& request) {
-  std::size_t bytes = 0;
+  std::size_t bytes =
+      request.prefill ? request.prefill->content.size() + request.prefill->reasoning.size() : 0;
   for (const ChatMessage& message : request.conversation.messages) {
     bytes += message.content.size();
   }
@@ -156,13 +161,38 @@ ServiceStats ChatService::stats() const {
 
 Chat ChatService::start(ChatRequest request) {
   Chat chat;
+  chat.warnings = std::move(request.warnings);
+  chat.reports_steered_calls_ = request.reports_steered_calls;
+  CompileTurn turn(long_compiles_);
+  constrain_answer(request, chat, turn);
+  constrain_calls(request, chat, turn);
+  // Tokenising megabytes takes seconds.
+  check_fits(longest_prompt_bytes(request) / longest_token_, model_->capacity().sequence_tokens,
+             request, "takes at least ");
+  make_prompts(request, chat);
+  find_min_tokens(request.generation, engine::ObservedCompiler(compiler_, &turn));
+  try {
+    generate(request, chat);
+  } catch (const ConstraintError& error) {
+    if (error.code() != ErrorCode::kBudget || !request.generation.reasoning) throw;
+    make_do_without_thinking(request, chat);
+    generate(request, chat);
+  }
+  return chat;
+}
+
+std::vector<TokenId> ChatService::prompt(ChatRequest request) {
+  Chat chat;
   CompileTurn turn(long_compiles_);
   constrain_answer(request, chat, turn);
   constrain_calls(request, chat, turn);
   make_prompts(request, chat);
-  find_min_tokens(request.generation, engine::ObservedCompiler(compiler_, &turn));
+  return std::move(chat.prompts.front());
+}
 
+void ChatService::generate(const ChatRequest& request, Chat& chat) {
   std::vector<GenerationRequest> generations;
+  chat.usage_ = {};
   for (const std::vector<TokenId>& prompt : chat.prompts) {
     check_fits(prompt.size(), model_->capacity().sequence_tokens, request);
     chat.usage_.prompt_tokens += prompt.size();
@@ -174,12 +204,25 @@ Chat ChatService::start(ChatRequest request) {
       }
     }
   }
-  const bool drops_leading_space = request.raw_prompts.empty() && is_json(request.format);
+  const bool drops_leading_space =
+      request.raw_prompts.empty() && request.generation.prefilled == 0 && is_json(request.format);
   for (Generation& generation : generator_.start_all(std::move(generations))) {
     chat.generations_.push_back({std::move(generation), drops_leading_space, {}});
   }
-  chat.reports_steered_calls_ = request.reports_steered_calls;
-  return chat;
+}
+
+/// For a budget that cannot hold a thinking block's markers and the shortest answer.
+void ChatService::make_do_without_thinking(ChatRequest& request, Chat& chat) const {
+  GenerationRequest& generation = request.generation;
+  if (!generation.constraint && !generation.sections.required) {
+    generation.on_limit = OnLimit::kTruncate;  // Free text would be cut off anyway.
+    return;
+  }
+  Prompt prompt{std::move(chat.prompts.front()), std::exchange(generation.reasoning, {})};
+  end_thinking(*model_, prompt);
+  chat.prompts.front() = std::move(prompt.tokens);
+  chat.warnings.push_back(
+      {"", "the model did not think, since the token budget has no room for it"});
 }
 
 std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options,
@@ -254,6 +297,70 @@ void ChatService::constrain_answer(ChatRequest& request, Chat& chat, CompileTurn
   blame(error, request.format_field);
 }
 
+Constraint ChatService::compile_arguments(const Tool& tool, bool may_narrow,
+                                          const SchemaOptions& options, Chat& chat,
+                                          CompileTurn& turn) {
+  JsonSchema schema = schema_of_arguments(tool);
+  for (std::vector<ConstraintError> faults;;) {
+    try {
+      const std::optional<Constraint> constraint = compile(schema, options, turn);
+      for (const ConstraintError& fault : faults) {
+        chat.narrowings.push_back(
+            {fault.pointer(), "no value is generated here: " + fault.reason(), tool.name});
+      }
+      return constraint.value();
+    } catch (const ConstraintError& error) {
+      faults.push_back(error);
+    }
+    // A resource could refer back into the schema, under a negation.
+    const bool may_go_on = may_narrow && options.resources.empty() &&
+                           faults.size() <= limits::kToolFaults && !turn.is_exhausted();
+    const std::optional<std::string> narrowed =
+        may_go_on ? forbid_subschema(schema.text, faults.back().pointer()) : std::nullopt;
+    if (!narrowed) throw ConstraintError(faults.front());
+    schema.text = *narrowed;
+  }
+}
+
+/// Returns a constraint for each tool that is still callable. One that does not compile is taken
+/// out of the request, unless the request cannot do without it.
+std::vector<Constraint> ChatService::compile_tools(ChatRequest& request, Chat& chat,
+                                                   CompileTurn& turn) {
+  std::vector<Tool>& tools = request.conversation.tools;
+  std::vector<std::size_t>& callable = request.tool_choice.callable;
+  std::vector<Constraint> arguments;
+  std::vector<std::size_t> broken;
+  const std::vector<std::size_t> offered = std::exchange(callable, {});
+  for (const std::size_t index : offered) {
+    const Tool& tool = tools[index];
+    CallableTool compiled{.name = tool.name, .source = request.tool_sources[index]};
+    const bool is_essential = compiled.source.is_essential;
+    const auto custom = request.custom_tools.find(index);
+    try {
+      arguments.push_back(
+          custom != request.custom_tools.end()
+              ? compile(custom->second, compiled.body, turn)
+              : compile_arguments(tool, !is_essential, request.schema_options, chat, turn));
+    } catch (const ConstraintError& error) {
+      const bool is_last_hope = request.tool_choice.required && broken.size() + 1 == offered.size();
+      if (is_essential || is_last_hope || turn.is_exhausted()) {
+        blame(error, compiled.source.field, "tool \"" + tool.name + "\": ");
+      }
+      chat.warnings.push_back(
+          {error.pointer(), "the tool is left out: " + error.reason(), tool.name});
+      broken.push_back(index);
+      continue;
+    }
+    report(arguments.back(), tool.name, chat);
+    chat.tools.push_back(std::move(compiled));
+    callable.push_back(index - broken.size());
+  }
+  for (const std::size_t index : std::views::reverse(broken)) {
+    tools.erase(tools.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return arguments;
+}
+
 void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn) {
   if (request.show_schema) {
     for (const auto& [index, format] : request.custom_tools) {
@@ -263,24 +370,14 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
   if (has_tag(request)) {
     return;  // Any calls are the tag's, and the caller reads them in the text.
   }
-  if (request.tool_choice.callable.empty()) {
+  const std::vector<Constraint> arguments = compile_tools(request, chat, turn);
+  if (arguments.empty()) {
     request.conversation.tools.clear();  // The model would write calls that no one reads.
     return;
   }
   std::vector<Tool> tools;
-  std::vector<Constraint> arguments;
   for (const std::size_t index : request.tool_choice.callable) {
-    const Tool& tool = tools.emplace_back(request.conversation.tools[index]);
-    CallableTool& callable = chat.tools.emplace_back(CallableTool{tool.name});
-    const auto custom = request.custom_tools.find(index);
-    try {
-      arguments.push_back(custom != request.custom_tools.end()
-                              ? compile(custom->second, callable.body, turn)
-                              : *compile(schema_of_arguments(tool), request.schema_options, turn));
-    } catch (const ConstraintError& error) {
-      blame(error, "tools[" + std::to_string(index) + "]", "tool \"" + tool.name + "\": ");
-    }
-    report(arguments.back(), tool.name, chat);
+    tools.push_back(request.conversation.tools[index]);
   }
   Sections& sections = request.generation.sections;
   sections = model_->tool_framing().sections(tools, arguments);
@@ -296,9 +393,6 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
 }
 
 void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
-  // Tokenising megabytes takes seconds.
-  check_fits(longest_prompt_bytes(request) / longest_token_, model_->capacity().sequence_tokens,
-             request, "takes at least ");
   for (RawPrompt& prompt : request.raw_prompts) {
     const std::string* text = std::get_if<std::string>(&prompt);
     chat.prompts.push_back(text != nullptr ? model_->encode(*text, request.add_start_token)
@@ -307,11 +401,19 @@ void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
   if (!chat.prompts.empty()) {
     return;
   }
+  const ChatMessage begun = request.prefill.value_or(ChatMessage{});
+  if (!begun.content.empty() && begun.reasoning.empty()) turn_thinking_off(request.conversation);
   Prompt prompt = model_->render(request.conversation);
   if (leave_thinking_to_format(request.format, *model_, prompt) && request.thinking_tokens) {
     throw ApiError(ErrorCode::kInvalid, "thinking_token_budget",
                    "thinking_token_budget cannot bound thinking that a tag or a grammar describes: "
                    "give the tag's any_text, or the grammar's rule, a max_tokens");
+  }
+  const std::size_t prefilled = begin_turn(begun, *model_, {compiler_, nullptr}, prompt);
+  GenerationRequest& generation = request.generation;
+  if (prefilled > 0 && generation.constraint && !generation.sections.required) {
+    generation.prefilled = prefilled;
+    generation.sections = {};  // An answer that has a constraint stands alone.
   }
   chat.prompts.push_back(std::move(prompt.tokens));
   if (prompt.reasoning) {

@@ -36,6 +36,21 @@ struct SchemaDefaults {
   std::optional<bool> leading_space;
 };
 
+/// A narrowing or a warning.
+struct Remark {
+  std::string pointer;
+  std::string reason;
+  std::string tool;  ///< Empty for the answer's own constraint.
+};
+
+/// How the request gave a tool.
+struct ToolSource {
+  std::string field;
+  bool is_essential = true;  ///< Otherwise, if it does not compile, it is narrowed or left out.
+  std::string name_space;    ///< Empty for none. The model sees it as a part of the name.
+  std::string own_name;
+};
+
 struct ChatRequest {
   void use(const SchemaDefaults& defaults) {
     schema_options.key_order = defaults.key_order;
@@ -51,7 +66,10 @@ struct ChatRequest {
   std::optional<bool> leading_space;  ///< For the answer. See SchemaDefaults.
   bool show_schema = true;            ///< Whether the conversation describes the format.
   std::map<std::size_t, InputFormat> custom_tools;  ///< By index into the conversation's tools.
+  std::map<std::size_t, ToolSource> tool_sources;   ///< Likewise.
   ToolChoice tool_choice;
+  std::optional<ChatMessage> prefill;  ///< The start of the assistant's turn.
+  std::vector<Remark> warnings;        ///< What was left out of the request.
   bool reports_steered_calls = false;  ///< As OnLimit::kReport, but only for an output of calls.
   std::optional<std::size_t> thinking_tokens;
   std::size_t samples = 1;       ///< For each prompt.
@@ -69,16 +87,10 @@ struct Usage {
   std::size_t reasoning_tokens = 0;
 };
 
-/// A narrowing or a warning.
-struct Remark {
-  std::string pointer;
-  std::string reason;
-  std::string tool;  ///< Empty for the answer's own constraint.
-};
-
 struct CallableTool {
   std::string name;
   CallBody body = CallBody::kArguments;
+  ToolSource source;
 
   bool is_custom() const { return body != CallBody::kArguments; }
 };
@@ -132,6 +144,8 @@ class ChatService {
 
   /// Compiles and tokenises on the caller's thread. Throws Error for a request that cannot run.
   Chat start(ChatRequest request);
+  /// The first prompt that start() would run, even if it is too long for the context.
+  std::vector<TokenId> prompt(ChatRequest request);
 
  private:
   std::optional<Constraint> compile(const Format& format, const SchemaOptions& options,
@@ -140,7 +154,12 @@ class ChatService {
   void note_compile(std::chrono::steady_clock::time_point start);
   void constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn);
   void constrain_calls(ChatRequest& request, Chat& chat, CompileTurn& turn);
+  Constraint compile_arguments(const Tool& tool, bool may_narrow, const SchemaOptions& options,
+                               Chat& chat, CompileTurn& turn);
+  std::vector<Constraint> compile_tools(ChatRequest& request, Chat& chat, CompileTurn& turn);
   void make_prompts(ChatRequest& request, Chat& chat) const;
+  void generate(const ChatRequest& request, Chat& chat);
+  void make_do_without_thinking(ChatRequest& request, Chat& chat) const;
 
   std::unique_ptr<ChatModel> model_;
   std::size_t longest_token_;

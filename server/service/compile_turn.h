@@ -17,6 +17,7 @@ class CompileTurn final : public grammar::WorkObserver {
   /// Call before each compile, with the bytes that it will read. Throws ConstraintError once the
   /// request has done the work that one compile may do.
   void begin(std::size_t bytes) { grammar::limits::kWork.check(steps_ += bytes); }
+  bool is_exhausted() const { return steps_ > grammar::limits::kWork.most; }
 
  private:
   void on_long_compile() override { turn_.lock(); }
