@@ -6,6 +6,7 @@
 
 #include "engine/matcher_access.h"
 #include "engine/reply_rules.h"
+#include "grammar/text/spelling.h"
 
 namespace maskwright::generation {
 
@@ -63,6 +64,9 @@ void Guide::accept_prefill() {
     }
     const std::string_view bytes = tokens_->vocabulary().bytes(token);
     reply_.add_token(bytes.empty() ? tokens_->vocabulary().name(token) : bytes, bytes.empty());
+  }
+  if (matcher_ && !grammar::decode_utf8(reply_.text())) {
+    throw Error(ErrorCode::kInvalid, "the prefill ends inside a character");
   }
   read_spans();
   Written known_to_caller;

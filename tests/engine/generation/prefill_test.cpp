@@ -31,6 +31,10 @@ TEST(Prefill, EveryStartOfADocumentIsCompletedWithinAnyBudgetThatIsTaken) {
   for (std::size_t size = 1; size < document.size(); ++size) {
     const std::string prefill = document.substr(0, size);
     GenerationRequest request = begun(rig.schema(kSchema), prefill);
+    if (prefill.ends_with("\xC3")) {
+      EXPECT_THAT(error_of([&] { rig.run(request); }).what(), HasSubstr("inside a character"));
+      continue;
+    }
     const std::size_t least = least_budget(rig, request);
     for (const std::size_t spare : {0, 1, 5, 30}) {
       request.max_tokens = least + spare;
