@@ -77,6 +77,24 @@ class Server:
         with response:
             return response.status, json.load(response)
 
+    def post(self, path, **body):
+        """The reply to a request that must succeed."""
+        status, reply = self.fetch(path, json.dumps(body).encode())
+        assert status == 200, reply
+        return reply
+
+    def refusal(self, path, **body):
+        status, reply = self.fetch(path, json.dumps(body).encode())
+        assert status == 400, reply
+        return reply["error"]
+
+    def events(self, path, **body):
+        request = urllib.request.Request(
+            self.url + path, json.dumps({**body, "stream": True}).encode()
+        )
+        with urllib.request.urlopen(request) as response:
+            return [json.loads(line[6:]) for line in response if line.startswith(b"data: {")]
+
 
 @contextlib.contextmanager
 def serving(*flags):

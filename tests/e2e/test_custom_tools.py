@@ -178,8 +178,12 @@ def test_the_model_is_shown_the_format_unless_the_request_says_not(framed):
     ],
 )
 def test_a_bad_format_names_its_tool(server, syntax, definition, message):
+    tools = [NOTE, custom("broken", syntax, definition)]
+    [warning] = server.chat(tools=tools, max_tokens=1).warnings
+    assert (warning["tool"], message in warning["reason"]) == ("broken", True)
+    named = {"type": "custom", "custom": {"name": "broken"}}
     with pytest.raises(openai.BadRequestError) as raised:
-        server.chat(tools=[NOTE, custom("broken", syntax, definition)], stream=True)
+        server.chat(tools=tools, tool_choice=named, stream=True)
     assert raised.value.param == "tools[1]"
     assert raised.value.body["message"].startswith('tool "broken": ')
     assert message in raised.value.body["message"]

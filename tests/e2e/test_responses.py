@@ -90,8 +90,8 @@ def test_instructions_and_parts_make_the_same_prompt_as_chat(server):
     ("fields", "param"),
     [
         ({"previous_response_id": "resp_1"}, "previous_response_id"),
-        ({"tools": [{"type": "web_search"}]}, "tools[0].type"),
-        ({"input": [{"type": "item_reference", "id": "a"}]}, "input[0].type"),
+        ({"tool_choice": {"type": "web_search"}}, "tool_choice.type"),
+        ({"input": [{"type": "input_text", "text": "a"}]}, "input[0].type"),
         (
             {"text": {"format": {"type": "json_schema", "json_schema": {}}}},
             "text.format.json_schema",

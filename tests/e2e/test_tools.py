@@ -139,9 +139,10 @@ def test_the_clients_helpers_parse_a_call_and_its_result_goes_back(request, fixt
     assert second.usage.prompt_tokens > first.usage.prompt_tokens + 15
 
 
-def test_one_bad_tool_of_thirty_is_named_with_its_pointer(server):
+def test_one_bad_strict_tool_of_thirty_is_named_with_its_pointer(server):
     tools = [tool(f"t{i}", {"properties": {"a": {"pattern": f"a{i}"}}}) for i in range(30)]
     tools[17] = tool("broken", {"properties": {"a": {"pattern": "("}}})
+    tools[17]["function"]["strict"] = True
     with pytest.raises(openai.BadRequestError, match="broken") as raised:
         server.chat(tools=tools, stream=True)
     error = raised.value.body

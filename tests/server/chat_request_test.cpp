@@ -165,6 +165,8 @@ TEST(ChatRequest, RefusesWhatWouldChangeTheOutputButIsNotImplemented) {
        {R"("grammar_lazy": true)", R"("guided_whitespace_pattern": " ")", R"("lark_grammar": "a")",
         R"("grammar_triggers": ["a"])", R"("structural_tag": {})", R"("responseFormat": {})",
         R"("format": "json")", R"("functions": [{}])", R"("bad_words": ["a"])", R"("echo": true)",
+        R"("json_mode": true)", R"("outputschema": {"type": "string"})",
+        R"("respons_format": {"type": "x"})", R"("response_mime_type": "application/json")",
         R"("mirostat": 1)", R"("chat_template": "a")"}) {
     const Problem problem = problem_with(body_with(field));
     EXPECT_EQ(problem.code, "unsupported") << field;
@@ -176,6 +178,16 @@ TEST(ChatRequest, TakesNeutralValuesAndHarmlessFields) {
   EXPECT_NO_THROW(read(R"("n": 1, "presence_penalty": 0.0, "frequency_penalty": 0, "tools": [],
                           "repetition_penalty": 1.0, "tool_choice": "auto", "guided_json": null,
                           "user": "u", "metadata": {"a": "b"}, "store": false, "top_logprobs": 0)"));
+}
+
+TEST(ChatRequest, DoesNotRefuseAFieldForItsNameAlone) {
+  for (const std::string field :
+       {R"("reasoning_format": "auto")", R"("response_fields": ["content"])", R"("format": "text")",
+        R"("information": {"a": 1})", R"("response_timeout": 30)", R"("json_mode": false)",
+        R"("strictJsonSchema": true)", R"("schema_version": "2")", R"("verbosity": "low")",
+        R"("guided_decoding_backend": "xgrammar")", R"("openai": {"structuredOutputs": true})"}) {
+    EXPECT_NO_THROW(read(field)) << field;
+  }
 }
 
 TEST(ChatRequest, NamesTheFieldAtFault) {
@@ -199,9 +211,14 @@ TEST(ChatRequest, NamesTheFieldAtFault) {
       {R"("messages": [{"role": "king", "content": ""}])", "messages[0].role"},
       {R"("messages": [{"role": "assistant", "tool_calls": [{}]}])",
        "messages[0].tool_calls[0].function"},
-      {R"("tools": [{"type": "web_search"}])", "tools[0].type"},
+      {R"("tools": [{"type": "web_search"}], "tool_choice": {"type": "web_search"})",
+       "tool_choice.type"},
+      {R"("tools": [{"type": "web_search"}], "tool_choice": "required")", "tool_choice"},
+      {R"("continue_final_message": true)", "continue_final_message"},
+      {R"("add_generation_prompt": false)", "add_generation_prompt"},
+      {R"("max_tokens": -3)", "max_tokens"},
       {R"("tools": [{"function": {"name": "a\"b"}}])", "tools[0].function.name"},
-      {R"("tools": [{"name": "a"}, {"name": "a"}])", "tools[1].name"},
+      {R"("tools": [{"name": "a"}, {"name": "a", "strict": true}])", "tools[1].name"},
       {R"("tools": [{"name": "a", "input_schema": {}}])", "tools[0].input_schema"},
       {R"("tool_choice": "required")", "tool_choice"},
       {R"("tool_choice": {"type": "function", "function": {"name": "a"}})",
