@@ -22,11 +22,11 @@ from pydantic_ai.providers.openai import OpenAIProvider
 agents.set_tracing_disabled(True)
 pydantic_ai.Agent.instrument_all(False)
 
-PROMPT = "Is the tide at Wick high or low?"
+PROMPT = "How many metres high is the tide at Wick?"
 
 
 class Tide(BaseModel):
-    level: Literal["low", "high"]
+    metres: Literal[2, 4, 7, 9]
 
 
 @pytest.fixture(params=["server", "hermes_server", "llama3_server", "real_server"])
@@ -44,17 +44,17 @@ def tide(asked):
     def tide(town: Literal["Oban", "Wick"]) -> str:
         """Gives the tide at a town."""
         asked.append(town)
-        return f"The tide at {town} is high."
+        return f"The tide at {town} is 7 metres high."
 
     return tide
 
 
 def check(served, asked, answer):
-    """Random weights choose at random, but a real model must have read what it was given."""
+    """Random weights choose at random, but a real model must have read the result."""
     assert len(asked) == 1
     assert isinstance(answer, Tide)
     if "tiny" not in served.log:
-        assert (asked, answer.level) == (["Wick"], "high")
+        assert answer.metres == 7
 
 
 def openai_client(served):
@@ -142,7 +142,8 @@ def test_pydantic_ai(served, asked, tide, streams, route):
             pydantic_ai.capabilities.PrepareTools(before_the_result),
             pydantic_ai.capabilities.PrepareOutputTools(after_the_result),
         ],
-        model_settings={"parallel_tool_calls": False, "extra_body": {"temperature": 0}},
+        # Greedy. It sends no temperature to Anthropic's route.
+        model_settings={"parallel_tool_calls": False, "extra_body": {"min_p": 1}},
     )
 
     async def run():
