@@ -74,7 +74,8 @@ void read_messages(const Field& field, ChatRequest& request) {
   if (turns.empty()) {
     field.fail("must have some content");
   }
-  if (turns.size() > 1 && turns.back().role == "assistant" && turns.back().tool_calls.empty()) {
+  if (messages.back()["role"].string() == "assistant" && turns.size() > 1 &&
+      turns.back().role == "assistant" && turns.back().tool_calls.empty()) {
     continue_last_message(field, request);
   }
 }

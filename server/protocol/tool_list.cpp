@@ -66,12 +66,18 @@ void ToolList::add(const Field& item, const Field& definition,
   const std::string name = full_name(name_space, name_field.string());
   try {
     check_name(name_field, name);
-    if (indices_.contains(name)) {
-      name_field.fail("is also the name of an earlier tool");
-    }
     ToolInput input = read_input();
-    request_->conversation.tools.push_back(
-        {name, definition["description"].string_or(""), std::move(input.parameters)});
+    Tool tool{name, definition["description"].string_or(""), std::move(input.parameters)};
+    if (const auto earlier = indices_.find(name); earlier != indices_.end()) {
+      // A tool search gives back functions that the request has already.
+      if (input.custom || request_->custom_tools.contains(earlier->second) ||
+          request_->conversation.tools[earlier->second].parameters != tool.parameters) {
+        name_field.fail("is also the name of an earlier tool");
+      }
+      request_->tool_sources[earlier->second].is_essential |= is_essential;
+      return;
+    }
+    request_->conversation.tools.push_back(std::move(tool));
     if (input.custom) {
       request_->custom_tools[index] = std::move(*input.custom);
     }

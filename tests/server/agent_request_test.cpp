@@ -51,13 +51,15 @@ TEST(AgentRequest, ResponsesResolvesWhatItCanAndReportsTheRest) {
       {"type": "web_search_call", "id": "ws_1", "status": "completed"},
       {"type": "function_call", "call_id": "c", "namespace": "n", "name": "f", "arguments": "{}"},
       {"type": "function_call_output", "call_id": "c", "output": [{"type": "input_image"}]},
-      {"type": "additional_tools", "role": "developer", "tools": [{"name": "g"}]}]})",
+      {"type": "additional_tools", "role": "developer", "tools": [{"name": "g"}]},
+      {"type": "tool_search_output", "tools": [{"name": "g", "strict": true}]}]})",
                                    {.recent_items = &recent});
   EXPECT_THAT(turns_of(request), ElementsAre("user||a||", "assistant|b|kept||c:n__f{}",
                                              "tool||(Content that is not text was left out.)|c|"));
   ASSERT_EQ(request.warnings.size(), 3);
   EXPECT_THAT(request.warnings[0].reason, HasSubstr("input[3] is left out"));
-  EXPECT_EQ(request.conversation.tools.at(0).name, "g");
+  ASSERT_EQ(request.conversation.tools.size(), 1);
+  EXPECT_EQ(request.conversation.tools[0].name, "g");
 }
 
 TEST(AgentRequest, MessagesBecomeTheSameTurns) {
