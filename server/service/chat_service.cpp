@@ -376,6 +376,7 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
     return;
   }
   std::vector<Tool> tools;
+  tools.reserve(arguments.size());
   for (const std::size_t index : request.tool_choice.callable) {
     tools.push_back(request.conversation.tools[index]);
   }

@@ -46,7 +46,7 @@ const Json* child_towards(const Json& parent, const std::string& pointer) {
 }
 
 /// `pointer` ends in a slash.
-const Json& innermost_subschema(const Json& schema, const std::string& pointer) {
+const Json* innermost_subschema(const Json& schema, const std::string& pointer) {
   const Json* keyword = child_towards(schema, pointer);
   const Json* inner = nullptr;
   if (keyword != nullptr && has_key(*keyword, kHoldMany)) {
@@ -54,7 +54,7 @@ const Json& innermost_subschema(const Json& schema, const std::string& pointer) 
   } else if (keyword != nullptr && has_key(*keyword, kHoldOne)) {
     inner = keyword;
   }
-  return inner != nullptr ? innermost_subschema(*inner, pointer) : schema;
+  return inner != nullptr ? innermost_subschema(*inner, pointer) : &schema;
 }
 
 /// The text of the parent of `value`, with `text` in the place of `value`.
@@ -74,7 +74,7 @@ std::string parent_with(const Json& value, const std::string& text) {
 std::optional<std::string> forbid_subschema(std::string_view schema, std::string_view pointer) {
   const grammar::JsonDocument document(schema);
   const Json& root = document.root();
-  const Json& broken = innermost_subschema(root, std::string(pointer) + "/");
+  const Json& broken = *innermost_subschema(root, std::string(pointer) + "/");
   if (&broken == &root || broken.is_boolean() ||
       (mentions(root, kNegations, broken) && mentions(root, kReferences, broken))) {
     return std::nullopt;
