@@ -10,7 +10,7 @@ maskwright_library(model
           jinja/lexer.cpp jinja/operators.cpp jinja/parser.cpp jinja/print.cpp jinja/renderer.cpp
           jinja/text.cpp jinja/value.cpp
           runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
-          source/http.cpp source/hub.cpp source/resolve.cpp
+          source/folder_download.cpp source/http.cpp source/resolve.cpp
   PUBLIC maskwright::engine
   PRIVATE maskwright::gguf maskwright::kernels CURL::libcurl ICU::uc llama
           nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -19,7 +19,7 @@
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
 #include "model/progress_bar.h"
-#include "model/source/hub.h"
+#include "model/source/folder_download.h"
 #include "model/system.h"
 
 namespace maskwright::model {

@@ -1,6 +1,6 @@
 // Files gather in a staging folder that is named after the repository's commit, so an interrupted
 // download resumes, and never mixes two versions of a model.
-#include "model/source/hub.h"
+#include "model/source/folder_download.h"
 
 #include <chrono>
 #include <iostream>
