@@ -19,6 +19,7 @@ if(MASKWRIGHT_SERVER)
   find_package(llama REQUIRED) # llama
   find_package(CURL REQUIRED)  # CURL::libcurl
   find_package(CLI11 REQUIRED) # CLI11::CLI11
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto) # OpenSSL::Crypto; conda's comes with libcurl
 
   # httplib::httplib. Its own CMake package would force OpenSSL and zstd on us.
   find_path(HTTPLIB_INCLUDE_DIR httplib.h HINTS "${LLAMA_INCLUDE_DIR}" REQUIRED)

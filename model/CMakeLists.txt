@@ -1,5 +1,5 @@
 maskwright_library(gguf
-  SOURCES gguf/metadata.cpp gguf/writer.cpp system.cpp
+  SOURCES gguf/metadata.cpp gguf/split.cpp gguf/writer.cpp system.cpp
   PRIVATE maskwright::grammar llama)
 
 maskwright_library(model
@@ -10,7 +10,9 @@ maskwright_library(model
           jinja/lexer.cpp jinja/operators.cpp jinja/parser.cpp jinja/print.cpp jinja/renderer.cpp
           jinja/text.cpp jinja/value.cpp
           runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
-          source/folder_download.cpp source/http.cpp source/resolve.cpp
+          source/file_hash.cpp source/folder_download.cpp source/gguf_choice.cpp
+          source/gguf_download.cpp source/http.cpp source/hub_cache.cpp source/hub_name.cpp
+          source/hub_settings.cpp source/repository.cpp source/resolve.cpp
   PUBLIC maskwright::engine
   PRIVATE maskwright::gguf maskwright::kernels CURL::libcurl ICU::uc llama
-          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+          nlohmann_json::nlohmann_json OpenSSL::Crypto ${CMAKE_DL_LIBS})

@@ -65,7 +65,7 @@ use_system() {
   have ninja || missing+=(ninja-build)
   have pkg-config || missing+=(pkg-config)
   for package in nlohmann-json3-dev libicu-dev libcurl4-openssl-dev libcli11-dev libre2-dev libgmock-dev \
-    libbenchmark-dev zlib1g-dev python3-dev python3-venv; do
+    libbenchmark-dev libssl-dev zlib1g-dev python3-dev python3-venv; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done

@@ -2,10 +2,12 @@
 
 #include <gguf.h>
 
+#include <algorithm>
 #include <fstream>
 #include <string>
 
 #include "maskwright/error.h"
+#include "model/gguf/split.h"
 #include "model/system.h"
 
 namespace maskwright::model {
@@ -33,7 +35,8 @@ std::int64_t find(const gguf_context* gguf, const char* key, gguf_type type) {
 
 }  // namespace
 
-GgufMetadata::GgufMetadata(const std::filesystem::path& path) : gguf_(open_gguf(path), gguf_free) {}
+GgufMetadata::GgufMetadata(const std::filesystem::path& path)
+    : path_(path), gguf_(open_gguf(path), gguf_free) {}
 
 bool GgufMetadata::flag(const char* key) const {
   const std::int64_t index = find(gguf_.get(), key, GGUF_TYPE_BOOL);
@@ -58,7 +61,10 @@ std::optional<std::uint32_t> GgufMetadata::count(const char* key) const {
 }
 
 bool GgufMetadata::has_tensor(const char* name) const {
-  return gguf_find_tensor(gguf_.get(), name) >= 0;
+  return std::ranges::any_of(split_parts(path_), [&](const std::string& part) {
+    if (part == path_) return gguf_find_tensor(gguf_.get(), name) >= 0;
+    return gguf_find_tensor(GgufMetadata(part).gguf_.get(), name) >= 0;
+  });
 }
 
 }  // namespace maskwright::model

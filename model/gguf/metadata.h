@@ -22,9 +22,11 @@ class GgufMetadata {
   std::string_view text(const char* key) const;                   ///< Empty if absent.
   std::span<const std::int32_t> integers(const char* key) const;  ///< Empty if absent.
   std::optional<std::uint32_t> count(const char* key) const;
+  /// Also looks in the other parts of a split file.
   bool has_tensor(const char* name) const;
 
  private:
+  std::filesystem::path path_;
   std::unique_ptr<gguf_context, void (*)(gguf_context*)> gguf_;
 };
 

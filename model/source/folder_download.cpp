@@ -2,18 +2,15 @@
 // download resumes, and never mixes two versions of a model.
 #include "model/source/folder_download.h"
 
-#include <chrono>
+#include <algorithm>
 #include <iostream>
-#include <system_error>
-#include <thread>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "maskwright/error.h"
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
-#include "model/progress_bar.h"
-#include "model/source/http.h"
 #include "model/system.h"
 
 namespace maskwright::model {
@@ -21,79 +18,37 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kAttempts = 3;
-constexpr std::chrono::milliseconds kRetryPause{500};
-
 class Fetcher {
  public:
-  Fetcher(Hub hub, std::string name, fs::path staging)
-      : hub_(std::move(hub)), name_(std::move(name)), staging_(std::move(staging)) {}
+  Fetcher(Repository& repository, fs::path staging)
+      : repository_(&repository), staging_(std::move(staging)), folder_(staging_ / "main") {}
 
   /// Returns the finished folder, which is still inside the staging folder.
   fs::path run() {
-    pin_revision();
+    pin_commit();
     for (const FolderFile& file : kFolderFiles) fetch(file.name, file.required);
-    discard_if_bad([&] { check_convertible(folder()); });
+    discard_if_bad([&] { check_convertible(folder_); });
     if (!fetch(kWeightsFile, false) && !fetch(kShardIndexFile, false)) {
-      throw Error(ErrorCode::kUnsupported, name_ + " has no weights in safetensors files");
+      throw Error(ErrorCode::kUnsupported,
+                  repository_->name() + " has no weights in safetensors files");
     }
     std::vector<std::string> shards;
-    discard_if_bad([&] { shards = weight_files(folder()); });
+    discard_if_bad([&] { shards = weight_files(folder_); });
     for (const std::string& shard : shards) fetch(shard, true);
-    discard_if_bad([&] { check_weights(folder()); });
-    return folder();
+    discard_if_bad([&] { check_weights(folder_); });
+    return folder_;
   }
 
  private:
-  fs::path folder() const { return staging_ / revision_; }
-
   /// A hub that names no commit leaves us on "main", where nothing older can be trusted.
-  void pin_revision() {
-    fs::remove_all(folder());
-    fs::create_directories(folder());
-    const DownloadResult result = transfer("config.json");
-    if (!result.failure.empty()) fail("config.json", result);
-    if (is_plain_name(result.commit)) revision_ = result.commit;
-    fs::create_directories(folder());
+  void pin_commit() {
+    fs::remove_all(folder_);
+    if (!repository_->commit()) fetch("config.json", true);
+    folder_ = staging_ / repository_->commit().value_or("main");
   }
 
-  /// False if an optional file is not in the repository.
   bool fetch(const std::string& file, bool required) const {
-    if (fs::exists(folder() / file)) return true;
-    const DownloadResult result = transfer(file);
-    if (result.status == 404 && !required) return false;
-    if (!result.failure.empty()) fail(file, result);
-    return true;
-  }
-
-  DownloadResult transfer(const std::string& file) const {
-    ProgressBar bar(file);
-    const Download request{
-        .url = hub_.endpoint + "/" + name_ + "/resolve/" + revision_ + "/" + file,
-        .token = hub_.token,
-        .file = folder() / (file + ".part"),
-        .progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); }};
-    DownloadResult result = download(request);
-    for (int attempt = 1; attempt < kAttempts && !result.failure.empty() && result.worth_retrying;
-         ++attempt) {
-      std::this_thread::sleep_for(attempt * kRetryPause);
-      result = download(request);
-    }
-    if (result.failure.empty()) publish(request.file, folder() / file);
-    if (result.status == 404) fs::remove(request.file);
-    return result;
-  }
-
-  [[noreturn]] void fail(const std::string& file, const DownloadResult& result) const {
-    std::string reason = result.failure;
-    if (result.status == 401 || result.status == 403) {
-      reason = "access was refused (HTTP " + std::to_string(result.status) +
-               "); check the name, and set HF_TOKEN if the model is gated or private";
-    } else if (result.status == 404) {
-      reason = "it was not found; check the name, or download a GGUF file and pass its path";
-    }
-    throw Error(ErrorCode::kIo, "cannot download " + file + " of " + name_ + " from " +
-                                    hub_.endpoint + ": " + reason);
+    return repository_->fetch(file, folder_, required);
   }
 
   /// A damaged file must not be resumed from, or every later run would fail too.
@@ -104,53 +59,40 @@ class Fetcher {
     } catch (const Error& error) {
       fs::remove_all(staging_);
       std::string message = error.what();
-      if (message.starts_with(folder().string()))
-        message.replace(0, folder().string().size(), name_);
+      if (message.starts_with(folder_.string())) {
+        message.replace(0, folder_.string().size(), repository_->name());
+      }
+      if (error.code() == ErrorCode::kUnsupported) {
+        message += "; a repository of GGUF files, named as OWNER/NAME:QUANT, needs no conversion";
+      }
       throw Error(error.code(), message);
     }
   }
 
-  Hub hub_;
-  std::string name_;
+  Repository* repository_;
   fs::path staging_;
-  std::string revision_ = "main";
+  fs::path folder_;
 };
-
-std::string saved_token() {
-  const std::string home = environment_variable("HF_HOME");
-  const fs::path file =
-      (home.empty() ? user_cache_folder() / "huggingface" : fs::path(home)) / "token";
-  std::error_code ignored;
-  return fs::exists(file, ignored) ? read_text_file(file) : "";
-}
 
 }  // namespace
 
-Hub Hub::from_environment() {
-  Hub hub{environment_variable("HF_ENDPOINT"), environment_variable("HF_TOKEN")};
-  if (hub.endpoint.empty()) hub.endpoint = "https://huggingface.co";
-  if (hub.endpoint.ends_with('/')) hub.endpoint.pop_back();
-  if (hub.token.empty()) hub.token = saved_token();
-  std::erase_if(hub.token, [](unsigned char c) { return c <= ' '; });
-  return hub;
+bool is_downloaded(const fs::path& folder) {
+  return fs::exists(folder) &&
+         std::ranges::all_of(fs::directory_iterator(folder),
+                             [](const fs::path& file) { return fs::exists(file); });
 }
 
-bool is_hub_name(std::string_view name) {
-  const std::size_t slash = name.find('/');
-  return slash != std::string_view::npos && is_plain_name(name.substr(0, slash)) &&
-         is_plain_name(name.substr(slash + 1));
-}
-
-void fetch_model(const Hub& hub, const std::string& name, const fs::path& folder) {
-  if (fs::exists(folder)) return;
+void download_folder(Repository& repository, const fs::path& folder) {
   fs::create_directories(folder.parent_path());
   // No model's name starts with a dot.
   const std::string hidden = (folder.parent_path() / ".").string() + folder.filename().string();
   const FileLock lock(hidden + ".lock");
-  if (fs::exists(folder)) return;
-  std::cerr << "Downloading " << name << " to " << folder.string() << '\n';
+  if (is_downloaded(folder)) return;
+  std::cerr << "Downloading " << repository.name() << " to " << folder.string() << '\n';
   const fs::path staging = hidden + ".partial";
-  publish(Fetcher(hub, name, staging).run(), folder);
+  const fs::path finished = Fetcher(repository, staging).run();
+  fs::remove_all(folder);
+  publish(finished, folder);
   fs::remove_all(staging);
 }
 

@@ -1,25 +1,17 @@
-// Fetches a model from the Hugging Face hub.
+// Downloads a Hugging Face folder.
 #pragma once
 
 #include <filesystem>
-#include <string>
-#include <string_view>
+
+#include "model/source/repository.h"
 
 namespace maskwright::model {
 
-struct Hub {
-  std::string endpoint;
-  std::string token;
-
-  /// From HF_ENDPOINT, and from HF_TOKEN or else the file that `hf auth login` writes.
-  static Hub from_environment();
-};
-
-/// Whether this has the form "owner/name".
-bool is_hub_name(std::string_view name);
+/// False also if a file was a link into the cache of the hub's own client, and has been deleted.
+bool is_downloaded(const std::filesystem::path& folder);
 
 /// Makes `folder` hold all that a conversion needs. The folder appears only once it is complete
-/// and checked, and if it exists the network is not used. Throws Error.
-void fetch_model(const Hub& hub, const std::string& name, const std::filesystem::path& folder);
+/// and checked. Throws Error.
+void download_folder(Repository& repository, const std::filesystem::path& folder);
 
 }  // namespace maskwright::model

@@ -1,6 +1,7 @@
 // The cache holds
 //
 //   hub-v1/OWNER/NAME/                        a downloaded Hugging Face folder
+//   gguf-v1/OWNER/NAME/COMMIT/                downloaded GGUF files
 //   converted/NAME-PLACE/vVERSION-STATE.gguf  the conversion of any folder
 //
 // PLACE is a hash of the folder's path, and STATE of its files' sizes and times. A folder that has
@@ -9,7 +10,10 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <iostream>
+#include <optional>
 #include <sstream>
 #include <string_view>
 #include <vector>
@@ -18,8 +22,13 @@
 #include "maskwright/error.h"
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
+#include "model/gguf/split.h"
 #include "model/progress_bar.h"
 #include "model/source/folder_download.h"
+#include "model/source/gguf_choice.h"
+#include "model/source/gguf_download.h"
+#include "model/source/hub_cache.h"
+#include "model/source/hub_name.h"
 #include "model/system.h"
 
 namespace maskwright::model {
@@ -85,11 +94,9 @@ ModelFile resolve_folder(const fs::path& path) {
   return {folder.filename(), converted(folder), folder};
 }
 
-ModelFile resolve_hub_name(const std::string& name) {
-  const fs::path folder = cache_folder() / "hub-v1" / name;
-  fetch_model(Hub::from_environment(), name, folder);
+ModelFile resolve_downloaded_folder(const HubName& name, const fs::path& folder) {
   try {
-    return {name, converted(fs::canonical(folder)), folder};
+    return {name.text(), converted(fs::canonical(folder)), folder};
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalid) throw;
     throw Error(error.code(), std::string(error.what()) + "; delete " + folder.string() +
@@ -97,16 +104,81 @@ ModelFile resolve_hub_name(const std::string& name) {
   }
 }
 
+fs::path folder_home(const HubName& name) { return cache_folder() / "hub-v1" / name.repository; }
+fs::path gguf_home(const HubName& name) { return cache_folder() / "gguf-v1" / name.repository; }
+
+ModelFile download_model(const HubName& name, const HubSettings& settings) {
+  Repository repository(settings, name.repository);
+  const std::vector<std::string> files = repository.list(/*required=*/!name.quant.empty());
+  if (const std::optional<std::string> file = choose_gguf(name, files)) {
+    return {name.text(), download_gguf(repository, files, *file, gguf_home(name))};
+  }
+  if (name.names_a_quant()) {
+    const std::string quants = list_quants(files);
+    throw Error(ErrorCode::kInvalid,
+                name.repository + " has no GGUF file for " + name.quant +
+                    (quants.empty() ? ", or any other; without :QUANT, safetensors are converted"
+                                    : "; it has " + quants));
+  }
+  download_folder(repository, folder_home(name));
+  return resolve_downloaded_folder(name, folder_home(name));
+}
+
+bool has_required_files(const fs::path& folder) {
+  return (fs::exists(folder / kWeightsFile) || fs::exists(folder / kShardIndexFile)) &&
+         std::ranges::all_of(kFolderFiles, [&](const FolderFile& file) {
+           return !file.required || fs::exists(folder / file.name);
+         });
+}
+
+/// The best that can be done without the hub. What the caches lack is taken not to exist.
+std::optional<ModelFile> resolve_without_hub(const HubName& name, const HubSettings& settings) {
+  const std::optional<fs::path> snapshot = HubCache(settings.cache, name.repository).snapshot();
+  if (const auto file = snapshot ? find_gguf_in(name, *snapshot) : std::nullopt) {
+    return ModelFile{name.text(), *file};
+  }
+  if (name.names_a_quant()) return std::nullopt;
+  if (is_downloaded(folder_home(name))) return resolve_downloaded_folder(name, folder_home(name));
+  if (!snapshot || !has_required_files(*snapshot)) return std::nullopt;
+  return resolve_downloaded_folder(name, *snapshot);
+}
+
+ModelFile resolve_hub_name(const HubName& name) {
+  if (name.quant.empty() && is_downloaded(folder_home(name))) {
+    return resolve_downloaded_folder(name, folder_home(name));
+  }
+  if (const auto file = find_downloaded_gguf(name, gguf_home(name))) return {name.text(), *file};
+  const HubSettings settings = HubSettings::from_environment();
+  try {
+    return download_model(name, settings);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kIo) throw;
+    const std::optional<ModelFile> cached = resolve_without_hub(name, settings);
+    if (!cached) throw;
+    if (!settings.is_offline) std::cerr << "Using a cached copy: " << error.what() << '\n';
+    return *cached;
+  }
+}
+
+/// llama.cpp finds the parts of a split file from the first.
+ModelFile resolve_file(const fs::path& path) {
+  const std::vector<std::string> parts = split_parts(path);
+  for (const std::string& part : parts) {
+    if (!fs::exists(part)) throw Error(ErrorCode::kIo, "the model's part " + part + " is missing");
+  }
+  return {path.filename(), parts.front()};
+}
+
 }  // namespace
 
 ModelFile resolve_model(const std::string& source) try {
-  if (source.empty()) return resolve_hub_name(kDefaultModel);
+  if (source.empty()) return resolve_hub_name({.repository = kDefaultModel});
   const fs::path path(source);
   if (fs::is_directory(path)) return resolve_folder(path);
-  if (fs::exists(path)) return {path.filename(), path};
-  if (is_hub_name(source) && path.extension() != ".gguf") return resolve_hub_name(source);
-  throw Error(ErrorCode::kIo,
-              "no model at " + source + ": name a GGUF file, a folder, or a hub's OWNER/NAME");
+  if (fs::exists(path)) return resolve_file(path);
+  if (const std::optional<HubName> name = HubName::parse(source)) return resolve_hub_name(*name);
+  throw Error(ErrorCode::kIo, "no model at " + source +
+                                  ": name a GGUF file, a folder, or a hub's OWNER/NAME[:QUANT]");
 } catch (const fs::filesystem_error& error) {
   throw Error(ErrorCode::kIo,
               "cannot use " + error.path1().string() + ": " + error.code().message());
