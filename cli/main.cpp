@@ -1,10 +1,13 @@
 // The command line. This is the only file that sees CLI11.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 #include <limits>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -15,6 +18,7 @@
 #include "cli/offline.h"
 #include "conformance/display.h"
 #include "engine/option_names.h"
+#include "model/source/hub_name.h"
 #include "server/base/limits.h"
 
 namespace maskwright::cli {
@@ -24,8 +28,41 @@ CLI::Validator at_least(std::int32_t min) {
   return CLI::Range(min, std::numeric_limits<std::int32_t>::max()).description("");
 }
 
+/// llama.cpp's flags for a model on the hub, which are other ways to write --model
+/// OWNER/NAME:QUANT.
+void add_hub_flags(CLI::App& command, std::string& source) {
+  const auto set_repository = [&source](const std::string& text) {
+    source =
+        text.find(':') == std::string::npos ? text + ":" + std::string(model::kDefaultQuant) : text;
+    if (!model::HubName::parse(source)) {
+      throw CLI::ValidationError("--hf-repo", "expected OWNER/NAME[:QUANT], not " + text);
+    }
+  };
+  // CLI11 calls these in the order in which they are added.
+  const auto set_file = [&source](const std::string& file) {
+    if (!file.ends_with(".gguf") || !model::is_safe_path(file)) {
+      throw CLI::ValidationError("--hf-file", "expected a GGUF file's path in the repository");
+    }
+    source = source.substr(0, source.find(':')) + ":" + file;
+  };
+  command
+      .add_option_function<std::string>(
+          "--hf-repo", set_repository,
+          "Or -hf: a hub's OWNER/NAME[:QUANT] of GGUF files; the default is Q4_K_M")
+      ->excludes("--model");
+  command
+      .add_option_function<std::string>("--hf-file", set_file,
+                                        "Or -hff: that repository's file, in place of a quant")
+      ->needs("--hf-repo");
+  command.add_option_function<std::string>(
+      "--hf-token", [](const std::string& token) { setenv("HF_TOKEN", token.c_str(), 1); },
+      "Or -hft: the hub's token, in place of HF_TOKEN");
+}
+
 void add_model_flags(CLI::App& command, ModelOptions& model) {
-  command.add_option("--model", model.source, "A GGUF file, a Hugging Face folder or a hub name");
+  command.add_option("-m,--model", model.source,
+                     "A GGUF file, a Hugging Face folder or a hub's OWNER/NAME[:QUANT]");
+  add_hub_flags(command, model.source);
   command
       .add_option("--context", model.context_tokens, "Tokens that all requests may hold together")
       ->check(at_least(1));
@@ -235,8 +272,8 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
 
 /// The flags given to `command` that can change the outcome of a case.
 void add_deciding_flags(const CLI::App& command, std::vector<std::string>& flags) {
-  const std::set<std::string> others = {"PATH",   "--case",   "--shard",
-                                        "--jobs", "--report", "--json"};
+  const std::set<std::string> others = {"PATH",     "--case", "--shard",   "--jobs",
+                                        "--report", "--json", "--hf-token"};
   for (const CLI::Option* option : command.get_options()) {
     if (others.contains(option->get_name())) continue;
     for (const std::string& value : option->results()) {
@@ -255,7 +292,7 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
                   "folders of them")
       ->required();
   add_model_flags(command, options.model);
-  add_tokenizer_flag(command, options.tokenizer)->excludes("--model");
+  add_tokenizer_flag(command, options.tokenizer)->excludes("--model", "--hf-repo");
   command.add_option("--samples", options.samples.count, "Documents to sample from each schema")
       ->check(at_least(0))
       ->capture_default_str();
@@ -282,7 +319,7 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
   command.add_flag("--json", options.json, "Print the JSON report instead of a summary");
   add_schema_flags(command, options.schema);
   command.callback([&command, &options, &status] {
-    options.uses_model = command.count("--model") > 0;
+    options.uses_model = command.count("--model") + command.count("--hf-repo") > 0;
     add_deciding_flags(command, options.flags);
     status = conform(options);
   });
@@ -298,6 +335,40 @@ std::string escape_list_syntax(std::string_view argument) {
     doubled.append(2, character);
   }
   return doubled;
+}
+
+/// CLI11 would read llama.cpp's -hf as -h and -f, and print the help. Any other word that starts
+/// with -h becomes a long flag too, so that an unknown one is an error.
+std::string as_long_flag(const std::string& word) {
+  if (!word.starts_with("-h") || word == "-h") return word;
+  const std::map<std::string, std::string> long_names = {
+      {"-hf", "--hf-repo"}, {"-hfr", "--hf-repo"}, {"-hff", "--hf-file"}, {"-hft", "--hf-token"}};
+  const auto found = long_names.find(word.substr(0, word.find('=')));
+  return found == long_names.end() ? "-" + word : found->second + word.substr(found->first.size());
+}
+
+bool takes_a_value(const CLI::App& app, const std::string& word) {
+  return word.starts_with('-') &&
+         std::ranges::any_of(app.get_subcommands({}), [&](const CLI::App* command) {
+           const CLI::Option* option = command->get_option_no_throw(word);
+           return option != nullptr && option->get_items_expected_min() > 0;
+         });
+}
+
+/// The arguments as CLI11 needs them, from the last to the first.
+std::vector<std::string> words_to_parse(const CLI::App& app, std::span<char*> arguments) {
+  std::vector<std::string> words;
+  bool is_value = false;
+  bool have_flags_ended = false;
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string word = escape_list_syntax(arguments[i]);
+    const bool may_be_flag = !is_value && !have_flags_ended;
+    words.push_back(may_be_flag ? as_long_flag(word) : word);
+    is_value = may_be_flag && takes_a_value(app, words.back());
+    have_flags_ended = have_flags_ended || (may_be_flag && word == "--");
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
 int run(std::span<char*> arguments) {
@@ -321,12 +392,8 @@ int run(std::span<char*> arguments) {
   add_check(app, check_options, status);
   add_conform(app, conform_options, status);
 
-  std::vector<std::string> last_to_first;
-  for (std::size_t i = arguments.size(); i > 1; --i) {
-    last_to_first.push_back(escape_list_syntax(arguments[i - 1]));
-  }
   try {
-    app.parse(last_to_first);
+    app.parse(words_to_parse(app, arguments));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsageOrInput;
   }
