@@ -1,5 +1,8 @@
 // A finished request leaves its tokens in its slot. A new one copies the longest prefix of its
-// prompt from any slot, idle or running, which in a shared attention cache moves no data.
+// prompt from any slot, idle or running, which in a shared attention cache moves no data. A model
+// with a sliding window may have dropped a slot's early tokens, so it is asked before each copy. A
+// prefix that it cannot go on from is read again from the start, since a shorter one would need
+// tokens that are earlier still.
 //
 // Invariant: the cache can hold what the running sequences have reserved beside all the idle ones.
 // Tokens that slots share are counted for each. Idle slots give way, the least recently used first.
@@ -57,14 +60,16 @@ bool PrefixCache::try_reserve(SequenceId slot, std::size_t length) {
 
 void PrefixCache::truncate(SequenceId slot, std::size_t length) {
   if (length >= size(slot)) return;
-  if (!capacity_.copies_prefixes) return clear(slot);
+  if (!can_copy(slot, length)) return clear(slot);
   model_->copy_prefix(slot, slot, length);
   slots_[slot].tokens.resize(length);
 }
 
 void PrefixCache::catch_up(SequenceId slot, std::span<const TokenId> reusable) {
-  if (!capacity_.copies_prefixes) return;
-  const auto offered = [&](const Slot& other) { return common_prefix(other.tokens, reusable); };
+  const auto offered = [&](const Slot& other) {
+    const std::size_t length = common_prefix(other.tokens, reusable);
+    return can_copy(id_of(other), length) ? length : 0;
+  };
   const Slot& source = *std::ranges::max_element(slots_, {}, offered);
   if (const std::size_t length = offered(source); length > size(slot)) {
     model_->copy_prefix(id_of(source), slot, length);
@@ -89,6 +94,10 @@ void PrefixCache::clear_idle() {
   for (const Slot& slot : slots_) {
     if (slot.reserved == 0 && !slot.tokens.empty()) clear(id_of(slot));
   }
+}
+
+bool PrefixCache::can_copy(SequenceId slot, std::size_t length) const {
+  return capacity_.copies_prefixes && length > 0 && model_->holds_prefix(slot, length);
 }
 
 std::size_t PrefixCache::tokens_claimed() const {

@@ -24,7 +24,7 @@ class PrefixCache {
   SequenceId acquire(std::size_t length, std::span<const TokenId> reusable);
   /// Sets the tokens that a slot in use may hold. False if the others in use leave too few.
   bool try_reserve(SequenceId slot, std::size_t length);
-  /// Leaves a slot with at most `length` tokens. A model that cannot go back is left with none.
+  /// Leaves a slot with at most `length` tokens. If the model cannot go back there, with none.
   void truncate(SequenceId slot, std::size_t length);
   /// Looks again for a longer start.
   void catch_up(SequenceId slot, std::span<const TokenId> reusable);
@@ -45,6 +45,7 @@ class PrefixCache {
     std::uint64_t released_at = 0;
   };
 
+  bool can_copy(SequenceId slot, std::size_t length) const;
   std::size_t tokens_claimed() const;
   SequenceId id_of(const Slot& slot) const;
 

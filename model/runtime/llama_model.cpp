@@ -120,9 +120,16 @@ ModelCapacity plan_capacity(const llama_model* model, const ModelOptions& option
           .batch_tokens = std::min(kBatchTokens, cache),
           .sequence_tokens = std::min(trained, cache),
           .cache_tokens = cache,
-          // A recurrent state cannot be rewound, and a sliding window has dropped early tokens.
-          .copies_prefixes = !llama_model_is_recurrent(model) && !llama_model_is_hybrid(model) &&
-                             llama_model_n_swa(model) == 0};
+          // A recurrent state cannot be rewound.
+          .copies_prefixes = !llama_model_is_recurrent(model) && !llama_model_is_hybrid(model)};
+}
+
+/// llama.cpp overwrites tokens that have left a sliding window, even while other cells are free,
+/// and their prefix is then of no use to a later request. But it spares a cell that two sequences
+/// share. So where there are enough ids, each of our sequences is two of llama.cpp's, kept equal.
+int ids_per_sequence(const llama_model* model, const ModelCapacity& capacity) {
+  const bool has_window = capacity.copies_prefixes && llama_model_n_swa(model) > 0;
+  return has_window && 2 * capacity.sequences <= llama_max_parallel_sequences() ? 2 : 1;
 }
 
 void check_options(const ModelOptions& options) {
@@ -163,17 +170,19 @@ class LlamaModel final : public ChatModel {
                                      tokenizer_, options)),
         sampling_(read_sampling(model_.get(), file)),
         vocabulary_(tokenizer_.make_vocabulary()),
-        capacity_(plan_capacity(model_.get(), options)) {
+        capacity_(plan_capacity(model_.get(), options)),
+        ids_per_sequence_(ids_per_sequence(model_.get(), capacity_)) {
     llama_context_params params = llama_context_default_params();
     // llama.cpp caps a batch at the context's size, and needs a batch to hold every sequence.
     params.n_ctx = static_cast<std::uint32_t>(std::max(capacity_.cache_tokens, kBatchTokens));
     params.n_batch = kBatchTokens;
     params.n_ubatch = kMicroBatchTokens;
-    params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences);
+    params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences * ids_per_sequence_);
     params.n_threads =
         static_cast<int>(options.threads != 0 ? options.threads : engine::usable_cores());
     params.n_threads_batch = params.n_threads;
     params.kv_unified = true;
+    params.swa_full = true;
     // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
     const bool keeps_order =
         !llama_model_is_recurrent(model_.get()) && !llama_model_is_hybrid(model_.get());
@@ -251,21 +260,38 @@ class LlamaModel final : public ChatModel {
     if (sequence < 0 || std::cmp_greater_equal(sequence, capacity_.sequences)) {
       throw Error(ErrorCode::kInvalid, "there is no sequence " + std::to_string(sequence));
     }
-    llama_memory_seq_rm(llama_get_memory(context_.get()), sequence, -1, -1);
+    for (int twin = 0; twin < ids_per_sequence_; ++twin) {
+      llama_memory_seq_rm(memory(), llama_id(sequence, twin), -1, -1);
+    }
+  }
+
+  bool holds_prefix(SequenceId sequence, std::size_t length) override {
+    // A token attends to itself and to at most `window - 1` before it.
+    const llama_pos window = llama_model_n_swa(model_.get());
+    const llama_pos first_needed = std::max(static_cast<llama_pos>(length) - window + 1, 0);
+    const llama_pos first_held = llama_memory_seq_pos_min(memory(), sequence);
+    return window == 0 || (first_held >= 0 && first_held <= first_needed);
   }
 
   void copy_prefix(SequenceId from, SequenceId to, std::size_t length) override {
     if (from != to || length == 0) release(to);
     if (length == 0) return;
-    llama_memory_t memory = llama_get_memory(context_.get());
-    if (from == to) {
-      llama_memory_seq_rm(memory, to, static_cast<llama_pos>(length), -1);
-    } else {
-      llama_memory_seq_cp(memory, from, to, 0, static_cast<llama_pos>(length));
+    for (int twin = 0; twin < ids_per_sequence_; ++twin) {
+      if (from == to) {
+        llama_memory_seq_rm(memory(), llama_id(to, twin), static_cast<llama_pos>(length), -1);
+      } else {
+        llama_memory_seq_cp(memory(), from, llama_id(to, twin), 0, static_cast<llama_pos>(length));
+      }
     }
   }
 
  private:
+  llama_memory_t memory() const { return llama_get_memory(context_.get()); }
+
+  llama_seq_id llama_id(SequenceId sequence, int twin) const {
+    return sequence + twin * static_cast<llama_seq_id>(capacity_.sequences);
+  }
+
   /// llama.cpp's scheduler decides where the logits are computed, and only a pass shows it.
   void find_logits() {
     forward(std::array{BatchToken{.wants_logits = true}},
@@ -288,8 +314,10 @@ class LlamaModel final : public ChatModel {
     for (std::size_t i = 0; i < batch.size(); ++i) {
       batch_.token[i] = batch[i].token;
       batch_.pos[i] = batch[i].position;
-      batch_.n_seq_id[i] = 1;
-      batch_.seq_id[i][0] = batch[i].sequence;
+      batch_.n_seq_id[i] = ids_per_sequence_;
+      for (int twin = 0; twin < ids_per_sequence_; ++twin) {
+        batch_.seq_id[i][twin] = llama_id(batch[i].sequence, twin);
+      }
       batch_.logits[i] = batch[i].wants_logits ? 1 : 0;
     }
     batch_.n_tokens = static_cast<std::int32_t>(batch.size());
@@ -298,7 +326,7 @@ class LlamaModel final : public ChatModel {
   }
 
   struct OwnedBatch : llama_batch {
-    OwnedBatch() : llama_batch(llama_batch_init(kBatchTokens, /*embd=*/0, /*n_seq_max=*/1)) {}
+    OwnedBatch() : llama_batch(llama_batch_init(kBatchTokens, /*embd=*/0, /*n_seq_max=*/2)) {}
     OwnedBatch(const OwnedBatch&) = delete;
     OwnedBatch& operator=(const OwnedBatch&) = delete;
     ~OwnedBatch() { llama_batch_free(*this); }
@@ -311,6 +339,7 @@ class LlamaModel final : public ChatModel {
   Sampling sampling_;
   Vocabulary vocabulary_;
   ModelCapacity capacity_;
+  int ids_per_sequence_;
   LogitTap tap_;
   bool edits_in_graph_ = false;
   std::optional<int> cuda_device_;

@@ -103,22 +103,25 @@ void add_tokenizer(GgufWriter& writer) {
   writer.set_string(model::kChatTemplateKey, kTemplate);
 }
 
+void add_settings(GgufWriter& writer, const std::string& architecture) {
+  writer.set_string("general.architecture", architecture);
+  writer.set_count(architecture + ".context_length", TinyModel::kContext);
+  writer.set_count(architecture + ".embedding_length", kHidden);
+  writer.set_count(architecture + ".feed_forward_length", kFeedForward);
+  writer.set_count(architecture + ".block_count", kLayers);
+  writer.set_count(architecture + ".attention.head_count", kHeads);
+  writer.set_count(architecture + ".attention.head_count_kv", kHeads);
+  writer.set_float(architecture + ".attention.layer_norm_rms_epsilon", 1e-5);
+}
+
+void ones(std::size_t /*row*/, std::span<float> values) { std::ranges::fill(values, 1.0F); }
+
 void add_network(GgufWriter& writer, std::mt19937& random) {
-  writer.set_string("general.architecture", "llama");
-  writer.set_count("llama.context_length", TinyModel::kContext);
-  writer.set_count("llama.embedding_length", kHidden);
-  writer.set_count("llama.feed_forward_length", kFeedForward);
-  writer.set_count("llama.block_count", kLayers);
-  writer.set_count("llama.attention.head_count", kHeads);
-  writer.set_count("llama.attention.head_count_kv", kHeads);
-  writer.set_float("llama.attention.layer_norm_rms_epsilon", 1e-5);
+  add_settings(writer, "llama");
 
   // The standard fixes mt19937's output, but not that of the distributions.
   const auto noise = [&random](std::size_t /*row*/, std::span<float> values) {
     for (float& value : values) value = static_cast<float>(random() % 2001) / 4000 - 0.25F;
-  };
-  const auto ones = [](std::size_t /*row*/, std::span<float> values) {
-    std::fill(values.begin(), values.end(), 1.0F);
   };
   writer.add_tensor({"token_embd.weight", TinyModel::kWidth, kHidden, noise});
   writer.add_tensor({"output_norm.weight", 1, kHidden, ones});
@@ -147,6 +150,21 @@ void write_tiny_model(const std::filesystem::path& path, std::uint32_t seed,
   add_tokenizer(writer);
   if (amend) amend(writer);
   writer.write(path);
+}
+
+void add_sliding_window(GgufWriter& writer, std::size_t window) {
+  add_settings(writer, "gemma3");
+  writer.set_count("gemma3.attention.sliding_window", window);
+  writer.set_count("gemma3.attention.sliding_window_pattern", kLayers);
+  for (std::size_t layer = 0; layer < kLayers; ++layer) {
+    const std::string block = "blk." + std::to_string(layer) + ".";
+    for (const char* name : {"attn_q_norm", "attn_k_norm"}) {
+      writer.add_tensor({block + name + ".weight", 1, kHeadSize, ones});
+    }
+    for (const char* name : {"post_attention_norm", "post_ffw_norm"}) {
+      writer.add_tensor({block + name + ".weight", 1, kHidden, ones});
+    }
+  }
 }
 
 }  // namespace maskwright::testing

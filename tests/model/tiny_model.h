@@ -35,4 +35,7 @@ struct TinyModel {
 void write_tiny_model(const std::filesystem::path& path, std::uint32_t seed = 0,
                       const std::function<void(model::GgufWriter&)>& amend = {});
 
+/// An amendment that makes it a Gemma 3, whose first layer attends to only `window` tokens.
+void add_sliding_window(model::GgufWriter& writer, std::size_t window);
+
 }  // namespace maskwright::testing

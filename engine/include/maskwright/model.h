@@ -21,7 +21,7 @@ struct ModelCapacity {
   std::size_t batch_tokens = 0;     ///< The most tokens in one forward().
   std::size_t sequence_tokens = 0;  ///< The longest sequence, prompt included.
   std::size_t cache_tokens = 0;     ///< The most tokens held by all sequences together.
-  bool copies_prefixes = false;     ///< Whether Model::copy_prefix() takes any length.
+  bool copies_prefixes = false;     ///< Whether Model::copy_prefix() takes more than zero.
 };
 
 struct BatchToken {
@@ -79,8 +79,12 @@ class Model {
   /// Forgets a sequence, so that its slot can be used again.
   virtual void release(SequenceId sequence) = 0;
 
+  /// Whether the model could go on from the first `length` tokens of a sequence that has at least
+  /// that many. A sliding window may have dropped some that the next token would attend to.
+  virtual bool holds_prefix(SequenceId /*sequence*/, std::size_t /*length*/) { return true; }
+
   /// Leaves `to` with just the first `length` tokens of `from`, which may be the same sequence.
-  /// Unless the capacity says `copies_prefixes`, the length is zero.
+  /// The length is zero, unless the capacity says `copies_prefixes` and holds_prefix() agrees.
   virtual void copy_prefix(SequenceId /*from*/, SequenceId to, std::size_t /*length*/) {
     release(to);
   }

@@ -2,12 +2,14 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <functional>
 #include <latch>
 #include <optional>
+#include <random>
 #include <set>
 
 #include "engine/generation/thread_time.h"
@@ -146,6 +148,64 @@ TEST(Batching, WhenTheCacheFillsOneWaitsAndNoOutputIsLostOrRepeated) {
     }
     EXPECT_GT(widest_pass(crowd.model), 160 / 70);
   }
+}
+
+/// Drops every token as soon as it has left the window, and fails the test if one is then needed.
+class WindowedModel : public ScriptedModel {
+ public:
+  WindowedModel() : ScriptedModel(babbles(), {3, 7, 120, 200, true}) {}
+
+  void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override {
+    for (const BatchToken& entry : batch) {
+      EXPECT_TRUE(holds_prefix(entry.sequence, entry.position));
+      first_held_.at(entry.sequence) = first_needed(entry.position + 1);
+    }
+    ScriptedModel::forward(batch, edit);
+  }
+
+  bool holds_prefix(SequenceId sequence, std::size_t length) override {
+    return first_held_.at(sequence) <= first_needed(length);
+  }
+
+  void release(SequenceId sequence) override {
+    first_held_.at(sequence) = 0;
+    ScriptedModel::release(sequence);
+  }
+
+  void copy_prefix(SequenceId from, SequenceId to, std::size_t length) override {
+    first_held_.at(to) = first_held_.at(from);
+    ScriptedModel::copy_prefix(from, to, length);
+  }
+
+ private:
+  static std::size_t first_needed(std::size_t length) { return std::max<std::size_t>(length, 9) - 9; }
+
+  std::array<std::size_t, 3> first_held_{};
+};
+
+TEST(Batching, WhatASlidingWindowDroppedIsReadAgain) {
+  Rig plain(babbles());
+  WindowedModel model;
+  Generator generator(model);
+  const Constraint strings =
+      plain.compiler.json_schema(R"({"items": {"type": "string"}, "type": "array"})");
+  std::mt19937 random(3);
+  std::size_t cached = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<GenerationRequest> requests;
+    for (std::size_t i = random() % 5; i < 5; ++i) {
+      requests.push_back(Rig::free(4 + random() % 20, std::string(random() % 60, 'p')));
+      // An output that is over its budget is rolled back.
+      if (random() % 2 == 0) requests.back().constraint = strings;
+    }
+    std::vector<Generation> generations = generator.start_all(requests);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      const Output output = generations[i].result();
+      ASSERT_EQ(output.text, plain.run(requests[i]).text);
+      cached += output.cached_tokens;
+    }
+  }
+  EXPECT_GT(cached, 0);
 }
 
 TEST(Batching, AFreeOutputStopsAtTheEndOfTheContext) {
