@@ -60,9 +60,14 @@ std::optional<std::uint32_t> GgufMetadata::count(const char* key) const {
   return index >= 0 ? std::optional(gguf_get_val_u32(gguf_.get(), index)) : std::nullopt;
 }
 
+bool GgufMetadata::is_split() const {
+  const std::int64_t index = find(gguf_.get(), "split.count", GGUF_TYPE_UINT16);
+  return index >= 0 && gguf_get_val_u16(gguf_.get(), index) > 1;
+}
+
 bool GgufMetadata::has_tensor(const char* name) const {
+  if (!is_split()) return gguf_find_tensor(gguf_.get(), name) >= 0;
   return std::ranges::any_of(split_parts(path_), [&](const std::string& part) {
-    if (part == path_) return gguf_find_tensor(gguf_.get(), name) >= 0;
     return gguf_find_tensor(GgufMetadata(part).gguf_.get(), name) >= 0;
   });
 }

@@ -22,6 +22,8 @@ class GgufMetadata {
   std::string_view text(const char* key) const;                   ///< Empty if absent.
   std::span<const std::int32_t> integers(const char* key) const;  ///< Empty if absent.
   std::optional<std::uint32_t> count(const char* key) const;
+  /// Whether it is one of several parts. A merged file may have kept the name of a part.
+  bool is_split() const;
   /// Also looks in the other parts of a split file.
   bool has_tensor(const char* name) const;
 

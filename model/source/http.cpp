@@ -123,6 +123,7 @@ void configure(CURL* curl, Transfer& transfer) {
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "maskwright");
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, long{kMaxRedirects});
+  curl_easy_setopt(curl, CURLOPT_NOBODY, transfer.request.headers_only ? 1L : 0L);
   curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
@@ -142,7 +143,8 @@ void configure(CURL* curl, Transfer& transfer) {
 }
 
 bool is_transient(CURLcode code, long status) {
-  if (code == CURLE_HTTP_RETURNED_ERROR) return status == 408 || status == 429 || status >= 500;
+  if (code == CURLE_HTTP_RETURNED_ERROR)
+    return status == 408 || status == 429 || (status >= 500 && status != 501);
   return status != 0 || code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR;
 }
 

@@ -17,6 +17,7 @@ struct Download {
   /// What this file already holds is taken as the start of the body, and the rest is appended.
   /// Without a file, the body is returned.
   std::filesystem::path file;
+  bool headers_only = false;
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
 };
 

@@ -44,8 +44,8 @@ Repository::Repository(HubSettings settings, std::string name)
     : settings_(std::move(settings)), name_(std::move(name)), cache_(settings_.cache, name_) {}
 
 std::vector<std::string> Repository::list(bool required) {
-  const DownloadResult result =
-      request(kListing, "api/models/" + name_ + "/revision/main?blobs=true", {});
+  const DownloadResult result = request(
+      kListing, {.url = settings_.endpoint + "/api/models/" + name_ + "/revision/main?blobs=true"});
   if (!result.failure.empty()) {
     if (required || result.status == 0 || result.worth_retrying) fail(kListing, explain(result));
     return {};
@@ -78,19 +78,18 @@ bool Repository::fetch(const std::string& file, const fs::path& folder, bool req
   const fs::path target = folder / file;
   if (fs::exists(target)) return true;
   fs::create_directories(target.parent_path());
-  if (link_from_cache(file, target)) return true;
+  std::string hash = ask_for_hash(file);
+  if (link_from_cache(file, hash, target)) return true;
 
   const fs::path unfinished = target.string() + kUnfinishedEnding;
   for (int downloads = 1;; ++downloads) {
-    const DownloadResult result = request(
-        file, name_ + "/resolve/" + commit_.value_or("main") + "/" + url_path(file), unfinished);
+    const DownloadResult result = request(file, {.url = url_of(file), .file = unfinished});
     if (!result.failure.empty()) {
       if (size_of(unfinished) == 0) fs::remove(unfinished);
       if (result.status == 404 && !required) return false;
       fail(file, explain(result));
     }
-    if (!commit_ && is_plain_name(result.commit)) commit_ = result.commit;
-    const std::string& hash = hashes_.contains(file) ? hashes_[file] : result.etag;
+    if (hash.empty()) hash = result.etag;
     if (!is_file_hash(hash) || has_hash(unfinished, hash)) break;
     fs::remove(unfinished);
     if (downloads == kDownloads) fail(file, "what arrives does not have the hash " + hash);
@@ -100,43 +99,54 @@ bool Repository::fetch(const std::string& file, const fs::path& folder, bool req
   return true;
 }
 
-bool Repository::link_from_cache(const std::string& file, const fs::path& target) {
+std::string Repository::url_of(const std::string& file) const {
+  return settings_.endpoint + "/" + name_ + "/resolve/" + commit_.value_or("main") + "/" +
+         url_path(file);
+}
+
+/// Some mirrors state a hash only in reply to HEAD, since that is how the hub's own client asks.
+std::string Repository::ask_for_hash(const std::string& file) {
+  if (hashes_.contains(file)) return hashes_.at(file);
+  const std::string etag = request(file, {.url = url_of(file), .headers_only = true}).etag;
+  return is_file_hash(etag) ? etag : "";
+}
+
+bool Repository::link_from_cache(const std::string& file, const std::string& hash,
+                                 const fs::path& target) const {
   if (!commit_) return false;
-  const std::string hash = hashes_.contains(file) ? hashes_[file] : "";
   const std::optional<fs::path> cached = cache_.find(*commit_, file, hash);
   if (!cached) return false;
-  if (!hash.empty()) {
-    std::cerr << "Found " << cached->string() << '\n';
-    if (!has_hash(*cached, hash)) {
-      std::cerr << "It is damaged, so it will be downloaded\n";
-      return false;
-    }
+  if (!hash.empty() && !has_hash(*cached, hash)) {
+    std::cerr << cached->string() << " is damaged, so it will be downloaded\n";
+    return false;
   }
+  std::cerr << "Using " << cached->string() << '\n';
   fs::remove(target);  // A link to a file that has been deleted.
   fs::remove(target.string() + kUnfinishedEnding);
   fs::create_symlink(*cached, target);
   return true;
 }
 
-DownloadResult Repository::request(const std::string& what, const std::string& url_tail,
-                                   const fs::path& file) {
+DownloadResult Repository::request(const std::string& what, Download wanted) {
   if (settings_.is_offline) fail(what, "HF_HUB_OFFLINE is set, and the model is in no cache");
+  wanted.token = settings_.token;
   const auto try_once = [&] {
     ProgressBar bar(what);
-    return download(
-        {.url = settings_.endpoint + "/" + url_tail,
-         .token = settings_.token,
-         .file = file,
-         .progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); }});
+    Download shown = wanted;
+    if (!wanted.headers_only) {
+      shown.progress = [&](std::uint64_t done, std::uint64_t total) { bar.update(done, total); };
+    }
+    return download(shown);
   };
-  std::uint64_t furthest = size_of(file);
+  std::uint64_t furthest = size_of(wanted.file);
   for (int retries = 0;; ++retries) {
     DownloadResult result = try_once();
+    if (!commit_ && is_plain_name(result.commit)) commit_ = result.commit;
     has_answered_ = has_answered_ || result.status != 0;
     // A hub that never answered means no network, and one that has stopped means a passing fault.
     result.worth_retrying = result.worth_retrying || (result.status == 0 && has_answered_);
-    if (size_of(file) > furthest) {
-      furthest = size_of(file);
+    if (size_of(wanted.file) > furthest) {
+      furthest = size_of(wanted.file);
       retries = 0;
     }
     if (result.failure.empty() || !result.worth_retrying || retries == kRetries ||

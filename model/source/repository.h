@@ -32,10 +32,13 @@ class Repository {
 
  private:
   std::vector<std::string> read_listing(const std::string& reply);
-  bool link_from_cache(const std::string& file, const std::filesystem::path& target);
+  std::string url_of(const std::string& file) const;
+  /// Empty if the hub does not say.
+  std::string ask_for_hash(const std::string& file);
+  bool link_from_cache(const std::string& file, const std::string& hash,
+                       const std::filesystem::path& target) const;
   /// Retries for as long as that may help.
-  DownloadResult request(const std::string& what, const std::string& url_tail,
-                         const std::filesystem::path& file);
+  DownloadResult request(const std::string& what, Download wanted);
   std::string explain(const DownloadResult& result) const;
   [[noreturn]] void fail(const std::string& what, const std::string& reason) const;
 

@@ -22,6 +22,7 @@
 #include "maskwright/error.h"
 #include "model/convert/convert.h"
 #include "model/convert/safetensors.h"
+#include "model/gguf/metadata.h"
 #include "model/gguf/split.h"
 #include "model/progress_bar.h"
 #include "model/source/folder_download.h"
@@ -163,6 +164,7 @@ ModelFile resolve_hub_name(const HubName& name) {
 /// llama.cpp finds the parts of a split file from the first.
 ModelFile resolve_file(const fs::path& path) {
   const std::vector<std::string> parts = split_parts(path);
+  if (parts.size() == 1 || !GgufMetadata(path).is_split()) return {path.filename(), path};
   for (const std::string& part : parts) {
     if (!fs::exists(part)) throw Error(ErrorCode::kIo, "the model's part " + part + " is missing");
   }

@@ -12,7 +12,7 @@ class LoadError(Exception):
     pass
 
 
-def probe(*arguments, requests=()):
+def start(*arguments, requests=()):
     done = subprocess.run(
         [BUILD / "model_probe", *arguments],
         input="".join(json.dumps(request) + "\n" for request in requests).encode(),
@@ -22,7 +22,16 @@ def probe(*arguments, requests=()):
     if done.returncode == 2:
         raise LoadError(done.stderr.decode(errors="replace"))
     assert done.returncode == 0, done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return done
+
+
+def probe(*arguments, requests=()):
+    return [json.loads(line) for line in start(*arguments, requests=requests).stdout.splitlines()]
+
+
+def log_of(model):
+    """What loading the model says on standard error."""
+    return start("run", model).stderr.decode()
 
 
 def describe(model):

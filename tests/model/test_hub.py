@@ -1,109 +1,31 @@
-"""Downloads, from a stand-in for the hub on loopback."""
+"""Downloads of Hugging Face folders, and what every download has in common."""
 
-import threading
+import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from folders import END_OF_TEXT, TURN_END, amend, write_folder
-from probe import LoadError, describe
+from hub_stand_in import CUT_AFTER, LISTING, NAME, standing_in, storing
+from probe import LoadError, describe, log_of
 
-NAME = "owner/tiny-1.0"
 LOADED = {"name": NAME, "end_tokens": [END_OF_TEXT, TURN_END]}
 WEIGHTS = "model.safetensors"
+DOWN = [(503, {"Retry-After": 0})] * 6
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        hub = self.server
-        name, _, place = self.path[1:].partition("/resolve/")
-        revision, _, file = place.partition("/")
-        hub.requests.append((file, self.headers))
-        if hub.token and self.headers["Authorization"] != f"Bearer {hub.token}":
-            self.reply(401)
-        elif name != NAME or revision not in ("main", hub.commit):
-            self.reply(404)
-        elif not (hub.folder / file).exists():
-            self.reply(404, body=b"Entry not found")
-        elif hub.storage and file == WEIGHTS:
-            size = (hub.folder / file).stat().st_size
-            self.reply(302, {"Location": hub.storage.url + self.path, "X-Linked-Size": size})
-        else:
-            self.send_file(file)
-
-    def send_file(self, file):
-        hub = self.server
-        body = (hub.folder / file).read_bytes()
-        status, headers = 200, {"X-Repo-Commit": hub.commit}
-        if hub.resumes and self.headers["Range"]:
-            start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
-            headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
-            status, body = 206, body[start:]
-        if hub.states_length:
-            headers["Content-Length"] = len(body)
-        if file == WEIGHTS and hub.cuts > 0:
-            hub.cuts -= 1
-            body = body[:100_000]
-        self.reply(status, headers, body)
-
-    def reply(self, status, headers=None, body=b""):
-        self.send_response(status)
-        for key, value in (headers or {}).items():
-            self.send_header(key, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-class Hub(ThreadingHTTPServer):
-    commit = "a" * 40
-    token = None  # That every request must carry.
-    storage = None  # Another server, which the weights are redirected to.
-    cuts = 0  # How many more times the weights break off.
-    resumes = True
-    states_length = True
-
-    def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.folder = folder
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.requests = []
-
-    def ranges(self):
-        return [headers["Range"] for file, headers in self.requests if file == WEIGHTS]
-
-    def handle_error(self, request, client_address):
-        pass  # The client hangs up on a reply that it cannot use.
-
-
-@contextmanager
-def running(folder):
-    with Hub(folder) as hub:
-        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
-        yield hub
-        hub.shutdown()
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
+@pytest.fixture(params=["hub", "mirror that lists no files"])
+def hub(request, tmp_path, monkeypatch):
     write_folder(tmp_path / "repository")
-    with running(tmp_path / "repository") as hub:
-        monkeypatch.setenv("HF_ENDPOINT", hub.url + "/")
-        monkeypatch.setenv("HF_HOME", str(tmp_path))
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "*")
-        monkeypatch.delenv("HF_TOKEN", raising=False)
+    with standing_in(tmp_path, monkeypatch) as hub:
+        hub.lists = request.param == "hub"
         yield hub
 
 
 def test_downloads_once_and_then_needs_no_network(hub):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(describe, [NAME] * 3)) == [LOADED] * 3
-    assert hub.ranges() == [None]
+    assert hub.ranges(WEIGHTS) == [None]
     hub.requests.clear()
     assert describe(NAME) == LOADED
     assert hub.requests == []
@@ -128,7 +50,7 @@ def test_the_token_goes_to_the_hub_and_no_further(hub, monkeypatch):
     with pytest.raises(LoadError, match="set HF_TOKEN"):
         describe(NAME)
     monkeypatch.setenv("HF_TOKEN", "secret")
-    with running(hub.folder) as hub.storage:
+    with storing(hub):
         assert describe(NAME) == LOADED
     assert [headers["Authorization"] for _, headers in hub.storage.requests] == [None]
 
@@ -139,37 +61,127 @@ def test_a_saved_login_is_used(hub, tmp_path):
     assert describe(NAME) == LOADED
 
 
-def test_a_cut_download_resumes_in_this_run_and_the_next(hub):
-    hub.cuts = 4
-    with pytest.raises(LoadError, match=f"cannot download {WEIGHTS}"):
+def test_a_gated_model_is_explained(hub, monkeypatch):
+    hub.token, hub.gated = "secret", True
+    with pytest.raises(LoadError, match=f"gated; ask for access at {hub.url}/{NAME}, .*HF_TOKEN"):
+        describe(NAME)
+    monkeypatch.setenv("HF_TOKEN", "another")
+    with pytest.raises(LoadError, match=r"gated.* with your token's account") as refusal:
+        describe(NAME)
+    assert "another" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"Retry-After": 1}, 1),
+        ({"RateLimit": '"resolvers";r=0;t=0'}, 1),
+        ({"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
+        ({}, 0.5),
+    ],
+)
+def test_a_rate_limit_is_waited_out(hub, headers, seconds):
+    hub.faults = {LISTING: [(429, {"Retry-After": 0})], WEIGHTS: [(429, headers)]}
+    assert f"Waiting {seconds} s to ask again for {WEIGHTS}: the hub is limiting" in log_of(NAME)
+
+
+def test_a_rate_limit_of_hours_is_reported(hub):
+    hub.faults = {WEIGHTS: [(429, {"Retry-After": 7200})]}
+    with pytest.raises(LoadError, match=r"for another 7200 s.*HF_TOKEN"):
+        describe(NAME)
+
+
+def test_a_download_goes_on_for_as_long_as_it_gets_further(hub):
+    hub.faults = {WEIGHTS: ["cut", *DOWN[:4]] * 3}
+    assert describe(NAME) == LOADED
+    assert hub.ranges(WEIGHTS)[-1] == f"bytes={3 * CUT_AFTER}-"
+
+
+def test_a_download_that_gets_no_further_ends_and_resumes_in_the_next_run(hub):
+    hub.faults = {WEIGHTS: ["cut", *DOWN[:5]]}
+    with pytest.raises(LoadError, match=f"cannot download {WEIGHTS}.*503"):
         describe(NAME)
     assert describe(NAME) == LOADED
-    assert hub.ranges() == [None, *(f"bytes={n}00000-" for n in range(1, 5))]
+    assert hub.ranges(WEIGHTS) == [None] + [f"bytes={CUT_AFTER}-"] * 6
+
+
+def test_a_file_whose_last_byte_had_arrived_is_not_downloaded_again(hub, tmp_path):
+    hub.faults = {WEIGHTS: ["cut", *DOWN[:5]]}
+    with pytest.raises(LoadError):
+        describe(NAME)
+    shutil.copy(hub.folder / WEIGHTS, next(tmp_path.rglob(WEIGHTS + ".part")))
+    hub.requests.clear()
+    assert describe(NAME) == LOADED
+    assert hub.ranges(WEIGHTS) == [f"bytes={(hub.folder / WEIGHTS).stat().st_size}-"]
+
+
+@pytest.mark.parametrize("file", [WEIGHTS, "tokenizer.json"])
+@pytest.mark.parametrize("method", ["GET", "HEAD"])
+def test_a_file_with_the_wrong_hash_is_never_kept(hub, file, method):
+    hub.faults, hub.hashes_in = {file: ["damage"] * 3}, method
+    with pytest.raises(LoadError, match=f"cannot download {file}.*does not have the hash"):
+        describe(NAME)
+    assert describe(NAME) == LOADED
+    assert hub.ranges(file) == [None] * 4
+
+
+def test_the_hash_is_the_hubs_also_after_a_new_name_and_a_redirect(hub):
+    hub.former_name = "owner/old"
+    with storing(hub) as storage:
+        storage.faults = {WEIGHTS: ["damage"]}
+        assert "arrived damaged" in log_of("owner/old")
+
+
+def test_what_the_hubs_client_has_is_not_downloaded_until_it_is_deleted(hub, tmp_path):
+    theirs = hub.fill_client_cache(tmp_path / "hub", [WEIGHTS])
+    before = sorted(theirs.rglob("*"))
+    assert describe(NAME) == LOADED
+    assert hub.downloads() == []
+    assert sorted(theirs.rglob("*")) == before
+    shutil.rmtree(theirs)
+    assert describe(NAME) == LOADED
+    assert hub.downloads() == [WEIGHTS]
+
+
+def test_what_the_hubs_client_has_is_used_when_the_hub_is_down(hub, tmp_path):
+    hub.fill_client_cache(tmp_path / "hub")
+    hub.faults = {LISTING: [*DOWN]}
+    assert "Using a cached copy" in log_of(NAME)
+
+
+def test_offline_nothing_is_asked(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "elsewhere"))
+    with pytest.raises(LoadError, match="HF_HUB_OFFLINE is set"):
+        describe(NAME)
+    hub.fill_client_cache(tmp_path / "elsewhere")
+    assert describe(NAME) == LOADED
+    assert hub.requests == []
 
 
 def test_a_new_commit_is_not_mixed_with_the_old(hub):
-    hub.cuts = 3
+    hub.faults = {WEIGHTS: ["cut", *DOWN[:5]]}
     with pytest.raises(LoadError):
         describe(NAME)
     hub.commit = "b" * 40
     amend(hub.folder / "generation_config.json", eos_token_id=TURN_END)
     assert describe(NAME)["end_tokens"] == [TURN_END]
-    assert hub.ranges()[-1] is None
+    assert hub.ranges(WEIGHTS)[-1] is None
 
 
 def test_a_server_that_cannot_resume(hub):
-    hub.cuts, hub.resumes = 1, False
+    hub.faults, hub.resumes = {WEIGHTS: ["cut"]}, False
     assert describe(NAME) == LOADED
 
 
 def test_a_cut_that_only_the_hubs_stated_size_shows(hub):
-    with running(hub.folder) as hub.storage:
-        hub.storage.cuts, hub.storage.states_length = 1, False
+    with storing(hub):
+        hub.storage.faults, hub.storage.states_length = {WEIGHTS: ["cut"]}, False
         assert describe(NAME) == LOADED
 
 
 def test_a_cut_that_nothing_announces_does_not_poison_the_cache(hub):
-    hub.cuts, hub.states_length = 1, False
+    hub.faults, hub.states_length, hub.hashes_in = {WEIGHTS: ["cut"]}, False, None
     with pytest.raises(LoadError, match=f"{NAME}/{WEIGHTS} is cut short"):
         describe(NAME)
     assert describe(NAME) == LOADED
@@ -179,7 +191,7 @@ def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(hub):
     amend(hub.folder / "config.json", model_type="gpt2")
     with pytest.raises(LoadError, match="only llama, qwen2 and qwen3"):
         describe(NAME)
-    assert hub.ranges() == []
+    assert hub.ranges(WEIGHTS) == []
 
 
 def test_an_unknown_name(hub):
@@ -187,7 +199,9 @@ def test_an_unknown_name(hub):
         describe("owner/other")
 
 
-@pytest.mark.parametrize("source", ["models/typo.gguf", "typo", "../a", "a/b/c", "a/b?c"])
+@pytest.mark.parametrize(
+    "source", ["models/typo.gguf", "typo", "../a", "a/b/c", "a/b?c", "a/b:", "a/b:../c"]
+)
 def test_a_mistyped_path_is_not_sent_to_the_hub(hub, source):
     with pytest.raises(LoadError, match="no model at"):
         describe(source)
