@@ -178,7 +178,9 @@ class WindowedModel : public ScriptedModel {
   }
 
  private:
-  static std::size_t first_needed(std::size_t length) { return std::max<std::size_t>(length, 9) - 9; }
+  static std::size_t first_needed(std::size_t length) {
+    return std::max<std::size_t>(length, 9) - 9;
+  }
 
   std::array<std::size_t, 3> first_held_{};
 };
