@@ -41,6 +41,7 @@ GenerationRequest request_for(const std::vector<TokenId>& prompt, std::size_t to
 
 std::vector<float> top_logprobs(const StepLogprobs& step) {
   std::vector<float> values;
+  values.reserve(step.top.size());
   for (const Logprob& entry : step.top) values.push_back(entry.value);
   return values;
 }
