@@ -15,7 +15,7 @@ include(cmake/Metaschemas.cmake)
 
 # Each folder uses only those before it.
 set(folders grammar kernels fsm engine)
-if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # The library needs no RE2 or zlib.
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # The library needs none of its dependencies.
   list(APPEND folders conformance)
 endif()
 if(NOT SKBUILD)

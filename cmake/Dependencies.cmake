@@ -52,4 +52,12 @@ if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # For conformance/
     pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
     add_library(re2::re2 ALIAS PkgConfig::RE2)
   endif()
+  find_package(simdjson CONFIG REQUIRED) # simdjson::simdjson
+
+  # libyaml::libyaml, which has no CMake package.
+  find_path(LIBYAML_INCLUDE_DIR yaml.h HINTS "${libyaml_ROOT}/include" REQUIRED)
+  find_library(LIBYAML_LIBRARY yaml HINTS "${libyaml_ROOT}/lib" REQUIRED)
+  add_library(libyaml::libyaml INTERFACE IMPORTED)
+  target_include_directories(libyaml::libyaml INTERFACE "${LIBYAML_INCLUDE_DIR}")
+  target_link_libraries(libyaml::libyaml INTERFACE "${LIBYAML_LIBRARY}")
 endif()

@@ -7,10 +7,16 @@ maskwright_library(validator
   PUBLIC maskwright::grammar
   PRIVATE re2::re2)
 
+# What `batch` shares with `check` and `conform`.
+maskwright_library(files
+  SOURCES files.cpp input/line_parser.cpp input/line_reader.cpp input/yaml_to_json.cpp
+  PUBLIC maskwright::grammar
+  PRIVATE libyaml::libyaml re2::re2 simdjson::simdjson ZLIB::ZLIB)
+
 maskwright_library(conformance
-  SOURCES check.cpp corpus.cpp display.cpp files.cpp grammars.cpp judge.cpp result.cpp run.cpp
+  SOURCES check.cpp corpus.cpp display.cpp grammars.cpp judge.cpp result.cpp run.cpp
           saved_tags.cpp tokens.cpp trial.cpp typos.cpp workers.cpp
           report/html.cpp report/json.cpp report/junit.cpp report/report.cpp
           report/text.cpp
-  PUBLIC maskwright::engine maskwright::validator
-  PRIVATE nlohmann_json::nlohmann_json re2::re2 Threads::Threads ZLIB::ZLIB)
+  PUBLIC maskwright::engine maskwright::files maskwright::validator
+  PRIVATE nlohmann_json::nlohmann_json re2::re2 Threads::Threads)

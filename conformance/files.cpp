@@ -7,8 +7,8 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
-#include <memory>
 #include <system_error>
+#include <utility>
 
 #include "maskwright/error.h"
 
@@ -35,25 +35,31 @@ std::string extension(const std::filesystem::path& path) {
       .string();
 }
 
+FileReader::FileReader(const std::filesystem::path& path)
+    : file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose),
+      error_(file_ ? "" : system_message()) {}
+
+bool FileReader::append_to(std::string& text) {
+  if (!error_.empty()) return false;
+  std::array<char, 1U << 16U> chunk{};
+  const int size = gzread(file_.get(), chunk.data(), chunk.size());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);  // The next read may forget that the data ended early.
+  if (status != Z_OK) {
+    error_ = status == Z_ERRNO ? system_message() : "the gzip data is cut short or damaged";
+  }
+  text.append(chunk.data(), std::max(size, 0));
+  return size > 0;
+}
+
 FileContent try_to_read(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = std::size_t{2} << 30U;
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
-      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) return {.error = system_message()};
-
-  FileContent content;
-  std::array<char, 1U << 16U> chunk{};
-  int status = Z_OK;
-  for (int size = 1; size > 0 && status == Z_OK;) {
-    size = gzread(file.get(), chunk.data(), chunk.size());
-    gzerror(file.get(), &status);  // The next read may forget that the data ended early.
-    content.text.append(chunk.data(), std::max(size, 0));
-    if (content.text.size() > kMostBytes) return {.error = "it holds more than 2 GiB; split it"};
+  FileReader file(path);
+  std::string text;
+  while (file.append_to(text)) {
+    if (text.size() > kMostBytes) return {.error = "it holds more than 2 GiB; split it"};
   }
-  if (status != Z_OK) {
-    content.error = status == Z_ERRNO ? system_message() : "the gzip data is cut short or damaged";
-  }
-  return content;
+  return {std::move(text), file.error()};
 }
 
 std::string read_file(const std::filesystem::path& path) {

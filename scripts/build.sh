@@ -50,6 +50,8 @@ use_conda() {
   options+=("-DCMAKE_PREFIX_PATH=$prefix")
   prefix=$(conda_environment zlib zlib)
   options+=("-DZLIB_ROOT=$prefix")
+  prefix=$(conda_environment readers simdjson=4 yaml=0.2)
+  options+=("-Dsimdjson_ROOT=$prefix" "-Dlibyaml_ROOT=$prefix")
   prefix=$(conda_environment benchmark benchmark=1.9)
   options+=("-Dbenchmark_ROOT=$prefix")
 }
@@ -65,7 +67,7 @@ use_system() {
   have ninja || missing+=(ninja-build)
   have pkg-config || missing+=(pkg-config)
   for package in nlohmann-json3-dev libicu-dev libcurl4-openssl-dev libcli11-dev libre2-dev libgmock-dev \
-    libbenchmark-dev libssl-dev zlib1g-dev python3-dev python3-venv; do
+    libbenchmark-dev libssl-dev zlib1g-dev libsimdjson-dev libyaml-dev python3-dev python3-venv; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done

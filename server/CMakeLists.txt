@@ -13,6 +13,6 @@ maskwright_library(server
           http/admission.cpp http/http_server.cpp http/metrics.cpp http/origins.cpp
           http/paced_server.cpp http/request_log.cpp
   PUBLIC maskwright::engine maskwright::model
-  PRIVATE httplib::httplib nlohmann_json::nlohmann_json)
+  PRIVATE maskwright::files httplib::httplib nlohmann_json::nlohmann_json)
 # With the default of 5, a burst of clients waits on TCP retransmits.
 target_compile_definitions(maskwright_server PRIVATE CPPHTTPLIB_LISTEN_BACKLOG=1024)

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <deque>
@@ -20,8 +19,8 @@
 #include <optional>
 #include <sstream>
 
+#include "conformance/input/line_parser.h"
 #include "engine/stable_hash.h"
-#include "grammar/json/encoding.h"
 #include "grammar/json/text.h"
 #include "model/system.h"
 #include "server/exchange.h"
@@ -51,23 +50,37 @@ constexpr std::string_view kSuccessEnd = R"(,"error":null})";
 constexpr std::string_view kSteered = R"("stop_reason":"token_budget","steered":[)";
 constexpr std::string_view kSteeredMessage = R"("stop_sequence":null,"steered":[)";
 
-/// UTF-8 is read as it is needed, from after any byte-order mark. UTF-16 is converted in memory.
-std::unique_ptr<std::istream> open_as_utf8(const fs::path& path) {
-  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!*file) {
-    throw model::io_error("read", path);
+/// A file that is one JSON array of requests, or one request over many lines, as JSON Lines.
+/// Nothing for any other file.
+std::optional<std::string> document_as_lines(const fs::path& path) {
+  conformance::LineReader lines(path);
+  const std::optional<conformance::NumberedLine> first = lines.next();
+  const std::string_view start =
+      first ? first->text.substr(first->text.find_first_not_of(" \t")) : "";
+  if (!start.starts_with('[') && start != "{") {
+    return std::nullopt;
   }
-  if (!fs::is_regular_file(path)) {
-    throw Error(ErrorCode::kInvalid, path.string() + " is not a regular file");
+  try {
+    const grammar::JsonDocument document(conformance::read_file(path));
+    if (document.root().is_object()) {
+      return grammar::json_text(document.root());
+    }
+    std::string text;
+    for (const grammar::Json& request : document.root()) {
+      text += grammar::json_text(request) + "\n";
+    }
+    return text;
+  } catch (const ConstraintError&) {
+    return std::nullopt;  // Each line gets its own error.
   }
-  std::array<char, 4> buffer{};
-  const std::string_view start(buffer.data(), file->read(buffer.data(), buffer.size()).gcount());
-  if (grammar::is_utf16(start)) {
-    return std::make_unique<std::istringstream>(model::read_text_file(path));
+}
+
+conformance::JsonTree parse_request(std::string_view line) {
+  try {
+    return conformance::parse_line(line);
+  } catch (const ConstraintError& error) {
+    throw Error(error.code(), "cannot read the line: " + error.reason());
   }
-  file->clear();
-  file->seekg(start.starts_with(grammar::kByteOrderMark) ? std::ssize(grammar::kByteOrderMark) : 0);
-  return file;
 }
 
 const Route& find_route(const Field& request) {
@@ -149,14 +162,18 @@ class BatchFile::Results {
 };
 
 BatchFile::BatchFile(const fs::path& input, const fs::path& output)
-    : input_path_(input), output_path_(output), input_(open_as_utf8(input)) {
-  const std::streampos start = input_->tellg();
-  for (Line line; read(line);) {
+    : input_path_(input), output_path_(output) {
+  std::error_code error;
+  const fs::file_status status = fs::status(input, error);
+  if (!fs::is_regular_file(status)) {  // It is read more than once.
+    throw error ? Error(ErrorCode::kIo, "cannot read " + input.string() + ": " + error.message())
+                : Error(ErrorCode::kInvalid, input.string() + " is not a regular file");
+  }
+  rewritten_input_ = document_as_lines(input);
+  for (rewind(0); input_->next();) {
     ++progress_.total;
   }
-  input_->clear();
-  input_->seekg(start);
-  line_number_ = 0;
+  rewind(0);
   results_ = std::make_unique<Results>(output);
   if (fs::is_regular_file(output)) {
     resume();
@@ -165,19 +182,23 @@ BatchFile::BatchFile(const fs::path& input, const fs::path& output)
 
 BatchFile::~BatchFile() = default;
 
+void BatchFile::rewind(std::size_t requests_before) {
+  using conformance::LineReader;
+  input_ = rewritten_input_ ? std::make_unique<LineReader>(std::string_view(*rewritten_input_))
+                            : std::make_unique<LineReader>(input_path_);
+  for (std::size_t i = 0; i < requests_before; ++i) {
+    input_->next();
+  }
+}
+
 bool BatchFile::read(Line& line) {
-  while (std::getline(*input_, line.text)) {
-    line.number = ++line_number_;
-    line.text.erase(line.text.find_last_not_of(" \t\r") + 1);
-    if (!line.text.empty()) {
-      line.id = result_id(line.number, line.text);
-      return true;
-    }
+  const std::optional<conformance::NumberedLine> next = input_->next();
+  if (next) {
+    line.text = next->text;
+    line.number = next->number;
+    line.id = result_id(line.number, line.text);
   }
-  if (input_->bad()) {
-    throw model::io_error("read", input_path_);
-  }
-  return false;
+  return next.has_value();
 }
 
 void BatchFile::resume() {
@@ -187,8 +208,6 @@ void BatchFile::resume() {
   }
   std::size_t whole_bytes = 0;
   for (std::string result; std::getline(earlier, result); whole_bytes += result.size() + 1) {
-    const std::streampos place = input_->tellg();
-    const std::size_t number = line_number_;
     Line line;
     const std::string start = read(line) ? result_start(line.id) : "";
     const bool is_cut = earlier.eof();
@@ -199,9 +218,7 @@ void BatchFile::resume() {
                                            "; choose another --output, or remove it");
     }
     if (is_cut) {
-      input_->clear();
-      input_->seekg(place);
-      line_number_ = number;
+      rewind(progress_.done);
       results_->truncate(whole_bytes);
       return;
     }
@@ -224,11 +241,11 @@ void BatchFile::count(std::string_view result) {
 void BatchFile::start(Line& line, ChatService& service, const RequestDefaults& defaults) {
   bool is_request = false;
   try {
-    const grammar::JsonDocument document = parse_json(line.text, "the line");
-    if (!document.root().is_object()) {
+    const conformance::JsonTree json = parse_request(line.text);
+    if (!json->is_object()) {
       throw Error(ErrorCode::kInvalid, "the line must be a JSON object");
     }
-    const Field root(document.root());
+    const Field root(*json);
     line.custom_id = json_string(root["custom_id"].string());
     if (!custom_ids_.insert(line.custom_id).second) {
       root["custom_id"].fail("is also that of an earlier line");

@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <istream>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 
+#include "conformance/input/line_reader.h"
 #include "server/protocol/requests.h"
 #include "server/service/chat_service.h"
 
@@ -42,6 +43,8 @@ class BatchFile {
   struct Line;
   class Results;
 
+  /// Goes back to the request that has this many before it.
+  void rewind(std::size_t requests_before);
   /// Skips blank lines. Returns false at the end.
   bool read(Line& line);
   void resume();
@@ -50,8 +53,8 @@ class BatchFile {
 
   std::filesystem::path input_path_;
   std::filesystem::path output_path_;
-  std::unique_ptr<std::istream> input_;
-  std::size_t line_number_ = 0;
+  std::optional<std::string> rewritten_input_;  ///< If the file is not JSON Lines already.
+  std::unique_ptr<conformance::LineReader> input_;
   std::unordered_set<std::string> custom_ids_;
   std::unique_ptr<Results> results_;
   BatchProgress progress_;

@@ -1,34 +1,43 @@
 #include "grammar/json/encoding.h"
 
-#include "grammar/text/spelling.h"
+#include <locale>
 
 namespace maskwright::grammar {
 namespace {
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t c = unit(at);
-    const char32_t low = unit(at + 2);
-    if (is_surrogate(c) && c < kFirstLowSurrogate && is_surrogate(low) &&
-        low >= kFirstLowSurrogate) {
-      c = join_surrogates(c, low);
-      at += 2;
-    }
-    spell(c, Spelling::kBare, text);  // A lone surrogate is left for the JSON parser to refuse.
-  }
-  return text;
-}
-
-// JSON and templates start with an ASCII character, so a zero byte beside it means UTF-16.
+// JSON, YAML, grammars and templates start with an ASCII character, so a zero byte beside it means
+// UTF-16. ICU has a detector, but the library must run without ICU.
 bool is_big_endian(std::string_view text) {
   return text.starts_with("\xFE\xFF") || (text.size() > 1 && text[0] == 0);
+}
+
+std::u16string code_units(std::string_view bytes) {
+  const std::size_t high = is_big_endian(bytes) ? 0 : 1;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
+  }
+  return units;
+}
+
+/// A broken unit becomes a byte that is not UTF-8, so that a parser refuses only its line.
+std::string from_utf16(std::string_view bytes) {
+  constexpr char8_t kBroken = 0xFF;
+  const auto& codec =
+      std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::u16string units = code_units(bytes);
+  std::u8string text(3 * units.size() + 1, 0);
+  const char16_t* in = units.data();
+  const char16_t* const end = in + units.size();
+  char8_t* out = text.data();
+  for (std::mbstate_t state{}; in != end; ++in) {
+    codec.out(state, in, end, in, out, text.data() + text.size(), out);
+    if (in == end) break;
+    *out++ = kBroken;
+  }
+  if (bytes.size() % 2 != 0) *out++ = kBroken;
+  return {text.data(), out};
 }
 
 }  // namespace
@@ -38,8 +47,9 @@ bool is_utf16(std::string_view text) {
 }
 
 std::string_view as_utf8(std::string_view text, std::string& storage) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (is_utf16(text)) {
-    storage = from_utf16(text, is_big_endian(text));
+    storage = from_utf16(text);
     text = storage;
   }
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());

@@ -6,8 +6,6 @@
 
 namespace maskwright::grammar {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// Looks only at the first two bytes.
 bool is_utf16(std::string_view text);
 

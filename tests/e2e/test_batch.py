@@ -1,5 +1,6 @@
 """`maskwright batch`."""
 
+import gzip
 import json
 import subprocess
 import time
@@ -71,6 +72,29 @@ def test_a_file_as_windows_editors_save_it(job, encoding):
     job.input.write_text("\n" + "\n\n".join(lines), encoding, newline="\r\n")
     assert "2 succeeded and 0 failed" in job.run().stderr
     assert [result["custom_id"] for result in job.results()] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda lines: gzip.compress("\n".join(lines).encode()),
+        lambda lines: "\r".join(lines).encode(),
+        lambda lines: json.dumps([json.loads(text) for text in lines], indent=2).encode(),
+    ],
+)
+def test_a_file_in_any_form_that_check_reads(job, save):
+    job.input.write_bytes(save([line(name, messages=HELLO, max_tokens=1) for name in "ab"]))
+    assert "2 succeeded and 0 failed" in job.run().stderr
+    job.output.write_bytes(job.output.read_bytes()[:-9])
+    assert "resuming after 1" in job.run().stderr
+    assert [result["custom_id"] for result in job.results()] == ["a", "b"]
+
+
+def test_damaged_gzip_is_refused_before_anything_runs(job):
+    job.input.write_bytes(gzip.compress(line("a", messages=HELLO).encode())[:-12])
+    done = job.run()
+    assert (done.returncode, job.output.exists()) == (2, False)
+    assert "gzip" in done.stderr
 
 
 def test_after_a_kill_no_line_is_lost_or_repeated(job):
