@@ -26,14 +26,18 @@ int check(const CheckOptions& options) {
       options.tokenizer ? Vocabulary::load(*options.tokenizer) : conformance::byte_vocabulary();
   std::vector<Check> checks;
   int status = 0;
-  for (conformance::Case& subject :
-       conformance::read_cases(conformance::list_files(options.paths), options.schema.options())) {
+  const conformance::Inputs inputs = conformance::find_inputs(options.paths, options.excluded);
+  conformance::Corpus corpus =
+      read_corpus(inputs, options.schema.resource_files(), options.schema.options());
+  for (conformance::Case& subject : corpus.cases) {
     const Check& done =
         checks.emplace_back(conformance::check_case(std::move(subject), vocabulary));
     status = std::max(status, exit_status(done, options.strict));
     if (!options.json) std::cout << to_text(done) << std::flush;
   }
-  if (options.json) std::cout << conformance::to_json(checks) << std::flush;
+  std::cout << (options.json ? conformance::to_json(checks, corpus.skipped)
+                             : conformance::to_text(corpus.skipped))
+            << std::flush;
   if (!std::cout) throw Error(ErrorCode::kIo, "cannot write to standard output");
   return status;
 }

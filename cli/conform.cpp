@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "cli/offline.h"
 #include "conformance/files.h"
@@ -19,6 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using conformance::Case;
+using conformance::InputFile;
 using conformance::Report;
 
 /// On standard error: a bar on a terminal, and a line for each tenth of a long run in a log.
@@ -72,28 +74,30 @@ conformance::Selection selection(const ConformOptions& options) {
 }
 
 /// An earlier run's report is no input, and an input must not be lost under a report.
-std::vector<fs::path> input_files(const ConformOptions& options) {
-  for (const fs::path& path : options.paths) {  // A mistyped path is bad usage, not a bad file.
+conformance::Inputs inputs_of(const ConformOptions& options) {
+  conformance::Inputs inputs = conformance::find_inputs(options.paths, options.excluded);
+  std::vector<InputFile>& files = inputs.files;
+  for (const InputFile& file : files) {  // A mistyped path is bad usage, not a bad file.
     std::error_code error;
-    if (path != "-" && !fs::exists(fs::status(path, error))) {
-      throw Error(ErrorCode::kIo, "cannot read " + path.string() + ": " + error.message());
+    if (!file.is_from_folder && file.path != "-" && !fs::exists(fs::status(file.path, error))) {
+      throw Error(ErrorCode::kIo, "cannot read " + file.path.string() + ": " + error.message());
     }
   }
-  std::vector<fs::path> files = conformance::list_files(options.paths);
   for (const fs::path& report : options.reports) {
-    const auto is_report = [&](const fs::path& path) {
+    const auto is_report = [&](const auto& file) {
       std::error_code ignored;
-      return fs::equivalent(path, report, ignored);
+      return fs::equivalent(file.path, report, ignored);
     };
     const bool is_input = std::ranges::any_of(files, is_report);
     if (is_input && !conformance::is_json_report(conformance::read_file(report))) {
       throw Error(ErrorCode::kInvalid, "--report would overwrite the input " + report.string());
     }
     std::erase_if(files, is_report);
+    std::erase_if(inputs.skipped, is_report);
     conformance::check_writable(report);
   }
   if (files.empty()) throw Error(ErrorCode::kInvalid, "the only input is an earlier report");
-  return files;
+  return inputs;
 }
 
 server::Format format_of(const Case& tested) {
@@ -144,7 +148,10 @@ int conform(const ConformOptions& options) {
   const conformance::Stopwatch stopwatch;
   const conformance::Selection selected = selection(options);
   const SchemaOptions schema_options = options.schema.options();
-  Report report{.cases = read_cases(input_files(options), schema_options, selected),
+  conformance::Corpus corpus =
+      read_corpus(inputs_of(options), options.schema.resource_files(), schema_options, selected);
+  Report report{.cases = std::move(corpus.cases),
+                .skipped = std::move(corpus.skipped),
                 .program = options.program,
                 .flags = options.flags};
   report.results = run(report.cases, options);

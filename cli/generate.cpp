@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "conformance/display.h"
 #include "conformance/files.h"
+#include "conformance/input/yaml_to_json.h"
 #include "conformance/saved_tags.h"
 #include "conformance/typos.h"
 #include "grammar/json/encoding.h"
@@ -28,7 +29,7 @@ void warn_of_typos(const conformance::Case& subject) {
 }
 
 server::Format read_schema_or_tag(const std::filesystem::path& path) {
-  const std::string text = conformance::read_file(path);
+  const std::string text = conformance::read_json_or_yaml(path);
   try {
     const grammar::JsonDocument document(text);
     if (std::optional<conformance::SavedTag> tag = conformance::find_tag(document.root())) {

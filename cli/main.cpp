@@ -256,13 +256,24 @@ CLI::Option* add_tokenizer_flag(CLI::App& command, std::optional<std::filesystem
                             "A tokenizer.json or its folder; the default is a token for each byte");
 }
 
+void add_exclude_flag(CLI::App& command, std::vector<std::string>& patterns) {
+  command
+      .add_option("--exclude", patterns,
+                  "In folders, skip the names and paths that match; may be repeated")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
+}
+
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
   CLI::App& command = *app.add_subcommand(
       "check", "Say whether constraints are enforced exactly, narrowed or refused");
   command
-      .add_option("SCHEMA", options.paths,
-                  "Schemas, tags, grammars, JSON Lines or folders of them; - reads standard input")
+      .add_option(
+          "SCHEMA", options.paths,
+          "Schemas, OpenAPI documents, tool lists, tags, grammars, JSON Lines or folders of "
+          "them; FILE#/pointer is a part of one, and - reads standard input")
       ->required();
+  add_exclude_flag(command, options.excluded);
   add_tokenizer_flag(command, options.tokenizer);
   command.add_flag("--json", options.json, "Print JSON");
   command.add_flag("--strict", options.strict, "Also fail on a narrowing or a warning");
@@ -273,7 +284,7 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
 /// The flags given to `command` that can change the outcome of a case.
 void add_deciding_flags(const CLI::App& command, std::vector<std::string>& flags) {
   const std::set<std::string> others = {"PATH",     "--case", "--shard",   "--jobs",
-                                        "--report", "--json", "--hf-token"};
+                                        "--report", "--json", "--exclude", "--hf-token"};
   for (const CLI::Option* option : command.get_options()) {
     if (others.contains(option->get_name())) continue;
     for (const std::string& value : option->results()) {
@@ -288,9 +299,9 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
       *app.add_subcommand("conform", "Test the masks on constraints, their instances and samples");
   command
       .add_option("PATH", options.paths,
-                  "Schemas, tags, grammars, JSON Lines, MaskBench or official suite files, or "
-                  "folders of them")
+                  "Whatever check takes, test cases, or MaskBench or official suite files")
       ->required();
+  add_exclude_flag(command, options.excluded);
   add_model_flags(command, options.model);
   add_tokenizer_flag(command, options.tokenizer)->excludes("--model", "--hf-repo");
   command.add_option("--samples", options.samples.count, "Documents to sample from each schema")

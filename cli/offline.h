@@ -30,10 +30,13 @@ struct SchemaFlags {
 
   /// Reads the resources' files.
   SchemaOptions options() const;
+  /// Those that have no URI, which a `$ref` may also name by their place on the disk.
+  std::vector<std::filesystem::path> resource_files() const;
 };
 
 struct CheckOptions {
   std::vector<std::filesystem::path> paths;
+  std::vector<std::string> excluded;
   SchemaFlags schema;
   std::optional<std::filesystem::path> tokenizer;
   bool json = false;
@@ -44,6 +47,7 @@ int check(const CheckOptions& options);
 
 struct ConformOptions {
   std::vector<std::filesystem::path> paths;
+  std::vector<std::string> excluded;
   SchemaFlags schema;
   std::optional<std::filesystem::path> tokenizer;
   bool uses_model = false;

@@ -15,7 +15,8 @@ maskwright_library(files
 
 maskwright_library(conformance
   SOURCES check.cpp corpus.cpp display.cpp grammars.cpp judge.cpp result.cpp run.cpp
-          saved_tags.cpp tokens.cpp trial.cpp typos.cpp workers.cpp
+          saved_case.cpp saved_tags.cpp tokens.cpp trial.cpp typos.cpp workers.cpp
+          input/document.cpp input/library.cpp input/linking.cpp input/openapi.cpp input/paths.cpp
           report/html.cpp report/json.cpp report/junit.cpp report/report.cpp
           report/text.cpp
   PUBLIC maskwright::engine maskwright::files maskwright::validator

@@ -55,7 +55,7 @@ Judge judge_for(const Case& tested, const Vocabulary& vocabulary) {
     };
   }
   if (tested.is_schema()) {
-    return [schema = std::make_shared<Validator>(tested.source, tested.options)](
+    return [schema = std::make_shared<Validator>(tested.source, tested.linked_options())](
                const std::string& text) { return schema->judge(text); };
   }
   const std::string pattern = grammar::json_string("^(?:" + tested.source + ")$");

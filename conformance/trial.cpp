@@ -88,12 +88,13 @@ std::optional<std::string> pointer_to_tokens(const Case& tested) {
 Constraint compile(const Compiler& compiler, const Case& tested) {
   if (tested.is_tag()) return compiler.structural_tag(tested.source);
   if (tested.is_grammar()) return compiler.grammar(tested.source, tested.syntax);
-  return tested.is_schema() ? compiler.json_schema(tested.source, tested.options)
+  return tested.is_schema() ? compiler.json_schema(tested.source, tested.linked_options())
                             : compiler.regex(tested.source);
 }
 
 std::vector<Warning> find_warnings(const Case& tested, const Vocabulary& vocabulary) {
   std::vector<Warning> warnings = find_typos(tested);
+  std::ranges::copy(tested.advice, std::back_inserter(warnings));
   if (!is_byte_vocabulary(vocabulary)) return warnings;
   if (const std::optional<std::string> pointer = pointer_to_tokens(tested)) {
     warnings.push_back({*pointer, "each token is a byte here; give the model's --tokenizer"});
@@ -187,7 +188,7 @@ class Bench::Trial {
 
   std::optional<Constraint> compile_in_any_order() const {
     if (!case_.is_schema() || case_.options.key_order == KeyOrder::kAny) return std::nullopt;
-    SchemaOptions options = case_.options;
+    SchemaOptions options = case_.linked_options();
     options.key_order = KeyOrder::kAny;
     try {
       return bench_.compiler_.json_schema(case_.source, options);

@@ -47,8 +47,8 @@ Tokens Workload::encode(std::string_view text) const {
 const std::vector<Sample>& Workload::samples() {
   if (!samples_.empty()) return samples_;
   const Compiler compiler(vocabulary_, 0);
-  const std::vector files = conformance::list_files({&corpus_, 1});
-  for (const conformance::Case& found : conformance::read_cases(files, {}, {.shards = every_})) {
+  for (const conformance::Case& found :
+       conformance::read_cases({&corpus_, 1}, {}, {.shards = every_})) {
     if (!found.error.empty() || !found.is_schema()) continue;
     Sample sample{found.source, found.options};
     try {

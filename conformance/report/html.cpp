@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <sstream>
 
 #include "conformance/display.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMostCauses = 15;
 constexpr std::size_t kMostSlowCases = 5;
-constexpr std::size_t kMostFailures = 500;
+constexpr std::size_t kMostListed = 500;  // In one section.
 constexpr std::size_t kMostTextBytes = 4000;
 constexpr std::size_t kMostLabelBytes = 200;
 
@@ -41,7 +42,8 @@ small, dt { color: var(--quiet); }
 .plain { --tone: var(--plain); }
 .tag { color: var(--tone); font-weight: 600; }
 .figures { display: flex; flex-wrap: wrap; gap: .8rem; margin-top: 1.2rem; }
-.figures div { flex: 1 0 7rem; background: var(--panel); border-radius: 6px; padding: .7rem 1rem; }
+.figures div { flex: 1 0 6rem; overflow-wrap: normal;
+               background: var(--panel); border-radius: 6px; padding: .7rem 1rem; }
 .figures b { display: block; font-size: 1.7rem; color: var(--tone); }
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 td { padding: .25rem .6rem .25rem 0; }
@@ -105,9 +107,14 @@ void write_figures(std::ostream& out, const Report& report, const Summary& summa
     out << "<div><b class=\"" << (count > 0 ? tone : "") << "\">" << count << "</b>" << label
         << "</div>\n";
   };
-  figure(report.cases.size() - summary.failed, "passed", "good");
+  figure(summary.passed, "passed", "good");
   figure(summary.failed, "failed", "bad");
+  figure(summary.outcomes[static_cast<int>(Outcome::kUnjudged)], "unjudged", "fair");
+  const std::size_t unsatisfiable = summary.outcomes[static_cast<int>(Outcome::kUnsatisfiable)];
+  if (unsatisfiable > 0) figure(unsatisfiable, "unsatisfiable", "fair");
   figure(summary.narrowed, "narrowed", "fair");
+  figure(summary.warned, "warned", "fair");
+  if (!report.skipped.empty()) figure(report.skipped.size(), "skipped", "fair");
   figure(summary.instances, "instances replayed", "");
   figure(summary.samples, "samples judged", "");
   out << "</div>\n";
@@ -177,40 +184,78 @@ void write_timings(std::ostream& out, const Report& report, const Summary& summa
   write_chart(out, bars);
 }
 
-void write_failure(std::ostream& out, const Report& report, std::size_t i, bool is_open) {
+template <class Note>
+std::string placed(const Note& note) {
+  return note.pointer.empty() ? note.reason : note.pointer + ": " + note.reason;
+}
+
+void write_case(std::ostream& out, const Report& report, std::size_t i, bool is_open) {
   const Case& tested = report.cases[i];
   const Result& result = report.results[i];
   out << (is_open ? "<details open>" : "<details>") << "<summary>"
       << tag(about(result.outcome).name) << markup(title(tested), kMostLabelBytes)
-      << "</summary>\n<p>" << markup(explanation(result), kMostTextBytes) << "</p>\n<dl>\n";
+      << "</summary>\n";
+  if (!result.reason.empty())
+    out << "<p>" << markup(explanation(result), kMostTextBytes) << "</p>\n";
+  out << "<dl>\n";
   const auto entry = [&](const std::string& label, std::string_view text) {
     out << "<dt>" << label << "</dt><dd><pre>" << markup(text, kMostTextBytes) << "</pre></dd>\n";
   };
+  for (const Narrowing& narrowing : result.narrowings) {
+    entry("Narrowed", placed(narrowing));
+  }
+  for (const Warning& warning : result.warnings) {
+    entry("Warning", placed(warning));
+  }
   entry("Reproduce", report.command(tested));
   if (result.document) entry("Document", *result.document);
   const std::string_view excerpt = Excerpted(result.reason).excerpt;
   if (!excerpt.empty()) entry("At", excerpt);
   constexpr std::array kNotations = {"Schema", "Regex", "Tag", "Grammar"};
   if (!tested.source.empty()) entry(kNotations[static_cast<int>(tested.notation)], tested.source);
-  for (const Narrowing& narrowing : result.narrowings) {
-    entry("Narrowed", narrowing.pointer + ": " + narrowing.reason);
-  }
-  for (const Warning& warning : result.warnings) {
-    entry("Warning", warning.pointer + ": " + warning.reason);
-  }
   out << "</dl></details>\n";
 }
 
-void write_failures(std::ostream& out, const Report& report) {
-  const std::vector<std::size_t> failed = failures(report);
-  if (failed.empty()) return;
-  out << "<h2>Failures</h2>\n";
-  for (std::size_t shown = 0; shown < std::min(failed.size(), kMostFailures); ++shown) {
-    write_failure(out, report, failed[shown], shown == 0);
+void write_rest(std::ostream& out, std::size_t count) {
+  if (count > kMostListed)
+    out << "<p><small>The JSON report has all " << count << ".</small></p>\n";
+}
+
+void write_cases(std::ostream& out, const char* heading, const Report& report,
+                 const std::vector<std::size_t>& places) {
+  if (places.empty()) return;
+  out << "<h2>" << heading << "</h2>\n";
+  for (std::size_t shown = 0; shown < std::min(places.size(), kMostListed); ++shown) {
+    write_case(out, report, places[shown], shown == 0);
   }
-  if (failed.size() > kMostFailures) {
-    out << "<p><small>The JSON report has all " << failed.size() << ".</small></p>\n";
+  write_rest(out, places.size());
+}
+
+/// Each case that is not a clean pass is in every section that applies to it.
+void write_sections(std::ostream& out, const Report& report) {
+  const auto section = [&](const char* heading, const auto& applies) {
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < report.results.size(); ++i) {
+      if (applies(report.results[i])) places.push_back(i);
+    }
+    write_cases(out, heading, report, places);
+  };
+  write_cases(out, "Failures", report, failures(report));
+  section("Unjudged", [](const Result& each) { return each.outcome == Outcome::kUnjudged; });
+  section("Unsatisfiable",
+          [](const Result& each) { return each.outcome == Outcome::kUnsatisfiable; });
+  section("Narrowed", [](const Result& each) { return !each.narrowings.empty(); });
+  section("Warned", [](const Result& each) { return !each.warnings.empty(); });
+}
+
+void write_skipped(std::ostream& out, std::span<const Skipped> skipped) {
+  if (skipped.empty()) return;
+  out << "<h2>Skipped</h2>\n";
+  for (const auto& [path, reason] : skipped.first(std::min(skipped.size(), kMostListed))) {
+    out << "<p>" << markup(path, kMostLabelBytes) << " <small>" << markup(reason, kMostTextBytes)
+        << "</small></p>\n";
   }
+  write_rest(out, skipped.size());
 }
 
 }  // namespace
@@ -224,7 +269,8 @@ std::string to_html(const Report& report) {
   write_outcomes(out, summary);
   write_causes(out, summary);
   write_timings(out, report, summary);
-  write_failures(out, report);
+  write_sections(out, report);
+  write_skipped(out, report.skipped);
   out << "</body>\n</html>\n";
   return out.str();
 }

@@ -46,6 +46,12 @@ Tree fields(const Case& subject) {
           {"wrapped_at", subject.wrapped_at}};
 }
 
+Tree skipped_paths(std::span<const Skipped> skipped) {
+  Tree list = Tree::array();
+  for (const auto& [path, reason] : skipped) list.push_back({{"path", path}, {"reason", reason}});
+  return list;
+}
+
 Tree error_of(const Check& check) {
   if (check.refusal) {
     const auto& [code, pointer, reason] = *check.refusal;
@@ -113,11 +119,12 @@ std::string to_json(const Report& report) {
   return dump({{"version", kFormatVersion},
                {"flags", report.flags},
                {"summary", fields(Summary(report), report)},
-               {"cases", std::move(cases)}},
+               {"cases", std::move(cases)},
+               {"skipped", skipped_paths(report.skipped)}},
               2);
 }
 
-std::string to_json(std::span<const Check> checks) {
+std::string to_json(std::span<const Check> checks, std::span<const Skipped> skipped) {
   Tree schemas = Tree::array();
   for (const Check& check : checks) {
     Tree entry = fields(check.subject);
@@ -128,7 +135,10 @@ std::string to_json(std::span<const Check> checks) {
                   {"shortest", or_null(check.shortest)}});
     schemas.push_back(std::move(entry));
   }
-  return dump({{"version", kFormatVersion}, {"schemas", std::move(schemas)}}, 2);
+  return dump({{"version", kFormatVersion},
+               {"schemas", std::move(schemas)},
+               {"skipped", skipped_paths(skipped)}},
+              2);
 }
 
 bool is_json_report(std::string_view text) {

@@ -11,7 +11,7 @@
 namespace maskwright::conformance {
 
 std::string to_json(const Report& report);
-std::string to_json(std::span<const Check> checks);
+std::string to_json(std::span<const Check> checks, std::span<const Skipped> skipped);
 
 /// Whether `text` is what to_json() wrote of some run.
 bool is_json_report(std::string_view text);

@@ -18,20 +18,28 @@ bool is_error(Outcome outcome) {
 void write_totals(std::ostream& out, std::span<const Result> results) {
   std::size_t failed = 0;
   std::size_t errors = 0;
+  std::size_t unjudged = 0;
   double seconds = 0;
   for (const Result& result : results) {
     if (is_failure(result.outcome)) ++(is_error(result.outcome) ? errors : failed);
+    if (result.outcome == Outcome::kUnjudged) ++unjudged;
     seconds += result.seconds;
   }
   out << " tests=\"" << results.size() << "\" failures=\"" << failed << "\" errors=\"" << errors
-      << "\" time=\"" << seconds << "\">\n";
+      << "\" skipped=\"" << unjudged << "\" time=\"" << seconds << "\">\n";
 }
 
 void write_case(std::ostream& out, const Report& report, std::size_t i) {
   const Case& tested = report.cases[i];
   const Result& result = report.results[i];
+  const std::string& name = tested.name.empty() && tested.is_part ? tested.wrapped_at : tested.name;
   out << "    <testcase classname=\"" << markup(tested.file) << "\" name=\"" << tested.number
-      << (tested.name.empty() ? "" : ": ") << markup(tested.name) << "\" time=\"" << result.seconds;
+      << (name.empty() ? "" : ": ") << markup(name) << "\" time=\"" << result.seconds;
+  if (result.outcome == Outcome::kUnjudged) {
+    out << "\">\n      <skipped message=\"" << markup(explanation(result))
+        << "\"/>\n    </testcase>\n";
+    return;
+  }
   if (!is_failure(result.outcome)) {
     out << "\"/>\n";
     return;

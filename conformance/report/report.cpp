@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
@@ -37,13 +38,36 @@ std::string in_general(std::string_view message) {
   return reason;
 }
 
+/// The case's file, as it was named.
+std::string argument_of(const Case& tested) {
+  return tested.pointer ? tested.file + "#" + *tested.pointer : tested.file;
+}
+
+/// The other files that the case needs, as the values of --resource.
+std::set<std::string> other_files(const Case& tested) {
+  std::set<std::string> files(tested.searched_files.begin(), tested.searched_files.end());
+  for (const Excerpt& excerpt : tested.excerpts) {
+    std::error_code ignored;
+    const std::filesystem::path& file = excerpt.document->file();
+    if (std::filesystem::is_regular_file(file, ignored)) files.insert(file);
+  }
+  files.erase(tested.file);
+  return files;
+}
+
+std::string path_word(const std::string& path) {
+  const bool looks_like_a_flag = path.starts_with('-') && path != "-" && !path.starts_with("-#");
+  return shell_word((looks_like_a_flag ? "./" : "") + path);
+}
+
 }  // namespace
 
 std::string Report::command(const Case& tested) const {
-  const bool looks_like_a_flag = tested.file.starts_with('-') && tested.file != "-";
-  std::string line = shell_word(program) + " conform " +
-                     shell_word((looks_like_a_flag ? "./" : "") + tested.file) + " --case " +
-                     std::to_string(tested.number);
+  std::string line = shell_word(program) + " conform " + path_word(argument_of(tested)) +
+                     " --case " + std::to_string(tested.number);
+  for (const std::string& file : other_files(tested)) {
+    if (std::ranges::count(flags, file) == 0) line += " --resource " + path_word(file);
+  }
   for (const std::string& flag : flags) line += " " + shell_word(flag);
   return line;
 }
@@ -57,6 +81,7 @@ Summary::Summary(const Report& report) {
   };
   for (const Result& result : report.results) {
     ++outcomes[static_cast<int>(result.outcome)];
+    if (result.outcome <= Outcome::kPassAnyOrder) ++passed;
     if (is_failure(result.outcome)) ++failed;
     if (!result.narrowings.empty()) ++narrowed;
     if (!result.warnings.empty()) ++warned;
@@ -90,8 +115,9 @@ std::vector<std::size_t> failures(const Report& report) {
 }
 
 std::string title(const Case& tested) {
+  if (tested.is_part) return tested.file + "#" + tested.wrapped_at;
   const std::string place =
-      tested.file + (tested.is_whole_file ? "" : ":" + std::to_string(tested.number));
+      argument_of(tested) + (tested.is_whole_file ? "" : ":" + std::to_string(tested.number));
   return tested.name.empty() ? place : place + " (" + tested.name + ")";
 }
 

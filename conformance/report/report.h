@@ -15,7 +15,8 @@ namespace maskwright::conformance {
 struct Report {
   std::vector<Case> cases;
   std::vector<Result> results;  ///< One for each case.
-  std::string program;          ///< As it was called.
+  std::vector<Skipped> skipped;
+  std::string program;  ///< As it was called.
   /// The flags that bear on a case's outcome.
   std::vector<std::string> flags;
   double seconds = 0;
@@ -35,6 +36,7 @@ struct Summary {
   explicit Summary(const Report& report);
 
   std::array<std::size_t, kOutcomes.size()> outcomes{};
+  std::size_t passed = 0;  ///< Neither failed, unjudged nor unsatisfiable.
   std::size_t failed = 0;
   std::size_t narrowed = 0;
   std::size_t warned = 0;
@@ -49,7 +51,7 @@ struct Summary {
 /// The places of the cases that failed, worst first.
 std::vector<std::size_t> failures(const Report& report);
 
-/// "FILE:NUMBER" or "FILE", and the case's name if it has one.
+/// "FILE:NUMBER", "FILE#/pointer" or "FILE", and the case's name if it has one.
 std::string title(const Case& tested);
 
 /// The result's reason, with its pointer if it has one, and without an excerpt.

@@ -1,6 +1,8 @@
 #include "conformance/report/text.h"
 
+#include <algorithm>
 #include <iomanip>
+#include <map>
 #include <sstream>
 
 #include "conformance/display.h"
@@ -9,6 +11,7 @@ namespace maskwright::conformance {
 namespace {
 
 constexpr std::size_t kMostFailuresShown = 20;
+constexpr std::size_t kMostSkippedShown = 10;  // For one reason.
 constexpr std::size_t kMostBytesInALine = 400;
 
 std::string excerpt_lines(std::string_view message) {
@@ -56,6 +59,7 @@ std::string to_text(const Report& report) {
     out << "... and " << failed.size() - kMostFailuresShown << " more, which --report lists\n\n";
   }
 
+  out << to_text(report.skipped);
   const Summary summary(report);
   for (std::size_t i = 0; i < kOutcomes.size(); ++i) {
     if (summary.outcomes[i] == 0) continue;
@@ -73,12 +77,29 @@ std::string to_text(const Report& report) {
   return out.str();
 }
 
+std::string to_text(std::span<const Skipped> skipped) {
+  std::map<std::string_view, std::vector<std::string_view>> by_reason;
+  for (const auto& [path, reason] : skipped) by_reason[reason].push_back(path);
+  std::string out;
+  for (const auto& [reason, paths] : by_reason) {
+    out += "skipped: " + one_line(reason, kMostBytesInALine) + "\n";
+    for (std::size_t i = 0; i < std::min(paths.size(), kMostSkippedShown); ++i) {
+      out += "  " + one_line(paths[i], kMostBytesInALine) + "\n";
+    }
+    if (paths.size() > kMostSkippedShown) {
+      out += "  ... and " + std::to_string(paths.size() - kMostSkippedShown) +
+             " more, which --json lists\n";
+    }
+  }
+  return out;
+}
+
 std::string to_text(const Check& check) {
   const Case& subject = check.subject;
   std::string out = one_line(title(subject), kMostBytesInALine) + ": " +
                     std::string(to_string(check.status)) + "\n";
   if (!subject.error.empty()) out += "  " + one_line(subject.error) + "\n";
-  if (!subject.wrapped_at.empty()) {
+  if (!subject.wrapped_at.empty() && !subject.is_part) {
     out += (subject.is_tag() ? "  the tag is at " : "  the schema is at ") +
            one_line(subject.wrapped_at) + "\n";
   }

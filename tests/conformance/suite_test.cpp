@@ -21,7 +21,7 @@ TEST_P(OfficialSuite, AgreesWithTheValidator) {
   int required = 0;
   int optional = 0;
   int unjudged = 0;
-  for (const Case& group : read_cases(list_files(folder), {})) {
+  for (const Case& group : read_cases(folder, {})) {
     ASSERT_EQ(group.error, "") << group.file;
     if (group.file.ends_with("optional/content.json")) continue;  // Annotations, to us.
     Validator validator(group.source, group.options);

@@ -167,7 +167,6 @@ def test_encodings_and_line_ends_change_nothing(check, tmp_path, encoding, pack)
     ("text", "advice"),
     [
         ("```json\n{}\n```", "Markdown"),
-        ("type: object\n", "YAML"),
         ('{\n  // Why\n  "type": "null"}', "comments"),
         ('{"$id": "http://a#\\"b", "enum": [1,\n]}', "comma"),
         ("{'type': 'null'}", "double quotes"),
@@ -178,6 +177,12 @@ def test_what_is_nearly_json_is_refused_with_advice(check, text, advice):
     result = check("-", input=text)
     assert result.returncode == 2
     assert advice in result.stdout.rpartition(";")[2]
+
+
+def test_yaml_under_the_name_of_json_is_refused(check, tmp_path):
+    (tmp_path / "a.json").write_text("type: object\n")
+    result = check("a.json")
+    assert (result.returncode, "YAML" in result.stdout) == (2, True)
 
 
 def test_flags_say_how_schemas_are_read(verdict):

@@ -59,7 +59,7 @@ def test_check_reads_a_grammar_saved_on_windows(
 
 
 def test_yaml_with_a_property_named_start_is_not_a_grammar() -> None:
-    assert check("properties:\n  start:\n    type: string\n")["status"] == "unreadable"
+    assert check("properties:\n  start:\n    type: string\n")["notation"] == "schema"
 
 
 def test_an_error_has_its_line_its_column_and_a_caret(tmp_path: Path) -> None:
