@@ -17,17 +17,18 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
                                                    const std::function<AutomatonPtr()>& compile) {
   const fsm::ForkGuard guard;
   std::unique_lock lock(mutex_);
-  if (const auto known = by_key_.find(key); known != by_key_.end()) {
+  for (auto known = by_key_.find(key); known != by_key_.end(); known = by_key_.find(key)) {
     ++stats_.hits;
     entries_.splice(entries_.begin(), entries_, known->second);
     const std::shared_future<AutomatonPtr> automaton = entries_.front().automaton;
     evict();
     lock.unlock();
     try {
-      return automaton.get();
+      if (automaton.get() != nullptr) return automaton.get();
     } catch (const ConstraintError& error) {
       throw unshared(error);
     }
+    lock.lock();
   }
   ++stats_.misses;
   ++stats_.entries;
@@ -38,18 +39,17 @@ ConstraintCache::AutomatonPtr ConstraintCache::get(std::string key,
   lock.unlock();
 
   AutomatonPtr automaton;
-  const auto forget = [&](const std::exception_ptr& failure) {
-    promise.set_exception(failure);
-    lock.lock();
-    erase(entry);
-  };
   try {
     automaton = compile();
   } catch (const ConstraintError& error) {
-    forget(std::make_exception_ptr(unshared(error)));
+    lock.lock();
+    erase(entry);
+    promise.set_exception(std::make_exception_ptr(unshared(error)));
     throw;
   } catch (...) {
-    forget(std::current_exception());
+    lock.lock();
+    erase(entry);
+    promise.set_value(nullptr);
     throw;
   }
   promise.set_value(automaton);

@@ -28,7 +28,7 @@ struct Diagnosis {
   bool is_complete = false;
 };
 
-/// Safe on any thread. What is cached never changes a result.
+/// Safe on any thread. What is cached changes only the work that a result takes.
 class Automaton {
  public:
   virtual ~Automaton() = default;

@@ -241,7 +241,7 @@ class HttpServer::Impl {
       http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
                                                          const httplib::ContentReader& reader) {
         attempt(request, response, [&](const std::shared_ptr<LogEntry>& entry) {
-          const auto admitted = admit(route, Body(request, reader, response, uploads_));
+          const auto admitted = admit(route, request, Body(request, reader, response, uploads_));
           answer(admitted, entry, request, response);
         });
         const std::lock_guard lock(mutex_);
@@ -333,7 +333,15 @@ class HttpServer::Impl {
     }
   }
 
-  std::shared_ptr<Admitted> admit(const Route& route, const Body& body) {
+  void check_wanted(const Request& request) const {
+    if (request.is_connection_closed()) {
+      throw ApiError(
+          {Status::kBadRequest, "the client closed its side of the connection", kDisconnected});
+    }
+    check_running();
+  }
+
+  std::shared_ptr<Admitted> admit(const Route& route, const Request& request, const Body& body) {
     std::unique_lock turn(large_bodies_, std::defer_lock);
     if (body.is_large()) turn.lock();
     check_running();
@@ -342,6 +350,7 @@ class HttpServer::Impl {
     if (options_.served_model_name && asked.model) {
       check_model(*asked.model);
     }
+    asked.chat.check_wanted = [&] { check_wanted(request); };
     return std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
   }
 
@@ -376,17 +385,13 @@ class HttpServer::Impl {
           });
       return;
     }
-    while (!request.is_connection_closed()) {
-      check_running();
-      std::optional<std::string> reply = admitted->exchange.poll(kPatience);
+    std::optional<std::string> reply;
+    while (!reply) {
+      check_wanted(request);
+      reply = admitted->exchange.poll(kPatience);
       entry->usage = admitted->exchange.usage();
-      if (reply) {
-        response.set_content(std::move(*reply), kJson);
-        return;
-      }
     }
-    throw ApiError(
-        {Status::kBadRequest, "the client closed its side of the connection", kDisconnected});
+    response.set_content(std::move(*reply), kJson);
   }
 
   /// Returns false if the client has gone.

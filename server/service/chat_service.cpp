@@ -163,7 +163,7 @@ Chat ChatService::start(ChatRequest request) {
   Chat chat;
   chat.warnings = std::move(request.warnings);
   chat.reports_steered_calls_ = request.reports_steered_calls;
-  CompileTurn turn(long_compiles_);
+  CompileTurn turn(long_compiles_, request.check_wanted);
   constrain_answer(request, chat, turn);
   constrain_calls(request, chat, turn);
   // Tokenising megabytes takes seconds.
@@ -183,7 +183,7 @@ Chat ChatService::start(ChatRequest request) {
 
 std::vector<TokenId> ChatService::prompt(ChatRequest request) {
   Chat chat;
-  CompileTurn turn(long_compiles_);
+  CompileTurn turn(long_compiles_, request.check_wanted);
   constrain_answer(request, chat, turn);
   constrain_calls(request, chat, turn);
   make_prompts(request, chat);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -72,8 +73,9 @@ struct ChatRequest {
   std::vector<Remark> warnings;        ///< What was left out of the request.
   bool reports_steered_calls = false;  ///< As OnLimit::kReport, but only for an output of calls.
   std::optional<std::size_t> thinking_tokens;
-  std::size_t samples = 1;       ///< For each prompt.
-  GenerationRequest generation;  ///< The service fills in the prompt and all that constrains.
+  std::size_t samples = 1;             ///< For each prompt.
+  GenerationRequest generation;        ///< The service fills in the prompt and all that constrains.
+  std::function<void()> check_wanted;  ///< It throws if the reply is of no use any more.
 
   // The fields that errors name.
   std::string prompt_field = "messages";

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <mutex>
+#include <utility>
 
 #include "grammar/base/work_meter.h"
 
@@ -12,7 +14,9 @@ namespace maskwright::server {
 /// take turns, so together they hold one core and one compile's memory.
 class CompileTurn final : public grammar::WorkObserver {
  public:
-  explicit CompileTurn(std::mutex& long_compiles) : turn_(long_compiles, std::defer_lock) {}
+  /// `check_wanted`, unless it is empty, is called during long compiles, and ends them by throwing.
+  CompileTurn(std::mutex& long_compiles, std::function<void()> check_wanted)
+      : turn_(long_compiles, std::defer_lock), check_wanted_(std::move(check_wanted)) {}
 
   /// Call before each compile, with the bytes that it will read. Throws ConstraintError once the
   /// request has done the work that one compile may do.
@@ -21,12 +25,16 @@ class CompileTurn final : public grammar::WorkObserver {
 
  private:
   void on_long_compile() override { turn_.lock(); }
+  void on_progress() override {
+    if (check_wanted_) check_wanted_();
+  }
   void on_compile_end(std::size_t steps) noexcept override {
     steps_ += steps;
     if (turn_.owns_lock()) turn_.unlock();
   }
 
   std::unique_lock<std::mutex> turn_;
+  std::function<void()> check_wanted_;
   std::size_t steps_ = 0;
 };
 

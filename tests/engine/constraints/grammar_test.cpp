@@ -185,6 +185,20 @@ TEST(GrammarLimits, EndARunOfBlankTokens) {
   EXPECT_THAT(allowed_tokens(matcher, byte_vocabulary()), ElementsAre('S' + 1));
 }
 
+// A token of n letters can be cut among the items in hundreds of ways.
+TEST(GrammarLimits, LeaveOnlySingleBytesInAMaskThatTakesTooLong) {
+  Random random(1);
+  const Vocabulary vocabulary(wordy_tokens(random, 20'000), {kEndToken});
+  Matcher matcher =
+      Compiler(vocabulary)
+          .grammar("start: item+\nitem[capture]: few | few item few\nfew[max_chars=3]: /.+/")
+          .matcher(6);
+  const std::vector<TokenId> first = allowed_tokens(matcher, vocabulary);
+  EXPECT_TRUE(matcher.budget_binds());
+  EXPECT_GT(first.size(), 100);
+  for (const TokenId token : first) EXPECT_EQ(vocabulary.bytes(token).size(), 1);
+}
+
 TEST(Substrings, AreTheSpansOfTheirSource) {
   const std::string source = "to be, or not to bé";
   const Constraint constraint = byte_compiler().substring(source);

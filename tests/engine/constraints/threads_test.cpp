@@ -90,6 +90,19 @@ TEST_F(Cache, WeighsWhatABudgetAdds) {
   EXPECT_GT(automaton->memory_bytes(), bare);
 }
 
+TEST_F(Cache, LetsAWaiterCompileWhatAnotherCallerGaveUp) {
+  ConstraintCache cache(1U << 20U);
+  std::jthread waiter;
+  const auto give_up = [&]() -> ConstraintCache::AutomatonPtr {
+    waiter = std::jthread([&] { EXPECT_NE(get(cache, "a"), nullptr); });
+    while (cache.stats().hits == 0) std::this_thread::yield();
+    throw std::runtime_error("cancelled");
+  };
+  EXPECT_THROW(cache.get("a", give_up), std::runtime_error);
+  waiter.join();
+  EXPECT_EQ(compiles, 1);
+}
+
 TEST_F(Cache, WithNoRoomKeepsNothing) {
   ConstraintCache cache(0);
   const auto first = get(cache, "a");
