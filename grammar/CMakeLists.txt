@@ -20,7 +20,8 @@ maskwright_library(grammar
     notations/rule_names.cpp notations/rule_options.cpp notations/scanner.cpp notations/source.cpp
     notations/grammar_rules.cpp notations/lower_grammar.cpp notations/syntax_builder.cpp
     notations/token_holes.cpp
-    number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/scientific_forms.cpp
+    number/decimal.cpp number/number_set.cpp number/number_texts.cpp number/rounding.cpp
+    number/scientific_forms.cpp
     regex/classes.cpp regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp
     rules/builder.cpp rules/rules.cpp

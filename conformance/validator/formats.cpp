@@ -168,8 +168,9 @@ bool is_email(Text text) {
     });
   };
   if (!is_quoted_string(local) && !all_of(split(local, '.'), is_atom)) return false;
+  if (local.size() > 64 || text.size() > 254) return false;
   Text host = text.substr(at + 1);
-  if (!host.ends_with(']') || !take(host, U"[")) return is_domain(host);
+  if (!host.ends_with(']') || !take(host, U"[")) return is_hostname(host);
   host.remove_suffix(1);
   return take(host, U"IPv6:") || take(host, U"ipv6:") ? is_ipv6(host) : is_ipv4(host);
 }

@@ -47,12 +47,12 @@ std::vector<NumberSet> intersections(const std::vector<NumberSet>& sets,
 }
 
 constexpr std::string_view kDoubtful =
-    "rare spellings of this format, such as leap seconds, are not generated";
+    "rare spellings that validators disagree on, such as leap seconds, are not generated";
 
 bool holds_doubtful_value(const Shape& shape, const Strings& strings) {
   return strings.doubtful != nullptr &&
          std::ranges::any_of(shape.string_values, [&](std::string_view text) {
-           return strings.doubtful->contains(text);
+           return strings.doubtful->contains(text) && !strings.set.contains(text);
          });
 }
 

@@ -3,7 +3,8 @@
 //
 // A bound is a machine that compares digit by digit, with a few states for each digit that it has.
 // A step is a machine that keeps a remainder. The result is their product with JSON's syntax.
-// scientific_forms.h then adds the spellings that have an exponent.
+// scientific_forms.h then adds the spellings that have an exponent, and rounding.h takes away those
+// that a step judges differently once they are doubles.
 #include <array>
 #include <charconv>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "grammar/base/interner.h"
 #include "grammar/number/number_set.h"
+#include "grammar/number/rounding.h"
 #include "grammar/number/scientific_forms.h"
 #include "grammar/regex/regex.h"
 
@@ -214,7 +216,7 @@ NumberTexts make_texts(const NumberSet& set, WorkMeter& work) {
     pull_in(safe.lower, true);
     pull_in(safe.upper, false);
   }
-  const TextSet texts = texts_up_to(safe, kLongestNumber, work);
+  const TextSet texts = unchanged_by_rounding(texts_up_to(safe, kLongestNumber, work), set, work);
   if (!texts.is_empty(work)) return {texts};
   return {texts, !texts_up_to(set, limits::kNumberDigits.most, work).dfa->is_empty()};
 }

@@ -69,13 +69,16 @@ std::string domain(const std::string& inner) {
   return label + many(R"(\.)" + label);
 }
 
-// RFC 5321, section 4.1.2.
-std::string email(const std::string& in_brackets) {
+// RFC 5321, section 4.1.2. If `is_short`, with the 64 characters that section 4.5.3.1 allows a
+// local part, and the 63 that DNS allows a label.
+std::string email(const std::string& in_brackets, bool is_short) {
   const std::string atom = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
   const std::string quoted = R"("(?:[ !#-\[\]-~]|\\[ -~])*")";
   const std::string address = R"(\[)" + group(in_brackets) + R"(\])";
-  return group(atom + many(R"(\.)" + atom) + "|" + quoted) + "@" +
-         group(domain("*") + "|" + address);
+  const std::string short_atoms = is_short ? "(?=[^@]{1,64}@)" : "";
+  const std::string short_quote = is_short ? "(?=.{2,64}(?<=^" + quoted + "))" : "";
+  return group(short_atoms + atom + many(R"(\.)" + atom) + "|" + short_quote + quoted) + "@" +
+         group(domain(is_short ? "{0,61}" : "*") + "|" + address);
 }
 
 constexpr std::string_view kPercentEscape = "%[0-9A-Fa-f]{2}";
@@ -151,9 +154,8 @@ std::vector<Format> compile_formats() {
   };
   const auto doubt = [&](const std::string& loosely) {
     WorkMeter work;
-    const DfaPtr others = difference(compile_regex(loosely, Anchoring::kWhole, work).dfa,
-                                     formats.back().strings.dfa, work);
-    formats.back().doubtful = TextSet{minimized(*others, work)};
+    const DfaPtr all = compile_regex(loosely, Anchoring::kWhole, work).dfa;
+    formats.back().doubtful = TextSet{minimized(*all, work)};
   };
   const std::string any_date = group(date() + R"(|0000-[01]\d-[0-3]\d)");
   const std::string any_time =
@@ -166,8 +168,8 @@ std::vector<Format> compile_formats() {
   doubt(any_date + "[Tt]" + any_time);
   add("duration", duration(R"(\d{1,12})"));
   doubt(duration(R"(\d+)"));
-  add("email", email(ipv4() + "|IPv6:" + ipv6()));
-  doubt(email("[!-Z^-~]+"));
+  add("email", email(ipv4() + "|IPv6:" + ipv6(), true), {0, 254});
+  doubt(email("[!-Z^-~]+", false));
   formats.push_back({"idn-email", formats.back().strings, "only ASCII addresses are generated"});
   // Whether such a label is valid Punycode is beyond an automaton.
   add("hostname", R"((?!(?:.*\.)?[Xx][Nn]--))" + domain("{0,61}"), {0, 253},

@@ -14,7 +14,7 @@ struct Format {
   TextSet strings;
   /// Why `strings` is only a part of the format. Empty where it is the whole.
   std::string_view narrowing;
-  /// Spellings that are never generated, but that a validator may take for the format.
+  /// What a validator may take for the format, beyond `strings`. The two may overlap.
   std::optional<TextSet> doubtful;
 };
 
