@@ -1,4 +1,4 @@
-// ECMA-262 patterns, matched by RE2.
+// ECMA-262 patterns, and what they borrow from Python and Rust, matched by RE2.
 #pragma once
 
 #include <map>

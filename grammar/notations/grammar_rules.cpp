@@ -115,16 +115,17 @@ Rules rules_from_substrings(std::string_view text, const TokenNames& tokens,
 
 Rules rules_from_regex(std::string_view pattern, const TokenNames& tokens, WorkObserver* observer) {
   WorkMeter work(observer);
-  const auto [texts, narrowing] = compile_regex_narrowing(pattern, Anchoring::kWhole, work);
-  if (texts.is_empty(work)) {
-    if (narrowing.empty())
+  const CompiledRegex regex = compile_regex_narrowing(pattern, Anchoring::kWhole, work);
+  if (regex.texts.is_empty(work)) {
+    if (regex.narrowing.empty())
       throw ConstraintError(ErrorCode::kUnsatisfiable, "", "the regex matches nothing");
     throw ConstraintError(ErrorCode::kUnsupported, "",
-                          "nothing is left of the regex, since " + std::string(narrowing));
+                          "nothing is left of the regex, since " + std::string(regex.narrowing));
   }
   RulesBuilder builder(tokens, work);
-  if (!narrowing.empty()) builder.report(narrowing);
-  builder.add_text(Rules::kStart, Rules::kFinal, texts, {.takes_controls = false});
+  if (!regex.narrowing.empty()) builder.report(regex.narrowing);
+  for (const std::string_view warning : regex.warnings) builder.warn(std::string(warning));
+  builder.add_text(Rules::kStart, Rules::kFinal, regex.texts, {.takes_controls = false});
   return std::move(builder).finish();
 }
 

@@ -155,9 +155,11 @@ class TagReader {
           compile_regex_narrowing(pattern, Anchoring::kWhole, builder_.work(), Dot::kAnyCharacter);
       known = regexes_.emplace(pattern, regex).first;
     }
-    const auto& [texts, narrowing] = known->second;
-    if (!narrowing.empty()) builder_.report(narrowing);
-    if (!texts.is_empty(builder_.work())) builder_.add_text(place.from, place.to, texts, {});
+    const CompiledRegex& regex = known->second;
+    if (!regex.narrowing.empty()) builder_.report(regex.narrowing);
+    for (const std::string_view warning : regex.warnings) builder_.warn(std::string(warning));
+    if (!regex.texts.is_empty(builder_.work()))
+      builder_.add_text(place.from, place.to, regex.texts, {});
   }
 
   void add_any_text(const Field& format, const Place& place) {

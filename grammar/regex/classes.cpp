@@ -37,7 +37,9 @@ CharSet any_of_properties(std::initializer_list<std::string_view> names) {
   return set;
 }
 
-bool is_unicode_wide(const RegexCursor& in) { return in.is_rust() && in.flags.is_unicode; }
+bool is_unicode_wide(const RegexCursor& in) {
+  return in.python_flag == 'u' || (in.is_rust() && in.flags.is_unicode);
+}
 
 CharSet digit_chars(const RegexCursor& in) {
   if (!is_unicode_wide(in)) return {CharRange{'0', '9'}};
@@ -46,10 +48,10 @@ CharSet digit_chars(const RegexCursor& in) {
 }
 
 CharSet space_chars(const RegexCursor& in) {
-  if (in.is_ecma()) return CharSet::whitespace();
+  if (in.is_ecma() && in.python_flag == 0) return CharSet::whitespace();
   if (!is_unicode_wide(in)) return {{'\t', '\r'}, {' ', ' '}};
   static const CharSet wide = any_of_properties({"White_Space"});
-  return wide;
+  return in.is_rust() ? wide : either(wide, {CharRange{0x1C, 0x1F}});
 }
 
 struct PosixClass {
@@ -78,11 +80,11 @@ class ClassReader {
  public:
   explicit ClassReader(RegexCursor& in) : in_(in) {}
 
-  CharSet read() {
+  CharSet read(bool is_negated) {
     if (in_.take(U".")) return dot();
-    if (in_.take(U"[")) return bracket(false, 0);
-    const Item item = character_or_escape(false);
-    return item.is_folded ? item.set : folded(item.set, false);
+    if (in_.take(U"[")) return bracket(is_negated, 0);
+    const Item item = character_or_escape(is_negated);
+    return item.is_folded ? item.set : folded(item.set, is_negated);
   }
 
  private:
@@ -93,23 +95,30 @@ class ClassReader {
 
   CharSet dot() const {
     if (in_.flags.dot_takes_all) return CharSet::all();
-    if (!in_.is_ecma()) return CharSet::of('\n').complement();
+    if (!in_.is_ecma() || in_.python_flag != 0) return CharSet::of('\n').complement();
     return CharSet{{'\n', '\n'}, {'\r', '\r'}, {0x2028, 0x2029}}.complement();
   }
 
   CharSet folded(const CharSet& set, bool is_negated) const {
     if (!in_.flags.ignores_case) return set;
-    return with_other_cases(set, is_negated ? Folding::kFull : Folding::kAsciiApart, *in_.work);
+    if (in_.python_flag == 'a') {
+      const CharSet ascii = set.intersection({CharRange{0, 0x7F}});
+      return either(set, with_other_cases(ascii, Folding::kAsciiApart, *in_.work));
+    }
+    const bool is_full = is_negated != (in_.cases == DisputedCases::kMatched);
+    return with_other_cases(set, is_full ? Folding::kFull : Folding::kAsciiApart, *in_.work);
   }
 
   CharSet bracket(bool is_negated, std::size_t depth) {
     limits::kRegexDepth.check(depth);
     const bool negates = in_.take(U"^");
     is_negated = is_negated != negates;
-    CharSet set = items(is_negated, depth, in_.is_rust());
+    CharSet set = items(is_negated, depth, in_.is_rust() || in_.has_foreign_brackets);
     while (!in_.take(U"]")) {
       const char32_t operation = in_.next();
       in_.next();
+      in_.warn(
+          "'&&', '--' and '~~' before a '[' combine classes as in Rust; Python has no such syntax");
       const CharSet other = items(is_negated != (operation == '-'), depth, false);
       in_.spend_on(set);
       if (operation == '~') {
@@ -122,12 +131,19 @@ class ClassReader {
   }
 
   bool at_end_of_items() {
-    in_.skip_blanks();
-    return in_.sees(U"]") ||
-           (in_.is_rust() && (in_.sees(U"&&") || in_.sees(U"--") || in_.sees(U"~~")));
+    skip_blanks();
+    if (in_.sees(U"]")) return true;
+    if (in_.is_rust()) return in_.sees(U"&&") || in_.sees(U"--") || in_.sees(U"~~");
+    return in_.has_foreign_brackets && (in_.sees(U"&&[") || in_.sees(U"--[") || in_.sees(U"~~["));
   }
 
-  /// In Rust a class is never empty, so its first character may be a `]`.
+  void skip_blanks() {
+    if (!in_.is_ecma()) return in_.skip_blanks();
+    if (in_.flags.ignores_blanks && (in_.sees(U" ") || in_.sees(U"#")))
+      in_.warn("under the flag x, a class keeps its spaces and '#' as in Python; Rust drops them");
+  }
+
+  /// In Python and Rust a class is never empty, so its first character may be a `]`.
   CharSet items(bool is_negated, std::size_t depth, bool needs_one) {
     std::vector<CharRange> ranges;
     std::vector<CharRange> folded_ranges;
@@ -141,7 +157,7 @@ class ClassReader {
       const Item from = bracket_item(is_negated, depth);
       include(from);
       if (at_end_of_items() || in_.sees(U"-]") || !in_.take(U"-")) continue;
-      in_.skip_blanks();
+      skip_blanks();
       const Item to = bracket_item(is_negated, depth);
       const std::optional<char32_t> first = only_char(from.set);
       const std::optional<char32_t> last = only_char(to.set);
@@ -157,9 +173,21 @@ class ClassReader {
   Item bracket_item(bool is_negated, std::size_t depth) {
     if (in_.at_end()) in_.fail("a ']' is missing");
     if (in_.take(U"\\b")) return {CharSet::of('\b')};
-    if (!in_.is_rust() || !in_.take(U"[")) return character_or_escape(is_negated);
-    std::optional<CharSet> named = posix_class(is_negated);
-    return {named ? *std::move(named) : bracket(is_negated, depth + 1), true};
+    const bool may_nest = in_.is_rust() || in_.has_foreign_brackets;
+    const bool is_operand = follows_operator();
+    if (!may_nest || !in_.take(U"[")) return character_or_escape(is_negated);
+    if (std::optional<CharSet> named = posix_class(is_negated)) {
+      in_.warn("a POSIX class such as [:alpha:] is read as in Rust; Python takes it literally");
+      return {*std::move(named), true};
+    }
+    if (in_.is_rust() || is_operand) return {bracket(is_negated, depth + 1), true};
+    in_.warn("a '[' in a class is itself, as in Python; in Rust it opens another class");
+    return {CharSet::of('[')};
+  }
+
+  bool follows_operator() const {
+    const std::u32string_view before = in_.pattern.substr(0, in_.at);
+    return before.ends_with(U"&&") || before.ends_with(U"--") || before.ends_with(U"~~");
   }
 
   std::optional<CharSet> posix_class(bool is_negated) {
@@ -198,23 +226,29 @@ class ClassReader {
     if (const std::size_t i = kLetters.find(c); i != std::u32string_view::npos) {
       return static_cast<char32_t>('\t' + i);
     }
-    if (!in_.is_ecma()) {
-      if (c == 'a') return '\a';
-      if ((c == 'x' || c == 'U') && in_.take(U"{")) return braced_hex();
-      if (c == 'U') return code_point(hex(8));
-    }
+    if (c == 'a') return '\a';
+    if ((c == 'x' || c == 'U') && in_.take(U"{")) return braced_hex();
+    if (c == 'U') return code_point(hex(8));
     if (c == '0' && !RegexCursor::is_digit(in_.peek())) return 0;
     if (c == 'c' && is_letter(in_.peek())) return in_.next() % 32;
     if (c == 'x') return hex(2);
     if (c == 'u') return unicode_escape();
-    if (RegexCursor::is_digit(c))
-      in_.fail("octal escapes are not supported", ErrorCode::kUnsupported);
-    // Other dialects give these a meaning, as with \A or \h, so a literal would mislead.
-    if (is_letter(c)) {
-      in_.fail(std::string("'\\") + static_cast<char>(c) + "' is not " +
-               (in_.is_ecma() ? "an ECMA-262 escape" : "a known escape"));
-    }
+    if (RegexCursor::is_digit(c)) return octal(c);
+    // Other dialects give these a meaning, as with \h or \Q, so a literal would mislead.
+    if (is_letter(c))
+      in_.fail(std::string("'\\") + static_cast<char>(c) + "' is not a known escape");
     return c;
+  }
+
+  /// As in Python, it has up to three digits.
+  char32_t octal(char32_t first) {
+    if (!in_.is_ecma()) in_.fail("octal escapes are not supported", ErrorCode::kUnsupported);
+    char32_t value = first - '0';
+    for (int more = 2; more > 0 && RegexCursor::is_octal_digit(in_.peek()); --more)
+      value = 8 * value + (in_.next() - '0');
+    if (!RegexCursor::is_octal_digit(first) || value > 0xFF)
+      in_.fail("an octal escape is from \\0 to \\377");
+    return value;
   }
 
   char32_t unicode_escape() {
@@ -254,13 +288,11 @@ class ClassReader {
     std::string name;
     if (in_.take(U"{")) {
       name = in_.until('}');
-    } else if (in_.is_ecma()) {
-      in_.fail("'\\p' needs a name in braces");
     } else {
       spell(in_.next(), Spelling::kBare, name);
     }
-    std::optional<CharSet> set =
-        in_.is_ecma() ? unicode_property(name) : loose_unicode_property(name, *in_.work);
+    std::optional<CharSet> set = in_.is_ecma() ? unicode_property(name) : std::nullopt;
+    if (!set) set = loose_unicode_property(name, *in_.work);
     if (!set) in_.fail("'" + name + "' is not a Unicode property");
     return *std::move(set);
   }
@@ -270,11 +302,15 @@ class ClassReader {
 
 }  // namespace
 
-CharSet read_class(RegexCursor& in) { return ClassReader(in).read(); }
+CharSet read_class(RegexCursor& in, bool is_negated) { return ClassReader(in).read(is_negated); }
 
 const CharSet& word_chars(const RegexCursor& in) {
   static const CharSet ascii{{'0', '9'}, {'A', 'Z'}, {'_', '_'}, {'a', 'z'}};
   if (!is_unicode_wide(in)) return ascii;
+  if (!in.is_rust()) {
+    static const CharSet pythons = either(ascii, any_of_properties({"L", "N"}));
+    return pythons;
+  }
   static const CharSet wide = any_of_properties({"Alphabetic", "M", "Nd", "Pc", "Join_Control"});
   return wide;
 }

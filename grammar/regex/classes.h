@@ -5,8 +5,8 @@
 
 namespace maskwright::grammar {
 
-/// Reads the next such part, or the dot.
-CharSet read_class(RegexCursor& in);
+/// Reads the next such part, or the dot. `is_negated` beneath a negative lookaround.
+CharSet read_class(RegexCursor& in, bool is_negated);
 
 /// What `\w` matches at the cursor.
 const CharSet& word_chars(const RegexCursor& in);

@@ -1,8 +1,10 @@
 // A place in a pattern, and the flags that hold there.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "grammar/regex/dialect.h"
 #include "grammar/text/spelling.h"
@@ -16,8 +18,22 @@ struct RegexCursor {
   RegexFlags flags;
   WorkMeter* work = nullptr;
   std::size_t at = 0;
+  DisputedCases cases = DisputedCases::kLeftOut;
+
+  // The rest are for RegexDialect::kEcma.
+
+  /// Whether a class may start with `]`, and hold `[:alpha:]` or `&&[a]`.
+  bool has_foreign_brackets = false;
+  /// Python's flag u or a, if one was given. `.`, `\d`, `\s` and `\w` are then Python's.
+  char32_t python_flag = 0;
+  std::vector<std::string_view> warnings;
+
+  void warn(std::string_view reason) {
+    if (is_ecma() && std::ranges::count(warnings, reason) == 0) warnings.push_back(reason);
+  }
 
   static bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
+  static bool is_octal_digit(char32_t c) { return c >= '0' && c <= '7'; }
 
   bool is_ecma() const { return dialect == RegexDialect::kEcma; }
   bool is_rust() const { return dialect == RegexDialect::kRust; }
@@ -42,11 +58,17 @@ struct RegexCursor {
     return text;
   }
 
-  /// Skips whitespace and comments, under the flag x.
+  /// Skips Python's `(?#comments)`, and under the flag x whitespace and comments to a line's end.
   void skip_blanks() {
-    for (bool in_comment = false; flags.ignores_blanks && !at_end(); ++at) {
+    for (bool in_comment = false; !at_end();) {
+      if (!in_comment && is_ecma() && take(U"(?#")) {
+        until(')');
+        continue;
+      }
+      if (!flags.ignores_blanks) return;
       in_comment = peek() == '#' || (in_comment && peek() != '\n');
       if (!in_comment && !CharSet::whitespace().contains(peek())) return;
+      ++at;
     }
   }
 

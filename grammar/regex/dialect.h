@@ -1,4 +1,4 @@
-// The regexes of grammars, which are not quite ECMA-262's.
+// The dialects of regexes, and their flags.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 namespace maskwright::grammar {
 
 enum class RegexDialect : std::uint8_t {
+  /// ECMA-262's. What that does not allow is read as Python and Rust read it.
   kEcma,
   /// ECMA-262's with Rust's flags and escapes. `\d`, `\w` and `\s` are ASCII.
   kXgrammar,

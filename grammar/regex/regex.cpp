@@ -51,14 +51,16 @@ bool accepts_everything(const Dfa& dfa) {
 }  // namespace
 
 CompiledRegex compile_regex_narrowing(std::string_view pattern, Anchoring anchoring,
-                                      WorkMeter& work, Dot dot) {
-  RegexSyntax syntax = parse_regex(pattern, dot);
+                                      WorkMeter& work, Dot dot, DisputedCases cases) {
+  RegexSyntax syntax = parse_regex(pattern, dot, cases, work);
   const CountRange length = take_length_bounds(syntax, anchoring);
   const Nfa nfa = build_nfa(syntax, anchoring);
   work.spend(4 * nfa.nodes.size());
   const DfaPtr dfa = determinize(nfa, work);
   return {{accepts_everything(*dfa) ? any_text() : dfa, length},
-          syntax.is_narrowed ? "matches that need a back-reference are not generated" : ""};
+          syntax.is_narrowed ? "matches that need a back-reference are not generated" : "",
+          std::move(syntax.warnings),
+          syntax.ignores_case};
 }
 
 TextSet compile_regex(std::string_view pattern, Anchoring anchoring, WorkMeter& work) {

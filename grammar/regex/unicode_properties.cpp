@@ -87,7 +87,8 @@ std::optional<CharSet> loose_unicode_property(std::string_view expression, WorkM
   std::ranges::replace(name, ':', '=');
   const std::size_t unequal = name.find("!=");
   if (unequal != std::string::npos) name.erase(unequal, 1);
-  const auto found = names.find(name);
+  auto found = names.find(name);
+  if (found == names.end() && name.starts_with("is")) found = names.find(name.substr(2));
   if (found == names.end()) return std::nullopt;
   const std::optional<CharSet> set = unicode_property(found->second);
   return set && unequal != std::string::npos ? set->complement() : set;

@@ -14,8 +14,8 @@ namespace maskwright::grammar {
 /// `General_Category=` with a value, each by any of its aliases.
 std::optional<CharSet> unicode_property(std::string_view expression);
 
-/// As Rust reads the name: case, spaces, `_` and `-` do not count, a script may stand alone, and
-/// `:` or `!=` may be in place of `=`.
+/// As Rust reads the name: case, spaces, `_`, `-` and a leading `Is` do not count, a script may
+/// stand alone, and `:` or `!=` may be in place of `=`.
 std::optional<CharSet> loose_unicode_property(std::string_view expression, WorkMeter& work);
 
 enum class Folding : std::uint8_t {

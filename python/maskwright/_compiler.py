@@ -1,6 +1,8 @@
 """Turns Python's forms of a schema into the JSON text that the extension compiles."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -12,6 +14,8 @@ Schema = str | bytes | bool | Mapping[str, Any] | type
 Dialect = Literal["draft4", "draft6", "draft7", "2019-09", "2020-12", "openapi-3.0"]
 KeyOrder = Literal["schema", "required", "any"]
 ExtraKeys = Literal["allow", "forbid"]
+
+_FLAG_LETTERS = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.U: "u", re.X: "x"}
 
 
 class Compiler:
@@ -74,8 +78,14 @@ class Compiler:
             leading_space,
         )
 
-    def regex(self, pattern: str) -> _core.Constraint:
-        """The whole output matches `pattern`, in ECMA-262 syntax."""
+    def regex(self, pattern: str | re.Pattern[str]) -> _core.Constraint:
+        """The whole output matches `pattern`.
+
+        Text is read as ECMA-262, and as Python and Rust read it where ECMA-262 has no such syntax.
+        A compiled pattern keeps its flags, and Python's meaning of `.`, `\\d`, `\\s` and `\\w`.
+        """
+        if isinstance(pattern, re.Pattern):
+            pattern = _with_inline_flags(pattern)
         return self._compiler.regex(_unicode(pattern))
 
     def choice(self, choices: Iterable[str]) -> _core.Constraint:
@@ -118,6 +128,17 @@ def _unicode(text: str) -> str:
         except UnicodeEncodeError as error:
             raise ConstraintError(f"the text is not valid Unicode: {error}") from error
     return text
+
+
+def _with_inline_flags(pattern: re.Pattern[str]) -> str:
+    def by_code_point(escape: re.Match[str]) -> str:
+        try:
+            return rf"\U{ord(unicodedata.lookup(escape[1])):08X}" if escape[1] else escape[0]
+        except (KeyError, TypeError):  # Python compiled it, so it is in a comment.
+            return escape[0]
+
+    letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if pattern.flags & flag)
+    return f"(?{letters})" + re.sub(r"\\N\{([^}]*)\}|\\.", by_code_point, _unicode(pattern.pattern))
 
 
 def _json_text(schema: Schema, name: str = "schema") -> str:

@@ -205,7 +205,7 @@ TEST(Regex, ReadsEscapesAndStrayBraces) {
   expect_matches(R"(\x41\u00e9\u{1F600}\ud83d\ude00\cJ\t\/\-)", {"Aé😀😀\n\t/-"}, {""});
   expect_matches(R"([\ud83d\ude00-\ud83d\ude02])", {"😁"}, {"😃"});
   expect_matches("\\0", {std::string(1, '\0')}, {"0"});
-  expect_matches("a{,2}}{b]", {"a{,2}}{b]"}, {"aa}{b]"});
+  expect_matches("a{x}}{b]", {"a{x}}{b]"}, {"a}{b]"});
   expect_matches("(?<first>a)(?P<second>b)+?", {"abb"}, {"a"});
 }
 
@@ -219,11 +219,47 @@ TEST(Regex, KnowsUnicodeProperties) {
   expect_matches("\\p{Assigned}", {"a"}, {"\u0378"});
 }
 
+TEST(Regex, ReadsWhatEcma262LacksAsPythonAndRustDo) {
+  expect_matches("(?i)north|s(?-i:o)", {"NoRTH", "So"}, {"SO", "ſo"});
+  expect_matches("(?s).(?-s:.)", {"\na"}, {"a\n"});
+  expect_matches("(?m)a$\\n^b", {"a\nb"}, {"ab"});
+  expect_matches("(?x) a + [ #] # note\n b(?#note)+", {"aa b", "a#bb"}, {"ab"});
+  expect_matches(R"(\Aa\z|b\Z)", {"a", "b"}, {"Aaz", "b\n"});
+  expect_matches(R"(\pL\PL\p{Han}\p{IsGreek})", {"é1雪α"}, {"11雪α", "é1aα"});
+  expect_matches("[[:alpha:]_][^[:digit:][:space:]]", {"_a"}, {"a1", "a ", ":]"});
+  expect_matches("[^]]+[]a]", {"b]", "ba"}, {"]]", "b]a]"});
+  expect_matches("[a-z&&[^aeiou]][\\w--[a]]", {"bb"}, {"ab", "ba"});
+  expect_matches("a{,2}b{,}c{1, 2}", {"c", "aabbbcc"}, {"aaac", "ccc"});
+  expect_matches(R"(\a\101\012\x{e9}\U0001F600)", {"\aA\né😀"}, {""});
+  expect_matches("a*+[ab]c{1,2}+c", {"aabccc"}, {"aaccc", "abcc"});
+  expect_matches(R"(\b{start}a\b{end}-)", {"a-"}, {"{start}a{end}-"});
+  expect_matches(R"((?u)\w\d.[^][])", {"é٣\ra"}, {"-1aa", "a1a]"});
+  expect_matches(R"((?ai)é\w)", {"éA"}, {"Éa", "éé"});
+}
+
+TEST(Regex, KeepsTheMeaningOfWhatEcma262Allows) {
+  expect_matches("[^][a]", {"]a"}, {"b"});
+  expect_matches("[[:alpha:][x]", {":x"}, {"b"});
+  expect_matches("[a&&[]", {"&", "["}, {"b"});
+}
+
+TEST(Regex, WarnsOnlyWherePythonAndRustDisagree) {
+  const auto warnings = [](const char* pattern) {
+    grammar::WorkMeter work;
+    return grammar::compile_regex_narrowing(pattern, Anchoring::kWhole, work).warnings.size();
+  };
+  for (const char* pattern : {"[[:alpha:]]", "a{,3}b{,3}", "a{1, 2}", "a(?i)b", "[[a]]", "a++",
+                              "(?x)[ ]", "[a--[b]]", "\\<"})
+    EXPECT_EQ(warnings(pattern), 1) << pattern;
+  for (const char* pattern : {"(?i)(?s)a", "[^]]", R"(\A\pL\z)", "a(?i:b)", "[[]", "{a}]"})
+    EXPECT_EQ(warnings(pattern), 0) << pattern;
+}
+
 TEST(Regex, RefusesBadSyntax) {
   for (const char* pattern :
-       {"(",   ")",      "(a|b",  "[a",        "[z-a]", "*",           "a**",   "a|+",
-        "{2}", "a{3,2}", "\\",    "\\x4",      "\\u12", "\\u{110000}", "\\u{}", "\\A",
-        "\\z", "\\p",    "\\p{L", "\\p{Nope}", "\\p{}", "(?<a",        "\xFF"}) {
+       {"(",     ")",      "(a|b",  "[a",        "[z-a]", "*",           "a**",   "a|+",
+        "{2}",   "a{3,2}", "\\",    "\\x4",      "\\u12", "\\u{110000}", "\\u{}", "\\h",
+        "\\400", "\\p",    "\\p{L", "\\p{Nope}", "\\p{}", "(?<a",        "\xFF"}) {
     EXPECT_EQ(refusal(pattern), ErrorCode::kInvalid) << pattern;
   }
   EXPECT_EQ(refusal("(?>a)"), ErrorCode::kUnsupported);
