@@ -162,6 +162,7 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
 
 /// With the comma before it.
 Cost Costs::item(const ArrayRule& rule, NodeId node, std::uint32_t distinct_bytes) const {
+  if (distinct_bytes == grammar::kUnbounded) return kUnaffordable;
   return 1 + lead_in(rule.is_styled) +
          std::min(std::max(nodes_[node], per_distinct_byte_ * distinct_bytes), kUnaffordable);
 }

@@ -4,6 +4,7 @@
 // difference. An item has an edge for each choice of the tallies that it adds to. It has to fail a
 // tally's schema only where that tally has a maximum, so the edges may overlap. Not so for unique
 // items: a match that went uncounted, by its spelling or its key order, could not come again.
+// The counters then also bound how many earlier items an edge's item could equal: its rivals.
 #include "grammar/lowering/array_automaton.h"
 
 #include <map>
@@ -26,12 +27,15 @@ using Counters = std::vector<std::uint32_t>;  // The index, then each tally's co
 struct Move {
   ConjunctionId item;
   Counters next;
+  std::uint32_t rivals;
 };
 
 std::vector<Move> moves_from(const Counters& state, std::uint32_t last_index,
                              const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
   if (state[0] == array.count.max) return {};
-  std::vector<Move> moves{{array.item(state[0]), state}};
+  // The index stops counting at the last one.
+  const std::uint32_t earlier = state[0] < last_index ? state[0] : kUnbounded;
+  std::vector<Move> moves{{array.item(state[0]), state, earlier}};
   moves[0].next[0] = std::min(state[0] + 1, last_index);
   for (std::size_t t = 0; t < array.tallies.size(); ++t) {
     const ArrayShape::Tally& tally = array.tallies[t];
@@ -39,7 +43,10 @@ std::vector<Move> moves_from(const Counters& state, std::uint32_t last_index,
     if (state[0] < tally.from || (!has_max && state[t + 1] == tally.count.min)) continue;
     work.spend(200 * moves.size());
     for (std::size_t i = moves.size(); i-- > 0;) {
-      Move counted{lowering.with(moves[i].item, tally.match), moves[i].next};
+      Move counted{lowering.with(moves[i].item, tally.match), moves[i].next,
+                   std::min(moves[i].rivals, tally.from + state[t + 1])};
+      if (earlier != kUnbounded)
+        moves[i].rivals = std::min(moves[i].rivals, earlier - state[t + 1]);
       if (has_max || array.is_unique)
         moves[i].item = lowering.with(moves[i].item, tally.match.negated());
       if (++counted.next[t + 1] <= tally.count.max && !lowering.is_surely_empty(counted.item)) {
@@ -79,7 +86,7 @@ ArrayRule counting(const ArrayShape& array, Lowering& lowering, WorkMeter& work)
       added.is_accepting = added.is_accepting && array.tallies[t].count.contains(state[t + 1]);
     }
     for (const Move& move : found.moves)
-      added.edges.push_back({move.item, states.at(move.next).id});
+      added.edges.push_back({move.item, states.at(move.next).id, 0, move.rivals});
   }
   return rule;
 }
@@ -90,6 +97,8 @@ ArrayRule array_automaton(const ArrayShape& array, Lowering& lowering, WorkMeter
   ArrayRule rule = array.tallies.empty() ? chain(array) : counting(array, lowering, work);
   rule.is_unique = array.is_unique && array.count.max > 1;
   rule.has_tally = !array.tallies.empty();
+  rule.has_exact_rivals =
+      array.tallies.size() == 1 && array.tallies[0].from == 0 && array.prefix.empty();
   return rule;
 }
 

@@ -38,13 +38,6 @@ struct NodeKey {
   }
 };
 
-/// Beside uniqueItems, only the plain case of `contains` is sure to find its item.
-bool is_one_match(const ArrayShape& array) {
-  return array.tallies.size() == 1 && array.tallies[0].from == 0 &&
-         array.tallies[0].count == CountRange{1, kUnbounded} && array.prefix.empty() &&
-         array.count.min <= 1;
-}
-
 /// Finding a key that is not taken yet is quadratic in the characters that it needs.
 bool may_need_long_text(const TextSet& keys, WorkMeter& work) {
   work.spend(keys.dfa->size());
@@ -250,12 +243,6 @@ class SchemaGrammarBuilder {
 
   void add_array(ArrayShape array, Node& node) {
     if (array.count.max > 1 && !can_write(",")) array.count.max = 1;
-    if (array.is_unique && array.count.max > 1 && !array.tallies.empty() && !is_one_match(array)) {
-      report(
-          "with both uniqueItems and these counts of matching items, an array has at most one "
-          "item");
-      array.count.max = 1;
-    }
     if (const std::uint32_t most = std::max(limits::kCounted, array.count.min);
         !array.tallies.empty() && array.count.max != kUnbounded && array.count.max > most) {
       report("an array whose matching items are counted stops short of this maxItems");

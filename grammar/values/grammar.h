@@ -63,7 +63,10 @@ struct ArrayRule {
     NodeId item;
     std::uint32_t next;
     /// Where this item is required and must be unique: some such item is no longer than this.
+    /// kUnbounded if there may be none.
     std::uint32_t distinct_bytes = 0;
+    /// With tallies: the most earlier items that could equal this one, or kUnbounded.
+    std::uint32_t rivals = kUnbounded;
   };
   struct State {
     std::vector<Edge> edges;
@@ -78,8 +81,9 @@ struct ArrayRule {
   bool is_unique = false;
   /// Edge::distinct_bytes, for each item that `count.min` requires of the final loop.
   std::vector<std::uint32_t> looped_distinct_bytes;
-  bool has_tally = false;  ///< Otherwise the states are a chain.
-  bool is_styled = false;  ///< See Embedding.
+  bool has_tally = false;         ///< Otherwise the states are a chain.
+  bool has_exact_rivals = false;  ///< Edge::rivals is a count, and not only a bound.
+  bool is_styled = false;         ///< See Embedding.
 };
 
 struct ObjectRule {

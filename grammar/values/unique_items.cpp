@@ -2,6 +2,11 @@
 // may close, but a required item must exist whatever came before it. It does if its node has more
 // values than there are earlier items that it could equal, so that many are written out here. The
 // longest of them bounds what the item costs.
+//
+// With `contains`, the array's states form a graph. A state is safe if the array may close there,
+// or if one of its edges has more values than rivals and leads to a safe state. The others are
+// removed. For `"contains": {"const": "admin"}, "minItems": 2`, the start is safe by the edge for
+// "admin", which has one value and no rival, and the state after it by any string but that one.
 #include "grammar/values/unique_items.h"
 
 #include <algorithm>
@@ -163,9 +168,8 @@ class RuleChecker {
         required_(required_items()),
         sampler_(grammar, required_ + 1, work) {}
 
-  /// Whether every required item is sure to exist.
+  /// For a chain. Whether every required item is sure to exist.
   bool secure() {
-    if (rule_.has_tally) return secure_match();
     std::map<NodeId, std::size_t> earlier;
     rule_.looped_distinct_bytes.clear();
     for (std::size_t index = 0; index < required_ && required_ > 1; ++index) {
@@ -186,23 +190,55 @@ class RuleChecker {
     return true;
   }
 
-  /// Whether a failure shows that there is no such array.
+  /// For a rule with tallies. Returns whether it removed any state.
+  bool remove_unsafe_states() {
+    bool has_removed = false;
+    is_exact_ = true;
+    std::vector<bool> is_safe(rule_.states.size());
+    for (std::size_t id = is_safe.size(); id-- > 0;) {
+      ArrayRule::State& state = rule_.states[id];
+      is_safe[id] = state.is_accepting;
+      if (state.is_accepting || state.edges.empty()) continue;
+      work_.spend(10 * state.edges.size());
+      for (ArrayRule::Edge& edge : state.edges) {
+        edge.distinct_bytes = 0;
+        if (!has_spare(edge.item, edge.rivals, edge.distinct_bytes)) {
+          edge.distinct_bytes = kUnbounded;
+        } else if (is_safe[edge.next]) {
+          is_safe[id] = true;
+        }
+      }
+      if (is_safe[id]) continue;
+      is_exact_ = is_exact_ && rule_.has_exact_rivals &&
+                  std::ranges::all_of(state.edges, [&](const ArrayRule::Edge& edge) {
+                    const bool runs_out =
+                        edge.distinct_bytes == kUnbounded && edge.rivals != kUnbounded;
+                    return !runs_out || is_scalar(grammar_.nodes[edge.item]);
+                  });
+      state.edges.clear();
+      has_removed = true;
+    }
+    return has_removed;
+  }
+
+  /// Whether a failure, or a removal, shows that there is no such array.
   bool is_exact() const { return is_exact_; }
 
  private:
   std::size_t required_items() const {
+    if (rule_.has_tally) return most_rivals();
     const auto first_end = std::ranges::find(rule_.states, true, &ArrayRule::State::is_accepting);
     return std::max<std::size_t>(rule_.count.min, first_end - rule_.states.begin());
   }
 
-  /// One item must match a schema. While none has, any that does is new.
-  bool secure_match() {
-    for (ArrayRule::State& state : rule_.states) {
-      for (ArrayRule::Edge& edge : state.edges) {
-        if (!state.is_accepting && !has_spare(edge.item, 0, edge.distinct_bytes)) return false;
+  std::size_t most_rivals() const {
+    std::uint32_t most = 0;
+    for (const ArrayRule::State& state : rule_.states) {
+      for (const ArrayRule::Edge& edge : state.edges) {
+        if (!state.is_accepting && edge.rivals != kUnbounded) most = std::max(most, edge.rivals);
       }
     }
-    return true;
+    return most;
   }
 
   /// If so, raises `bytes` to a length within which one is found, whichever the rivals are.
@@ -248,9 +284,9 @@ bool secure_unique_items(Grammar& grammar, const std::function<void(NodeId)>& on
       ArrayRule& rule = grammar.arrays[rule_id];
       if (!rule.is_unique) continue;
       RuleChecker checker(grammar, rule, work);
-      if (checker.secure()) continue;
+      if (rule.has_tally ? !checker.remove_unsafe_states() : checker.secure()) continue;
       if (!checker.is_exact()) on_narrowed(id);
-      rule = {.states = {{}}};
+      if (!rule.has_tally) rule = {.states = {{}}};
       has_emptied = true;
     }
   }
