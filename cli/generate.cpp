@@ -21,8 +21,9 @@ namespace {
 
 std::string read_all(std::istream& stream) { return {std::istreambuf_iterator<char>(stream), {}}; }
 
-void warn_of_typos(const conformance::Case& subject) {
-  for (const Warning& warning : conformance::find_typos(subject)) {
+/// The typos in its schemas come later, with the constraint's other warnings.
+void warn_of_unknown_members(const grammar::Json& tag) {
+  for (const Warning& warning : conformance::find_unknown_members(tag)) {
     std::cerr << "maskwright: warning at \"" << conformance::one_line(warning.pointer)
               << "\": " << conformance::one_line(warning.reason) << '\n';
   }
@@ -33,11 +34,10 @@ server::Format read_schema_or_tag(const std::filesystem::path& path) {
   try {
     const grammar::JsonDocument document(text);
     if (std::optional<conformance::SavedTag> tag = conformance::find_tag(document.root())) {
-      warn_of_typos({.notation = conformance::Notation::kStructuralTag, .source = tag->text});
+      warn_of_unknown_members(grammar::JsonDocument(tag->text).root());
       return server::StructuralTag{std::move(tag->text)};
     }
     grammar::Unwrapped found = grammar::unwrap(document.root());
-    warn_of_typos({.source = found.schema});
     return server::JsonSchema{std::move(found.schema), std::move(found.description)};
   } catch (const Error& error) {
     throw Error(error.code(), path.string() + ": " + error.what());

@@ -64,7 +64,7 @@ Check check_case(Case subject, const Vocabulary& vocabulary) {
     check.refusal = {error.code(), error.pointer(), error.reason()};
     return check;
   }
-  std::ranges::copy(constraint->warnings(), std::back_inserter(check.warnings));
+  add_new(constraint->warnings(), check.warnings);
   check.narrowings.assign(constraint->narrowings().begin(), constraint->narrowings().end());
   check.status = check.narrowings.empty() ? Check::Status::kExact : Check::Status::kNarrowed;
   try {

@@ -123,7 +123,7 @@ class Bench::Trial {
       constraint.matcher().fill_mask(mask_);
       result_.first_mask_us = stopwatch.microseconds();
       grammars_ = grammars_of(case_);
-      std::ranges::copy(constraint.warnings(), std::back_inserter(result_.warnings));
+      add_new(constraint.warnings(), result_.warnings);
       result_.narrowings.assign(constraint.narrowings().begin(), constraint.narrowings().end());
       replay(constraint);
       sample(constraint, samples);

@@ -29,6 +29,12 @@ class WorkTotal final : public grammar::WorkObserver {
   std::size_t steps_ = 0;
 };
 
+/// A JSON pointer cannot lead into a grammar's text, so there the reason has the rest of the way.
+Warning placed(const Warning& warning, const grammar::ValueSchema& schema) {
+  if (schema.place.empty()) return {schema.pointer + warning.pointer, warning.reason};
+  return {schema.pointer, schema.place + "at #" + warning.pointer + ": " + warning.reason};
+}
+
 }  // namespace
 
 std::shared_ptr<fsm::RulesAutomaton> compile_rules(const ReadRules& read_rules,
@@ -51,6 +57,8 @@ std::shared_ptr<fsm::RulesAutomaton> compile_rules(const ReadRules& read_rules,
     for (const Narrowing& narrowing : leaves.back()->narrowings())
       rules.narrowings.push_back(
           {schema.pointer + narrowing.pointer, schema.place + narrowing.reason});
+    for (const Warning& warning : leaves.back()->warnings())
+      rules.warnings.push_back(placed(warning, schema));
   }
   return std::make_shared<fsm::RulesAutomaton>(std::move(tables), std::move(rules),
                                                std::move(leaves));

@@ -13,7 +13,7 @@ maskwright_library(grammar
     lowering/extra_keys.cpp lowering/lookalikes.cpp lowering/lowering.cpp lowering/objects.cpp
     lowering/scalars.cpp
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
-    lowering/unevaluated.cpp
+    lowering/unevaluated.cpp lowering/unwritable.cpp
     notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp
     notations/gbnf.cpp notations/gbnf_macros.cpp notations/lark.cpp notations/lark_common.cpp
     notations/lark_json.cpp notations/lark_terminals.cpp notations/read_grammar.cpp
@@ -25,8 +25,9 @@ maskwright_library(grammar
     regex/classes.cpp regex/determinize.cpp regex/nfa.cpp regex/parser.cpp regex/regex.cpp
     regex/unicode_properties.cpp
     rules/builder.cpp rules/rules.cpp
-    schema/formats.cpp schema/graph_builder.cpp schema/metaschemas.cpp schema/reader.cpp
-    schema/resources.cpp schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
+    schema/formats.cpp schema/graph_builder.cpp schema/lost_references.cpp schema/metaschemas.cpp
+    schema/reader.cpp schema/repairs.cpp schema/resources.cpp schema/typos.cpp
+    schema/uri.cpp schema/vocabularies.cpp schema/wrappers.cpp
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp
     text/marker_scanner.cpp text/near_miss.cpp text/spelling.cpp text/text_list.cpp text/text_set.cpp
     values/alphabet.cpp values/embedded_text.cpp values/fixpoint.cpp values/grammar.cpp

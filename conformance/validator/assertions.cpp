@@ -1,5 +1,9 @@
 #include "conformance/validator/assertions.h"
 
+#include <re2/re2.h>
+
+#include <map>
+
 #include "conformance/validator/exact_number.h"
 #include "conformance/validator/text.h"
 
@@ -29,14 +33,38 @@ bool are_equal(const Json& a, const Json& b) {
   return a.text == b.text;
 }
 
-bool has_type(const Json& name, const Json& value, int draft) {
-  if (name.text == "boolean") return value.is_boolean();
-  if (name.text == "number") return value.is_number();
-  if (name.text == "string") return value.is_string();
-  if (name.text == "array") return value.is_array();
-  if (name.text == "object") return value.is_object();
-  if (name.text == "null") return value.kind == Json::Kind::kNull;
-  expect_form(name.text == "integer");
+/// Generators write a type in another case, or by its name in a programming language.
+std::string_view standard_type(const Json& name) {
+  static const std::map<std::string_view, RE2> spellings = [] {
+    std::map<std::string_view, RE2> all;
+    all.try_emplace("any", "(?i)any");
+    all.try_emplace("array", "(?i)array|arraylist|list|tuple");
+    all.try_emplace("boolean", "(?i)bool|boolean");
+    all.try_emplace("integer", "(?i)int|integer|long");
+    all.try_emplace("null", "(?i)none|nonetype|null");
+    all.try_emplace("number", "(?i)decimal|double|float|number");
+    all.try_emplace("object", "(?i)dict|dictionary|hashmap|map|object");
+    all.try_emplace("string", "(?i)str|string");
+    return all;
+  }();
+  if (spellings.contains(name.text)) return name.text;
+  if (name.kind == Json::Kind::kNull && name.parent->is_array()) return "null";
+  for (const auto& [standard, spelling] : spellings) {
+    if (RE2::FullMatch(name.text, spelling)) return standard;
+  }
+  return {};
+}
+
+bool has_type(const Json& written, const Json& value, int draft) {
+  const std::string_view name = standard_type(written);
+  if (name == "any") return true;
+  if (name == "boolean") return value.is_boolean();
+  if (name == "number") return value.is_number();
+  if (name == "string") return value.is_string();
+  if (name == "array") return value.is_array();
+  if (name == "object") return value.is_object();
+  if (name == "null") return value.kind == Json::Kind::kNull;
+  expect_form(name == "integer");
   if (!value.is_number()) return false;
   // Draft 4 goes by the spelling, and later drafts by the value.
   return draft == 4 ? value.text.find_first_of(".eE") == std::string_view::npos
@@ -111,8 +139,9 @@ bool unique_items(const Json& keyword, const Json& value) {
 }
 
 bool required(const Json& keyword, const Json& value) {
-  if (!value.is_object()) return true;
-  expect_form(keyword.is_array());
+  // As a flag it belongs to the `properties` around.
+  if (!value.is_object() || keyword.is_boolean()) return true;
+  expect_form(keyword.is_array() || (keyword.is_object() && keyword.size == 0));
   for (const Json& name : keyword) {
     expect_form(name.is_string());
     if (value.find(name.text) == nullptr) return false;

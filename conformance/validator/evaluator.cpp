@@ -84,7 +84,7 @@ class Evaluation {
         {"minProperties", 4, "validation", &E::check<holds::size>},
         {"maxProperties", 4, "validation", &E::check<holds::size>},
         {"uniqueItems", 4, "validation", &E::check<holds::unique_items>},
-        {"required", 4, "validation", &E::check<holds::required>},
+        {"required", 4, "validation", &E::required},
         {"dependentRequired", 2019, "validation", &E::dependencies},
         {"pattern", 4, "validation", &E::pattern},
         {"format", 4, "format", &E::format},
@@ -113,9 +113,9 @@ class Evaluation {
 
  private:
   void apply_keywords() {
-    const Json* only = resource_.draft < 2019 ? schema_.find("$ref") : nullptr;
+    const Json* only = resource_.draft < 2019 ? given("$ref") : nullptr;
     for (const Keyword& known : keywords()) {
-      const Json* keyword = schema_.find(known.name);
+      const Json* keyword = given(known.name);
       if (keyword == nullptr || (only != nullptr && keyword != only)) continue;
       if (resource_.draft < known.since || !has_vocabulary(known.vocabulary)) continue;
       try {
@@ -126,6 +126,22 @@ class Evaluation {
       }
       if (result_.finding.verdict == Verdict::kInvalid) return;
     }
+  }
+
+  /// Generators write null for a keyword that is not set. A lone `"type": null` may mean more.
+  const Json* given(std::string_view name) const {
+    const Json* keyword = schema_.find(name);
+    if (keyword == nullptr || keyword->kind != Json::Kind::kNull || name == "const") return keyword;
+    for (const Json& other : schema_) {
+      const bool is_null = other.kind == Json::Kind::kNull && other.key != "default";
+      if (other.key != "type" && (is_null || first_drafts().contains(other.key))) return nullptr;
+    }
+    return keyword;
+  }
+
+  static bool is_empty_list(const Json& json) { return json.is_array() && json.size == 0; }
+  static void expect_object(const Json& keyword) {
+    expect_form(keyword.is_object() || is_empty_list(keyword));
   }
 
   bool has_vocabulary(std::string_view name) const {
@@ -153,6 +169,12 @@ class Evaluation {
 
   void type(const Json& keyword) {
     record(keyword, verdict(holds::type(keyword, value_, resource_)));
+  }
+
+  void required(const Json& keyword) {
+    const bool is_in_a_property = schema_.parent != nullptr && schema_.parent->key == "properties";
+    expect_form(!keyword.is_true() || is_in_a_property);
+    check<holds::required>(keyword);
   }
 
   void pattern(const Json& keyword) {
@@ -183,7 +205,7 @@ class Evaluation {
   void items(const Json& keyword) {
     if (!value_.is_array()) return;
     if (keyword.is_array()) prefix_items(keyword);
-    const Json* rest = keyword.is_array() ? schema_.find("additionalItems") : &keyword;
+    const Json* rest = keyword.is_array() ? given("additionalItems") : &keyword;
     if (rest != nullptr) apply_to_unevaluated(*rest);
   }
 
@@ -206,8 +228,8 @@ class Evaluation {
       }
     }
     const bool is_counted = resource_.draft >= 2019 && has_vocabulary("validation");
-    const Json* least = is_counted ? schema_.find("minContains") : nullptr;
-    const Json* most = is_counted ? schema_.find("maxContains") : nullptr;
+    const Json* least = is_counted ? given("minContains") : nullptr;
+    const Json* most = is_counted ? given("maxContains") : nullptr;
     const auto fits = [&](std::size_t as_least, std::size_t as_most) {
       return (least == nullptr ? as_least > 0 : holds::count(*least, as_least)) &&
              (most == nullptr || holds::count(*most, as_most));
@@ -220,15 +242,25 @@ class Evaluation {
 
   void properties(const Json& keyword) {
     if (!value_.is_object()) return;
-    expect_form(keyword.is_object());
+    expect_object(keyword);
     for (const Json& member : value_) {
-      if (const Json* schema = keyword.find(member.key)) apply_to_child(*schema, member);
+      const Json* schema = keyword.find(member.key);
+      if (schema != nullptr && is_empty_list(*schema)) {
+        result_.evaluated.insert(&member);
+      } else if (schema != nullptr) {
+        apply_to_child(*schema, member);
+      }
+    }
+    for (const Json& schema : keyword) {
+      const Json* flag = schema.find("required");  // As in draft 3.
+      if (flag != nullptr && flag->is_true() && has_vocabulary("validation"))
+        record(*flag, verdict(value_.find(schema.key) != nullptr));
     }
   }
 
   void pattern_properties(const Json& keyword) {
     if (!value_.is_object()) return;
-    expect_form(keyword.is_object());
+    expect_object(keyword);
     for (const Json& schema : keyword) {
       for (const Json& member : value_) {
         const Verdict match = walk_.patterns.search(schema.key, member.key);
@@ -253,7 +285,7 @@ class Evaluation {
 
   void dependencies(const Json& keyword) {
     if (!value_.is_object()) return;
-    expect_form(keyword.is_object());
+    expect_object(keyword);
     for (const Json& dependent : keyword) {
       if (value_.find(dependent.key) == nullptr) continue;
       if (dependent.is_array()) {
@@ -303,8 +335,7 @@ class Evaluation {
     const Result condition = apply(keyword, value_);
     if (condition.finding.verdict == Verdict::kCannotJudge) throw Doubt{condition.finding.doubt};
     adopt_annotations(condition);
-    const Json* branch =
-        schema_.find(condition.finding.verdict == Verdict::kValid ? "then" : "else");
+    const Json* branch = given(condition.finding.verdict == Verdict::kValid ? "then" : "else");
     if (branch != nullptr) apply_in_place(*branch);
   }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <utility>
 
+#include "grammar/json/text.h"
 #include "grammar/schema/metaschemas.h"
 #include "maskwright/error.h"
 
@@ -86,6 +87,51 @@ const Json* follow_pointer(const Json* value, std::string pointer) {
     }
   }
   return value;
+}
+
+using Targets = std::map<std::string, const Json*>;  // By their text, so that copies count once.
+
+/// Follows a pointer whose keys may have their slashes unescaped.
+void follow_loosely(const Json& from, std::string_view pointer, Targets& targets) {
+  if (pointer.empty()) targets.try_emplace(grammar::json_text(from), &from);
+  for (const Json& child : from) {
+    const std::string step =
+        "/" + (from.is_array() ? std::to_string(child.index) : std::string(child.key));
+    if (pointer == step || pointer.starts_with(step + "/"))
+      follow_loosely(child, pointer.substr(step.size()), targets);
+  }
+}
+
+void find_definition(const Json& schema, std::string_view name, Targets& targets) {
+  for (const char* keyword : {"$defs", "definitions"}) {
+    if (const Json* definitions = schema.find(keyword)) follow_loosely(*definitions, name, targets);
+  }
+}
+
+/// For a pointer that leads nowhere. Definitions may be in a schema around the reference, or else
+/// anywhere. Null unless there is one target.
+const Json* meant_target(const Json& reference, const Json& root, std::string pointer) {
+  static const RE2 definition(R"(/(?:\$defs|definitions)(/(?s:.*)))");
+  RE2::GlobalReplace(&pointer, "~1", "/");
+  RE2::GlobalReplace(&pointer, "~0", "~");
+  Targets targets;
+  follow_loosely(root, pointer, targets);
+  if (std::string name; targets.empty() && RE2::FullMatch(pointer, definition, &name)) {
+    find_definition(root, name, targets);
+    std::vector<const Json*> open;
+    for (const Json* around = reference.text.starts_with('#') ? reference.parent : nullptr;
+         around != nullptr && targets.empty(); around = around->parent) {
+      find_definition(*around, name, targets);
+      if (around->parent == nullptr && targets.empty()) open.push_back(around);
+    }
+    while (!open.empty()) {
+      const Json& schema = *open.back();
+      open.pop_back();
+      find_definition(schema, name, targets);
+      for (const Json* child : subschemas(schema)) open.push_back(child);
+    }
+  }
+  return targets.size() == 1 ? targets.begin()->second : nullptr;
 }
 
 int draft_of(Dialect dialect) {
@@ -259,7 +305,9 @@ const Json* Registry::resolve(const Json& reference) {
   }
   const std::string fragment = decoded_fragment(reference.text);
   if (fragment.empty() || fragment.starts_with('/')) {
-    return targets_[&reference] = follow_pointer(resource->root, fragment);
+    const Json* target = follow_pointer(resource->root, fragment);
+    return targets_[&reference] =
+               target != nullptr ? target : meant_target(reference, *resource->root, fragment);
   }
   const auto anchor = resource->anchors.find(fragment);
   return anchor == resource->anchors.end() ? nullptr : anchor->second;

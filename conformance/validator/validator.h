@@ -1,8 +1,8 @@
 // A plain JSON Schema validator, which judges what the automata generate.
 //
 // It shares no logic with them, so that a fault in one is unlikely to hide in the other: it takes
-// only the JSON parser and the metaschemas' texts from grammar/. It is written to be read, not to
-// be fast.
+// only the JSON reader and writer and the metaschemas' texts from grammar/. It is written to be
+// read, not to be fast.
 #pragma once
 
 #include <cstdint>

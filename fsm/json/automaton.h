@@ -33,6 +33,7 @@ class JsonAutomaton final : public Automaton {
 
   const TokenTexts& tokens() const override { return *tables_; }
   std::span<const Narrowing> narrowings() const override { return grammar_.narrowings; }
+  std::span<const Warning> warnings() const override { return grammar_.warnings; }
   std::unique_ptr<Machine> start(bool with_costs) const override;
   Diagnosis diagnose(std::string_view text) const override;
   Diagnosis diagnose(std::span<const TokenId> output) const override;

@@ -35,6 +35,14 @@ const Json& Lowering::source(ConjunctionId id) const {
   return *graph_.schemas[conjuncts.empty() ? kTrueSchema : conjuncts[0].schema].source;
 }
 
+std::vector<SchemaId> Lowering::declaring_schemas(ConjunctionId id) const {
+  std::vector<SchemaId> schemas;
+  for (const Conjunct conjunct : conjunctions_.conjuncts(id)) {
+    if (conjunct.role == Role::kDeclares) schemas.push_back(conjunct.schema);
+  }
+  return schemas;
+}
+
 Shape Lowering::lower(ConjunctionId id) {
   std::vector<Conjunct> conjuncts = conjunctions_.conjuncts(id);
   // There is less to take away from once everything positive has been applied.

@@ -59,6 +59,8 @@ class Lowering {
   bool is_surely_empty(ConjunctionId id);
   /// A schema to blame for a problem with these values.
   const Json& source(ConjunctionId id) const;
+  /// The schemas whose keys these values have.
+  std::vector<SchemaId> declaring_schemas(ConjunctionId id) const;
   std::string_view name(NameId id) const { return graph_.names[id]; }
 
  private:

@@ -9,6 +9,7 @@
 #include "grammar/lowering/extra_keys.h"
 #include "grammar/lowering/lookalikes.h"
 #include "grammar/lowering/lowering.h"
+#include "grammar/lowering/unwritable.h"
 #include "grammar/schema/reader.h"
 #include "grammar/values/embedded_text.h"
 #include "grammar/values/fixpoint.h"
@@ -65,7 +66,7 @@ class SchemaGrammarBuilder {
         alphabet_(alphabet),
         work_(observer),
         resources_(schema, options),
-        graph_(read_schemas(resources_, options, work_)) {}
+        graph_(read_schemas(resources_, options, warnings_, work_)) {}
 
   Grammar build() && {
     choose_whitespace();
@@ -84,10 +85,12 @@ class SchemaGrammarBuilder {
       do {
         culprit = prune(grammar_, work_);
       } while (culprit == kNone && secure_unique_items(grammar_, on_narrowed, work_));
+      if (culprit == kNone) warn_of_unwritable_properties();
     } catch (const ConstraintError& error) {
       if (!error.pointer().empty()) throw;
       resources_.fail(error.code(), lowering_.source(current_.conjunction), error.reason());
     }
+    grammar_.warnings = warnings_.take();
     if (culprit == kNone) return std::move(grammar_);
     if (grammar_.narrowings.empty()) {
       resources_.fail(ErrorCode::kUnsatisfiable, lowering_.source(keys_[culprit].conjunction),
@@ -110,6 +113,34 @@ class SchemaGrammarBuilder {
     if (options_.whitespace == Whitespace::kIndent && !alphabet_.can_write(" \n")) {
       throw ConstraintError(ErrorCode::kUnsupported, "", "the vocabulary cannot write an indent");
     }
+  }
+
+  void warn_of_unwritable_properties() {
+    const auto lacks_a_name = [](const ObjectRule& rule) {
+      return rule.members.size() < rule.names.size();
+    };
+    if (std::ranges::none_of(grammar_.objects, lacks_a_name)) return;
+    std::vector<ObjectKeys> values;
+    for (NodeId id = 0; id < grammar_.nodes.size(); ++id) {
+      if (!grammar_.nodes[id].objects.empty()) values.push_back(keys_of(id));
+    }
+    for (const Json* property : unwritable_properties(graph_, values, work_))
+      warnings_.add(*property, "this property can never be written: no value is allowed for it");
+  }
+
+  ObjectKeys keys_of(NodeId id) const {
+    ObjectKeys keys{lowering_.declaring_schemas(keys_[id].conjunction)};
+    for (const RuleId rule : grammar_.nodes[id].objects) {
+      for (std::size_t name = 0; name < names_of_rule_[rule].size(); ++name) {
+        const bool is_writable = grammar_.objects[rule].member_of_name[name] != kNone;
+        (is_writable ? keys.writable : keys.forbidden).push_back(names_of_rule_[rule][name]);
+      }
+    }
+    sort_unique(keys.writable);
+    sort_unique(keys.forbidden);
+    std::erase_if(keys.forbidden,
+                  [&](NameId name) { return std::ranges::binary_search(keys.writable, name); });
+    return keys;
   }
 
   Styling root_styling() const {
@@ -293,6 +324,8 @@ class SchemaGrammarBuilder {
     rule.members.resize(object.declared);
     std::vector<std::string> names;
     names.reserve(by_name.size());
+    std::vector<NameId>& ids = names_of_rule_.emplace_back();
+    ids.reserve(by_name.size());
     for (auto& [name, member] : by_name) {
       const bool is_writable = member->value != kNothing && can_write(name) &&
                                is_allowed_key(lowering_.name(member->name));
@@ -304,6 +337,7 @@ class SchemaGrammarBuilder {
       if (member->required) ++rule.required;
       if (member->rank != ObjectShape::kUndeclared) keeps_order[member->rank] = is_ordered(*member);
       names.push_back(std::move(name));
+      ids.push_back(member->name);
     }
     rule.names = LiteralSet(names);
 
@@ -392,14 +426,16 @@ class SchemaGrammarBuilder {
   const Alphabet& alphabet_;
   WorkMeter work_;
   Resources resources_;
+  SchemaWarnings warnings_{resources_};
   SchemaGraph graph_;
   Lowering lowering_{graph_, resources_, key_rules_ != KeyRules::kOrderOnly, work_};
   Grammar grammar_;
   LexemeBuilder lexemes_{grammar_, alphabet_, work_};
   EmbeddedText embedded_{embedding_, work_};
 
-  std::vector<NodeId> nodes_;  // By key.
-  std::vector<NodeKey> keys_;  // By node.
+  std::vector<NodeId> nodes_;                       // By key.
+  std::vector<NodeKey> keys_;                       // By node.
+  std::vector<std::vector<NameId>> names_of_rule_;  // As each object rule's names are sorted.
   NodeKey current_{kAnything, false, Styling::kNone};
   std::vector<std::pair<NumberSet, NumberTexts>> number_texts_;
   std::set<Loss> reported_;

@@ -33,9 +33,20 @@ SchemaId GraphBuilder::enqueue(const Json& json, const DynamicScope* scope) {
   return unread_.back().id;
 }
 
-CompiledRegex GraphBuilder::pattern(std::string_view text) {
+const CompiledRegex& GraphBuilder::pattern(std::string_view text) {
   if (const auto known = patterns_.find(text); known != patterns_.end()) return known->second;
   return patterns_[text] = compile_regex_narrowing(text, Anchoring::kAnywhere, work_);
+}
+
+const TextSet& GraphBuilder::widest_reading(std::string_view pattern) {
+  const TextSet*& known = widest_readings_[pattern];
+  if (known == nullptr) {
+    known = &graph_.text_sets.emplace_back(compile_regex_narrowing(pattern, Anchoring::kAnywhere,
+                                                                   work_, Dot::kNoLineBreak,
+                                                                   DisputedCases::kMatched)
+                                               .texts);
+  }
+  return *known;
 }
 
 std::optional<GraphBuilder::Unread> GraphBuilder::next_unread() {

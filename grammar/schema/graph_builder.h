@@ -34,7 +34,9 @@ class GraphBuilder {
   SchemaId add(Schema schema) { return graph_.add(std::move(schema)); }
   NameId name(std::string_view text) { return graph_.name_id(text); }
   /// Throws ConstraintError, without a pointer.
-  CompiledRegex pattern(std::string_view text);
+  const CompiledRegex& pattern(std::string_view text);
+  /// For a pattern that ignores case: all that any dialect lets it match. The graph owns the set.
+  const TextSet& widest_reading(std::string_view pattern);
 
   std::optional<Unread> next_unread();
   void define(SchemaId id, Schema schema) { graph_.schemas[id] = std::move(schema); }
@@ -52,6 +54,7 @@ class GraphBuilder {
   std::size_t read_ = 0;
   std::map<DynamicScope, SchemaIds> scopes_;
   std::unordered_map<std::string_view, CompiledRegex> patterns_;
+  std::unordered_map<std::string_view, const TextSet*> widest_readings_;
 };
 
 }  // namespace maskwright::grammar

@@ -2,6 +2,7 @@
 //
 // A keyword that a dialect does not have is an annotation there. A keyword in a form from another
 // dialect (`items` as a list, `exclusiveMinimum` as a boolean) can mean only one thing, and does.
+// So do the slips in repairs.h, which also get a warning.
 #include "grammar/schema/reader.h"
 
 #include <algorithm>
@@ -12,6 +13,9 @@
 #include "grammar/json/text.h"
 #include "grammar/schema/formats.h"
 #include "grammar/schema/graph_builder.h"
+#include "grammar/schema/lost_references.h"
+#include "grammar/schema/repairs.h"
+#include "grammar/schema/typos.h"
 
 namespace maskwright::grammar {
 namespace {
@@ -20,6 +24,8 @@ struct Context {
   Resources& resources;
   const SchemaOptions& options;
   GraphBuilder& builder;
+  LostReferences& lost_references;
+  SchemaWarnings& warnings;
   WorkMeter& work;
 };
 
@@ -110,15 +116,26 @@ class SchemaReader {
 
   static bool knows(std::string_view keyword) { return keywords().contains(keyword); }
 
+  static std::map<std::string_view, Dialect> first_dialects() {
+    std::map<std::string_view, Dialect> dialects;
+    for (const auto& [name, keyword] : keywords()) dialects[name] = keyword.since;
+    return dialects;
+  }
+
   Schema read() && {
     refuse_rival_values(json_, context_, knows);
-    const Json* only = is_before(dialect_, Dialect::kDraft2019) ? json_.find("$ref") : nullptr;
+    const Json* only =
+        is_before(dialect_, Dialect::kDraft2019) ? find_keyword(json_, "$ref") : nullptr;
     for (const Json& keyword : json_) {
       context_.work.spend(2);
       if (only != nullptr && only != &keyword) continue;
       const auto known = keywords().find(keyword.key);
       if (known == keywords().end() || is_before(dialect_, known->second.since)) continue;
       if (!vocabularies_.have(keyword.key)) continue;
+      if (is_unset(keyword)) {
+        warn_of_null(keyword);
+        continue;
+      }
       try {
         // A schema is read once for each dynamic scope, so its size alone is no bound.
         context_.work.spend(bytes_near_top(keyword, 2));
@@ -197,11 +214,9 @@ class SchemaReader {
     Types allowed{0, false};
     bool has_integer = false;
     const auto allow = [&](const Json& name) {
-      if (name.text == "integer") {
-        has_integer = true;
-      } else {
-        allowed.types |= type_named(name);
-      }
+      const std::string_view meant = type_name(name);
+      has_integer = has_integer || meant == "integer";
+      allowed.types |= type_named(meant);
     };
     if (!keyword.is_array()) allow(keyword);
     if (keyword.is_array()) {
@@ -213,15 +228,28 @@ class SchemaReader {
     schema_.direct.insert(schema_.direct.begin(), {&keyword, allowed});
   }
 
-  TypeSet type_named(const Json& name) const {
-    if (name.text == "string") return types::kString;
-    if (name.text == "object") return types::kObject;
-    if (name.text == "array") return types::kArray;
-    if (name.text == "number") return types::kNumber;
-    if (name.text == "boolean") return types::kFalse | types::kTrue;
-    expect(name.text == "null", name,
+  std::string_view type_name(const Json& name) const {
+    if (name.text == "integer" || (type_named(name.text) != 0 && name.text != "any"))
+      return name.text;
+    const bool is_listed_null = name.kind == Json::Kind::kNull && name.parent->is_array();
+    const std::optional<std::string_view> meant =
+        is_listed_null ? "null" : type_meant_by(name.text);
+    expect(meant.has_value(), name,
            "null, boolean, integer, number, string, array or object, as a string");
-    return types::kNull;
+    warn(name, json_text(name) + " is no type of JSON Schema, and is read as " +
+                   (meant == "any" ? "any value" : json_string(*meant)));
+    return *meant;
+  }
+
+  /// Integers are left to the caller.
+  static TypeSet type_named(std::string_view name) {
+    if (name == "string") return types::kString;
+    if (name == "object") return types::kObject;
+    if (name == "array") return types::kArray;
+    if (name == "number") return types::kNumber;
+    if (name == "boolean") return types::kFalse | types::kTrue;
+    if (name == "null") return types::kNull;
+    return name == "any" ? types::kAll : 0;
   }
 
   void enumeration(const Json& keyword) {
@@ -264,9 +292,11 @@ class SchemaReader {
 
   void pattern(const Json& keyword) {
     expect(keyword.is_string(), keyword, "a string");
-    if (const auto regex = compile(keyword.text, keyword, types::kString)) {
-      direct(keyword, Strings{regex->texts, regex->narrowing});
-    }
+    const CompiledRegex* regex = compile(keyword.text, keyword, types::kString);
+    if (regex == nullptr) return;
+    const bool has_doubts = regex->ignores_case && regex->narrowing.empty();
+    direct(keyword, Strings{regex->texts, regex->narrowing,
+                            has_doubts ? &context_.builder.widest_reading(keyword.text) : nullptr});
   }
 
   void format(const Json& keyword) {
@@ -282,7 +312,8 @@ class SchemaReader {
   void items(const Json& keyword) {
     if (keyword.is_array()) {
       direct(keyword, Items{schemas(keyword), optional_schema("additionalItems")});
-    } else if (is_before(dialect_, Dialect::kDraft2020) || json_.find("prefixItems") == nullptr) {
+    } else if (is_before(dialect_, Dialect::kDraft2020) ||
+               find_keyword(json_, "prefixItems") == nullptr) {
       direct(keyword, Items{{}, schema(keyword)});
     }
   }
@@ -301,8 +332,8 @@ class SchemaReader {
   void contains(const Json& keyword) {
     CountRange count{1, kUnbounded};
     if (!is_before(dialect_, Dialect::kDraft2019) && vocabularies_.validation) {
-      if (const Json* least = json_.find("minContains")) count.min = count_range(*least).min;
-      if (const Json* most = json_.find("maxContains")) count.max = count_range(*most).max;
+      if (const Json* least = companion("minContains")) count.min = count_range(*least).min;
+      if (const Json* most = companion("maxContains")) count.max = count_range(*most).max;
     }
     direct(keyword, Contains{schema(keyword), count, dialect_ == Dialect::kDraft2020});
   }
@@ -312,9 +343,16 @@ class SchemaReader {
   void properties(const Json& keyword) {
     properties_.named.reserve(keyword.size);
     expect_object(keyword);
+    Required required;
     for (const Json& member : keyword) {
-      properties_.named.push_back({context_.builder.name(member.key), schema(member)});
+      const NameId name = context_.builder.name(member.key);
+      properties_.named.push_back({name, is_empty_list(member) ? kTrueSchema : schema(member)});
+      const Json* flag = member.find("required");
+      if (flag == nullptr || !flag->is_true()) continue;
+      warn(*flag, "read as in draft 3: the property is added to its object's 'required'");
+      required.names.push_back(name);
     }
+    if (!required.names.empty() && vocabularies_.validation) direct(keyword, std::move(required));
     properties_.has_named_list = true;
     properties_source_ = &keyword;
     properties_place_ = std::ssize(schema_.applied);
@@ -323,13 +361,16 @@ class SchemaReader {
   void pattern_properties(const Json& keyword) {
     expect_object(keyword);
     for (const Json& member : keyword) {
-      const auto regex = compile(member.key, member, types::kObject);
-      if (regex && !regex->narrowing.empty()) {
+      const CompiledRegex* regex = compile(member.key, member, types::kObject);
+      if (regex == nullptr) continue;
+      if (!regex->narrowing.empty()) {
         // A key that is left out of the pattern would escape its schema.
         direct(member, Refusal{types::kObject, ErrorCode::kUnsupported,
                                "a back-reference is not supported in a key's pattern"});
-      } else if (regex) {
-        properties_.patterned.push_back({regex->texts, schema(member)});
+      } else {
+        properties_.patterned.push_back(
+            {regex->ignores_case ? context_.builder.widest_reading(member.key) : regex->texts,
+             schema(member)});
       }
     }
     if (properties_source_ == nullptr) properties_source_ = &keyword;
@@ -341,9 +382,18 @@ class SchemaReader {
   }
 
   void unevaluated_properties(const Json& keyword) { unevaluated_.properties = schema(keyword); }
-  void required(const Json& keyword) { direct(keyword, names(keyword)); }
   void property_count(const Json& keyword) { direct(keyword, PropertyCount{count_range(keyword)}); }
   void property_names(const Json& keyword) { direct(keyword, PropertyNames{schema(keyword)}); }
+
+  void required(const Json& keyword) {
+    if (keyword.kind == Json::Kind::kFalse) {
+      warn(keyword, "ignored: a property is optional unless its object's 'required' lists it");
+    } else if (keyword.is_object() && keyword.size == 0) {
+      warn(keyword, "an empty object is read as an empty array");
+    } else if (!keyword.is_true() || !is_property_schema(json_)) {  // That is its object's to read.
+      direct(keyword, names(keyword));
+    }
+  }
 
   void dependencies(const Json& keyword) {
     GraphBuilder& builder = context_.builder;
@@ -380,11 +430,11 @@ class SchemaReader {
   }
 
   void reference(const Json& keyword) {
-    schema_.applied.push_back({&keyword, AllOf{{schema(context_.resources.resolve(keyword))}}});
+    schema_.applied.push_back({&keyword, AllOf{{schema(target_of(keyword))}}});
   }
 
   void dynamic_reference(const Json& keyword) {
-    const Json* target = &context_.resources.resolve(keyword);
+    const Json* target = &target_of(keyword);
     const std::string_view anchor =
         keyword.text.substr(std::min(keyword.text.find('#'), keyword.text.size() - 1) + 1);
     const bool is_dynamic =
@@ -395,12 +445,30 @@ class SchemaReader {
     schema_.applied.push_back({&keyword, AllOf{{schema(*target)}}});
   }
 
+  const Json& target_of(const Json& reference) const {
+    const auto [target, root, pointer] = context_.resources.resolve(reference);
+    if (target != nullptr) return *target;
+    const Json& meant = context_.lost_references.find(reference, *root, pointer);
+    const std::string place = context_.resources.pointer(meant);
+    warn(reference, "it points at nothing, and is read as '" +
+                        (place.starts_with('/') ? "#" + place : place) + "'");
+    return meant;
+  }
+
   // The values of keywords.
+
+  /// A keyword that another one reads, unless it is missing or null.
+  const Json* companion(std::string_view key) const {
+    const Json* keyword = json_.find(key);
+    if (keyword == nullptr || !is_unset(*keyword)) return keyword;
+    warn_of_null(*keyword);
+    return nullptr;
+  }
 
   SchemaId schema(const Json& json) { return context_.builder.schema(json, scope_); }
 
   std::optional<SchemaId> optional_schema(std::string_view key) {
-    const Json* json = json_.find(key);
+    const Json* json = companion(key);
     return json == nullptr ? std::nullopt : std::optional(schema(*json));
   }
 
@@ -440,14 +508,16 @@ class SchemaReader {
   }
 
   /// A pattern that cannot be compiled becomes a refusal of the type that it is about.
-  std::optional<CompiledRegex> compile(std::string_view regex, const Json& source, TypeSet about) {
+  const CompiledRegex* compile(std::string_view pattern, const Json& source, TypeSet about) {
     try {
-      return context_.builder.pattern(regex);
+      const CompiledRegex& regex = context_.builder.pattern(pattern);
+      for (const std::string_view reason : regex.warnings) warn(source, std::string(reason));
+      return &regex;
     } catch (const ConstraintError& error) {
       if (error.code() == ErrorCode::kLimit)
         context_.resources.fail(error.code(), source, error.reason());
       direct(source, Refusal{about, error.code(), error.reason()});
-      return std::nullopt;
+      return nullptr;
     }
   }
 
@@ -458,8 +528,22 @@ class SchemaReader {
 
   void expect_array(const Json& keyword) const { expect(keyword.is_array(), keyword, "an array"); }
   void expect_object(const Json& keyword) const {
-    expect(keyword.is_object(), keyword, "an object");
+    expect(keyword.is_object() || is_empty_list(keyword), keyword, "an object");
     refuse_rival_values(keyword, context_);
+  }
+
+  /// For a place that needs an object. PHP and Lua write `[]` for an empty one.
+  bool is_empty_list(const Json& json) const {
+    if (!json.is_array() || json.size > 0) return false;
+    warn(json, "an empty array is read as an empty object");
+    return true;
+  }
+
+  void warn_of_null(const Json& keyword) const {
+    warn(keyword, "ignored: a keyword that is null is read as absent");
+  }
+  void warn(const Json& at, std::string reason) const {
+    context_.warnings.add(at, std::move(reason));
   }
 
   void expect(bool holds, const Json& at, const char* what) const {
@@ -487,9 +571,16 @@ class SchemaReader {
 
 bool is_constraining_keyword(std::string_view name) { return SchemaReader::knows(name); }
 
-SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options, WorkMeter& work) {
+std::map<std::string_view, Dialect> constraining_keywords() {
+  return SchemaReader::first_dialects();
+}
+
+SchemaGraph read_schemas(Resources& resources, const SchemaOptions& options,
+                         SchemaWarnings& warnings, WorkMeter& work) {
   GraphBuilder builder(resources, work);
-  const Context context{resources, options, builder, work};
+  LostReferences lost_references(resources, work);
+  const Context context{resources, options, builder, lost_references, warnings, work};
+  warn_of_typos(resources, options, warnings, work);
   const SchemaId root = builder.root();
   while (const std::optional<GraphBuilder::Unread> unread = builder.next_unread()) {
     if (unread->scope == nullptr) work.spend(bytes_near_top(*unread->json, 1));

@@ -8,6 +8,7 @@
 
 #include "grammar/base/limits.h"
 #include "grammar/schema/metaschemas.h"
+#include "grammar/schema/repairs.h"
 #include "grammar/schema/uri.h"
 #include "grammar/schema/wrappers.h"
 
@@ -80,6 +81,23 @@ const Json& document_root(const Json& value) {
 
 }  // namespace
 
+bool holds_schemas_by_name(std::string_view keyword) {
+  return is_among(kHoldSchemasByName, keyword);
+}
+
+void add_subschemas(const Json& schema, std::vector<const Json*>& found) {
+  for (const Json& keyword : schema) {
+    if (keyword.size == 0) continue;
+    const bool by_name = holds_schemas_by_name(keyword.key);
+    if (!by_name && !is_among(kHoldSchemas, keyword.key)) continue;
+    if (by_name || keyword.is_array()) {
+      for (const Json& member : keyword) found.push_back(&member);
+    } else {
+      found.push_back(&keyword);
+    }
+  }
+}
+
 Resources::Resources(std::string_view schema, const SchemaOptions& options) : options_(options) {
   if (const Json& given = parse(schema, ""); is_wrapper(given)) {
     documents_.front().json = JsonDocument(unwrap(given).schema);
@@ -119,7 +137,7 @@ Resource& Resources::add_resource(const Json& root, const std::string& uri, Dial
 
 /// Follows `$schema` through custom metaschemas to a draft. Only the first sets the vocabularies.
 void Resources::follow_metaschema(Resource& resource) {
-  const Json* name = resource.root->find("$schema");
+  const Json* name = find_keyword(*resource.root, "$schema");
   if (name != nullptr) resource.vocabularies = {};
   const Json* vocabularies = nullptr;
   // A longer chain is a cycle.
@@ -156,20 +174,21 @@ Vocabularies Resources::vocabularies_of(const Json& list) const {
 
 void Resources::index(const Json& document_root, Resource& resource) {
   std::vector<std::pair<const Json*, Resource*>> open{{&document_root, &resource}};
+  const bool is_main = &document_root == &root();
+  std::vector<const Json*> children;
   while (!open.empty()) {
     const auto [schema, parent] = open.back();
     open.pop_back();
     if (!schema->is_object()) continue;
     Resource* own = &identify(*schema, *parent);
-    for (const Json& keyword : *schema) {
-      if (keyword.size == 0) continue;
-      const bool by_name = is_among(kHoldSchemasByName, keyword.key);
-      if (!by_name && !is_among(kHoldSchemas, keyword.key)) continue;
-      if (by_name || keyword.is_array()) {
-        for (const Json& member : keyword) open.emplace_back(&member, own);
-      } else {
-        open.emplace_back(&keyword, own);
-      }
+    children.clear();
+    add_subschemas(*schema, children);
+    for (const Json* child : children) {
+      open.emplace_back(child, own);
+      const Json& holder = *child->parent;
+      if (is_main && child->index == 0 && &holder != schema &&
+          (holder.key == "$defs" || holder.key == "definitions"))
+        definitions_.push_back(&holder);
     }
   }
 }
@@ -186,7 +205,7 @@ Resource& Resources::identify(const Json& schema, Resource& parent) {
   Resource* own = &parent;
   const Json* id = schema.find(is_before(parent.dialect, Dialect::kDraft6) ? "id" : "$id");
   const bool is_hidden = is_before(parent.dialect, Dialect::kDraft2019) &&
-                         schema.find("$ref") != nullptr && schema.parent != nullptr;
+                         find_keyword(schema, "$ref") != nullptr && schema.parent != nullptr;
   if (id != nullptr && id->is_string() && !is_hidden) {
     const auto [location, anchor] = split_fragment(id->text);
     const std::string uri = absolute(parent, location, *id);
@@ -231,7 +250,7 @@ const std::string* Resources::given(const std::string& uri) const {
   return entry == options_.resources.end() ? nullptr : &entry->second;
 }
 
-const Json& Resources::resolve(const Json& reference) {
+Resources::Resolved Resources::resolve(const Json& reference) {
   if (!reference.is_string()) fail(ErrorCode::kInvalid, reference, "a reference must be a string");
   const Resource& base = resource_of(reference);
   const auto [location, encoded_fragment] = split_fragment(reference.text);
@@ -242,7 +261,7 @@ const Json& Resources::resolve(const Json& reference) {
          "'" + resolve_uri(base.uri, location) +
              "' is not among the resources, and nothing is downloaded");
   }
-  const std::string fragment = percent_decoded(encoded_fragment);
+  std::string fragment = percent_decoded(encoded_fragment);
   const Json* target = nullptr;
   if (fragment.empty() || fragment.starts_with('/')) {
     target = follow(*resource->root, fragment);
@@ -251,11 +270,10 @@ const Json& Resources::resolve(const Json& reference) {
   } else if (const auto anchor = resource->anchors.find(fragment);
              anchor != resource->anchors.end()) {
     target = anchor->second;
-  }
-  if (target == nullptr) {
+  } else {
     fail(ErrorCode::kInvalid, reference, "'" + std::string(reference.text) + "' points at nothing");
   }
-  return *target;
+  return {target, resource->root, std::move(fragment)};
 }
 
 /// Every URI repeats its base, so without a limit a long `$id` would be copied for each subschema.
@@ -276,13 +294,14 @@ const Json* Resources::follow(const Json& from, std::string_view pointer) {
   while (at != nullptr && !pointer.empty()) {
     const std::string_view token = pointer.substr(1, pointer.find('/', 1) - 1);
     pointer.remove_prefix(token.size() + 1);
-    at = child(*at, unescaped_key(token));
+    at = child(*at, token);
   }
   return at;
 }
 
-const Json* Resources::child(const Json& parent, const std::string& key) {
+const Json* Resources::child(const Json& parent, std::string_view token) {
   constexpr std::uint32_t kWorthAnIndex = 32;
+  const std::string key = unescaped_key(token);
   if (!parent.is_array() && parent.size < kWorthAnIndex) return parent.find(key);
   auto& members = indexes_[&parent];
   if (members.empty()) {

@@ -31,6 +31,12 @@ inline bool is_before(Dialect dialect, Dialect other) {
   return (dialect == Dialect::kOpenApi30 ? Dialect::kDraft4 : dialect) < other;
 }
 
+/// Whether the keyword's value is an object of schemas, as that of `properties` is.
+bool holds_schemas_by_name(std::string_view keyword);
+
+/// Appends the values directly under `schema` that are in the place of a schema, in any dialect.
+void add_subschemas(const Json& schema, std::vector<const Json*>& found);
+
 class Resources {
  public:
   /// Takes `schema` out of its wrapper, if it has one. `options` must outlive this.
@@ -39,8 +45,17 @@ class Resources {
   const Json& root() const { return documents_.front().json.root(); }
   const Resource& resource_of(const Json& value) const;
 
+  struct Resolved {
+    const Json* target;  ///< Null if `pointer` leads nowhere from `root`.
+    const Json* root;
+    std::string pointer;
+  };
   /// The target of a `$ref`, or the first target of a dynamic reference.
-  const Json& resolve(const Json& reference);
+  Resolved resolve(const Json& reference);
+  /// What one token of a JSON pointer names, or null.
+  const Json* child(const Json& parent, std::string_view token);
+  /// Each `$defs` and `definitions` of the schema itself.
+  const std::vector<const Json*>& definitions() const { return definitions_; }
 
   /// A JSON pointer, after the URI of its document if that is not the schema itself.
   std::string pointer(const Json& value) const;
@@ -64,11 +79,11 @@ class Resources {
   const Json& parse(std::string_view text, const std::string& uri);
   std::string absolute(const Resource& base, std::string_view location, const Json& at) const;
   const Json* follow(const Json& from, std::string_view pointer);
-  const Json* child(const Json& parent, const std::string& key);
 
   const SchemaOptions& options_;
   std::deque<Document> documents_;
   std::deque<Resource> resources_;
+  std::vector<const Json*> definitions_;
   std::map<std::string, const Resource*> by_uri_;
   std::unordered_map<const Json*, const Resource*> by_root_;
   /// The children of arrays and large objects, by their token in a pointer.

@@ -56,7 +56,7 @@ struct Strings {
   TextSet set;
   /// Why `set` is only a part of the strings that the keyword allows. Empty where it is exact.
   std::string_view narrowing;
-  /// Strings outside `set` that cannot be trusted to fail the keyword.
+  /// Those of these strings that are outside `set` cannot be trusted to fail the keyword.
   const TextSet* doubtful = nullptr;
 };
 struct Items {
@@ -162,6 +162,7 @@ struct Schema {
 
 struct SchemaGraph {
   std::deque<Schema> schemas;
+  std::deque<TextSet> text_sets;  ///< What assertions point to.
   std::vector<std::string_view> names;
   std::unordered_map<std::string_view, NameId> name_ids;
   SchemaId root = kTrueSchema;

@@ -1,9 +1,13 @@
 #include "grammar/text/near_miss.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace maskwright::grammar {
 namespace {
+
+/// Anything but what separates words.
+bool is_letter(char c) { return c != '_' && c != '-' && c != ' ' && c != '$'; }
 
 /// Whether at most `edits` insertions, deletions, changes and swaps lead from one to the other.
 bool is_within(std::string_view a, std::string_view b, int edits) {
@@ -23,7 +27,7 @@ bool is_within(std::string_view a, std::string_view b, int edits) {
 std::string folded_name(std::string_view name) {
   std::string letters;
   for (const char c : name) {
-    if (c == '_' || c == '-' || c == ' ' || c == '$') continue;
+    if (!is_letter(c)) continue;
     letters += c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
   }
   return letters;
@@ -34,6 +38,8 @@ std::optional<std::string> likely_meaning(std::string_view name,
   const std::string letters = folded_name(name);
   for (int edits = 0; edits <= (letters.size() < 4 ? 0 : letters.size() < 9 ? 1 : 2); ++edits) {
     for (const std::string_view candidate : known) {
+      if (std::abs(std::ranges::count_if(candidate, is_letter) - std::ssize(letters)) > edits)
+        continue;
       if (is_within(letters, folded_name(candidate), edits)) return std::string(candidate);
     }
   }

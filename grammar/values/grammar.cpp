@@ -16,6 +16,8 @@ std::size_t Grammar::memory_bytes() const {
     total += sizeof(rule) + rule.names.memory_bytes() +
              (sizeof(ObjectRule::Member) + 8) * rule.names.size();
   }
+  for (const Warning& warning : warnings)
+    total += sizeof(warning) + warning.pointer.size() + warning.reason.size();
   return total;
 }
 

@@ -18,6 +18,7 @@
 #include "grammar/values/alphabet.h"
 #include "grammar/values/embedding.h"
 #include "maskwright/schema_options.h"
+#include "maskwright/warning.h"
 
 namespace maskwright::grammar {
 
@@ -161,6 +162,7 @@ struct Grammar {
   std::vector<ArrayRule> arrays;
   std::vector<ObjectRule> objects;
   std::vector<Narrowing> narrowings;
+  std::vector<Warning> warnings;
 
   std::size_t memory_bytes() const;
 };

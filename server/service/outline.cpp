@@ -27,6 +27,8 @@
 
 #include "grammar/base/limits.h"
 #include "grammar/json/text.h"
+#include "grammar/schema/lost_references.h"
+#include "grammar/schema/repairs.h"
 #include "grammar/schema/resources.h"
 #include "server/service/outline_sketch.h"
 
@@ -71,7 +73,7 @@ bool is_title_of_field(const Json& keyword) {
 Schemas find_all(const Schemas& schemas, std::string_view keyword) {
   Schemas found;
   for (const Json* schema : schemas) {
-    if (const Json* value = schema->find(keyword)) {
+    if (const Json* value = schema->find(keyword); value != nullptr && !grammar::is_unset(*value)) {
       found.push_back(value);
     }
   }
@@ -85,15 +87,19 @@ const Json* find_first(const Schemas& schemas, std::string_view keyword) {
 
 bool is_false(const Json* schema) { return schema->kind == Json::Kind::kFalse; }
 
+std::string_view type_name(const Json& name) {
+  return name.is_string() ? grammar::type_meant_by(name.text).value_or(name.text) : "null";
+}
+
 /// The types that the first `type` names, or else the one that other keywords suggest.
 std::vector<std::string_view> types_of(const Schemas& schemas) {
   const auto has = [&](std::string_view name) { return find_first(schemas, name) != nullptr; };
   std::vector<std::string_view> types;
   if (const Json* type = find_first(schemas, "type"); type != nullptr && type->is_string()) {
-    types.push_back(type->text);
+    types.push_back(type_name(*type));
   } else if (type != nullptr) {
     for (const Json& name : *type) {
-      types.push_back(name.text);
+      types.push_back(type_name(name));
     }
   } else if (has("properties") || has("additionalProperties") || has("patternProperties")) {
     types.emplace_back("object");
@@ -162,7 +168,8 @@ class Outliner {
   /// A broken reference that the compiler had no need to follow leads to nothing more.
   const Json* target_of(const Json& reference) {
     try {
-      return &resources_.resolve(reference);
+      const auto [target, root, pointer] = resources_.resolve(reference);
+      return target != nullptr ? target : &lost_references_.find(reference, *root, pointer);
     } catch (const ConstraintError&) {
       return &reference;
     }
@@ -189,7 +196,8 @@ class Outliner {
       for (const Json& keyword : *schema) {
         if (keyword.is_string() && (keyword.key == "description" || is_title_of_field(keyword))) {
           out.descriptions.add(plain_text(keyword));
-        } else if (std::ranges::find(kWorthNoting, keyword.key) != kWorthNoting.end()) {
+        } else if (std::ranges::find(kWorthNoting, keyword.key) != kWorthNoting.end() &&
+                   !grammar::is_unset(keyword)) {
           out.notes.add(std::string(keyword.key) + ": " + plain_text(keyword));
         }
       }
@@ -344,6 +352,14 @@ class Outliner {
         names.insert(name.text);
       }
     }
+    for (const Json* properties : find_all(schemas, "properties")) {
+      for (const Json& property : *properties) {
+        spend(1 + property.size);
+        if (const Json* flag = property.find("required"); flag != nullptr && flag->is_true()) {
+          names.insert(property.key);
+        }
+      }
+    }
     return names;
   }
 
@@ -385,6 +401,8 @@ class Outliner {
 
   SchemaOptions options_;
   grammar::Resources resources_;
+  grammar::WorkMeter search_work_{nullptr, kWork};
+  grammar::LostReferences lost_references_{resources_, search_work_};
   Schemas open_;                 ///< The keywords that the present sketch is inside.
   std::set<const Json*> shown_;  ///< Every keyword that has been open.
   std::size_t nesting_ = 0;

@@ -120,7 +120,7 @@ TEST(Validator, DoubtsOnlyWhereItMatters) {
          {{"{}"}, {}, {R"({"a":1})"}});
   for (const char* schema :
        {R"({"$ref":"#"})", R"({"$ref":"#/a"})", R"({"$ref":"other"})", "3", R"({"minimum":"1"})",
-        R"({"type":"float"})", R"({"$schema":"http://json-schema.org/draft-03/schema#"})"}) {
+        R"({"type":"real"})", R"({"$schema":"http://json-schema.org/draft-03/schema#"})"}) {
     expect(schema, {.unjudged = {"1"}});
   }
 }
@@ -138,14 +138,37 @@ TEST(Validator, GivesPatternsTheirEcmaMeaning) {
   expect_strings("pattern", R"(^\s[\S]$)", {{"\u00A0é", "\uFEFF\u200B"}, {"  ", "\v\u3000"}});
   expect_strings("pattern", R"(^\u00e9\ud83d\ude00\u{41}\cJ$)", {{"é😀A\n"}, {"é"}});
   expect_strings("pattern", R"(^[\w-.]+$)", {{"a-."}, {",", "é"}});
-  expect_strings("pattern", "^[[:alpha:]]$", {{":]"}, {"b"}});
-  expect_strings("pattern", "^[^]a{,2}$|[]", {{"\na{,2}"}, {"aa"}});
+  expect_strings("pattern", "^[[:alpha:]]$", {{"b"}, {":]"}});
+  expect_strings("pattern", "^[^]a{,2}$|[]", {{"\naa"}, {"\na{,2}"}});
   expect_strings("pattern", R"(\B)", {{"ab"}, {"aéa"}});
   expect_strings("pattern", R"(^(?<x>\p{Script=Greek})$)", {{"α"}, {"a"}, {"\U0005FFFF"}});
   for (const char* pattern :
-       {R"((a)\1)", "(?<!a)", "(?i)a", R"(\Aa)", "a)(", "a{1001}", "a{01}", R"(\ud83d)", "[a"}) {
+       {R"((a)\1)", "(?<!a)", "a*+", "[a-z&&[^b]]", "a)(", "a{1001}", "a{01}", R"(\ud83d)", "[a"}) {
     expect_strings("pattern", pattern, {.unjudged = {"a"}});
   }
+}
+
+TEST(Validator, ReadsOtherDialectsOfPatterns) {
+  expect_strings("pattern", R"((?i)\Aok(?-i:a)\z)", {{"Oka"}, {"okA", "oka\n"}, {"o\u212Aa"}});
+  expect_strings("pattern", "(?sx) ^a . [ ] $ # note", {{"a\n "}, {"a\n"}});
+  expect_strings("pattern", "(?m)^b$", {{"a\nb\nc"}, {"ab"}});
+  expect_strings("pattern", R"(^[^]]\pL\p{Han}\101\x{42}$)", {{"aé雪AB"}, {"]é雪AB"}});
+  expect_strings("pattern", R"(^a{1, 2}(?#note)[[:^digit:]5]$)", {{"aab", "a5"}, {"a1"}});
+  expect_strings("pattern", R"((?u)^\w$)", {{"a"}, {"-"}, {"é"}});
+}
+
+TEST(Validator, ReadsTheSlipsOfGenerators) {
+  expect(R"({"type":"DICT","properties":{"a":{"type":"int","required":true},"b":[]},"enum":null})",
+         {{R"({"a":1,"b":2})"}, {"{}", R"({"a":1.5})", "[]"}});
+  expect(R"({"properties":[],"required":{},"additionalProperties":false})",
+         {{"{}"}, {R"({"a":1})"}});
+  expect(R"({"items":{"$ref":"#/$defs/a/b","$defs":{"a/b":{"const":1}}}})", {{"[1]"}, {"[2]"}});
+  expect(R"({"$ref":"#/$defs/a","items":{"$defs":{"a":{"const":1}}}})", {{"1"}, {"2"}});
+  for (
+      const char* schema :
+      {R"({"type":null})", R"({"required":true})",
+       R"({"$ref":"#/$defs/a","items":{"$defs":{"a":true}},"not":{"$defs":{"a":false},"not":{}}})"})
+    expect(schema, {.unjudged = {"{}"}});
 }
 
 TEST(Validator, ChecksFormats) {
@@ -157,6 +180,8 @@ TEST(Validator, ChecksFormats) {
   format("date-time", {{"2000-01-01T00:00:00-01:30"}, {"2000-01-01 00:00:00Z"}});
   format("duration", {{"P1Y2MT3S", "P2W"}, {"P", "P1DT", "P1Y1W", "PT1D"}});
   format("email", {{"a.b@c", R"("a\"@"@[1.2.3.4])"}, {"a..b@c", "a@-c", "@c", R"("a\"@c)"}});
+  format("email", {{std::string(64, 'a') + "@" + std::string(63, 'b')},
+                   {std::string(65, 'a') + "@b", "a@" + std::string(64, 'b')}});
   format("idn-email", {{"a@b"}, {"a"}, {"é@b"}});
   format("hostname", {{"a-b.c"}, {"", "a_b", std::string(64, 'a')}, {"xn--a"}});
   format("ipv4", {{"0.10.200.255"}, {"1.2.3", "01.2.3.4", "1.2.3.256"}});

@@ -25,7 +25,7 @@ CASES = {
     "unjudged": {"schema": {"type": "string", "pattern": "^(?!a)[ab]$"}},
     "unsatisfiable": {"schema": {"type": "integer", "minimum": 1, "maximum": 0}},
     "unreadable": {"schema": {}, "tests": [{"data": 1}]},
-    "refused": {"schema": {"properties": {"a": {"type": "float"}}}},
+    "refused": {"schema": {"properties": {"a": {"type": "real"}}}},
     "valid_rejected": {"schema": {"maximum": 1}, "tests": [{"data": 2, "valid": True}]},
     "invalid_accepted": {"schema": {"maximum": 1}, "tests": [{"data": 1, "valid": False}]},
 }

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
 
@@ -132,3 +133,24 @@ def test_threads_share_a_compiler(compiler):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(accepts_only_its_own, range(64)))
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        re.compile(r"ab+", re.IGNORECASE),
+        re.compile(r"a . # note", re.VERBOSE | re.DOTALL),
+        re.compile(r"\w\W?"),
+        re.compile(r"\w\W?", re.ASCII),
+        re.compile(r"a\N{LATIN SMALL LETTER E WITH ACUTE}|[^][]."),
+    ],
+)
+def test_a_compiled_pattern_keeps_its_meaning(compiler, pattern):
+    constraint = compiler.regex(pattern)
+    for text in ["a", "AB", "abB", "a\n", "a\r", "é", "aé", "a-", "]a"]:
+        assert accepts(constraint, text) == bool(pattern.fullmatch(text)), text
+
+
+def test_a_repair_is_a_warning(compiler):
+    (warning,) = compiler.json_schema({"type": "STRING"}).warnings
+    assert warning.pointer == "/type"
