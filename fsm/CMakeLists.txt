@@ -1,7 +1,8 @@
 maskwright_library(fsm
   SOURCES
     automaton.cpp bounded_mask.cpp cuts.cpp rejection.cpp sequence.cpp vocabulary.cpp witness.cpp
-    json/automaton.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp json/diagnosis.cpp
+    json/automaton.cpp json/conditions.cpp json/cost_bounds.cpp json/costs.cpp json/costs_keys.cpp
+    json/costs_conditions.cpp json/diagnosis.cpp
     json/json_machine.cpp json/json_tokens.cpp json/keys.cpp json/layout.cpp json/lexemes.cpp
     json/lookahead.cpp json/masker.cpp json/position_costs.cpp json/position_store.cpp
     json/seen_texts.cpp json/stepper.cpp json/token_walk.cpp json/unique_items.cpp

@@ -10,8 +10,8 @@ maskwright_library(grammar
     cfg/positions.cpp cfg/regular.cpp cfg/substrings.cpp cfg/terminals.cpp
     json/document.cpp json/encoding.cpp json/prefix.cpp json/slips.cpp json/text.cpp
     lowering/array_automaton.cpp lowering/arrays.cpp lowering/conjunctions.cpp
-    lowering/extra_keys.cpp lowering/lookalikes.cpp lowering/lowering.cpp lowering/objects.cpp
-    lowering/scalars.cpp
+    lowering/extra_keys.cpp lowering/formulas.cpp lowering/lookalikes.cpp lowering/lowering.cpp
+    lowering/objects.cpp lowering/rule_circuit.cpp lowering/rules.cpp lowering/scalars.cpp
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
     lowering/unevaluated.cpp lowering/unwritable.cpp
     notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp
@@ -31,7 +31,7 @@ maskwright_library(grammar
     text/char_classes.cpp text/char_set.cpp text/dfa.cpp text/dfa_operations.cpp
     text/marker_scanner.cpp text/near_miss.cpp text/spelling.cpp text/text_list.cpp text/text_set.cpp
     values/alphabet.cpp values/embedded_text.cpp values/fixpoint.cpp values/grammar.cpp
-    values/lexeme_builder.cpp values/unique_items.cpp
+    values/conditions.cpp values/lexeme_builder.cpp values/unique_items.cpp
     unicode_tables.inc
   PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

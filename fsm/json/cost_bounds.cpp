@@ -36,6 +36,18 @@ Cost costliest_member(const ObjectRule& rule, const Costs& costs) {
   return capped(costliest + Costs::kAroundKey + costs.lead_in(rule.is_styled));
 }
 
+/// Every member that conditions are about, with its costliest node.
+Cost costliest_conditions(const ObjectRule& rule, const Costs& costs) {
+  Cost total = 0;
+  for (std::uint32_t name = 0; name < rule.conditions.values_of_name.size(); ++name) {
+    if (!rule.conditions.is_about(name)) continue;
+    const auto cost_of = [&](NodeId value) { return costs.member_value(value); };
+    total += Costs::kAroundKey + costs.lead_in(rule.is_styled) + std::ssize(rule.names[name]) +
+             cost_of(std::ranges::max(rule.conditions.values_of_name[name], {}, cost_of));
+  }
+  return total;
+}
+
 /// What the search for an item that differs from the earlier ones may add.
 Cost costliest_search(const grammar::Grammar& grammar, const ArrayRule& rule, const Costs& costs) {
   if (!rule.is_unique) return 0;
@@ -77,8 +89,8 @@ CostBounds::CostBounds(const grammar::Grammar& grammar, const Costs& costs,
       const Cost member = costliest_member(object, costs);
       const Cost unnamed = std::ranges::count(object.regions, true, &ObjectRule::Region::required) +
                            Cost{ObjectProgress::start(object).shortfall(object, 0)};
-      object_rest[rule] =
-          capped(costs.all_required(rule) + unnamed * member + costs.line_break() + 1);
+      object_rest[rule] = capped(costs.all_required(rule) + costliest_conditions(object, costs) +
+                                 unnamed * member + costs.line_break() + 1);
       inside[id] = std::max(inside[id], object_rest[rule] + member);
     }
   }
@@ -99,6 +111,9 @@ CostBounds::CostBounds(const grammar::Grammar& grammar, const Costs& costs,
           consider(object_rest[rule], member.value);
         for (const ObjectRule::Region& region : grammar.objects[rule].regions)
           consider(object_rest[rule], region.value);
+        for (const std::vector<NodeId>& values : grammar.objects[rule].conditions.values_of_name) {
+          for (const NodeId value : values) consider(object_rest[rule], value);
+        }
       }
     }
   }

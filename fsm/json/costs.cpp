@@ -152,7 +152,8 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
     const std::vector<std::uint32_t> tokens = tokens_from_each_byte(piece, trie);
     Lead lead{tokens[1], 1 + line_break_ + tokens[1], 1 + line_break_ + tokens[1]};
     // A piece can take in the byte before it only where it is known which key comes first.
-    if (member.required && rule.count.min <= rule.required && line_break_ == 0) {
+    if (member.required && rule.count.min <= rule.required && rule.conditions.is_empty() &&
+        line_break_ == 0) {
       piece[0] = '{';
       lead = {tokens[1], tokens[0], tokens_of(piece, trie)};
     }
@@ -210,7 +211,11 @@ Cost Costs::update_object(RuleId id, grammar::WorkMeter& work) {
   Cost& required_cost = objects_[id].all_required = 0;
   for (std::uint32_t i = 0; i < rule.members.size(); ++i)
     required_cost += rule.members[i].required ? member(id, i) : 0;
-  const ObjectState start{id, ObjectProgress::start(rule), required_cost, 0, {}, &work};
+  const ObjectState start{id, ObjectProgress::start(rule), required_cost, 0, {}, {}, &work};
+  if (!rule.conditions.is_empty()) {
+    const Cost rest = object_rest(start);  // The brace costs what a comma would.
+    return rest == line_break_ + 1 ? empty_object_ : rest;
+  }
   if (start.progress.can_close(rule, 0)) return empty_object_;
   if (required_cost == 0) return object_rest(start);  // The brace costs what a comma would.
   const Lead& first = objects_[id].leads[first_required(start)];
@@ -226,6 +231,7 @@ std::uint32_t Costs::first_required(const ObjectState& object) const {
 }
 
 Cost Costs::object_from_key(const ObjectState& object) const {
+  if (!grammar_.objects[object.rule].conditions.is_empty()) return conditional_from_key(object);
   if (object.required_cost == 0) {  // Less the comma, plus the brace.
     const Cost for_minimum = plans_keys(object) ? 0 : keys_for_minimum(object);
     return for_minimum > 0 ? for_minimum : more_keys(object, 1, nullptr);

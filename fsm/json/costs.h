@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "fsm/json/conditions.h"
 #include "fsm/json/cost_bounds.h"
 #include "fsm/json/object_progress.h"
 #include "fsm/text/pattern_costs.h"
@@ -54,7 +55,8 @@ struct ObjectState {
   Cost required_cost;  ///< The sum of Costs::member() over the required members still to come.
   std::uint32_t count;
   UsedKeys used;
-  grammar::WorkMeter* meter;  ///< For the search for more keys. It may be null.
+  Facts facts;
+  grammar::WorkMeter* meter;  ///< It may be null.
 };
 
 class Costs {
@@ -102,9 +104,12 @@ class Costs {
   Cost all_required(RuleId id) const { return objects_[id].all_required; }
   /// From after a value to after the `}`.
   Cost object_rest(const ObjectState& object) const {
+    if (!grammar_.objects[object.rule].conditions.is_empty()) return conditional_rest(object, {});
     return object.required_cost + line_break_ + 1 +
            (plans_keys(object) ? more_keys(object, 0, nullptr) : keys_for_minimum(object));
   }
+  /// From after the colon of a member, which `after` is past, to after the `}`.
+  Cost object_from_value(const ObjectState& after, std::uint32_t member) const;
   /// From before a key to after the `}`.
   Cost object_from_key(const ObjectState& object) const;
 
@@ -142,6 +147,8 @@ class Costs {
   Cost item(const grammar::ArrayRule& rule, NodeId node, std::uint32_t distinct_bytes) const;
   Cost update_array(RuleId id);
   Cost update_object(RuleId id, grammar::WorkMeter& work);
+  Cost conditional_rest(const ObjectState& object, const Fact& pending) const;
+  Cost conditional_from_key(const ObjectState& object) const;
   std::uint32_t first_required(const ObjectState& object) const;
   void measure_spare_keys(RuleId id, grammar::WorkMeter& work);
   void rank_optional_keys(RuleId id);

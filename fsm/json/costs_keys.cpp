@@ -50,7 +50,8 @@ void Costs::rank_optional_keys(RuleId id) {
   // Among equals the last come first, since they stay open the longest.
   costs.cheapest_first.clear();
   for (auto i = static_cast<std::uint32_t>(rule.members.size()); i-- > 0;) {
-    if (!rule.members[i].required && member(id, i) < costs.spare_member)
+    if (!rule.members[i].required && !rule.conditions.is_about(rule.members[i].name) &&
+        member(id, i) < costs.spare_member)
       costs.cheapest_first.push_back(i);
   }
   std::ranges::stable_sort(costs.cheapest_first, {},
@@ -114,7 +115,8 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
 
   std::vector<Cost> members;
   for (std::uint32_t i = object.progress.place; i < rule.members.size(); ++i) {
-    if (!rule.members[i].required && is_unused(object, i))
+    if (!rule.members[i].required && is_unused(object, i) &&
+        !rule.conditions.is_about(rule.members[i].name))
       members.push_back(member(object.rule, i));
   }
   const std::size_t from_members = std::min<std::size_t>(wanted, members.size());

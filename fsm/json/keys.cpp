@@ -8,6 +8,62 @@ namespace maskwright::fsm {
 
 using grammar::kNone;
 
+namespace {
+
+/// One for each node that the member's value can be read as. `moved` is past the member.
+void add_conditional_branches(PositionStore& store, Branch moved, std::uint32_t name) {
+  const grammar::Conditions& conditions = store.grammar().objects[moved.rule].conditions;
+  const ConditionProgress progress = store.conditions(moved, moved.progress);
+  if (!conditions.is_about(name) && progress.can_be_met()) store.all_branches.push(moved);
+  const FactId earlier = moved.facts;
+  for (const NodeId value : conditions.values_of_name[name]) {
+    const Fact fact{name, value, earlier};
+    if (!progress.can_be_met(fact)) continue;
+    moved.child = value;
+    moved.facts = store.all_facts.size();
+    store.all_facts.push(fact);
+    store.all_branches.push(moved);
+  }
+}
+
+}  // namespace
+
+bool can_take_a_key(const PositionStore& store, const Position& at, const Branch& branch) {
+  const ObjectRule& rule = store.grammar().objects[branch.rule];
+  const std::uint32_t count = store.frame(at).count;
+  if (!branch.progress.can_go_on(rule, count)) return false;
+  // Conditions that are not met need a member, which can come.
+  if (rule.conditions.is_empty() || !store.can_close(store.frame(at), branch)) return true;
+  std::uint32_t barred = 0;
+  const auto is_admitted = [&](std::uint32_t member, const ObjectProgress& next) {
+    ++barred;
+    return store.conditions(branch, next).admits(rule.members[member].name);
+  };
+  if (branch.progress.any_member(rule, rule.names.all(), count, store.used_keys(at), is_admitted))
+    return true;
+  return barred < branch.progress.spare;  // The other spare keys are a region's.
+}
+
+void merge_facts(PositionStore& store, std::uint32_t first_branch) {
+  const std::span<Branch> branches = store.all_branches.from(first_branch);
+  std::uint32_t kept = 0;
+  for (const Branch& branch : branches) {
+    const auto is_twin = [&](const Branch& other) {
+      return other.rule == branch.rule && other.owner == branch.owner;
+    };
+    const std::span<Branch> earlier = branches.first(branch.facts == kNoFacts ? 0 : kept);
+    const auto twin = std::ranges::find_if(earlier, is_twin);
+    if (twin == earlier.end()) {
+      branches[kept++] = branch;
+      continue;
+    }
+    const Fact fact = store.all_facts[branch.facts];
+    store.all_facts.push({fact.name, fact.value, twin->facts});
+    twin->facts = store.all_facts.size() - 1;
+  }
+  store.all_branches.truncate(first_branch + kept);
+}
+
 bool Keys::is_live(const Position& at, const Thread& key) const {
   if (key.kind == Thread::Kind::kMembers) {
     return !key.range.is_empty() &&
@@ -50,7 +106,8 @@ void add_key_threads(PositionStore& store, Position& at) {
     if (Keys(store).is_live(at, key)) store.all_threads.push(key);
     for (key.kind = Thread::Kind::kRegion; key.region < rule.regions.size(); ++key.region) {
       key.rule = rule.regions[key.region].keys;
-      if (candidate.progress.after_region(rule, key.region, object.count) &&
+      const auto next = candidate.progress.after_region(rule, key.region, object.count);
+      if (next && (rule.conditions.is_empty() || store.conditions(candidate, *next).can_be_met()) &&
           Keys(store).is_live(at, key))
         store.all_threads.push(key);
     }
@@ -98,7 +155,11 @@ bool end_key(PositionStore& store, Position& at) {
     }
     if (!next) continue;
     moved.progress = *next;
-    store.all_branches.push(moved);
+    if (rule.conditions.is_empty() || key.kind == Thread::Kind::kRegion) {
+      store.all_branches.push(moved);
+    } else {
+      add_conditional_branches(store, moved, key.range.first);
+    }
   }
   if (must_remember && first < store.all_branches.size()) {
     object.keys = store.seen.with(object.keys, store.lexeme_text(at));

@@ -34,4 +34,11 @@ SeenId with_key_endings(PositionStore& store, const Position& at, const Thread& 
 /// Moves each branch past the key, to before its colon. False if none takes that key.
 bool end_key(PositionStore& store, Position& at);
 
+/// Whether one of the open object's branches has a key that can come next.
+bool can_take_a_key(const PositionStore& store, const Position& at, const Branch& branch);
+
+/// The branches from `first_branch` on have matched a value. Those that differ only in the node
+/// that it matched become one, which has the facts of all.
+void merge_facts(PositionStore& store, std::uint32_t first_branch);
+
 }  // namespace maskwright::fsm

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "fsm/json/arena.h"
+#include "fsm/json/conditions.h"
 #include "fsm/json/object_progress.h"
 #include "fsm/json/seen_texts.h"
 #include "fsm/json/whitespace.h"
@@ -27,6 +28,7 @@ struct Branch {
   /// In the frame outside, the first of the branches that wait for this container's node.
   std::uint32_t owner = 0;
   ObjectProgress progress;  ///< An array keeps its state in `place`.
+  FactId facts = kNoFacts;  ///< For an object with conditions.
   Cost required_cost = 0;   ///< See ObjectState.
   Cost outside = 0;         ///< From after this container to the end of the document.
 

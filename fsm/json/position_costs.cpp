@@ -41,6 +41,7 @@ ObjectState PositionCosts::object_state(const Frame& frame, const Branch& branch
           branch.required_cost,
           frame.count,
           {&store_.seen, frame.keys, {}},
+          {&store_.all_facts, branch.facts},
           store_.meter};
 }
 
@@ -98,9 +99,9 @@ Cost PositionCosts::cost_after_member(const Position& at, const Thread& key, std
       owner.required_cost - (chosen.required ? store_.costs()->member(owner.rule, member) : 0),
       store_.frame(at).count + 1,
       {&store_.seen, store_.frame(at).keys, rule.names[chosen.name]},
+      {&store_.all_facts, owner.facts},
       store_.meter};
-  return store_.costs()->member_value(chosen.value) + store_.costs()->object_rest(after) +
-         owner.outside;
+  return store_.costs()->object_from_value(after, member) + owner.outside;
 }
 
 ObjectState PositionCosts::after_region(const Position& at, const Thread& key) const {

@@ -9,6 +9,7 @@ using grammar::ArrayRule;
 bool PositionStore::compact(Position& at, const Mark& floor) {
   Mark top = floor;
   top.seen = seen.size();
+  top.facts = all_facts.size();
   if (!at.is_in_lexeme()) at.threads = {};
   all_threads.slide(at.threads, top.threads);
   all_watches.slide(at.watches, top.watches);
@@ -35,8 +36,11 @@ bool PositionStore::compact(Position& at, const Mark& floor) {
 }
 
 bool PositionStore::can_close(const Frame& frame, const Branch& branch) const {
-  if (frame.kind == Frame::Kind::kObject)
-    return branch.progress.can_close(grammar_.objects[branch.rule], frame.count);
+  if (frame.kind == Frame::Kind::kObject) {
+    const ObjectRule& rule = grammar_.objects[branch.rule];
+    return branch.progress.can_close(rule, frame.count) &&
+           (rule.conditions.is_empty() || conditions(branch, branch.progress).is_met());
+  }
   const ArrayRule& rule = grammar_.arrays[branch.rule];
   return rule.states[branch.progress.place].is_accepting && frame.count >= rule.count.min;
 }

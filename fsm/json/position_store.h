@@ -18,7 +18,7 @@ namespace maskwright::fsm {
 class PositionStore {
  public:
   struct Mark {
-    std::uint32_t frames, branches, threads, watches, seen, text;
+    std::uint32_t frames, branches, threads, watches, seen, text, facts;
   };
 
   /// Both must outlive this. Without `costs`, nothing may be asked about costs.
@@ -26,8 +26,8 @@ class PositionStore {
       : grammar_(grammar), costs_(costs) {}
 
   Mark mark() const {
-    return {all_frames.size(),  all_branches.size(), all_threads.size(),
-            all_watches.size(), seen.size(),         all_text.size()};
+    return {all_frames.size(), all_branches.size(), all_threads.size(), all_watches.size(),
+            seen.size(),       all_text.size(),     all_facts.size()};
   }
   void restore(const Mark& mark) {
     all_frames.truncate(mark.frames);
@@ -36,6 +36,7 @@ class PositionStore {
     all_watches.truncate(mark.watches);
     seen.truncate(mark.seen);
     all_text.truncate(mark.text);
+    all_facts.truncate(mark.facts);
   }
 
   /// Frees what was made since `floor` and `at` does not use, so positions in between are lost.
@@ -62,9 +63,19 @@ class PositionStore {
   /// returns true.
   template <class Visit>
   bool any_member(const Position& at, const Thread& key, Visit visit) const {
-    const ObjectProgress progress = branch(at, key.owner).progress;  // A step moves the arena.
-    return progress.any_member(object_rule(at, key), key.range, frame(at).count, used_keys(at),
-                               visit);
+    const Branch owner = branch(at, key.owner);  // A step moves the arena.
+    const ObjectRule& rule = grammar_.objects[owner.rule];
+    return owner.progress.any_member(
+        rule, key.range, frame(at).count, used_keys(at),
+        [&](std::uint32_t member, const ObjectProgress& next) {
+          return (rule.conditions.is_empty() ||
+                  conditions(owner, next).admits(rule.members[member].name)) &&
+                 visit(member, next);
+        });
+  }
+  /// For a branch of an object that has conditions, once it has come to `progress`.
+  ConditionProgress conditions(const Branch& branch, const ObjectProgress& progress) const {
+    return {grammar_.objects[branch.rule], {&all_facts, branch.facts}, progress.place};
   }
   std::span<const Branch> branches(const Frame& frame) const {
     return all_branches[frame.branches];
@@ -99,6 +110,7 @@ class PositionStore {
   Arena<Watch> all_watches;
   SeenTexts seen;
   Arena<char> all_text;
+  Arena<Fact> all_facts;
 
  private:
   const grammar::Grammar& grammar_;

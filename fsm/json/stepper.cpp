@@ -187,9 +187,7 @@ bool Stepper::next_item(Position& at) {
 
 bool Stepper::next_key(Position& at) {
   at.phase = Phase::kKey;
-  return keep_branches(at, [&, count = frame(at).count](const Branch& branch) {
-    return branch.progress.can_go_on(grammar().objects[branch.rule], count);
-  });
+  return keep_branches(at, [&](const Branch& branch) { return can_take_a_key(*this, at, branch); });
 }
 
 bool Stepper::close(Position& at, std::uint8_t bracket) {
@@ -254,6 +252,7 @@ bool Stepper::end_value(Position& at, std::uint32_t frame) {
         all_branches.push(branch(at, i));
       }
     }
+    if (all_facts.size() > 0) merge_facts(*this, first);
     push_frame(at, container, first, at.phase);
   }
   return at.watches.size == 0 || UniqueItems(*this).on_value_end(at);

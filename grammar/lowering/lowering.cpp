@@ -8,6 +8,10 @@
 namespace maskwright::grammar {
 namespace {
 
+/// Rules are multiplied out until this many of them have made for more than this many objects.
+constexpr std::size_t kFewRules = 3;
+constexpr std::size_t kFewObjects = 32;
+
 bool notes_evaluations(const Shape& shape) {
   const auto notes = [](const auto& container) { return !container.evaluations.empty(); };
   return std::ranges::any_of(shape.arrays, notes) || std::ranges::any_of(shape.objects, notes);
@@ -57,14 +61,29 @@ Shape Lowering::lower(ConjunctionId id) {
   const Restorer value(first_for_value_, applying_.size());
   const Restorer source(source_, first.source);
   try {
-    Shape result = Shape::everything(typed != nullptr ? typed->types : types::kAll);
-    for (const Conjunct conjunct : conjuncts) result = refined(std::move(result), conjunct);
-    settle_needs(result);
-    return result;
+    return lower(conjuncts, typed != nullptr ? typed->types : types::kAll, false);
   } catch (const ConstraintError& error) {
     if (!error.pointer().empty()) throw;
     resources_.fail(error.code(), *first.source, error.reason());
   }
+}
+
+Shape Lowering::lower(std::span<const Conjunct> conjuncts, TypeSet of_types, bool defers_rules) {
+  const Restorer rules(rules_, {.can_defer = !defers_rules, .defers = defers_rules});
+  Shape result = Shape::everything(of_types);
+  for (const Conjunct conjunct : conjuncts) result = refined(std::move(result), conjunct);
+  if (rules_.has_given_up) return lower(conjuncts, of_types, true);
+  settle_needs(result);
+  return result;
+}
+
+bool Lowering::excludes(ConjunctionId values, Conjunct conjunct) {
+  const Shape& known = shape(values);
+  // An object's needs have been settled, after which it cannot be refined.
+  if (!known.objects.empty()) return is_surely_empty(with(values, conjunct));
+  Shape both = refined(copy(known), conjunct);
+  drop_empty(both);
+  return both.is_surely_empty();
 }
 
 Shape Lowering::copy(const Shape& shape) {
@@ -109,11 +128,17 @@ void Lowering::require(Shape& shape, SchemaId id, Role role) {
 }
 
 void Lowering::require(Shape& shape, const Assertion& assertion, Role role) {
+  if (rules_.has_given_up) shape.take(types::kAll);
   if (shape.is_empty()) return;
   work_.spend(10);
   const Restorer source(source_, assertion.source);
+  if (rules_.defers && defer(shape, assertion, role)) return;
+  const std::size_t objects = shape.objects.size();
   std::visit([&](const auto& body) { require(shape, body, role); }, assertion.body);
   if (role != Role::kHolds) note_evaluation(shape, assertion);
+  if (rules_.can_defer && shape.objects.size() > objects && is_rule(assertion) &&
+      ++rules_.multiplications > kFewRules && shape.objects.size() > kFewObjects)
+    rules_.has_given_up = true;
 }
 
 /// Splits only the alternatives that overlap the schema. Most do not: that is the proof of

@@ -63,9 +63,20 @@ class Lowering {
   std::vector<SchemaId> declaring_schemas(ConjunctionId id) const;
   std::string_view name(NameId id) const { return graph_.names[id]; }
 
+  const SchemaGraph& graph() const { return graph_; }
+  /// Whether no value is both in `values` and in `conjunct`. False proves nothing.
+  bool excludes(ConjunctionId values, Conjunct conjunct);
+
+  /// For ExtraKeys::kForbid. Adds a rule for each key that only the object's rules declare, which
+  /// allows it only where they do.
+  void declare_keys_of_rules(ObjectShape& object);
+  /// The object with its rules applied, as alternatives that have none.
+  Shape multiplied(ObjectShape object);
+
  private:
   // lowering.cpp: schemas and their combinations.
   Shape lower(ConjunctionId id);
+  Shape lower(std::span<const Conjunct> conjuncts, TypeSet of_types, bool defers_rules);
   Shape refined(Shape shape, Conjunct conjunct);
   void require(Shape& shape, SchemaId id, Role role);
   void require(Shape& shape, const Assertion& assertion, Role role);
@@ -146,6 +157,22 @@ class Lowering {
                                             bool keep_notes);
   Items unevaluated_items(std::span<const Assertion* const> notes, SchemaId schema);
 
+  // rules.cpp
+  /// For each key, the schemas of which one must hold for it to count.
+  using Guards = std::map<NameId, std::vector<SchemaId>>;
+  const std::optional<std::vector<NameId>>& keys_of_rule(const Assertion& assertion,
+                                                         std::size_t depth = 0);
+  bool is_rule(const Assertion& assertion);
+  bool defer(Shape& shape, const Assertion& assertion, Role role);
+  void add_guards(const Assertion& assertion, SchemaId guard, Role role, Guards& guards);
+  SchemaId guarded(NameId key, std::vector<SchemaId> guards, SchemaId otherwise);
+  Assertion with_keys_of_rules(Properties rest, std::span<const Assertion* const> notes);
+  template <class Body>
+  SchemaId add_applied(Body body) {
+    work_.spend(40);
+    return graph_.add({source_, {}, {{source_, std::move(body)}}});
+  }
+
   // tags.cpp
   struct Tag {
     std::optional<NameId> key;        ///< Without one, the hashes are of the value itself.
@@ -168,6 +195,14 @@ class Lowering {
     Shape shape;
   };
 
+  /// How rules have fared for the innermost value.
+  struct RuleState {
+    bool can_defer = false;
+    bool defers = false;
+    std::size_t multiplications = 0;  ///< The rules that made for more objects.
+    bool has_given_up = false;        ///< They made too many, so the value is lowered again.
+  };
+
   SchemaGraph& graph_;
   const Resources& resources_;
   bool notes_declarations_;
@@ -180,10 +215,12 @@ class Lowering {
   std::map<std::vector<SchemaId>, SchemaId> unions_;
   std::map<TextSet, std::optional<std::vector<NameId>>> few_names_;
   std::deque<std::string> listed_names_;
+  std::unordered_map<const Assertion*, std::optional<std::vector<NameId>>> keys_of_rules_;
 
   const Json* source_ = nullptr;     // The keyword being applied.
   std::vector<SchemaId> applying_;   // The schemas being applied, outermost first.
   std::size_t first_for_value_ = 0;  // Where those for the innermost value begin.
+  RuleState rules_;
 };
 
 }  // namespace maskwright::grammar

@@ -2,6 +2,7 @@
 #include "grammar/lowering/schema_grammar.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -9,6 +10,7 @@
 #include "grammar/lowering/extra_keys.h"
 #include "grammar/lowering/lookalikes.h"
 #include "grammar/lowering/lowering.h"
+#include "grammar/lowering/rule_circuit.h"
 #include "grammar/lowering/unwritable.h"
 #include "grammar/schema/reader.h"
 #include "grammar/values/embedded_text.h"
@@ -125,7 +127,7 @@ class SchemaGrammarBuilder {
       if (!grammar_.nodes[id].objects.empty()) values.push_back(keys_of(id));
     }
     for (const Json* property : unwritable_properties(graph_, values, work_))
-      warnings_.add(*property, "this property can never be written: no value is allowed for it");
+      warnings_.add(*property, "this property can never be written: no value is left for it");
   }
 
   ObjectKeys keys_of(NodeId id) const {
@@ -176,15 +178,47 @@ class SchemaGrammarBuilder {
     if (!shape.arrays.empty() && !is_object && can_write("[]")) {
       for (const ArrayShape& array : shape.arrays) add_array(array, result);
     }
-    if (!shape.objects.empty() && can_write("{}")) {
-      if (forbids_extra_keys()) {
-        for (const ObjectShape& object : without_extra_keys(shape.objects))
-          add_object(object, result);
-      } else {
-        for (const ObjectShape& object : shape.objects) add_object(object, result);
-      }
-    }
+    if (!shape.objects.empty() && can_write("{}")) add_objects(shape.objects, result);
     return result;
+  }
+
+  void add_objects(std::span<const ObjectShape> objects, Node& node) {
+    std::vector<ObjectShape> closed;
+    if (forbids_extra_keys()) {
+      const auto has_rules = [](const ObjectShape& object) { return !object.rules.empty(); };
+      if (std::ranges::any_of(objects, has_rules)) {
+        closed.assign(objects.begin(), objects.end());
+        for (ObjectShape& object : closed) lowering_.declare_keys_of_rules(object);
+        objects = closed;
+      }
+      objects = closed = without_extra_keys(objects);
+    }
+    for (const ObjectShape& object : objects) {
+      std::optional<RuleCircuit> circuit;
+      if (!object.rules.empty() && alphabet_.can_write(",\":"))
+        circuit = rule_circuit(object, lowering_, work_);
+      if (circuit || object.rules.empty()) {
+        add_object(object, node);
+        if (circuit) add_conditions(*std::move(circuit), grammar_.objects.back());
+        continue;
+      }
+      const Shape product = lowering_.multiplied(object);
+      for (const Loss& loss : product.losses) report(loss);
+      for (const ObjectShape& alternative : product.objects) add_object(alternative, node);
+    }
+  }
+
+  /// For the rule that was added last.
+  void add_conditions(RuleCircuit circuit, ObjectRule& rule) {
+    std::map<NameId, const ObjectRule::Member*> members;
+    for (const ObjectRule::Member& member : rule.members)
+      members[names_of_rule_.back()[member.name]] = &member;
+    for (const auto& [key, value, required] : circuit.tests) {
+      const ObjectRule::Member& member = *members.at(key);
+      rule.conditions.tests.push_back({member.name, node_for(value), member.value, required});
+    }
+    rule.conditions.circuit = std::move(circuit.circuit);
+    rule.count = {rule.regions.empty() ? 0 : rule.count.min};  // The circuit has a closed one's.
   }
 
   bool forbids_extra_keys() const {

@@ -53,7 +53,8 @@ std::size_t Shape::weight() const {
                       10 * (number_sets.size() + string_sets.size() + arrays.size());
   for (const ArrayShape& array : arrays) total += array.prefix.size();
   for (const ObjectShape& object : objects) {
-    total += 20 + object.members.size() + 4 * (object.regions.size() + object.needs.size());
+    total += 20 + object.members.size() + object.rules.size() +
+             4 * (object.regions.size() + object.needs.size());
   }
   return total;
 }

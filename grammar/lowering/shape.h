@@ -76,10 +76,19 @@ struct ObjectShape {
     bool operator==(const Need&) const = default;
   };
 
+  /// An assertion that holds, but has not been applied. Each key that it names is a member.
+  struct Rule {
+    const Assertion* assertion;
+    Role role;
+
+    bool operator==(const Rule&) const = default;
+  };
+
   std::vector<Member> members;  ///< Sorted by name.
   /// Disjoint, and for keys that are not members. A key in no region is forbidden.
   std::vector<Region> regions{{TextSet{}, kAnything}};
   std::vector<Need> needs;
+  std::vector<Rule> rules;  ///< See rules.cpp.
   /// Settled needs. Each lies within a region, and takes a key of its own.
   std::vector<Region> required_regions;
   CountRange count;

@@ -94,7 +94,7 @@ void Lowering::give_up(Shape& shape, std::string_view reason) {
 
 bool Lowering::covers(const ObjectShape& wide, const ObjectShape& narrow) const {
   if (wide.declared != narrow.declared || (wide.count & narrow.count) != narrow.count) return false;
-  if (wide.declaration != narrow.declaration) return false;
+  if (wide.declaration != narrow.declaration || wide.rules != narrow.rules) return false;
   if (wide.members.size() > narrow.members.size() || wide.needs.size() > narrow.needs.size())
     return false;
   auto next = wide.members.begin();

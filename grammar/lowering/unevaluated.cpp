@@ -83,7 +83,9 @@ std::optional<Assertion> Lowering::take_unevaluated(Shape& part, const Unevaluat
   if (!part.arrays.empty() && unevaluated.items) {
     result = {source_, unevaluated_items({first, notes.end()}, *unevaluated.items)};
   } else if (!part.objects.empty() && unevaluated.properties) {
-    result = {source_, unevaluated_properties({first, notes.end()}, *unevaluated.properties)};
+    result =
+        with_keys_of_rules(unevaluated_properties({first, notes.end()}, *unevaluated.properties),
+                           {first, notes.end()});
   }
   const bool is_outermost = first - 1 == notes.begin();
   notes.erase(first - 1, keep_notes && !is_outermost ? first : notes.end());

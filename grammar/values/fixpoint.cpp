@@ -21,6 +21,9 @@ void for_each_child(const Grammar& grammar, const Node& node, Visit visit) {
   for (const RuleId id : node.objects) {
     for (const ObjectRule::Member& member : grammar.objects[id].members) visit(member.value);
     for (const ObjectRule::Region& region : grammar.objects[id].regions) visit(region.value);
+    for (const Conditions::Test& test : grammar.objects[id].conditions.tests) {
+      if (test.value != kNone) visit(test.value);
+    }
   }
 }
 
@@ -80,7 +83,30 @@ class Pruner {
     };
     return std::ranges::none_of(rule.members, is_lacking) &&
            std::ranges::none_of(rule.regions, is_lacking) && rule.required <= rule.count.max &&
-           rule.count.min <= std::min(rule.count.max, capacity(rule));
+           rule.count.min <= std::min(rule.count.max, capacity(rule)) &&
+           can_be_met(rule.conditions);
+  }
+
+  bool has_a_value(const Conditions::Test& test) const {
+    return test.value != kNone && inhabited_[test.value] && inhabited_[test.any_value];
+  }
+
+  bool can_be_met(const Conditions& conditions) const {
+    return conditions.is_empty() || conditions.least_price([&](const Conditions::Test& test) {
+      return test.required && !has_a_value(test) ? Circuit::kImpossible : 0;
+    }) == 0;
+  }
+
+  void trim(Conditions& conditions, std::size_t names) const {
+    if (conditions.is_empty()) return;
+    conditions.values_of_name.assign(names, {});
+    for (Conditions::Test& test : conditions.tests) {
+      if (!has_a_value(test)) test.value = kNone;
+      if (!inhabited_[test.any_value]) continue;
+      conditions.values_of_name[test.name].push_back(test.any_value);
+      if (test.value != kNone) conditions.values_of_name[test.name].push_back(test.value);
+    }
+    for (std::vector<NodeId>& values : conditions.values_of_name) sort_unique(values);
   }
 
   void trim(ArrayRule& rule) const {
@@ -94,6 +120,7 @@ class Pruner {
 
   void trim(ObjectRule& rule) const {
     const auto is_empty = [&](const auto& part) { return !inhabited_[part.value]; };
+    trim(rule.conditions, rule.names.size());
     rule.capacity = capacity(rule);
     rule.ordered -= static_cast<std::uint32_t>(
         std::ranges::count_if(std::span(rule.members).first(rule.ordered), is_empty));

@@ -13,7 +13,7 @@ std::size_t Grammar::memory_bytes() const {
     }
   }
   for (const ObjectRule& rule : objects) {
-    total += sizeof(rule) + rule.names.memory_bytes() +
+    total += sizeof(rule) + rule.names.memory_bytes() + rule.conditions.memory_bytes() +
              (sizeof(ObjectRule::Member) + 8) * rule.names.size();
   }
   for (const Warning& warning : warnings)

@@ -16,6 +16,7 @@
 #include "grammar/text/spelling.h"
 #include "grammar/text/text_set.h"
 #include "grammar/values/alphabet.h"
+#include "grammar/values/conditions.h"
 #include "grammar/values/embedding.h"
 #include "maskwright/schema_options.h"
 #include "maskwright/warning.h"
@@ -117,6 +118,8 @@ struct ObjectRule {
   std::uint32_t required = 0;  ///< Members and regions.
   std::uint32_t capacity = 0;  ///< The most keys that an object can have, up to kPlenty.
   bool is_styled = false;      ///< See Embedding.
+  /// With any, no region is required, and `count` asks for nothing that `required` does not.
+  Conditions conditions;
 
   /// Whether no region is required, and each alone has enough keys for the minimum.
   bool has_keys_to_spare() const {

@@ -122,9 +122,12 @@ class Sampler {
   Texts objects(const ObjectRule& rule, std::size_t depth) {
     if (rule.count.min > rule.required + 1 || (!rule.regions.empty() && rule.regions[0].required))
       return {};
+    const std::vector<Conditions::Test> also_required = rule.conditions.fewest_required();
     const auto with = [&](std::string_view extra_key, NodeId extra_value) {
       std::map<std::string_view, NodeId> members;
       if (extra_value != kNone) members.emplace(extra_key, extra_value);
+      for (const Conditions::Test& test : also_required)
+        members.emplace(rule.names[test.name], test.value);
       for (const ObjectRule::Member& member : rule.members) {
         if (member.required) members.emplace(rule.names[member.name], member.value);
       }
@@ -139,7 +142,7 @@ class Sampler {
     if (rule.count.min <= rule.required) add_bracketed(found, with("", kNone), '{', '}');
     if (rule.count.max == rule.required) return found;
     for (const ObjectRule::Member& member : rule.members) {
-      if (!member.required && found.size() < wanted_)
+      if (!member.required && !rule.conditions.is_about(member.name) && found.size() < wanted_)
         add_bracketed(found, with(rule.names[member.name], member.value), '{', '}');
     }
     for (const ObjectRule::Region& region : rule.regions) {

@@ -14,6 +14,7 @@
 #include "tests/fsm/probe.h"
 #include "tests/fsm/scratch_folder.h"
 #include "tests/fsm/vocabularies.h"
+#include "tests/grammar/random_form.h"
 #include "tests/grammar/random_schema.h"
 
 namespace maskwright::test {
@@ -186,7 +187,11 @@ TEST(EveryShortOutput, OfUniqueStrings) {
 TEST(EveryShortOutput, OfUniqueItemsThatMustContainOne) {
   explore_schemas(
       tiny_tokens("[],.01", {"1.0", "[1.0,"}),
-      {R"({"type":"array","uniqueItems":true,"items":{"type":"number","maximum":1},"contains":{"const":1}})"});
+      {R"({"type":"array","uniqueItems":true,"items":{"type":"number","maximum":1},"contains":{"const":1}})",
+       R"({"type":"array","uniqueItems":true,"items":{"enum":[0,1,10,11]},"minItems":3,
+           "contains":{"maximum":1},"maxContains":1})",
+       R"({"type":"array","uniqueItems":true,"items":{"enum":[0,1,10]},"minItems":2,
+           "contains":{"minimum":1},"minContains":2})"});
 }
 
 TEST(EveryShortOutput, OfUniqueNumbersWithTrailingZeros) {
@@ -273,6 +278,28 @@ TEST(RandomWalks, OfUniqueItems) {
   walk_schemas({tables_of(fragment_tokens(random, 40)), tables_of(fragment_tokens(random, 200)),
                 tables_of(fragment_tokens(random, 40, "0.\\"))},
                Scale::kUnique, 150, 30);
+}
+
+TEST(RandomWalks, OfFormsWithManyRules) {
+  Random seed(6);
+  const Tables tables = tables_of(fragment_tokens(seed, 100));
+  std::size_t with_conditions = 0;
+  for (Random& random : random_cases(80)) {
+    const RandomSchema schema{
+        random_form(random),
+        {.key_order =
+             random.pick(std::vector{KeyOrder::kSchema, KeyOrder::kRequired, KeyOrder::kAny}),
+         .whitespace = random.one_in(4) ? Whitespace::kIndent : Whitespace::kFlexible,
+         .extra_keys = random.one_in(2) ? ExtraKeys::kForbid : ExtraKeys::kAllow}};
+    SCOPED_TRACE(schema.describe());
+    const std::optional<Subject> subject = try_compile(tables, schema);
+    if (!subject) continue;
+    const auto& automaton = dynamic_cast<const fsm::JsonAutomaton&>(*subject->cached);
+    if (automaton.grammar().objects[0].conditions.is_empty()) continue;
+    walk(*subject, random, 40);
+    ++with_conditions;
+  }
+  EXPECT_GT(with_conditions, 10);
 }
 
 TEST(RandomWalks, WhereSingleBytesAreMissing) {

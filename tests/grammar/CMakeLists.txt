@@ -1,6 +1,6 @@
 # Seeded generators, which the tests of fsm/ and engine/ use too.
 maskwright_library(random_schemas
-  SOURCES random.cpp random_grammar.cpp random_schema.cpp random_tag.cpp
+  SOURCES random.cpp random_form.cpp random_grammar.cpp random_schema.cpp random_tag.cpp
   PUBLIC maskwright::grammar)
 target_compile_options(maskwright_random_schemas PRIVATE -O0)
 
