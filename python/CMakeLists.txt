@@ -8,7 +8,8 @@ set(docstring_sources "${CMAKE_CURRENT_SOURCE_DIR}/write_docstrings.py"
 add_custom_command(OUTPUT docstrings.inc COMMAND Python::Interpreter ${docstring_sources} docstrings.inc
                    DEPENDS ${docstring_sources} VERBATIM)
 
-nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp docstrings.inc)
+nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp rows.cpp
+                    docstrings.inc)
 target_include_directories(_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 maskwright_defaults(_core)
 target_compile_definitions(_core PRIVATE MASKWRIGHT_VERSION="${PROJECT_VERSION}")

@@ -15,104 +15,10 @@
 #include "kernels/cpu/apply.h"
 #include "kernels/kernels.h"
 #include "maskwright/error.h"
+#include "python/rows.h"
 
 namespace maskwright::python {
 namespace {
-
-namespace nb = nanobind;
-
-enum class Access : std::uint8_t { kRead, kWrite };
-
-// A matrix, on the host or a CUDA device, whose rows are each contiguous. A vector counts as one
-// row.
-class Rows {
- public:
-  Rows(nb::handle object, const std::string& name, Access access) {
-    // An export takes torch microseconds, so only an array that is refused gets a second.
-    nb::ndarray<> writable;
-    const bool is_writable =
-        access == Access::kWrite && nb::try_cast(object, writable, /*convert=*/false);
-    if (is_writable) array_ = nb::ndarray<nb::ro>(writable);
-    if (!(is_writable || nb::try_cast(object, array_, /*convert=*/false)) || !array_.is_valid()) {
-      throw nb::type_error((name + " must be a NumPy array or a tensor of numbers").c_str());
-    }
-    if (array_.device_type() != nb::device::cpu::value &&
-        array_.device_type() != nb::device::cuda_host::value && !cuda_device()) {
-      throw ConstraintError(ErrorCode::kUnsupported, "", name + " must be in CPU or CUDA memory");
-    }
-    const auto require = [&](bool holds, const char* property) {
-      if (!holds) throw Error(ErrorCode::kInvalid, name + " must " + property);
-    };
-    require(array_.ndim() == 1 || array_.ndim() == 2, "have one or two dimensions");
-    require(std::max(count(), width()) <= kernels::kMaxWidth, "have dimensions of at most 2**30");
-    require(array_.size() == 0 || width() == 1 || array_.stride(array_.ndim() - 1) == 1,
-            "have contiguous rows");
-    require(std::bit_cast<std::uintptr_t>(array_.data()) % array_.itemsize() == 0, "be aligned");
-    require(access == Access::kRead || is_writable, "be writable");
-  }
-
-  bool is_vector() const { return array_.ndim() == 1; }
-  std::size_t count() const { return is_vector() ? 1 : array_.shape(0); }
-  std::size_t width() const { return array_.shape(array_.ndim() - 1); }
-  nb::dlpack::dtype dtype() const { return array_.dtype(); }
-
-  std::optional<int> cuda_device() const {
-    const bool is_cuda = array_.device_type() == nb::device::cuda::value ||
-                         array_.device_type() == nb::device::cuda_managed::value;
-    return is_cuda ? std::optional(array_.device_id()) : std::nullopt;
-  }
-
-  void* data() const { return const_cast<void*>(array_.data()); }
-  // Every index of a vector gives its one row.
-  std::ptrdiff_t stride() const { return is_vector() ? 0 : array_.stride(0); }
-
-  template <typename Element>
-  std::span<Element> row(std::size_t index) const {
-    return {static_cast<Element*>(data()) + static_cast<std::ptrdiff_t>(index) * stride(), width()};
-  }
-
- private:
-  nb::ndarray<nb::ro> array_;
-};
-
-Rows mask_rows(nb::handle object, Access access, std::optional<int> cuda_device = std::nullopt) {
-  Rows rows(object, "the mask", access);
-  if (rows.dtype() != nb::dtype<std::int32_t>() && rows.dtype() != nb::dtype<std::uint32_t>()) {
-    throw nb::type_error("the mask's dtype must be int32");
-  }
-  if (rows.cuda_device() != cuda_device) {
-    throw Error(ErrorCode::kInvalid, cuda_device ? "the mask must be on the logits' device"
-                                                 : "the mask must be in CPU memory");
-  }
-  return rows;
-}
-
-// Nothing for float64, which has no kernel.
-std::optional<kernels::LogitType> logit_type(const Rows& logits) {
-  using Code = nb::dlpack::dtype_code;
-  const auto is = [&](Code code, std::uint8_t bits) {
-    return logits.dtype() == nb::dlpack::dtype{static_cast<std::uint8_t>(code), bits, 1};
-  };
-  if (is(Code::Float, 32)) return kernels::LogitType::kFloat32;
-  if (is(Code::Float, 16)) return kernels::LogitType::kFloat16;
-  if (is(Code::Bfloat, 16)) return kernels::LogitType::kBfloat16;
-  if (is(Code::Float, 64) && !logits.cuda_device()) return std::nullopt;
-  throw nb::type_error(
-      "the logits' dtype must be float32, float16 or bfloat16, or float64 on the CPU");
-}
-
-void check_fit(const Rows& masks, const Rows& logits) {
-  if (!masks.is_vector() && masks.count() != logits.count()) {
-    throw Error(ErrorCode::kInvalid, "there are " + std::to_string(masks.count()) + " masks for " +
-                                         std::to_string(logits.count()) + " rows of logits");
-  }
-  // Such a mask is for a larger vocabulary, and might allow none of these logits.
-  if (masks.width() > kernels::words_for(logits.width())) {
-    throw Error(ErrorCode::kInvalid, "a mask of " + std::to_string(masks.width()) +
-                                         " words is too long for " +
-                                         std::to_string(logits.width()) + " logits");
-  }
-}
 
 std::vector<std::int32_t> row_indices(nb::handle rows, std::size_t count) {
   std::vector<std::int32_t> indices;
@@ -129,14 +35,6 @@ std::vector<std::int32_t> row_indices(nb::handle rows, std::size_t count) {
     indices.push_back(static_cast<std::int32_t>(index));
   }
   return indices;
-}
-
-kernels::ApplyJob job_for(const Rows& logits, kernels::LogitType type, const Rows& masks) {
-  const auto rows = static_cast<int>(logits.count());
-  return {
-      {logits.data(), type, rows, static_cast<int>(logits.width()), logits.stride()},
-      {static_cast<const MaskWord*>(masks.data()), static_cast<int>(masks.width()), masks.stride()},
-      {rows}};
 }
 
 void apply_on_cpu(const Rows& logits, nb::handle mask, nb::handle rows) {
