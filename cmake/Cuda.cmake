@@ -19,7 +19,11 @@ if(MASKWRIGHT_CUDA)
     enable_language(CUDA)
     if(choose_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 11.8)
       # Machine code for A100 and H100, and PTX that the driver compiles for any other card.
-      set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "CUDA architectures" FORCE)
+      set(architectures 75-virtual 80-real 90)
+      if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+        list(APPEND architectures 100-real 120-real) # Blackwell: B200, and the RTX cards.
+      endif()
+      set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures" FORCE)
     endif()
     find_package(CUDAToolkit REQUIRED)
     set(MASKWRIGHT_HAS_CUDA ON)
