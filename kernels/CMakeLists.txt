@@ -18,7 +18,8 @@ set_source_files_properties(cpu/sample.cpp recipe.cpp PROPERTIES COMPILE_OPTIONS
 
 if(MASKWRIGHT_HAS_CUDA)
   # Device code is C++17, in a target of its own: CMake before 3.25.2 cannot ask nvcc for C++20.
-  add_library(maskwright_cuda STATIC cuda/apply.cu cuda/expand.cu cuda/sample.cu)
+  add_library(maskwright_cuda STATIC cuda/apply.cu cuda/draw.cu cuda/expand.cu cuda/sample.cu
+              cuda/survey.cu)
   target_include_directories(maskwright_cuda PRIVATE "${MASKWRIGHT_ROOT}")
   target_compile_options(maskwright_cuda PRIVATE --fmad=false -Xcompiler=-Wall,-Wextra
                          -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)

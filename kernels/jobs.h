@@ -77,20 +77,93 @@ struct Draw {
   float top_p = 1;
   std::int32_t top_k = 0;  ///< Zero keeps every token, and one is greedy.
   bool wants_logprob = false;
+  std::uint8_t top_logprobs = 0;  ///< At most kMostTopLogprobs, and only with wants_logprob.
+};
+
+constexpr int kMostTopLogprobs = 32;
+
+/// What changes one token's logit before the draw.
+struct Adjustment {
+  std::int32_t token = 0;
+  float bias = 0;
+  std::uint32_t output_uses : 31;
+  std::uint32_t is_in_prompt : 1;
+  float original = 0;  ///< Where the sampler keeps the logit while it is changed.
+};
+
+struct Penalties {
+  float repetition = 1;
+  float frequency = 0;
+  float presence = 0;
+};
+
+/// One row's biases and penalties. Its tokens are all different, and inside the row.
+struct Adjustments {
+  Adjustment* items = nullptr;
+  int count = 0;
+  Penalties penalties;
 };
 
 struct Choice {
   std::int32_t token = -1;  ///< Negative only if the mask allows nothing.
-  float logprob = 0;  ///< Among the allowed tokens at temperature 1, if the draw asked for it.
+  float logprob = 0;        ///< Among the allowed tokens at temperature 1, before any adjustment.
 };
 
-/// Picks a token that the mask allows from each listed row. The logits are only read.
+/// Likeliest first. If fewer tokens have a chance than were asked for, the rest are negative.
+struct TopLogprobs {
+  Choice ranked[kMostTopLogprobs];
+};
+
+/// Device memory in which several blocks leave what they found out about the tiles of one row.
+struct Survey {
+  static constexpr int kMostTiles = 1024;
+
+  float best[kMostTiles];
+  std::uint64_t weight[kMostTiles];
+};
+
+/// A job with this many rows has enough blocks without splitting them.
+constexpr int kRowsThatFillADevice = 64;
+
+/// Picks a token that the mask allows from each listed row. The logits are only read, except that
+/// a row with adjustments is changed in place and then put back.
 struct SampleJob {
   Logits logits;
   Masks masks;
   RowList rows;
   const Draw* draws = nullptr;  ///< One for each row of logits, as are the choices.
   Choice* choices = nullptr;
+  const Adjustments* adjustments = nullptr;  ///< Null, or one for each row of float32 logits.
+  TopLogprobs* top_logprobs = nullptr;       ///< One for each row, if any draw asks for them.
+  /// Given one for each listed row, a device splits the rows of a small job over several blocks.
+  Survey* surveys = nullptr;
+
+  MASKWRIGHT_PORTABLE bool adjusts(int row) const {
+    return adjustments != nullptr && adjustments[row].count > 0;
+  }
+};
+
+/// A value for each row, or else one for all.
+template <class Value>
+struct PerRow {
+  Value common{};
+  const Value* each = nullptr;
+
+  MASKWRIGHT_PORTABLE Value operator[](int row) const {
+    return each == nullptr ? common : each[row];
+  }
+};
+
+/// Makes draws from settings that may be on a device, where nothing can refuse them. So a setting
+/// that is out of range counts as the nearest that is not, and a NaN as zero.
+struct DrawJob {
+  PerRow<float> temperature;
+  PerRow<std::int64_t> top_k;
+  PerRow<float> top_p;
+  PerRow<float> min_p;
+  PerRow<std::int64_t> seed;  ///< Rows that share one take its steps 0, 1, 2...
+  RowList rows;               ///< Without indices.
+  Draw* draws = nullptr;
 };
 
 /// One row's mask, cut or padded to the row's width.

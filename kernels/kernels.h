@@ -37,6 +37,7 @@ class Kernels {
   virtual ~Kernels() = default;
   virtual void apply(const ApplyJob& job) = 0;
   virtual void sample(const SampleJob& job) = 0;
+  virtual void make_draws(const DrawJob& job) = 0;
 };
 
 enum class InstructionSet : std::uint8_t {
@@ -52,7 +53,7 @@ InstructionSet widest_instruction_set() noexcept;
 /// A job is done when its call returns.
 std::unique_ptr<Kernels> cpu_kernels(InstructionSet set = widest_instruction_set());
 
-/// A call only queues one kernel on `stream`, a cudaStream_t. It allocates nothing and waits for
+/// A call only queues kernels on `stream`, a cudaStream_t. It allocates nothing and waits for
 /// nothing, so a CUDA graph can capture it. Throws DeviceError, as do the calls.
 std::unique_ptr<Kernels> cuda_kernels(int device, void* stream);
 

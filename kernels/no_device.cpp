@@ -20,7 +20,7 @@ std::string cuda_device_name(int device) { refuse(device); }
 
 std::unique_ptr<BatchSampler> BatchSampler::on_cuda(int device, std::size_t /*rows*/,
                                                     std::size_t /*mask_words*/,
-                                                    std::size_t /*pool_bytes*/) {
+                                                    const DeviceOptions& /*options*/) {
   refuse(device);
 }
 

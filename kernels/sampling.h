@@ -10,9 +10,12 @@
 // still holds the whole nucleus, so draw again from there. That takes 1 + ln(1 / top_p) rounds on
 // average, and each skips the parts of the row whose best logit is under the floor.
 //
-// Invariant: a choice is a function of the row, the mask and the Draw alone. Weights are integers,
-// whose sums do not depend on order, and come from single IEEE operations that the build keeps
-// from fusing. So every instruction set and every GPU picks the same token.
+// Biases and penalties touch few tokens, so they are written into the row, after the log
+// probabilities have been taken from it, and taken out again after the draw.
+//
+// Invariant: a choice is a function of the row, its mask, adjustments and Draw alone. Weights are
+// integers, whose sums do not depend on order, and come from single IEEE operations that the build
+// keeps from fusing. So every instruction set and every GPU picks the same token.
 #pragma once
 
 #include <cfloat>
@@ -114,19 +117,52 @@ MASKWRIGHT_PORTABLE std::uint64_t random_below(std::uint64_t total, const Draw& 
   return offset < total ? offset : total - 1;
 }
 
+/// First the bias, then the repetition penalty, and then the other two. A logit that is -inf or NaN
+/// stays so, and the penalties leave a finite one finite.
+MASKWRIGHT_PORTABLE float adjusted(float logit, const Adjustment& item,
+                                   const Penalties& penalties) {
+  logit += item.bias;
+  const std::uint32_t uses = item.output_uses;
+  if ((uses == 0 && item.is_in_prompt == 0) || !(fabsf(logit) <= FLT_MAX)) return logit;
+  double value = logit;
+  value = value > 0 ? value / penalties.repetition : value * penalties.repetition;
+  value -= penalties.frequency * static_cast<double>(uses);
+  value -= uses > 0 ? penalties.presence : 0;
+  return static_cast<float>(fmin(fmax(value, double{-FLT_MAX}), double{FLT_MAX}));
+}
+
+/// Turns a row's logits into log probabilities.
+struct LogSoftmax {
+  float best;
+  float log_total;
+  bool is_level;  ///< Every logit counts as zero.
+
+  MASKWRIGHT_PORTABLE Choice of(const Candidate& candidate) const {
+    if (is_level) return {candidate.token, 0.0F - log_total};
+    const bool has_a_chance = candidate.logit >= -FLT_MAX;
+    return {candidate.token,
+            has_a_chance ? below_best(candidate.logit, best) - log_total : -INFINITY};
+  }
+};
+
 // A `Row` has these passes:
 //   float find_best()                  The highest logit of a candidate, or -inf. It comes first.
-//   void level()                       Makes every allowed logit count as zero.
+//   void level()                       Makes every allowed logit count as zero, if none is usable.
 //   Candidate find_floor(k, best)      A floor that the k best candidates reach, and no others.
 //   uint64_t tally(odds)               The total weight.
 //   Candidate locate(odds, offset)     The candidate whose weight spans `offset`, in id order. The
 //                                      odds are those of the last tally.
+//   void list_top(k, log_softmax)      Writes the row's TopLogprobs.
+//   void keep(log_softmax), kept()     Hold it during the draw, which leaves a GPU no registers.
+//   bool adjusts()                     Whether the row has adjustments.
+//   float adjust()                     Applies them, and returns what find_best() now would.
+//   float restore(token)               Undoes that, and returns the token's own logit.
 
 template <class Row>
 MASKWRIGHT_PORTABLE Candidate draw_candidate(Row& row, const Draw& draw, float best) {
+  Odds odds{draw.top_k > 1 ? row.find_floor(draw.top_k, best) : lowest_floor(), best, draw.scale};
   const bool is_greedy = draw.top_k == 1;
   const bool has_nucleus = !is_greedy && draw.top_p < 1;
-  Odds odds{draw.top_k > 1 ? row.find_floor(draw.top_k, best) : lowest_floor(), best, draw.scale};
 
   // The nucleus is a share of what top-k keeps, whatever min-p then removes.
   std::uint64_t total = has_nucleus ? row.tally(odds) : 0;
@@ -145,19 +181,39 @@ MASKWRIGHT_PORTABLE Candidate draw_candidate(Row& row, const Draw& draw, float b
   }
 }
 
+/// The odds of the first tally that choose() asks for, given the best logit of a row that has a
+/// candidate. Their scale is zero if they depend on more than that, or would spare little work.
+MASKWRIGHT_PORTABLE Odds first_odds(const Draw& draw, bool adjusts, float best) {
+  if (draw.wants_logprob) return {lowest_floor(), best, kLog2E};
+  const bool starts_with_min_p = !(draw.top_p < 1) && best - draw.widest_gap > -FLT_MAX;
+  return {lowest_floor(), best, adjusts || draw.top_k > 0 || starts_with_min_p ? 0 : draw.scale};
+}
+
 /// If no allowed token is a candidate, they all count as equally likely.
 template <class Row>
 MASKWRIGHT_PORTABLE Choice choose(Row& row, const Draw& draw) {
   float best = row.find_best();
-  if (best < -FLT_MAX) {
+  const bool is_level = best < -FLT_MAX;
+  if (is_level) {
     row.level();
     best = row.find_best();
     if (best < -FLT_MAX) return {};
   }
-  const Candidate pick = draw_candidate(row, draw, best);
-  if (!draw.wants_logprob) return {pick.token, 0};
-  const auto total = static_cast<float>(row.tally({lowest_floor(), best, kLog2E}));
-  return {pick.token, below_best(pick.logit, best) - logf(total / (1U << kWeightBits))};
+  LogSoftmax log_softmax{best, 0, is_level};
+  if (draw.wants_logprob) {
+    const auto total = static_cast<float>(row.tally({lowest_floor(), best, kLog2E}));
+    log_softmax.log_total = logf(total / (1U << kWeightBits));
+    if (draw.top_logprobs > 0) row.list_top(draw.top_logprobs, log_softmax);
+  }
+  row.keep(log_softmax);
+  if (row.adjusts()) best = row.adjust();
+  if (best < -FLT_MAX) {  // The biases took every candidate past the lowest float.
+    row.level();
+    best = row.find_best();
+  }
+  Candidate pick = draw_candidate(row, draw, best);
+  if (row.adjusts()) pick.logit = row.restore(pick.token);
+  return draw.wants_logprob ? row.kept().of(pick) : Choice{pick.token, 0};
 }
 
 }  // namespace maskwright::kernels

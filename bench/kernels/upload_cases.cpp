@@ -14,7 +14,7 @@ constexpr std::size_t kWordBytes = sizeof(MaskWord);
 /// `spare`, a document has that many more tokens than it needs, as its budget.
 void replay(benchmark::State& state, Workload& workload, std::optional<std::size_t> spare) {
   const std::size_t words = workload.vocabulary().mask_words();
-  std::vector<MaskWord> storage(kernels::BatchSampler::kDefaultPoolBytes / kWordBytes);
+  std::vector<MaskWord> storage(kernels::DeviceOptions().pool_bytes / kWordBytes);
   kernels::MaskPool pool(storage, words);
   const Compiler compiler = workload.cold_compiler();
   std::vector<double> bytes;

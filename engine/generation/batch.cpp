@@ -252,14 +252,16 @@ void Batch::schedule(Sequence& sequence) {
   for (std::size_t position = cache_.size(*sequence.slot);
        position < decoder.tokens().size() && tokens_.size() < capacity_.batch_tokens; ++position) {
     const bool wants_logits = position >= decoder.first_wanted();
+    const bool scores = position + 1 < decoder.tokens().size();
     if (wants_logits) {
       if (rows_.size() == stage_.most_rows()) {
         break;
       }
-      rows_.push_back({&sequence, position + 1 < decoder.tokens().size()});
+      rows_.push_back({&sequence, scores});
     }
     const TokenId token = decoder.tokens()[position];
-    tokens_.push_back({token, static_cast<std::int32_t>(position), *sequence.slot, wants_logits});
+    tokens_.push_back({token, static_cast<std::int32_t>(position), *sequence.slot, wants_logits,
+                       scores || decoder.needs_host()});
     cache_.append(*sequence.slot, token);
   }
   if (tokens_.size() > before) {
@@ -333,8 +335,9 @@ void Batch::sample() {
         continue;
       }
       sequence.suspect = false;
-      post(sequence, decoder.needs_host() ? decoder.advance(logits(), host_row_)
-                                          : decoder.advance(stage_.choice(row)));
+      post(sequence, decoder.needs_host()
+                         ? decoder.advance(logits(), host_row_)
+                         : decoder.advance(stage_.choice(row), stage_.top_logprobs(row)));
     } catch (const std::exception&) {
       sequence.fail(std::current_exception());
     }

@@ -128,13 +128,10 @@ Output Decoder::score(std::span<const float> logits, const kernels::Recipe& mask
               generation::score(logits, mask, tokens_[++scored_], *prompt_logprobs_, row)}};
 }
 
-kernels::RowPlan Decoder::plan() {
-  return {&guide_.mask(),
-          needs_host() ? std::nullopt : std::optional(sampler_.draw(output().size()))};
-}
+kernels::RowPlan Decoder::plan() { return sampler_.plan(guide_.mask(), output().size()); }
 
-Output Decoder::advance(const kernels::Choice& choice) {
-  take(sampler_.pick(choice), false);
+Output Decoder::advance(const kernels::Choice& choice, const kernels::TopLogprobs& top) {
+  take(sampler_.pick(choice, top), false);
   return release();
 }
 

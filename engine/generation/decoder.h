@@ -41,7 +41,7 @@ class Decoder {
   // Both follow plan(), and return the next piece of output, which is empty while it is held back.
 
   /// Takes the token that the plan's draw gave.
-  Output advance(const kernels::Choice& choice);
+  Output advance(const kernels::Choice& choice, const kernels::TopLogprobs& top);
   /// Samples from `logits`, to which the plan's mask has been applied.
   Output advance(std::span<const float> logits, HostRow& row);
 

@@ -42,6 +42,7 @@ LogitStage::LogitStage(const Model& model)
 void LogitStage::prepare(std::span<const kernels::RowPlan> plans) {
   plans_.assign(plans.begin(), plans.end());
   choices_.assign(plans.size(), {});
+  top_logprobs_.resize(plans.size());
   rows_done_ = 0;
   translating_errors([&] { sampler().prepare(plans_); });
 }
@@ -57,7 +58,8 @@ void LogitStage::run(const LogitRows& rows) {
     }
     sampler().run({rows.data, kernels::LogitType::kFloat32, static_cast<int>(rows.rows),
                    static_cast<int>(width_), static_cast<std::ptrdiff_t>(rows.stride)},
-                  rows.first_row, std::span(choices_).subspan(rows.first_row, rows.rows));
+                  rows.first_row, std::span(choices_).subspan(rows.first_row, rows.rows),
+                  std::span(top_logprobs_).subspan(rows.first_row, rows.rows));
   });
   rows_done_ += rows.rows;
 }

@@ -35,6 +35,7 @@ class LogitStage {
 
   /// For a row whose plan has a draw.
   const kernels::Choice& choice(std::size_t row) const { return choices_[row]; }
+  const kernels::TopLogprobs& top_logprobs(std::size_t row) const { return top_logprobs_[row]; }
 
  private:
   kernels::BatchSampler& sampler();
@@ -45,6 +46,7 @@ class LogitStage {
   std::map<std::optional<int>, std::unique_ptr<kernels::BatchSampler>> samplers_;
   std::vector<kernels::RowPlan> plans_;
   std::vector<kernels::Choice> choices_;
+  std::vector<kernels::TopLogprobs> top_logprobs_;
   std::size_t rows_done_ = 0;
 };
 

@@ -115,20 +115,33 @@ Sampler::Sampler(Sampling settings, std::optional<std::size_t> top_logprobs,
       top_logprobs_(top_logprobs),
       seed_(seed_or_entropy(shaper_.settings().seed)) {}
 
-kernels::Draw Sampler::draw(std::size_t step) const {
-  const Sampling& settings = shaper_.settings();
-  kernels::Draw draw =
-      shaper_.cuts() ? kernels::make_draw({.temperature = settings.temperature}, seed_, step)
-                     : kernels::make_draw(
-                           {settings.temperature, settings.top_k, settings.top_p, settings.min_p},
-                           seed_, step);
-  draw.wants_logprob = top_logprobs_ && !needs_host();
-  return draw;
+bool Sampler::needs_host() const {
+  return shaper_.cuts() || top_logprobs_ > std::size_t{kernels::kMostTopLogprobs} ||
+         shaper_.adjustments().size() > kernels::kMostAdjustments;
 }
 
-Pick Sampler::pick(const kernels::Choice& choice) const {
+kernels::Draw Sampler::draw(std::size_t step) const {
+  const Sampling& settings = shaper_.settings();
+  if (shaper_.cuts()) return kernels::make_draw({.temperature = settings.temperature}, seed_, step);
+  return kernels::make_draw({settings.temperature, settings.top_k, settings.top_p, settings.min_p},
+                            seed_, step);
+}
+
+kernels::RowPlan Sampler::plan(const kernels::Recipe& mask, std::size_t step) const {
+  if (needs_host()) return {&mask};
+  kernels::Draw fused = draw(step);
+  fused.wants_logprob = top_logprobs_.has_value();
+  fused.top_logprobs = static_cast<std::uint8_t>(top_logprobs_.value_or(0));
+  return {&mask, fused, shaper_.adjustments(), shaper_.penalties()};
+}
+
+Pick Sampler::pick(const kernels::Choice& choice, const kernels::TopLogprobs& top) const {
   if (!top_logprobs_) return {choice.token};
-  return {choice.token, StepLogprobs{floored(choice.token, choice.logprob)}};
+  StepLogprobs logprobs{floored(choice.token, choice.logprob)};
+  for (const auto& [token, logprob] : std::span(top.ranked).first(*top_logprobs_)) {
+    if (token >= 0) logprobs.top.push_back(floored(token, logprob));
+  }
+  return {choice.token, std::move(logprobs)};
 }
 
 Pick Sampler::sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/generation/shaper.h"
+#include "kernels/batch_sampler.h"
 #include "kernels/kernels.h"
 #include "kernels/recipe.h"
 #include "maskwright/generator.h"
@@ -51,11 +52,12 @@ class Sampler {
   Sampler(Sampling settings, std::optional<std::size_t> top_logprobs,
           std::span<const TokenId> prompt = {});
 
-  /// If so, call sample(). Otherwise give the kernel draw(), and its choice to pick().
-  bool needs_host() const { return shaper_.adjusts() || shaper_.cuts() || top_logprobs_ > 0U; }
+  /// If so, call sample(). Otherwise give the kernel plan(), and what it chose to pick().
+  bool needs_host() const;
 
-  kernels::Draw draw(std::size_t step) const;
-  Pick pick(const kernels::Choice& choice) const;
+  /// It has a draw unless needs_host(), and lasts until note() or forget().
+  kernels::RowPlan plan(const kernels::Recipe& mask, std::size_t step) const;
+  Pick pick(const kernels::Choice& choice, const kernels::TopLogprobs& top) const;
 
   /// `logits` are the model's, and `mask` has been applied to them.
   Pick sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,
@@ -70,6 +72,8 @@ class Sampler {
   void forget(std::span<const TokenId> tokens) { shaper_.forget(tokens); }
 
  private:
+  kernels::Draw draw(std::size_t step) const;
+
   Shaper shaper_;
   std::optional<std::size_t> top_logprobs_;
   std::uint64_t seed_;

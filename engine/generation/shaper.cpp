@@ -141,25 +141,29 @@ Shaper::Shaper(Sampling settings, std::span<const TokenId> prompt)
     : settings_(std::move(settings)) {
   check(settings_);
   if (settings_.mirostat) most_surprise_ = 2.0 * settings_.mirostat->tau;
+  for (const auto& [token, bias] : settings_.logit_bias) adjustment_of(token).bias = bias;
   if (settings_.repetition_penalty == 1) return;
-  for (const TokenId token : prompt) uses_[token].is_in_prompt = true;
+  for (const TokenId token : prompt) adjustment_of(token).is_in_prompt = 1;
 }
 
-bool Shaper::adjusts() const {
-  return !settings_.logit_bias.empty() || settings_.presence_penalty != 0 ||
-         settings_.frequency_penalty != 0 || settings_.repetition_penalty != 1;
+bool Shaper::penalizes() const {
+  return settings_.presence_penalty != 0 || settings_.frequency_penalty != 0 ||
+         settings_.repetition_penalty != 1;
+}
+
+kernels::Penalties Shaper::penalties() const {
+  return {settings_.repetition_penalty, settings_.frequency_penalty, settings_.presence_penalty};
+}
+
+kernels::Adjustment& Shaper::adjustment_of(TokenId token) {
+  const auto [entry, is_new] = adjustment_index_.try_emplace(token, adjustments_.size());
+  if (is_new) adjustments_.push_back({.token = token});
+  return adjustments_[entry->second];
 }
 
 void Shaper::adjust(std::span<float> logits) const {
-  for (const auto& [token, bias] : settings_.logit_bias) logits[token] += bias;
-  for (const auto& [token, uses] : uses_) {
-    const std::size_t count = uses.in_output;
-    if (!std::isfinite(logits[token])) continue;
-    double logit = logits[token];
-    logit = logit > 0 ? logit / settings_.repetition_penalty : logit * settings_.repetition_penalty;
-    logit -= settings_.frequency_penalty * static_cast<double>(count);
-    logit -= count > 0 ? settings_.presence_penalty : 0;
-    logits[token] = static_cast<float>(std::clamp<double>(logit, -kLargest, kLargest));
+  for (const kernels::Adjustment& item : adjustments_) {
+    logits[item.token] = kernels::adjusted(logits[item.token], item, penalties());
   }
 }
 
@@ -185,7 +189,7 @@ void Shaper::cut(std::span<float> logits) {
 }
 
 void Shaper::note(TokenId token) {
-  if (adjusts()) ++uses_[token].in_output;
+  if (penalizes()) ++adjustment_of(token).output_uses;
   if (settings_.mirostat) earlier_surprises_.push_back(most_surprise_);
   const auto chosen = std::ranges::find(kept_, token, &Chance::token);
   if (settings_.mirostat && chosen != kept_.end()) {
@@ -197,8 +201,7 @@ void Shaper::note(TokenId token) {
 
 void Shaper::forget(std::span<const TokenId> tokens) {
   for (const TokenId token : tokens) {
-    if (adjusts() && --uses_[token].in_output == 0 && !uses_[token].is_in_prompt)
-      uses_.erase(token);
+    if (penalizes()) --adjustment_of(token).output_uses;
     if (!settings_.mirostat) continue;
     most_surprise_ = earlier_surprises_.back();
     earlier_surprises_.pop_back();

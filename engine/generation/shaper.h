@@ -1,4 +1,5 @@
-// The sampling settings that the fused kernel does not have, applied to a row on the host.
+// The sampling settings that depend on the output so far, and the cutoffs that the fused kernel
+// does not have, which are applied to a row on the host.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kernels/jobs.h"
 #include "maskwright/generator.h"
 
 namespace maskwright::generation {
@@ -23,8 +25,10 @@ class Shaper {
 
   const Sampling& settings() const { return settings_; }
 
-  /// Whether there is a bias or a penalty.
-  bool adjusts() const;
+  /// The tokens that have a bias or a penalty. The list lasts until note() or forget().
+  std::span<const kernels::Adjustment> adjustments() const { return adjustments_; }
+  kernels::Penalties penalties() const;
+  /// What the kernel would do with those.
   void adjust(std::span<float> logits) const;
 
   /// Whether a cutoff needs the whole distribution. cut() then also does top_k, top_p and min_p.
@@ -38,13 +42,12 @@ class Shaper {
   void forget(std::span<const TokenId> tokens);
 
  private:
-  struct Uses {
-    bool is_in_prompt = false;
-    std::size_t in_output = 0;
-  };
+  bool penalizes() const;
+  kernels::Adjustment& adjustment_of(TokenId token);
 
   Sampling settings_;
-  std::unordered_map<TokenId, Uses> uses_;
+  std::vector<kernels::Adjustment> adjustments_;
+  std::unordered_map<TokenId, std::size_t> adjustment_index_;
   double most_surprise_ = 0;               ///< Mirostat's mu, in bits.
   std::vector<double> earlier_surprises_;  ///< Under mirostat, mu before each token.
   std::vector<Chance> kept_;               ///< By the last cut(), until note().

@@ -1,5 +1,6 @@
 #include "kernels/cpu/apply.h"
 #include "kernels/cpu/sample.h"
+#include "kernels/draw.h"
 #include "kernels/kernels.h"
 
 namespace maskwright::kernels {
@@ -21,6 +22,10 @@ class CpuKernels final : public Kernels {
 
   void sample(const SampleJob& job) override {
     for_each_row(job, [&](int row) { job.choices[row] = sample_row(set_, job, row, scratch_); });
+  }
+
+  void make_draws(const DrawJob& job) override {
+    for (int row = 0; row < job.rows.count; ++row) job.draws[row] = draw_of_row(job, row);
   }
 
  private:

@@ -10,7 +10,7 @@
 #include <bit>
 #include <functional>
 #include <limits>
-#include <optional>
+#include <span>
 #include <utility>
 
 #include "kernels/cpu/vectors.h"
@@ -20,6 +20,9 @@ namespace {
 
 constexpr int kTileWords = 4;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+constexpr auto kOutranks = [](const Candidate& a, const Candidate& b) { return !b.reaches(a); };
 
 /// Tokens from `first` to `first + 31`, of which `bits` are allowed.
 struct Word {
@@ -38,11 +41,13 @@ struct Word {
 template <std::size_t Bytes>
 class VectorRow {
  public:
-  VectorRow(const float* logits, int width, const RowMask& mask, SampleScratch& scratch)
+  VectorRow(float* logits, const SampleJob& job, int row, SampleScratch& scratch)
       : logits_(logits),
-        width_(width),
-        tiles_(static_cast<int>(words_for(width) + kTileWords - 1) / kTileWords),
-        mask_(mask),
+        width_(job.logits.width),
+        tiles_(static_cast<int>(words_for(width_) + kTileWords - 1) / kTileWords),
+        mask_(job.masks, row, width_),
+        adjustments_(job.adjusts(row) ? job.adjustments[row] : Adjustments{}),
+        top_(job.top_logprobs == nullptr ? nullptr : job.top_logprobs + row),
         scratch_(scratch) {
     scratch.tile_best.resize(tiles_);
     scratch.tile_weight.resize(tiles_);
@@ -62,6 +67,45 @@ class VectorRow {
     logits_ = scratch_.logits.data();
   }
 
+  bool adjusts() const { return adjustments_.count > 0; }
+
+  /// A tile is read again only if its best logit was lowered.
+  [[gnu::always_inline]] float adjust() {
+    adjusted_ = logits_;
+    for (Adjustment& item : std::span(adjustments_.items, adjustments_.count)) {
+      float& logit = logits_[item.token];
+      item.original = logit;
+      const int word = item.token / kWordBits;
+      if ((mask_.allowed(word) >> (item.token % kWordBits) & 1U) == 0) continue;
+      logit = adjusted(logit, item, adjustments_.penalties);
+      float& best = scratch_.tile_best[word / kTileWords];
+      best =
+          item.original == best && logit < best ? best_in(word / kTileWords) : larger(logit, best);
+    }
+    return std::ranges::max(scratch_.tile_best);
+  }
+
+  float restore(std::int32_t token) {
+    for (const Adjustment& item : std::span(adjustments_.items, adjustments_.count)) {
+      adjusted_[item.token] = item.original;
+    }
+    return adjusted_[token];
+  }
+
+  void keep(const LogSoftmax& log_softmax) { log_softmax_ = log_softmax; }
+  const LogSoftmax& kept() const { return log_softmax_; }
+
+  [[gnu::always_inline]] void list_top(int k, const LogSoftmax& log_softmax) {
+    find_floor(k, log_softmax.best);
+    listed_from_ = kNan;  // Adjustments may follow.
+    std::vector<Candidate>& listed = scratch_.shortlist;
+    const int found = std::min(k, static_cast<int>(listed.size()));
+    std::ranges::partial_sort(listed, listed.begin() + found, kOutranks);
+    for (int rank = 0; rank < k; ++rank) {
+      top_->ranked[rank] = rank < found ? log_softmax.of(listed[rank]) : Choice{};
+    }
+  }
+
   [[gnu::always_inline]] Candidate find_floor(int k, float /*best*/) {
     const float least = bound_on_floor(k);
     std::vector<Candidate>& shortlist = scratch_.shortlist;
@@ -79,8 +123,7 @@ class VectorRow {
     if (std::ssize(shortlist) <= tiles_) listed_from_ = least;  // Vectors beat a longer list.
     if (std::ssize(shortlist) < k) return lowest_floor();
     std::vector<Candidate>& ranked = scratch_.ranked = shortlist;
-    std::ranges::nth_element(ranked, ranked.begin() + (k - 1),
-                             [](const Candidate& a, const Candidate& b) { return !b.reaches(a); });
+    std::ranges::nth_element(ranked, ranked.begin() + (k - 1), kOutranks);
     return ranked[k - 1];
   }
 
@@ -91,9 +134,8 @@ class VectorRow {
       return total;
     }
     // No logit exceeds infinity, as none is at least NaN.
-    const float above_floor = odds.floor.logit == kInfinity
-                                  ? std::numeric_limits<float>::quiet_NaN()
-                                  : std::nextafter(odds.floor.logit, kInfinity);
+    const float above_floor =
+        odds.floor.logit == kInfinity ? kNan : std::nextafter(odds.floor.logit, kInfinity);
     for (int tile = 0; tile < tiles_; ++tile) {
       const bool is_out = odds.rules_out(scratch_.tile_best[tile]);
       total += scratch_.tile_weight[tile] = is_out ? 0 : weight_of(tile, odds, above_floor);
@@ -149,9 +191,7 @@ class VectorRow {
   }
 
   /// Whether the shortlist has every candidate with any weight.
-  bool is_listed(const Odds& odds) const {
-    return listed_from_ && odds.floor.logit >= *listed_from_;
-  }
+  bool is_listed(const Odds& odds) const { return odds.floor.logit >= listed_from_; }
 
   /// A bit for each of the word's logits.
   [[gnu::always_inline]] static std::uint32_t at_least(const Word& word, float least) {
@@ -252,12 +292,16 @@ class VectorRow {
     return same_bits<Bits>(__builtin_convertvector(values, Ints) & (logits >= least));
   }
 
-  const float* logits_;
+  float* logits_;
+  float* adjusted_ = nullptr;  // The logits that adjust() changed, which level() may replace.
   int width_;
   int tiles_;
   RowMask mask_;
+  Adjustments adjustments_;
+  TopLogprobs* top_;
+  LogSoftmax log_softmax_{};
   SampleScratch& scratch_;
-  std::optional<float> listed_from_;  // The shortlist has every candidate from this logit up.
+  float listed_from_ = kNan;  // The shortlist has every candidate from this logit up, if any.
 };
 
 /// Exact, for subnormal numbers too.
@@ -271,9 +315,8 @@ class VectorRow {
 }
 
 /// Widens the allowed words of a 16-bit row, since it is read several times.
-[[gnu::always_inline]] inline const float* as_floats(const Logits& logits, int row,
-                                                     const RowMask& mask,
-                                                     std::vector<float>& wide) {
+[[gnu::always_inline]] inline float* as_floats(const Logits& logits, int row, const RowMask& mask,
+                                               std::vector<float>& wide) {
   if (logits.type == LogitType::kFloat32) return logits.row<float>(row);
   const std::uint16_t* narrow = logits.row<std::uint16_t>(row);
   wide.resize(logits.width);
@@ -295,8 +338,7 @@ template <std::size_t Bytes>
                                                  SampleScratch& scratch) {
   const Draw& draw = job.draws[row];
   const RowMask mask(job.masks, row, job.logits.width);
-  VectorRow<Bytes> passes(as_floats(job.logits, row, mask, scratch.logits), job.logits.width, mask,
-                          scratch);
+  VectorRow<Bytes> passes(as_floats(job.logits, row, mask, scratch.logits), job, row, scratch);
   return choose(passes, draw);
 }
 

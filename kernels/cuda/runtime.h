@@ -1,6 +1,7 @@
 // The CUDA runtime, with its errors thrown and its resources owned.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -16,7 +17,8 @@ void check(cudaError_t status, const char* action);
 /// For destructors, which can only report.
 void check_cleanup(cudaError_t status) noexcept;
 
-/// Selects a device for this thread, and puts the caller's back afterwards.
+/// Selects a device for this thread, and puts the caller's context back afterwards, or its lack of
+/// one. Selecting the earlier device would create a context there, of hundreds of megabytes.
 class DeviceScope {
  public:
   explicit DeviceScope(int device);
@@ -25,7 +27,7 @@ class DeviceScope {
   ~DeviceScope();
 
  private:
-  int previous_ = 0;
+  CUcontext previous_ = nullptr;
   bool has_switched_ = false;
 };
 
@@ -42,6 +44,21 @@ class Stream {
 
  private:
   cudaStream_t stream_ = nullptr;
+};
+
+/// An event of the current device.
+class Event {
+ public:
+  Event();
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event();
+
+  /// Makes later work on `second` wait for what is queued on `first` now. The host does not wait.
+  void order(cudaStream_t first, cudaStream_t second) const;
+
+ private:
+  cudaEvent_t event_ = nullptr;
 };
 
 enum class Memory : std::uint8_t { kPinned, kDevice };

@@ -3,14 +3,10 @@
 //
 // The row is cut into at most one tile for each thread, and warps take tiles in turn. The first
 // pass notes each tile's best logit in shared memory. Later passes skip the tiles whose best cannot
-// matter, so greedy and top-k sampling read the row once, and then about k tiles. No pass reads a
-// pack whose logits are all masked, and nothing but the choice is written to global memory.
-#include <cuda_fp16.h>
-
-#include <type_traits>
-
+// matter, so greedy and top-k sampling read the row once, and then about k tiles. In a small
+// job, survey.cu can do the first passes beforehand, in more blocks.
 #include "kernels/cuda/launch.h"
-#include "kernels/cuda/strip.h"
+#include "kernels/cuda/tiled_row.h"
 #include "kernels/sampling.h"
 
 namespace maskwright::kernels {
@@ -19,13 +15,19 @@ namespace {
 constexpr int kBlockWarps = 32;
 constexpr int kThreads = kBlockWarps * kWarpLanes;
 constexpr int kBinBits = 10;  // A bin for each thread.
-static_assert(1 << kBinBits == kThreads);
+static_assert(1 << kBinBits == kThreads && kThreads == Survey::kMostTiles);
 
 struct Tiles {
   float best[kThreads];
   std::uint64_t weight[kThreads];  ///< In the last tally.
   std::uint64_t start[kThreads];   ///< The weight of the tiles before.
-  std::uint32_t bins[kThreads];
+  std::uint32_t bins[kThreads];    ///< For adjust(), whether a tile's best logit is out of date.
+  Candidate top[kMostTopLogprobs];
+  std::uint32_t top_count;
+  // These are seldom needed, and registers are short.
+  LogSoftmax log_softmax;
+  int index;
+  bool adjusts;
 };
 
 __device__ int bit_width(std::uint64_t value) {
@@ -62,48 +64,120 @@ class RankKeys {
 template <LogitType Type>
 class BlockRow {
  public:
-  __device__ BlockRow(const SampleJob& job, int row, Tiles& tiles)
-      : logits_(job.logits.row<Element>(row)),
-        width_(job.logits.width),
-        mask_(job.masks, row, width_),
-        tile_strips_((Shape::count(width_) + kThreads - 1) / kThreads),
-        tile_count_((Shape::count(width_) + tile_strips_ - 1) / tile_strips_),
-        tiles_(tiles) {}
+  __device__ BlockRow(const SampleJob& job, int index, Tiles& tiles)
+      : job_(job), row_(job, index), tiles_(tiles) {
+    if (thread_index() == 0) {
+      tiles_.index = index;
+      tiles_.adjusts = job.adjusts(index);
+    }
+    if (job.surveys == nullptr) return;
+    const Survey& survey = job.surveys[blockIdx.x];
+    if (thread_index() < row_.tile_count()) {
+      tiles_.best[thread_index()] = survey.best[thread_index()];
+      tiles_.weight[thread_index()] = survey.weight[thread_index()];
+    }
+    has_weights_ =
+        first_odds(job.draws[index], job.adjusts(index), row_.largest(survey.best)).scale != 0;
+  }
 
   __device__ float find_best() {
-    for (int tile = warp_index(); tile < tile_count_; tile += kBlockWarps) {
-      float best = -INFINITY;
-      for_each_candidate(tile, [&](const Candidate& next) { best = fmaxf(next.logit, best); });
-      best = warp_max(best);
+    const bool is_surveyed = job_.surveys != nullptr && !row_.is_level();
+    for (int tile = warp_index(); tile < row_.tile_count() && !is_surveyed; tile += kBlockWarps) {
+      const float best = row_.best_in(tile);
       if (lane_index() == 0) tiles_.best[tile] = best;
     }
     __syncthreads();
-    float best = -INFINITY;
-    for (int tile = lane_index(); tile < tile_count_; tile += kWarpLanes) {
-      best = fmaxf(best, tiles_.best[tile]);
-    }
-    return warp_uniform(warp_max(best));
+    return row_.largest(tiles_.best);
   }
 
   __device__ void level() {
-    is_level_ = true;
+    row_.level();
+    has_weights_ = false;
     __syncthreads();  // Other warps may still be reading the tiles.
+  }
+
+  __device__ bool adjusts() const { return Type == LogitType::kFloat32 && tiles_.adjusts; }
+
+  /// A tile is read again only if its best logit may have changed.
+  __device__ float adjust() {
+    const Adjustments& list = job_.adjustments[index()];
+    tiles_.bins[thread_index()] = 0;
+    __syncthreads();
+#pragma unroll 1
+    for (int at = thread_index(); at < list.count; at += kThreads) {
+      Adjustment& item = list.items[at];
+      item.original = load(item.token);
+      const float before = row_.is_level() ? 0 : item.original;
+      const float after = adjusted(before, item, list.penalties);
+      store(item.token, after);
+      const int tile = row_.tile_of(item.token);
+      if (fmaxf(before, after) >= tiles_.best[tile]) atomicOr(&tiles_.bins[tile], 1U);
+    }
+    __syncthreads();
+    for (int tile = warp_index(); tile < row_.tile_count(); tile += kBlockWarps) {
+      if (tiles_.bins[tile] == 0) continue;
+      const float best = row_.best_in(tile);
+      if (lane_index() == 0) tiles_.best[tile] = best;
+    }
+    __syncthreads();
+    return row_.largest(tiles_.best);
+  }
+
+  /// The draw ends with a barrier, so no warp is still reading the row.
+  __device__ float restore(std::int32_t token) {
+    const Adjustments& list = job_.adjustments[index()];
+#pragma unroll 1
+    for (int at = thread_index(); at < list.count; at += kThreads) {
+      store(list.items[at].token, list.items[at].original);
+    }
+    __syncthreads();
+    return load(token);
+  }
+
+  __device__ void keep(const LogSoftmax& log_softmax) {
+    if (thread_index() == 0) tiles_.log_softmax = log_softmax;
+  }
+  __device__ LogSoftmax kept() const { return tiles_.log_softmax; }
+
+  /// Gathers the k best in any order, and then each counts those that outrank it.
+  __device__ void list_top(int k, const LogSoftmax& log_softmax) {
+    if (thread_index() == 0) tiles_.top_count = 0;
+    const Candidate floor = find_floor(k, log_softmax.best);
+    for (int tile = warp_index(); tile < row_.tile_count(); tile += kBlockWarps) {
+      if (tiles_.best[tile] < floor.logit) continue;
+      row_.for_each_candidate(tile, [&](const Candidate& next) {
+        if (next.reaches(floor)) tiles_.top[atomicAdd(&tiles_.top_count, 1U)] = next;
+      });
+    }
+    __syncthreads();
+    const auto found = static_cast<int>(tiles_.top_count);
+    Choice* const ranked = job_.top_logprobs[index()].ranked;
+    if (thread_index() < found) {
+      const Candidate own = tiles_.top[thread_index()];
+      int rank = 0;
+#pragma unroll 1
+      for (int other = 0; other < found; ++other) rank += own.reaches(tiles_.top[other]) ? 0 : 1;
+      ranked[rank] = log_softmax.of(own);
+    } else if (thread_index() < k) {
+      ranked[thread_index()] = Choice{};
+    }
   }
 
   /// A radix selection. Each round counts the keys from `low` to `high` into bins, and narrows the
   /// range to the bin that holds the k-th, until that is the last of its bin.
   __device__ Candidate find_floor(int k, float best) {
-    const RankKeys keys(width_);
+    const RankKeys keys(row_.width());
     std::uint64_t low = keys.of({bound_on_floor(k), keys.last_token()});
     std::uint64_t high = keys.of({best, 0});
-    for (std::uint64_t wanted = k;;) {
+    for (std::uint32_t wanted = k;;) {
       const int shift = max(bit_width(high - low) - kBinBits, 0);
       const Share bin = share_in_block(count_bins(keys, low, high, shift));
       if (bin.total < wanted) return lowest_floor();
       // Thread 0 has the highest bin.
       const std::uint64_t own_low = low + (std::uint64_t{kThreads - 1 - threadIdx.x} << shift);
-      const Narrowed found =
-          broadcast(bin.holds(wanted - 1), Narrowed{own_low, wanted - bin.start, bin.size});
+      const Narrowed found = broadcast(
+          bin.holds(wanted - 1), Narrowed{own_low, wanted - static_cast<std::uint32_t>(bin.start),
+                                          static_cast<std::uint32_t>(bin.size)});
       if (found.wanted == found.size) return keys.candidate(found.low);
       const std::uint64_t bin_high = found.low + ((std::uint64_t{1} << shift) - 1);
       high = bin_high < high ? bin_high : high;
@@ -113,14 +187,12 @@ class BlockRow {
   }
 
   __device__ std::uint64_t tally(const Odds& odds) {
-    for (int tile = warp_index(); tile < tile_count_; tile += kBlockWarps) {
-      std::uint64_t weight = 0;
-      if (!odds.rules_out(tiles_.best[tile])) {
-        for_each_candidate(tile, [&](const Candidate& next) { weight += odds.weight(next); });
-        weight = share_in_warp(weight).total;
-      }
+    for (int tile = warp_index(); tile < row_.tile_count() && !has_weights_; tile += kBlockWarps) {
+      const std::uint64_t weight =
+          odds.rules_out(tiles_.best[tile]) ? 0 : row_.weight_of(tile, odds);
       if (lane_index() == 0) tiles_.weight[tile] = weight;
     }
+    has_weights_ = false;
     __syncthreads();
     const Share share = share_in_block(own_weight());
     tiles_.start[thread_index()] = share.start;
@@ -134,7 +206,7 @@ class BlockRow {
     if (const unsigned owners = __ballot_sync(kAllLanes, own.holds(offset)); owners != 0) {
       const int owner = __ffs(static_cast<int>(owners)) - 1;
       offset -= __shfl_sync(kAllLanes, own.start, owner);
-      for_each_pack(warp_index() * kWarpLanes + owner, [&](const Values& values) {
+      row_.for_each_pack(warp_index() * kWarpLanes + owner, [&](const Values& values) {
         std::uint64_t weight = 0;
         values.for_each([&](const Candidate& next) { weight += odds.weight(next); });
         const Share share = share_in_warp(weight);
@@ -151,96 +223,39 @@ class BlockRow {
   }
 
  private:
-  using Element = std::conditional_t<Type == LogitType::kFloat32, std::uint32_t, std::uint16_t>;
-  using Shape = Strip<Element, 512>;
+  using Values = typename TiledRow<Type>::Values;
 
   struct Narrowed {
     std::uint64_t low;
-    std::uint64_t wanted;
-    std::uint64_t size;
+    std::uint32_t wanted;
+    std::uint32_t size;
   };
 
-  /// One pack of one lane.
-  struct Values {
-    Pack pack;
-    std::uint32_t allowed;
-    int first_token;
+  __device__ int index() const { return tiles_.index; }
 
-    /// A masked token comes with a logit of -inf.
-    template <class Visit>
-    __device__ __forceinline__ void for_each(Visit visit) const {
-#pragma unroll
-      for (int at = 0; at < Shape::kPackTokens; ++at) {
-        visit(Candidate{((allowed >> at) & 1U) != 0 ? logit(at) : -INFINITY, first_token + at});
-      }
-    }
+  // These two are only for float32.
 
-    __device__ __forceinline__ float logit(int at) const {
-      if constexpr (Type == LogitType::kFloat32) {
-        return same_bits<float>(pack.words[at]);
-      } else {
-        const auto bits = static_cast<std::uint16_t>(pack.words[at / 2] >> (at % 2 * 16));
-        return Type == LogitType::kFloat16 ? __half2float(__ushort_as_half(bits))
-                                           : same_bits<float>(std::uint32_t{bits} << 16U);
-      }
-    }
-  };
-
-  __device__ __forceinline__ Pack read(const Shape& strip, int turn, std::uint32_t allowed) const {
-    constexpr int kPerWord = Shape::kWordTokens;
-    Pack pack{};
-    if (allowed == 0 || is_level_) return pack;
-    if (strip.is_inside(turn)) return strip.load(turn);
-#pragma unroll
-    for (int at = 0; at < Shape::kPackTokens; ++at) {
-      if (((allowed >> at) & 1U) == 0) continue;
-      pack.words[at / kPerWord] |= std::uint32_t{strip.element(turn, at)}
-                                   << (at % kPerWord * (kWordBits / kPerWord));
-    }
-    return pack;
+  __device__ float load(int token) const {
+    return same_bits<float>(std::uint32_t{row_.element(token)});
   }
-
-  /// The whole warp visits together, in id order. A strip's reads all start before its first visit.
-  template <class Visit>
-  __device__ __forceinline__ void for_each_pack(int tile, Visit visit) const {
-#pragma unroll 1
-    for (int index = tile * tile_strips_; index < (tile + 1) * tile_strips_; ++index) {
-      const Shape strip(logits_, width_, index);
-      const std::uint32_t bits = strip.read_bits([&](int word) { return mask_.allowed(word); });
-      if (__ballot_sync(kAllLanes, bits != 0) == 0) continue;
-      Pack packs[Shape::kPacks];
-      std::uint32_t allowed = 0;  // Of all the packs, since registers are short.
-#pragma unroll
-      for (int turn = 0; turn < Shape::kPacks; ++turn) {
-        const std::uint32_t own = Shape::bits_of(turn, bits);
-        packs[turn] = read(strip, turn, own);
-        allowed |= own << (turn * Shape::kPackTokens);
-      }
-#pragma unroll
-      for (int turn = 0; turn < Shape::kPacks; ++turn) {
-        visit(Values{packs[turn], allowed >> (turn * Shape::kPackTokens), strip.first_token(turn)});
-      }
-    }
-  }
-
-  template <class Visit>
-  __device__ __forceinline__ void for_each_candidate(int tile, Visit visit) const {
-    for_each_pack(tile, [&](const Values& values) { values.for_each(visit); });
+  __device__ void store(int token, float logit) const {
+    if constexpr (Type == LogitType::kFloat32)
+      row_.element(token) = same_bits<std::uint32_t>(logit);
   }
 
   /// Thread t stands for tile t.
   __device__ std::uint64_t own_weight() const {
-    return thread_index() < tile_count_ ? tiles_.weight[thread_index()] : 0;
+    return thread_index() < row_.tile_count() ? tiles_.weight[thread_index()] : 0;
   }
 
   /// The k best tiles hold k candidates that are at least this good.
   __device__ float bound_on_floor(int k) const {
-    if (k > tile_count_) return -FLT_MAX;
+    if (k > row_.tile_count()) return -FLT_MAX;
     Candidate own{-INFINITY, thread_index()};
     int rank = 0;
-    if (own.token < tile_count_) {
+    if (own.token < row_.tile_count()) {
       own.logit = tiles_.best[own.token];
-      for (int tile = 0; tile < tile_count_; ++tile) {
+      for (int tile = 0; tile < row_.tile_count(); ++tile) {
         rank += Candidate{tiles_.best[tile], tile}.reaches(own) ? 1 : 0;
       }
     }
@@ -253,9 +268,9 @@ class BlockRow {
     tiles_.bins[thread_index()] = 0;
     __syncthreads();
     const float least = keys.candidate(low).logit;
-    for (int tile = warp_index(); tile < tile_count_; tile += kBlockWarps) {
+    for (int tile = warp_index(); tile < row_.tile_count(); tile += kBlockWarps) {
       if (tiles_.best[tile] < least) continue;
-      for_each_candidate(tile, [&](const Candidate& next) {
+      row_.for_each_candidate(tile, [&](const Candidate& next) {
         if (!(next.logit >= least)) return;
         const std::uint64_t key = keys.of(next);
         if (key < low || key > high) return;
@@ -266,13 +281,10 @@ class BlockRow {
     return tiles_.bins[thread_index()];
   }
 
-  Element* logits_;
-  int width_;
-  RowMask mask_;
-  int tile_strips_;
-  int tile_count_;
+  const SampleJob& job_;
+  TiledRow<Type> row_;
   Tiles& tiles_;
-  bool is_level_ = false;
+  bool has_weights_ = false;  // The tiles hold a survey's answer to the next tally.
 };
 
 template <LogitType Type>
@@ -283,12 +295,16 @@ __global__ void __launch_bounds__(kThreads, 1) sample_kernel(SampleJob job) {
   const Draw& draw = job.draws[row];
   BlockRow<Type> passes(job, row, tiles);
   const Choice choice = choose(passes, draw);
-  if (thread_index() == 0) job.choices[row] = choice;
+  if (thread_index() == 0) job.choices[tiles.index] = choice;
 }
 
 }  // namespace
 
 cudaError_t launch(SampleJob job, cudaStream_t stream) {
+  if (job.rows.count >= kRowsThatFillADevice) job.surveys = nullptr;
+  if (job.surveys != nullptr) {
+    if (const cudaError_t status = launch_survey(job, stream); status != cudaSuccess) return status;
+  }
   auto* kernel = sample_kernel<LogitType::kFloat32>;
   if (job.logits.type == LogitType::kFloat16) kernel = sample_kernel<LogitType::kFloat16>;
   if (job.logits.type == LogitType::kBfloat16) kernel = sample_kernel<LogitType::kBfloat16>;

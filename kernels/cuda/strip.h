@@ -36,12 +36,13 @@ class Strip {
     return (width + kPackTokens - 1 + Tokens - 1) / Tokens;
   }
 
+  /// The strip that holds a token.
+  __device__ static int index_of(const Element* row, int token) {
+    return (token + overhang_of(row)) / Tokens;
+  }
+
   __device__ Strip(Element* row, int width, int index)
-      : row_(row),
-        width_(width),
-        index_(index),
-        overhang_(static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % sizeof(Pack) /
-                                   sizeof(Element))) {}
+      : row_(row), width_(width), index_(index), overhang_(overhang_of(row)) {}
 
   /// This lane's word of the strip's bits, given `word(index)` for the row's own words.
   template <class Word>
@@ -80,6 +81,9 @@ class Strip {
   __device__ Element& element(int turn, int at) const { return row_[first_token(turn) + at]; }
 
  private:
+  __device__ static int overhang_of(const Element* row) {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(row) % sizeof(Pack) / sizeof(Element));
+  }
   __device__ static int place(int turn) { return (turn * kWarpLanes + lane_index()) * kPackTokens; }
 
   Element* row_;

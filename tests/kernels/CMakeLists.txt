@@ -5,7 +5,9 @@ include(cases.cmake)
 # links these objects takes nothing from maskwright::kernels, even if another library asks for it.
 get_target_property(sources maskwright_kernels SOURCES)
 list(FILTER sources EXCLUDE REGEX "cuda/|no_device")
-list(APPEND sources cuda/apply.cu cuda/cuda_sampler.cpp cuda/expand.cu cuda/runtime.cpp cuda/sample.cu)
+set(device_sources cuda/apply.cu cuda/cuda_sampler.cpp cuda/draw.cu cuda/expand.cu cuda/runtime.cpp
+    cuda/sample.cu cuda/survey.cu)
+list(APPEND sources ${device_sources})
 list(TRANSFORM sources PREPEND "${MASKWRIGHT_ROOT}/kernels/")
 set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
 
@@ -38,3 +40,25 @@ maskwright_test(kernels SOURCES $<TARGET_OBJECTS:kernel_tests> LINK cuda_process
 maskwright_test(emulated_kernels SOURCES $<TARGET_OBJECTS:kernel_tests> emulation/emulation_test.cpp
                 LINK emulated_kernels)
 target_include_directories(emulated_kernels_test PRIVATE emulation)
+
+# The Python package on the emulated device, in build/python-emulated, for tests/integrations.
+if(TARGET _core)
+  list(TRANSFORM device_sources PREPEND "${MASKWRIGHT_ROOT}/kernels/")
+  add_library(python_emulated MODULE $<TARGET_OBJECTS:_core> ${device_sources}
+              emulation/python_calls.cpp emulation/runtime.cpp emulation/threads.cpp reference.cpp)
+  maskwright_defaults(python_emulated)
+  target_include_directories(python_emulated PRIVATE emulation)
+  target_compile_options(python_emulated PRIVATE -O1 -ffp-contract=off -fno-strict-aliasing
+                         -U_FORTIFY_SOURCE -Wno-unknown-pragmas)
+  target_link_libraries(python_emulated PRIVATE nanobind-static maskwright::engine maskwright::kernels)
+  set(package "${PROJECT_BINARY_DIR}/python-emulated/maskwright")
+  set_target_properties(python_emulated PROPERTIES OUTPUT_NAME _core PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY "${package}")
+  add_dependencies(python_emulated _core)
+  file(MAKE_DIRECTORY "${package}")
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE "${MASKWRIGHT_ROOT}/python/maskwright"
+       "${MASKWRIGHT_ROOT}/python/maskwright/*.py")
+  foreach(file IN LISTS files ITEMS integrations)
+    file(CREATE_LINK "${MASKWRIGHT_ROOT}/python/maskwright/${file}" "${package}/${file}" SYMBOLIC)
+  endforeach()
+endif()

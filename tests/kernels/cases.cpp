@@ -7,6 +7,7 @@
 #include <cstring>
 #include <numeric>
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -77,7 +78,31 @@ class Random {
                    .min_p = one_of({0.0F, 0.0F, 0.0F, 0.05F, 0.5F, 1.0F})},
                   bits(), bits());
     draw.wants_logprob = below(2) == 0;
+    if (draw.wants_logprob)
+      draw.top_logprobs = one_of<std::uint8_t>({0, 0, 1, 5, kMostTopLogprobs});
     return draw;
+  }
+
+  /// Often none. Otherwise they hit the best logit, a few others, or most of the row.
+  std::vector<Adjustment> adjustments(LogitType type, std::span<const float> logits) {
+    if (type != LogitType::kFloat32 || logits.empty() || below(3) == 0) return {};
+    std::set tokens = {static_cast<int>(std::ranges::max_element(logits) - logits.begin())};
+    for (int more = one_of({0, 3, 200, 2500}); more > 0; --more)
+      tokens.insert(below(logits.size()));
+    const float scale = one_of({0.0F, 1.0F, 1.0F, 30.0F, -FLT_MAX});
+    std::vector<Adjustment> items;
+    for (const int token : tokens) {
+      Adjustment& item = items.emplace_back(Adjustment{token, scale < 0 ? scale : scale * bell()});
+      item.output_uses = one_of({0U, 0U, 1U, 7U}) & 7U;
+      item.is_in_prompt = bits() & 1U;
+    }
+    std::ranges::shuffle(items, engine_);
+    return items;
+  }
+
+  Penalties penalties() {
+    return {one_of({1.0F, 1.1F, 0.5F, FLT_MIN, FLT_MAX}), one_of({0.0F, 0.3F, -2.0F, FLT_MAX}),
+            one_of({0.0F, 1.5F, -2.0F})};
   }
 
  private:
@@ -183,6 +208,14 @@ void require_choice(const Choice& got, const Choice& expected, const std::string
           ", not " + std::to_string(expected.token) + " at " + std::to_string(expected.logprob));
 }
 
+void require_sorted(const Choice& choice, const TopLogprobs& top, const Sorted& expected,
+                    const std::string& where) {
+  require_choice(choice, expected.choice, where);
+  for (std::size_t rank = 0; rank < expected.top.size(); ++rank) {
+    require_choice(top.ranked[rank], expected.top[rank], where + ", rank " + std::to_string(rank));
+  }
+}
+
 void check_apply(Processor& processor, Matrix logits, Random& random) {
   for (std::byte& byte : logits.bytes) byte = static_cast<std::byte>(random.bits());
   MaskMatrix masks(logits.shape, random);
@@ -196,28 +229,41 @@ void check_apply(Processor& processor, Matrix logits, Random& random) {
   require(logits.bytes == expected.bytes, logits.name());
 }
 
-void check_sample(Processor& processor, Matrix logits, Random& random) {
+void check_sample(Processor& processor, Matrix logits, Random& random,
+                  Launch launch = Launch::kBlockPerRow) {
   constexpr Choice kUntouched{-7, 7};
   // What lies between the rows would win, if it were read.
   std::ranges::fill(logits.bytes, std::byte{0x7B});
   MaskMatrix masks(logits.shape, random);
   Selection rows(logits.shape.rows, random);
   std::vector<Draw> draws;
-  std::vector<Choice> expected;
+  std::vector<std::vector<Adjustment>> items;
+  std::vector<Adjustments> adjustments;
+  std::vector<Sorted> expected;
   for (int row = 0; row < logits.shape.rows; ++row) {
     const std::vector<float> values = logits.fill(row, random.logits(logits.shape.width));
     const Draw& draw = draws.emplace_back(random.draw());
-    const auto mask = masks.row(row);
-    expected.push_back(rows.has(row) ? sample_by_sorting(values, mask, draw) : kUntouched);
+    std::vector<Adjustment>& own =
+        items.emplace_back(random.adjustments(logits.shape.type, values));
+    adjustments.push_back({processor.lend(own), static_cast<int>(own.size()), random.penalties()});
+    expected.push_back(rows.has(row) ? sample_by_sorting(values, masks.row(row), draw, own,
+                                                         adjustments.back().penalties)
+                                     : Sorted{kUntouched});
   }
   const std::vector<std::byte> before = logits.bytes;
   std::vector<Choice> choices(draws.size(), kUntouched);
+  std::vector<TopLogprobs> top(draws.size());
+  for (TopLogprobs& one : top) std::ranges::fill(one.ranked, kUntouched);
+  std::vector<Survey> surveys(rows.indices.size());
   processor.kernels().sample({logits.lend(processor), masks.lend(processor), rows.lend(processor),
-                              processor.lend(draws), processor.lend(choices)});
+                              processor.lend(draws), processor.lend(choices),
+                              processor.lend(adjustments), processor.lend(top),
+                              launch == Launch::kSplitRows ? processor.lend(surveys) : nullptr});
   processor.collect();
   require(logits.bytes == before, logits.name() + ": the logits changed");
   for (std::size_t row = 0; row < choices.size(); ++row) {
-    require_choice(choices[row], expected[row], logits.name() + ", row " + std::to_string(row));
+    require_sorted(choices[row], top[row], expected[row],
+                   logits.name() + ", row " + std::to_string(row));
   }
 }
 
@@ -272,6 +318,68 @@ void sample_wide_rows(Processor& processor) {
   Random random(3);
   for (const LogitType type : kTypes) check_sample(processor, {type, 5, 128256, 1, 1}, random);
   check_sample(processor, {LogitType::kFloat32, 3, 530'001, 0, 0}, random);
+}
+
+void sample_split_rows(Processor& processor) {
+  Random random(6);
+  for (const LogitType type : kTypes) {
+    for (const int width : {0, 1, 513, 2047, 9001}) {
+      check_sample(processor, {type, 16, width, random.below(8), random.below(4)}, random,
+                   Launch::kSplitRows);
+    }
+  }
+  check_sample(processor, {LogitType::kFloat32, 6, 128256, 1, 1}, random, Launch::kSplitRows);
+  check_sample(processor, {LogitType::kBfloat16, 2, 530'001, 0, 0}, random, Launch::kSplitRows);
+}
+
+/// Narrow rows meet the corners often, such as a bias that takes the last candidate away.
+void sample_with_adjustments(Processor& processor) {
+  Random random(7);
+  for (const int width : {1, 2, 3, 5, 40, 700, 3000}) {
+    for (const Launch launch : {Launch::kBlockPerRow, Launch::kSplitRows}) {
+      check_sample(processor, {LogitType::kFloat32, 20, width, random.below(4), 1}, random, launch);
+    }
+  }
+}
+
+void make_draws_from_settings(Processor& processor) {
+  constexpr int kRows = 130;
+  Random random(8);
+  std::vector<float> temperatures;
+  std::vector<float> shares;
+  std::vector<std::int64_t> counts;
+  for (int row = 0; row < kRows; ++row) {
+    temperatures.push_back(random.one_of({0.0F, 0.7F, 1.0F, -1.0F, kNan, kInfinity}));
+    shares.push_back(random.one_of({0.0F, 0.05F, 0.9F, 1.0F, -1.0F, 2.0F, kNan}));
+    counts.push_back(random.one_of<std::int64_t>({-1, 0, 1, 40, INT64_MAX}));
+  }
+  std::vector<Draw> draws(kRows);
+  std::vector<Draw> shared(kRows);
+  const PerRow<float> share{0, processor.lend(shares)};
+  const PerRow<std::int64_t> count{0, processor.lend(counts)};
+  processor.kernels().make_draws({{0, processor.lend(temperatures)},
+                                  count,
+                                  share,
+                                  share,
+                                  count,
+                                  {kRows},
+                                  processor.lend(draws)});
+  processor.kernels().make_draws(
+      {{0.5F}, {3}, {0.9F}, {0.1F}, {77}, {kRows}, processor.lend(shared)});
+  processor.collect();
+  const auto is_same = [](const Draw& a, const Draw& b) {
+    return a.key == b.key && a.scale == b.scale && a.widest_gap == b.widest_gap &&
+           a.top_p == b.top_p && a.top_k == b.top_k && !a.wants_logprob && a.top_logprobs == 0;
+  };
+  for (int row = 0; row < kRows; ++row) {
+    const float nearest = std::fmin(std::fmax(shares[row], 0.0F), 1.0F);
+    const DrawSettings settings{std::fmin(std::fmax(temperatures[row], 0.0F), FLT_MAX),
+                                static_cast<std::size_t>(std::max<std::int64_t>(counts[row], 0)),
+                                nearest, nearest};
+    require(is_same(draws[row], make_draw(settings, counts[row], 0)) &&
+                is_same(shared[row], make_draw({0.5F, 3, 0.9F, 0.1F}, 77, row)),
+            "the draw of row " + std::to_string(row));
+  }
 }
 
 /// The logits that need not be touched do not exist, which only a sanitizer can notice.
@@ -443,7 +551,8 @@ void check_step(Processor& processor, BatchSampler& sampler, Pantry& pantry, Mat
   const int rows = logits.shape.rows;
   std::vector<Recipe> recipes(rows);
   std::vector<RowPlan> plans(rows);
-  std::vector<Choice> expected(rows);
+  std::vector<std::vector<Adjustment>> adjustments(rows);
+  std::vector<Sorted> expected(rows);
   Matrix masked = logits;
   for (int row = 0; row < rows; ++row) {
     Words mask;
@@ -458,26 +567,35 @@ void check_step(Processor& processor, BatchSampler& sampler, Pantry& pantry, Mat
     const std::vector<float> values = logits.fill(row, random.logits(logits.shape.width));
     masked.fill(row, values);
     if (random.below(3) == 0) {
-      expected[row] = sample_by_sorting(values, mask, plans[row].draw.emplace(random.draw()));
+      RowPlan& plan = plans[row];
+      plan.adjustments = adjustments[row] = random.adjustments(logits.shape.type, values);
+      plan.penalties = random.penalties();
+      expected[row] = sample_by_sorting(values, mask, plan.draw.emplace(random.draw()),
+                                        plan.adjustments, plan.penalties);
     } else {
       masked.mask_one_by_one(row, mask);
     }
   }
   sampler.prepare(plans);
   recipes.clear();
+  adjustments.clear();
   pantry.change();
   if (random.below(8) == 0) return;  // As when the model fails.
 
   std::vector<Choice> choices(rows);
+  std::vector<TopLogprobs> top(rows);
   Logits part = logits.lend(processor);
   for (int first = 0; first < rows; first += part.rows) {
     part.rows = 1 + random.below(rows - first);
-    sampler.run(part, first, std::span(choices).subspan(first, part.rows));
+    sampler.run(part, first, std::span(choices).subspan(first, part.rows),
+                std::span(top).subspan(first, part.rows));
     part.data = static_cast<std::byte*>(part.data) + part.rows * part.stride * size_of(part.type);
   }
   processor.collect();
   require(logits.bytes == masked.bytes, logits.name() + ": wrong logits");
-  for (int row = 0; row < rows; ++row) require_choice(choices[row], expected[row], logits.name());
+  for (int row = 0; row < rows; ++row) {
+    require_sorted(choices[row], top[row], expected[row], logits.name());
+  }
 }
 
 void run_steps_from_recipes(Processor& processor) {
@@ -486,7 +604,9 @@ void run_steps_from_recipes(Processor& processor) {
   Pantry pantry(kWidth, random);
   // Pools that hold nothing, no set, a few sets, and everything.
   for (const std::size_t pool_bytes : {0, 300, 2000, 1 << 20}) {
-    const auto sampler = processor.sampler(6, words_for(kWidth), pool_bytes);
+    const auto sampler = processor.sampler(
+        6, words_for(kWidth),
+        {pool_bytes, pool_bytes == 2000 ? Launch::kSplitRows : Launch::kBlockPerRow});
     for (int step = 0; step < 20; ++step) {
       const int rows = 1 + random.below(6);
       check_step(processor, *sampler, pantry, {kTypes[step % 3], rows, kWidth, 1, 2}, random);
@@ -501,7 +621,7 @@ void expand_unions_of_terms(Processor& processor) {
   constexpr int kRows = 6;
   Random random(5);
   Pantry pantry(kWidth, random);
-  const auto sampler = processor.sampler(kRows, words_for(kWidth), 1 << 20);
+  const auto sampler = processor.sampler(kRows, words_for(kWidth), {1 << 20});
   for (int step = 0; step < 30; ++step) {
     check_step(processor, *sampler, pantry, {LogitType::kFloat32, kRows, kWidth, 0, 0}, random);
   }
@@ -513,7 +633,7 @@ class CpuProcessor final : public Processor {
 
   Kernels& kernels() override { return *kernels_; }
   std::unique_ptr<BatchSampler> sampler(std::size_t rows, std::size_t mask_words,
-                                        std::size_t /*pool*/) override {
+                                        const DeviceOptions& /*options*/) override {
     return BatchSampler::on_cpu(rows, mask_words);
   }
   void collect() override {}
@@ -537,6 +657,9 @@ std::span<const Case> cases() {
       {"ApplyToMoreRowsThanAGridHas", apply_to_more_rows_than_a_grid_has},
       {"SampleAsAFullSortDoes", sample_as_a_full_sort_does},
       {"SampleWideRows", sample_wide_rows},
+      {"SampleSplitRows", sample_split_rows},
+      {"SampleWithAdjustments", sample_with_adjustments},
+      {"MakeDrawsFromSettings", make_draws_from_settings},
       {"TouchOnlyWhatIsNeeded", touch_only_what_is_needed},
       {"FollowTheDistribution", follow_the_distribution},
       {"RunStepsFromRecipes", run_steps_from_recipes},

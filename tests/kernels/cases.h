@@ -20,7 +20,7 @@ class Processor {
 
   virtual Kernels& kernels() = 0;
   virtual std::unique_ptr<BatchSampler> sampler(std::size_t rows, std::size_t mask_words,
-                                                std::size_t pool_bytes) = 0;
+                                                const DeviceOptions& options) = 0;
 
   /// The items in the processor's memory, until collect().
   template <class Item>

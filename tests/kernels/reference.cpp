@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -13,28 +14,49 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-/// Best first.
-std::vector<Candidate> ranking(std::span<const float> logits,
-                               std::optional<std::span<const std::uint32_t>> mask) {
-  std::vector<Candidate> allowed;
-  for (std::int32_t token = 0; token < std::ssize(logits); ++token) {
-    if (!mask ||
-        (token / 32 < std::ssize(*mask) && ((*mask)[token / 32] >> token % 32 & 1U) != 0)) {
-      allowed.push_back({logits[token], token});
+bool is_hopeless(float logit) { return std::isnan(logit) || logit == -kInfinity; }
+
+/// Masked tokens get -inf. If no other has a chance, those all get zero.
+std::vector<float> masked(std::span<const float> logits, std::span<const std::uint32_t> mask) {
+  std::vector<float> values(logits.size(), -kInfinity);
+  std::vector<float> level = values;
+  for (std::size_t token = 0; token < std::min(logits.size(), 32 * mask.size()); ++token) {
+    if ((mask[token / 32] >> token % 32 & 1U) == 0) continue;
+    values[token] = logits[token];
+    level[token] = 0;
+  }
+  return std::ranges::all_of(values, is_hopeless) ? level : values;
+}
+
+void adjust(std::vector<float>& logits, std::span<const Adjustment> adjustments,
+            const Penalties& penalties) {
+  for (const Adjustment& item : adjustments) {
+    float& logit = logits[item.token];
+    logit += item.bias;
+    if (!std::isfinite(logit)) continue;
+    double value = logit;
+    if (item.is_in_prompt != 0 || item.output_uses > 0) {
+      value = value > 0 ? value / penalties.repetition : value * penalties.repetition;
     }
+    if (item.output_uses > 0) {
+      value = value - double{penalties.frequency} * item.output_uses - penalties.presence;
+    }
+    logit = static_cast<float>(std::clamp<double>(value, -FLT_MAX, FLT_MAX));
   }
-  const auto is_hopeless = [](const Candidate& one) {
-    return std::isnan(one.logit) || one.logit == -kInfinity;
-  };
-  if (std::ranges::all_of(allowed, is_hopeless)) {
-    for (Candidate& one : allowed) one.logit = 0;
+}
+
+/// Best first.
+std::vector<Candidate> ranking(std::span<const float> logits) {
+  std::vector<Candidate> ranked;
+  for (std::int32_t token = 0; token < std::ssize(logits); ++token) {
+    if (!is_hopeless(logits[token])) ranked.push_back({logits[token], token});
   }
-  std::erase_if(allowed, is_hopeless);
-  std::ranges::stable_sort(allowed, std::greater(), &Candidate::logit);
-  return allowed;
+  std::ranges::stable_sort(ranked, std::greater(), &Candidate::logit);
+  return ranked;
 }
 
 float logprob(std::span<const Candidate> ranked, const Candidate& pick) {
+  if (is_hopeless(pick.logit)) return -kInfinity;
   const auto gap = [&](float logit) {
     return logit == ranked[0].logit ? 0.0 : double{logit} - ranked[0].logit;
   };
@@ -95,12 +117,23 @@ std::uint32_t bits_of(LogitType type, float value) {
   return sign | (((wide & 0x7FFFFFFFU) >> 13U) - ((127U - 15U) << 10U));
 }
 
-Choice sample_by_sorting(std::span<const float> logits,
-                         std::optional<std::span<const std::uint32_t>> mask, const Draw& draw) {
-  const std::vector<Candidate> ranked = ranking(logits, mask);
+Sorted sample_by_sorting(std::span<const float> logits, std::span<const std::uint32_t> mask,
+                         const Draw& draw, std::span<const Adjustment> adjustments,
+                         const Penalties& penalties) {
+  const std::vector<float> own = masked(logits, mask);
+  const std::vector<Candidate> ranked = ranking(own);
   if (ranked.empty()) return {};
-  const Candidate pick = ranked[rank_of_pick(ranked, draw)];
-  return {pick.token, draw.wants_logprob ? logprob(ranked, pick) : 0};
+  std::vector<float> changed = own;
+  adjust(changed, adjustments, penalties);
+  const std::vector<Candidate> drawn_from =
+      adjustments.empty() ? ranked : ranking(masked(changed, mask));
+  const std::int32_t token = drawn_from[rank_of_pick(drawn_from, draw)].token;
+  Sorted sorted{{token, draw.wants_logprob ? logprob(ranked, {own[token], token}) : 0},
+                std::vector<Choice>(draw.top_logprobs)};
+  for (std::size_t rank = 0; rank < std::min(ranked.size(), sorted.top.size()); ++rank) {
+    sorted.top[rank] = {ranked[rank].token, logprob(ranked, ranked[rank])};
+  }
+  return sorted;
 }
 
 }  // namespace maskwright::kernels

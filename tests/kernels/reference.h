@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
+#include <vector>
 
 #include "kernels/jobs.h"
 
@@ -14,8 +14,14 @@ float value_of(LogitType type, std::uint32_t bits);
 /// The nearest value towards zero, or an infinity if `value` is too large.
 std::uint32_t bits_of(LogitType type, float value);
 
-/// Sorts the whole row. No mask stands for one that allows everything.
-Choice sample_by_sorting(std::span<const float> logits,
-                         std::optional<std::span<const std::uint32_t>> mask, const Draw& draw);
+struct Sorted {
+  Choice choice;
+  std::vector<Choice> top;  ///< As many as the draw asks for.
+};
+
+/// Sorts the whole row.
+Sorted sample_by_sorting(std::span<const float> logits, std::span<const std::uint32_t> mask,
+                         const Draw& draw, std::span<const Adjustment> adjustments = {},
+                         const Penalties& penalties = {});
 
 }  // namespace maskwright::kernels

@@ -29,6 +29,8 @@ struct BatchToken {
   std::int32_t position = 0;
   SequenceId sequence = 0;
   bool wants_logits = false;
+  /// If false, only the editor reads the logits, so a model on a device need not copy them out.
+  bool keeps_logits = true;
 };
 
 /// Consecutive rows of logits. Row r belongs to the batch's r-th token that wants logits.
@@ -73,7 +75,7 @@ class Model {
   /// Runs the batch, and shows every row of logits to `edit` exactly once. Throws Error.
   virtual void forward(std::span<const BatchToken> batch, const LogitEditor& edit) = 0;
 
-  /// An edited row of the last forward(), in host memory. Few sampling settings need it.
+  /// An edited row of the last forward(), in host memory, if its token had `keeps_logits`.
   virtual std::span<const float> logits(std::size_t row) = 0;
 
   /// Forgets a sequence, so that its slot can be used again.

@@ -54,8 +54,11 @@ class NoisyModel : public Model {
   void forward(std::span<const BatchToken> batch, const LogitEditor& edit) override {
     if (processor_ != nullptr) processor_->forget();  // In case the last pass failed.
     logits_.clear();
+    is_kept_.clear();
     for (const BatchToken& entry : batch) {
       if (!entry.wants_logits) continue;
+      is_kept_.push_back(entry.keeps_logits);
+      rows_kept += entry.keeps_logits ? 1 : 0;
       std::minstd_rand random(1 + entry.token * 1000 + entry.position);
       std::generate_n(std::back_inserter(logits_), stride(),
                       [&] { return static_cast<float>(random() % 9000) / 1000; });
@@ -71,24 +74,25 @@ class NoisyModel : public Model {
   }
 
   std::span<const float> logits(std::size_t row) override {
-    ++rows_read;
+    EXPECT_TRUE(is_kept_[row]);
     return std::span(logits_).subspan(row * stride(), vocabulary().size());
   }
   void release(SequenceId /*sequence*/) override {}
 
   /// Asked once in each pass, before the logits are shown.
   std::function<bool()> is_on_device = [] { return true; };
-  std::size_t rows_read = 0;
+  std::size_t rows_kept = 0;
 
  private:
   std::size_t stride() const { return vocabulary().size() + 1; }
 
   kernels::Processor* processor_;
   std::vector<float> logits_;
+  std::vector<bool> is_kept_;
 };
 
 /// The first `kFused` need nothing but the fused kernel.
-constexpr std::size_t kFused = 5;
+constexpr std::size_t kFused = 8;
 
 std::vector<GenerationRequest> requests() {
   const Compiler compiler(wide_vocabulary());
@@ -110,6 +114,14 @@ std::vector<GenerationRequest> requests() {
       {.constraint = words,
        .max_tokens = 12,
        .sampling = {.logit_bias = {{' ', 6.0F}, {'!', 99.0F}}}},
+      {.constraint = words,
+       .max_tokens = 12,
+       .sampling = {.top_k = 20,
+                    .repetition_penalty = 1.3F,
+                    .frequency_penalty = 0.5F,
+                    .presence_penalty = 1},
+       .top_logprobs = 20},
+      {.constraint = record, .max_tokens = 45, .sampling = {.typical_p = 0.9F}},
   };
   for (TokenId index = 0; GenerationRequest& request : all) {
     request.prompt.assign(1 + index * 5, index);
@@ -171,7 +183,7 @@ class OnADevice : public ::testing::Test {
 
 TEST_F(OnADevice, TheFusedKernelGivesTheHostsTokensAndNoLogitIsRead) {
   expect_same_as_on_the_host(*model, std::span<const GenerationRequest>(requests()).first(kFused));
-  EXPECT_EQ(model->rows_read, 0);
+  EXPECT_EQ(model->rows_kept, 0);
   EXPECT_THAT(generation::describe_sampling(*model), ::testing::HasSubstr("CUDA device 0 ("));
 }
 
@@ -179,7 +191,7 @@ TEST_F(OnADevice, OtherSettingsFollowTheDeviceMaskInTheSameBatch) {
   std::vector<GenerationRequest> mixed = requests();
   std::ranges::reverse(mixed);
   expect_same_as_on_the_host(*model, std::span(mixed).first(4));
-  EXPECT_GT(model->rows_read, 0);
+  EXPECT_GT(model->rows_kept, 0);
 }
 
 TEST_F(OnADevice, TheLogitsMayTurnUpElsewhere) {

@@ -3,8 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace maskwright::generation {
 namespace {
@@ -23,6 +25,16 @@ class HostSampling : public ::testing::Test {
 
   Pick sample(Sampler sampler, std::size_t step = 0) {
     return sampler.sample(logits, mask, step, row);
+  }
+
+  Pick sample_fused(const Sampler& sampler, std::size_t step) {
+    const auto kernel = kernels::BatchSampler::on_cpu(1, allowed.size());
+    kernels::Choice choice;
+    kernels::TopLogprobs top;
+    kernel->prepare(std::array{sampler.plan(mask, step)});
+    kernel->run({logits.data(), kernels::LogitType::kFloat32, 1, static_cast<int>(logits.size())},
+                0, {&choice, 1}, {&top, 1});
+    return sampler.pick(choice, top);
   }
 
   void expect_frequencies(Sampling settings, const std::vector<double>& expected) {
@@ -98,6 +110,38 @@ TEST_F(HostSampling, PenaltiesFollowTheirFormulas) {
   logits = {4, -3, 6, 5, -kInfinity};
   shaper.adjust(logits);
   EXPECT_THAT(logits, ElementsAre(4 / 2.0, -3 * 2 - 0.25 - 1, 6 / 2.0 - 0.75 - 1, 5, -kInfinity));
+}
+
+TEST_F(HostSampling, TheFusedKernelAgreesOnBiasesPenaltiesAndLogprobs) {
+  Sampler sampler({.logit_bias = {{2, 1.0F}, {4, 50.0F}},
+                   .top_p = 0.9F,
+                   .seed = 3,
+                   .repetition_penalty = 1.2F,
+                   .frequency_penalty = 0.1F,
+                   .presence_penalty = 0.3F},
+                  5, std::vector{1, 4});
+  for (std::size_t step = 0; step < 200; ++step) {
+    ASSERT_FALSE(sampler.needs_host());
+    const Pick plain = sample(sampler, step);
+    const Pick fused = sample_fused(sampler, step);
+    ASSERT_EQ(fused.token, plain.token);
+    EXPECT_EQ(fused.logprobs->chosen.value, plain.logprobs->chosen.value);
+    EXPECT_THAT(fused.logprobs->top, ElementsAre(is_logprob(1, 0.4F), is_logprob(3, 0.3F),
+                                                 is_logprob(0, 0.2F), is_logprob(2, 0.1F)));
+    sampler.note(plain.token);
+    if (step % 3 == 0) sampler.forget(std::array{plain.token});
+  }
+}
+
+TEST_F(HostSampling, WhatTheKernelHasNoRoomForStaysOnTheHost) {
+  EXPECT_FALSE(Sampler({}, kernels::kMostTopLogprobs).needs_host());
+  EXPECT_TRUE(Sampler({}, kernels::kMostTopLogprobs + 1).needs_host());
+  std::vector<TokenId> prompt(kernels::kMostAdjustments);
+  std::iota(prompt.begin(), prompt.end(), 1);
+  Sampler sampler({.repetition_penalty = 1.1F}, std::nullopt, prompt);
+  EXPECT_TRUE(sampler.plan(mask, 0).draw);
+  sampler.note(0);
+  EXPECT_FALSE(sampler.plan(mask, 1).draw);
 }
 
 TEST_F(HostSampling, TopADropsBelowAShareOfTheBestSquared) {

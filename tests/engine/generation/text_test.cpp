@@ -27,7 +27,7 @@ std::vector<std::string> pieces(const std::vector<std::string_view>& spellings,
   std::vector<std::string> texts;
   for (const std::string_view spelling : spellings) {
     decoder.plan();
-    texts.push_back(decoder.advance({token(spelling)}).text);
+    texts.push_back(decoder.advance({token(spelling)}, {}).text);
   }
   return texts;
 }

@@ -17,8 +17,8 @@ class CudaProcessor final : public Processor, private Kernels {
   Kernels& kernels() override { return through_graphs_ ? *this : *kernels_; }
 
   std::unique_ptr<BatchSampler> sampler(std::size_t rows, std::size_t mask_words,
-                                        std::size_t pool_bytes) override {
-    return BatchSampler::on_cuda(device_, rows, mask_words, pool_bytes);
+                                        const DeviceOptions& options) override {
+    return BatchSampler::on_cuda(device_, rows, mask_words, options);
   }
 
   void collect() override {
@@ -58,6 +58,9 @@ class CudaProcessor final : public Processor, private Kernels {
   }
   void sample(const SampleJob& job) override {
     run_as_graph([&] { kernels_->sample(job); });
+  }
+  void make_draws(const DrawJob& job) override {
+    run_as_graph([&] { kernels_->make_draws(job); });
   }
 
   template <class Queue>

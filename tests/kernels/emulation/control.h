@@ -1,6 +1,7 @@
 // What tests can ask of the emulated device, beyond CUDA's API.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 
@@ -17,7 +18,10 @@ bool is_failure_pending();
 struct Usage {
   std::size_t allocations = 0;  ///< Pinned or on a device, and not yet freed.
   std::size_t uploaded_bytes = 0;
+  std::size_t downloaded_bytes = 0;
   std::size_t launches = 0;
+  /// How often a thread without that context made a call that would create it, by device.
+  std::array<std::size_t, kDevices> contexts_needed{};
 };
 
 Usage usage();

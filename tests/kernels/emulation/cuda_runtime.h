@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "cuda_runtime_api.h"
 #include "tests/kernels/emulation/threads.h"
@@ -61,7 +62,7 @@ inline unsigned __ballot_sync(unsigned lanes, bool vote, int line = __builtin_LI
 }
 
 // Only one thread runs at a time.
-inline void atomicAdd(unsigned* at, unsigned value) { *at += value; }
+inline unsigned atomicAdd(unsigned* at, unsigned value) { return std::exchange(*at, *at + value); }
 inline void atomicOr(unsigned* at, unsigned value) { *at |= value; }
 inline void atomicAnd(unsigned* at, unsigned value) { *at &= value; }
 

@@ -25,6 +25,8 @@ enum [[nodiscard]] cudaError_t : std::uint8_t {
 enum cudaMemcpyKind : std::uint8_t { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum cudaStreamCaptureMode : std::uint8_t { cudaStreamCaptureModeGlobal };
 constexpr unsigned cudaStreamNonBlocking = 1;
+constexpr unsigned cudaEventDisableTiming = 2;
+constexpr unsigned cudaEnableDefault = 0;
 
 struct dim3 {
   constexpr dim3(unsigned width = 1, unsigned height = 1) : x(width), y(height) {}
@@ -40,18 +42,21 @@ struct cudaFuncAttributes {};
 namespace maskwright::emulation {
 
 struct Queue;
+struct Marker;
 
 cudaError_t launch(std::function<void()> thread, dim3 grid, dim3 block, Queue* stream);
 
 }  // namespace maskwright::emulation
 
 using cudaStream_t = maskwright::emulation::Queue*;
+using cudaEvent_t = maskwright::emulation::Marker*;
 using cudaGraph_t = maskwright::emulation::Queue*;
 using cudaGraphExec_t = maskwright::emulation::Queue*;
 
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned flags);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes);
@@ -64,6 +69,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
 
 /// Until the capture ends, allocating and waiting are errors.
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);

@@ -2,9 +2,11 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "cuda_runtime.h"
+#include "kernels/cuda/runtime.h"
 #include "tests/kernels/cases.h"
 #include "tests/kernels/emulation/control.h"
 
@@ -82,7 +84,7 @@ TEST(CudaSampler, ReportsWhicheverCallFailsAndThenCarriesOn) {
     Step step;
     std::unique_ptr<BatchSampler> sampler;
     const auto attempt = [&] {
-      if (!sampler) sampler = BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), 4096);
+      if (!sampler) sampler = BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), {4096});
       step.run(*sampler);
     };
     emulation::fail_after(calls);
@@ -106,13 +108,60 @@ TEST(CudaSampler, ReportsWhicheverCallFailsAndThenCarriesOn) {
 
 TEST(CudaSampler, UploadsOnlyReferencesOnceTheMasksAreResident) {
   Step step;
-  const auto sampler = BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), 4096);
+  const auto sampler = BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), {4096});
   step.run(*sampler);
   const emulation::Usage before = emulation::usage();
   step.run(*sampler);
   EXPECT_LT(emulation::usage().uploaded_bytes - before.uploaded_bytes, 160);
+  EXPECT_EQ(emulation::usage().downloaded_bytes - before.downloaded_bytes, 2 * 8);
   EXPECT_EQ(emulation::usage().allocations, before.allocations);
   step.expect_results();
+}
+
+TEST(CudaSampler, CreatesNoContextOnAnotherDevice) {
+  Step step;
+  const std::size_t before = emulation::usage().contexts_needed[0];
+  std::thread([&] {
+    EXPECT_EQ(cuda_device_name(1), "emulated");
+    step.run(*BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), {4096}));
+  }).join();
+  EXPECT_EQ(emulation::usage().contexts_needed[0], before);
+  step.expect_results();
+}
+
+TEST(CudaSampler, SplitsRowsOnlyIfAsked) {
+  for (const auto& [launch, launches] :
+       {std::pair{Launch::kBlockPerRow, 3}, {Launch::kSplitRows, 5}}) {
+    Step step;
+    const std::size_t before = emulation::usage().launches;
+    step.run(*BatchSampler::on_cuda(1, 2, words_for(Step::kWidth), {4096, launch}));
+    EXPECT_EQ(emulation::usage().launches - before, launches);
+    step.expect_results();
+  }
+}
+
+TEST(CudaSampler, QueuedMaskingReadsItsOwnStepsMasks) {
+  constexpr int kWidth = 64;
+  const auto processor = cuda_processor(0);
+  const auto sampler = BatchSampler::on_cuda(0, 2, words_for(kWidth), {4096});
+  const Stream callers;
+  std::vector<float> logits(3 * 2 * kWidth);
+  float* const on_device = processor->lend(logits);
+  for (int step = 0; step < 3; ++step) {
+    Recipe recipe;
+    recipe.add(10 + step);
+    sampler->prepare(std::array{RowPlan{&recipe}, RowPlan{&recipe}});
+    sampler->queue_masking({on_device + step * 2 * kWidth, LogitType::kFloat32, 2, kWidth, kWidth},
+                           std::array{step % 2}, callers.get());
+  }
+  callers.wait();
+  processor->collect();
+  for (int row = 0; row < 6; ++row) {
+    const std::span own = std::span(logits).subspan(row * kWidth, kWidth);
+    const int step = row / 2;
+    EXPECT_EQ(std::ranges::count(own, 0.0F), row % 2 == step % 2 ? 1 : kWidth) << row;
+    EXPECT_EQ(own[10 + step], 0) << row;
+  }
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include <cstring>
+#include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <new>
+#include <string_view>
 #include <utility>
-#include <vector>
 
+#include "cuda.h"
 #include "cuda_runtime_api.h"
 #include "tests/kernels/emulation/control.h"
 #include "tests/kernels/emulation/sanitizer.h"
@@ -12,9 +15,31 @@
 
 namespace maskwright::emulation {
 
+/// It outlives its stream while an event needs it.
+struct Work {
+  std::deque<std::function<void()>> waiting;
+  std::size_t done = 0;
+
+  std::size_t end() const { return done + waiting.size(); }
+
+  void run_until(std::size_t position) {
+    while (done < position) {
+      const std::function<void()> next = std::move(waiting.front());
+      waiting.pop_front();
+      ++done;
+      next();
+    }
+  }
+};
+
+struct Marker {
+  std::shared_ptr<Work> work;
+  std::size_t position = 0;
+};
+
 struct Queue {
   int device = 0;
-  std::vector<std::function<void()>> work;
+  std::shared_ptr<Work> work = std::make_shared<Work>();
   Queue* capture = nullptr;  ///< The graph that takes this stream's work instead.
 };
 
@@ -31,11 +56,21 @@ Allocations pinned;
 Usage counts;
 int captures = 0;
 std::optional<std::size_t> calls_until_failure;
-thread_local int current_device = 0;
+constexpr std::array<int, kDevices> kContexts = {0, 1};
+thread_local CUcontext current_context = nullptr;
+
+int current_device() { return current_context == nullptr ? 0 : *current_context; }
+
+/// As CUDA 12 does, when a device is selected, or when a thread without a context does anything.
+void need_context(int device) {
+  if (current_context != &kContexts[device]) ++counts.contexts_needed[device];
+  current_context = &kContexts[device];
+}
 
 template <class Body>
-cudaError_t call(Body body) {
+cudaError_t call(Body body, bool needs_context = true) {
   const std::scoped_lock lock(mutex);
+  if (needs_context) need_context(current_device());
   if (calls_until_failure && (*calls_until_failure)-- == 0) {
     calls_until_failure.reset();
     return cudaErrorUnknown;
@@ -66,14 +101,15 @@ cudaError_t allocate(Allocations& allocations, void** memory, std::size_t bytes)
 
 cudaError_t release(Allocations& allocations, void* memory) {
   const std::scoped_lock lock(mutex);
+  need_context(current_device());
   if (allocations.erase(static_cast<const std::byte*>(memory)) == 0) return cudaErrorInvalidValue;
   operator delete(memory, kAlignment);
   return cudaSuccess;
 }
 
 cudaError_t enqueue(Queue* stream, std::function<void()> work) {
-  if (stream == nullptr || stream->device != current_device) return cudaErrorInvalidValue;
-  (stream->capture != nullptr ? stream->capture : stream)->work.push_back(std::move(work));
+  if (stream == nullptr || stream->device != current_device()) return cudaErrorInvalidValue;
+  (stream->capture != nullptr ? stream->capture : stream)->work->waiting.push_back(std::move(work));
   return cudaSuccess;
 }
 
@@ -127,13 +163,32 @@ const char* cudaGetErrorString(cudaError_t status) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = current_device;
-  return call([] { return cudaSuccess; });
+  *device = current_device();
+  return call([] { return cudaSuccess; }, /*needs_context=*/false);
 }
 
 cudaError_t cudaSetDevice(int device) {
   if (device < 0 || device >= kDevices) return cudaErrorInvalidDevice;
-  current_device = device;
+  const std::scoped_lock lock(mutex);
+  need_context(device);
+  return cudaSuccess;
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  *context = current_context;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  current_context = context;
+  return CUDA_SUCCESS;
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned /*flags*/) {
+  const std::map<std::string_view, void*> functions = {
+      {"cuCtxGetCurrent", reinterpret_cast<void*>(cuCtxGetCurrent)},
+      {"cuCtxSetCurrent", reinterpret_cast<void*>(cuCtxSetCurrent)}};
+  *function = functions.at(name);
   return cudaSuccess;
 }
 
@@ -160,14 +215,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     if (is_on_device(to, bytes) != is_upload || is_on_device(from, bytes) == is_upload) {
       return cudaErrorInvalidValue;
     }
-    if (is_upload) counts.uploaded_bytes += bytes;
+    (is_upload ? counts.uploaded_bytes : counts.downloaded_bytes) += bytes;
     return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
   });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   return call([&] {
-    *stream = new Queue{current_device};
+    *stream = new Queue{current_device()};
     return cudaSuccess;
   });
 }
@@ -175,12 +230,38 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call([&] {
     if (captures > 0) return cudaErrorStreamCaptureUnsupported;
-    if (stream->work.empty()) return cudaSuccess;
+    if (stream->work->waiting.empty()) return cudaSuccess;
     hide_device_memory(false);
-    for (const std::function<void()>& work : std::exchange(stream->work, {})) work();
+    stream->work->run_until(stream->work->end());
     hide_device_memory(true);
     return cudaSuccess;
   });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return call([&] {
+    *event = new Marker;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return call([&] {
+    if (captures > 0) return cudaErrorStreamCaptureUnsupported;
+    *event = {stream->work, stream->work->end()};
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return call([&] {
+    return enqueue(stream, [marker = *event] { marker.work->run_until(marker.position); });
+  });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
@@ -209,7 +290,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* runnable, cudaGraph_t
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
   return call([&] {
-    stream->work.insert(stream->work.end(), runnable->work.begin(), runnable->work.end());
+    for (const auto& work : runnable->work->waiting) stream->work->waiting.push_back(work);
     return cudaSuccess;
   });
 }
