@@ -59,6 +59,30 @@ void add_hub_flags(CLI::App& command, std::string& source) {
       "Or -hft: the hub's token, in place of HF_TOKEN");
 }
 
+/// They have llama.cpp's names.
+void add_gpu_flags(CLI::App& command, GpuOptions& gpu) {
+  static const std::map<std::string, GpuSplit> kSplits = {
+      {"layer", GpuSplit::kLayer}, {"none", GpuSplit::kNone}, {"row", GpuSplit::kRow}};
+  command
+      .add_option("--gpu-layers,--n-gpu-layers", gpu.layers,
+                  "Layers that run on GPUs; the default is all")
+      ->check(at_least(0));
+  command
+      .add_option_function<std::string>(
+          "--split-mode", [&gpu](const std::string& name) { gpu.split = kSplits.at(name); },
+          "How GPUs share the model: layer, row, or none for only the main GPU")
+      ->check(CLI::IsMember(kSplits).description(""))
+      ->default_str("layer");
+  command
+      .add_option("--tensor-split", gpu.shares,
+                  "Each GPU's share of the model, such as 3,1; by default, as their free memory")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--main-gpu", gpu.main_gpu, "The GPU for --split-mode none")
+      ->check(at_least(0))
+      ->capture_default_str();
+}
+
 void add_model_flags(CLI::App& command, ModelOptions& model) {
   command.add_option("-m,--model", model.source,
                      "A GGUF file, a Hugging Face folder or a hub's OWNER/NAME[:QUANT]");
@@ -68,6 +92,7 @@ void add_model_flags(CLI::App& command, ModelOptions& model) {
       ->check(at_least(1));
   command.add_option("--threads", model.threads, "CPU threads; the default is every core")
       ->check(at_least(1));
+  add_gpu_flags(command, model.gpu);
 }
 
 void add_template_flag(CLI::App& command, ModelOptions& model) {

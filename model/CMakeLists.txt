@@ -9,7 +9,8 @@ maskwright_library(model
           jinja/expression_parser.cpp jinja/filters.cpp jinja/from_json.cpp jinja/functions.cpp
           jinja/lexer.cpp jinja/operators.cpp jinja/parser.cpp jinja/print.cpp jinja/renderer.cpp
           jinja/text.cpp jinja/value.cpp
-          runtime/cpu_tuning.cpp runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
+          runtime/capacity.cpp runtime/copy_bypass.cpp runtime/cpu_tuning.cpp runtime/gpus.cpp
+          runtime/llama_model.cpp runtime/logit_tap.cpp runtime/tokenizer.cpp
           source/file_hash.cpp source/folder_download.cpp source/gguf_choice.cpp
           source/gguf_download.cpp source/http.cpp source/hub_cache.cpp source/hub_name.cpp
           source/hub_settings.cpp source/repository.cpp source/resolve.cpp

@@ -19,7 +19,10 @@
 #include "model/chat_template.h"
 #include "model/gguf/keys.h"
 #include "model/gguf/metadata.h"
+#include "model/runtime/capacity.h"
+#include "model/runtime/copy_bypass.h"
 #include "model/runtime/cpu_tuning.h"
+#include "model/runtime/gpus.h"
 #include "model/runtime/logit_tap.h"
 #include "model/runtime/tokenizer.h"
 #include "model/system.h"
@@ -27,8 +30,6 @@
 namespace maskwright::model {
 namespace {
 
-constexpr std::size_t kBatchTokens = 512;
-constexpr std::size_t kMicroBatchTokens = 256;
 constexpr std::size_t kMaxContextTokens = std::size_t{1} << 24;
 
 /// llama.cpp says why it failed only in its log. The first error is the cause.
@@ -54,8 +55,8 @@ void start_llama() {
   first_logged_error.clear();
 }
 
-llama_model_ptr load_weights(const std::filesystem::path& path) {
-  llama_model_ptr model(llama_model_load_from_file(path.c_str(), llama_model_default_params()));
+llama_model_ptr load_weights(const std::filesystem::path& path, const Gpus& gpus) {
+  llama_model_ptr model(llama_model_load_from_file(path.c_str(), gpus.model_params()));
   if (!model) throw Error(ErrorCode::kInvalid, take_logged_error());
   const auto tokenizer = llama_vocab_type(llama_model_get_vocab(model.get()));
   if (llama_model_has_encoder(model.get()) || !llama_model_has_decoder(model.get()) ||
@@ -102,24 +103,29 @@ Sampling read_sampling(const llama_model* model, const ModelFile& file) {
   });
 }
 
-/// About half a gigabyte of attention cache, but room for long prompts however large the model.
-std::size_t default_context_tokens(const llama_model* model) {
-  constexpr std::size_t kCacheBytes = std::size_t{512} << 20;
-  const std::size_t head_size = llama_model_n_embd(model) / std::max(llama_model_n_head(model), 1);
-  const std::size_t token_bytes = 2 * sizeof(ggml_fp16_t) * llama_model_n_layer(model) *
-                                  llama_model_n_head_kv(model) * head_size;
-  return std::clamp<std::size_t>(kCacheBytes / std::max<std::size_t>(token_bytes, 1), 8192, 32768);
+/// On the CPU, where the cache's size is only a guideline, a head counts as an equal part of the
+/// embedding. Some models declare larger ones.
+ModelShape shape_of(const llama_model* model, const GgufMetadata& metadata, bool is_on_gpus) {
+  const auto head_size = [&](const char* name) -> std::size_t {
+    const std::size_t usual = llama_model_n_embd(model) / std::max(llama_model_n_head(model), 1);
+    const std::string key = std::string(metadata.text("general.architecture")) + name;
+    return is_on_gpus ? metadata.count(key.c_str()).value_or(usual) : usual;
+  };
+  return {
+      .trained_tokens = static_cast<std::size_t>(llama_model_n_ctx_train(model)),
+      .vocabulary = static_cast<std::size_t>(llama_vocab_n_tokens(llama_model_get_vocab(model))),
+      .cache_bytes_per_token =
+          sizeof(ggml_fp16_t) * llama_model_n_layer(model) * llama_model_n_head_kv(model) *
+          (head_size(".attention.key_length") + head_size(".attention.value_length"))};
 }
 
-ModelCapacity plan_capacity(const llama_model* model, const ModelOptions& options) {
+ModelCapacity capacity_of(const llama_model* model, std::size_t sequences,
+                          const ContextSize& size) {
   const auto trained = static_cast<std::size_t>(llama_model_n_ctx_train(model));
-  const std::size_t cache = options.context_tokens != 0 ? options.context_tokens
-                                                        : std::min(default_context_tokens(model),
-                                                                   options.sequences * trained);
-  return {.sequences = options.sequences,
-          .batch_tokens = std::min(kBatchTokens, cache),
-          .sequence_tokens = std::min(trained, cache),
-          .cache_tokens = cache,
+  return {.sequences = sequences,
+          .batch_tokens = std::min(size.batch_tokens, size.cache_tokens),
+          .sequence_tokens = std::min(trained, size.cache_tokens),
+          .cache_tokens = size.cache_tokens,
           // A recurrent state cannot be rewound.
           .copies_prefixes = !llama_model_is_recurrent(model) && !llama_model_is_hybrid(model)};
 }
@@ -144,6 +150,7 @@ void check_options(const ModelOptions& options) {
   check(options.threads, GGML_MAX_N_THREADS, "threads");
 }
 
+/// Null if it fails.
 llama_context_ptr make_context(llama_model* model, const llama_context_params& params,
                                bool try_8_bit_cache) {
   if (try_8_bit_cache) {
@@ -153,9 +160,7 @@ llama_context_ptr make_context(llama_model* model, const llama_context_params& p
     if (llama_context_ptr context{llama_init_from_model(model, compact)}) return context;
     first_logged_error.clear();
   }
-  if (llama_context_ptr context{llama_init_from_model(model, params)}) return context;
-  throw Error(ErrorCode::kIo, "a context of " + std::to_string(params.n_ctx) +
-                                  " tokens failed: " + take_logged_error());
+  return llama_context_ptr(llama_init_from_model(model, params));
 }
 
 class LlamaModel final : public ChatModel {
@@ -163,37 +168,31 @@ class LlamaModel final : public ChatModel {
   LlamaModel(const ModelFile& file, const GgufMetadata& metadata, const ModelOptions& options,
              std::string_view chat_template, EditPoint edit_point)
       : name_(file.name),
-        model_(load_weights(file.path)),
+        gpus_(options.gpu),
+        model_(load_weights(file.path, gpus_)),
         tokenizer_(llama_model_get_vocab(model_.get()), metadata,
                    std::string(metadata.text(kChatTemplateKey)).append(chat_template)),
         template_(make_chat_template(chat_template, llama_model_get_vocab(model_.get()), metadata,
                                      tokenizer_, options)),
         sampling_(read_sampling(model_.get(), file)),
-        vocabulary_(tokenizer_.make_vocabulary()),
-        capacity_(plan_capacity(model_.get(), options)),
-        ids_per_sequence_(ids_per_sequence(model_.get(), capacity_)) {
-    llama_context_params params = llama_context_default_params();
-    // llama.cpp caps a batch at the context's size, and needs a batch to hold every sequence.
-    params.n_ctx = static_cast<std::uint32_t>(std::max(capacity_.cache_tokens, kBatchTokens));
-    params.n_batch = kBatchTokens;
-    params.n_ubatch = kMicroBatchTokens;
-    params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences * ids_per_sequence_);
-    params.n_threads =
-        static_cast<int>(options.threads != 0 ? options.threads : engine::usable_cores());
-    params.n_threads_batch = params.n_threads;
-    params.kv_unified = true;
-    params.swa_full = true;
+        vocabulary_(tokenizer_.make_vocabulary()) {
     // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
     const bool keeps_order =
         !llama_model_is_recurrent(model_.get()) && !llama_model_is_hybrid(model_.get());
-    edits_in_graph_ =
-        keeps_order && (edit_point == EditPoint::kInGraph || LogitTap::cuda_present());
-    if (edits_in_graph_) {
-      params.cb_eval = LogitTap::on_tensor;
-      params.cb_eval_user_data = &tap_;
+    if (keeps_order && (edit_point != EditPoint::kAutomatic || LogitTap::cuda_present())) {
+      tap_.emplace();
     }
-    context_ = make_context(model_.get(), params, prefers_8_bit_cache(model_.get(), metadata));
-    if (edits_in_graph_) find_logits();
+    open_context(metadata, options);
+    if (!tap_) return;
+    find_logits();
+    if (cuda_device_ || edit_point == EditPoint::kInGraph) {
+      bypass_.emplace(context_.get());
+      return;
+    }
+    // The callback makes llama.cpp wait in every pass, and only a new context is rid of it.
+    context_.reset();
+    tap_.reset();
+    open_context(metadata, options);
   }
 
   std::string name() const override { return name_; }
@@ -234,14 +233,15 @@ class LlamaModel final : public ChatModel {
     if (batch.size() > capacity_.batch_tokens) {
       throw Error(ErrorCode::kLimit, "a batch holds more tokens than the model takes at once");
     }
-    if (edits_in_graph_) tap_.begin(edit);
+    for (const BatchToken& token : batch) check_sequence(token.sequence);
+    if (tap_) tap_->begin(batch, edit);
     const std::int32_t status = decode(batch);
-    const std::size_t shown = tap_.end();
+    const std::size_t shown = tap_ ? tap_->end() : 0;
     if (status == 1) throw Error(ErrorCode::kLimit, "the model's context is full");
     if (status != 0) throw Error(ErrorCode::kIo, "the model failed: " + take_logged_error());
 
     const std::size_t rows = std::ranges::count_if(batch, &BatchToken::wants_logits);
-    if (shown == 0 && rows > 0) {
+    if (!bypass_ && shown == 0 && rows > 0) {
       edit({.data = llama_get_logits(context_.get()), .rows = rows, .stride = vocabulary_.size()});
     } else if (shown != rows) {
       throw Error(ErrorCode::kInternal,
@@ -252,14 +252,15 @@ class LlamaModel final : public ChatModel {
 
   std::span<const float> logits(std::size_t row) override {
     if (row >= rows_) throw Error(ErrorCode::kInvalid, "the last batch has no such row of logits");
-    return {llama_get_logits(context_.get()) + row * vocabulary_.size(), vocabulary_.size()};
+    if (!tap_)
+      return {llama_get_logits(context_.get()) + row * vocabulary_.size(), vocabulary_.size()};
+    const std::span<const float> kept = tap_->kept(row);
+    if (kept.empty()) throw Error(ErrorCode::kInvalid, "that row of logits was not kept");
+    return kept;
   }
 
   void release(SequenceId sequence) override {
-    // To llama.cpp, a negative id means every sequence.
-    if (sequence < 0 || std::cmp_greater_equal(sequence, capacity_.sequences)) {
-      throw Error(ErrorCode::kInvalid, "there is no sequence " + std::to_string(sequence));
-    }
+    check_sequence(sequence);
     for (int twin = 0; twin < ids_per_sequence_; ++twin) {
       llama_memory_seq_rm(memory(), llama_id(sequence, twin), -1, -1);
     }
@@ -286,10 +287,58 @@ class LlamaModel final : public ChatModel {
   }
 
  private:
+  /// To llama.cpp, a negative id can mean every sequence, and its samplers do not check an id.
+  void check_sequence(SequenceId sequence) const {
+    if (sequence < 0 || std::cmp_greater_equal(sequence, capacity_.sequences)) {
+      throw Error(ErrorCode::kInvalid, "there is no sequence " + std::to_string(sequence));
+    }
+  }
+
   llama_memory_t memory() const { return llama_get_memory(context_.get()); }
 
   llama_seq_id llama_id(SequenceId sequence, int twin) const {
     return sequence + twin * static_cast<llama_seq_id>(capacity_.sequences);
+  }
+
+  /// The size for GPUs is an estimate, so one that does not fit gives way to a smaller one.
+  void open_context(const GgufMetadata& metadata, const ModelOptions& options) {
+    const std::vector<GpuMemory> gpus = gpus_.memory(model_.get());
+    ContextSize size = size_context(shape_of(model_.get(), metadata, !gpus.empty()), gpus,
+                                    options.sequences, options.context_tokens);
+    for (;;) {
+      capacity_ = capacity_of(model_.get(), options.sequences, size);
+      ids_per_sequence_ = ids_per_sequence(model_.get(), capacity_);
+      const llama_context_params params = context_params(size, options);
+      context_ = make_context(model_.get(), params, prefers_8_bit_cache(model_.get(), metadata));
+      if (context_) break;
+      const std::string reason = take_logged_error();
+      const ContextSize smaller = smaller_context(size, options.context_tokens != 0);
+      if (gpus.empty() || smaller == size) {
+        throw Error(ErrorCode::kIo,
+                    "a context of " + std::to_string(params.n_ctx) + " tokens failed: " + reason);
+      }
+      size = smaller;
+    }
+    batch_.emplace(size.batch_tokens);
+  }
+
+  llama_context_params context_params(const ContextSize& size, const ModelOptions& options) {
+    llama_context_params params = llama_context_default_params();
+    // llama.cpp caps a batch at the context's size, and needs a batch to hold every sequence.
+    params.n_ctx = static_cast<std::uint32_t>(std::max(size.cache_tokens, size.batch_tokens));
+    params.n_batch = static_cast<std::uint32_t>(size.batch_tokens);
+    params.n_ubatch = static_cast<std::uint32_t>(size.micro_batch_tokens);
+    params.n_seq_max = static_cast<std::uint32_t>(capacity_.sequences * ids_per_sequence_);
+    params.n_threads =
+        static_cast<int>(options.threads != 0 ? options.threads : engine::usable_cores());
+    params.n_threads_batch = params.n_threads;
+    params.kv_unified = true;
+    params.swa_full = true;
+    if (tap_) {
+      params.cb_eval = LogitTap::on_tensor;
+      params.cb_eval_user_data = &*tap_;
+    }
+    return params;
   }
 
   /// llama.cpp's scheduler decides where the logits are computed, and only a pass shows it.
@@ -304,47 +353,49 @@ class LlamaModel final : public ChatModel {
       std::cerr << "maskwright: the logits will be masked on the CPU, because " << error.what()
                 << '\n';
       cuda_device_.reset();
-      edits_in_graph_ = false;
     }
   }
 
   std::int32_t decode(std::span<const BatchToken> batch) {
-    llama_synchronize(
-        context_.get());  // If no one read the last logits, their copy may be under way.
+    llama_synchronize(context_.get());  // llama.cpp may still be copying logits that no one read.
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      batch_.token[i] = batch[i].token;
-      batch_.pos[i] = batch[i].position;
-      batch_.n_seq_id[i] = ids_per_sequence_;
+      batch_->token[i] = batch[i].token;
+      batch_->pos[i] = batch[i].position;
+      batch_->n_seq_id[i] = ids_per_sequence_;
       for (int twin = 0; twin < ids_per_sequence_; ++twin) {
-        batch_.seq_id[i][twin] = llama_id(batch[i].sequence, twin);
+        batch_->seq_id[i][twin] = llama_id(batch[i].sequence, twin);
       }
-      batch_.logits[i] = batch[i].wants_logits ? 1 : 0;
+      batch_->logits[i] = batch[i].wants_logits ? 1 : 0;
     }
-    batch_.n_tokens = static_cast<std::int32_t>(batch.size());
+    batch_->n_tokens = static_cast<std::int32_t>(batch.size());
+    if (bypass_) bypass_->prepare(*batch_);
     first_logged_error.clear();
-    return llama_decode(context_.get(), batch_);
+    return llama_decode(context_.get(), *batch_);
   }
 
   struct OwnedBatch : llama_batch {
-    OwnedBatch() : llama_batch(llama_batch_init(kBatchTokens, /*embd=*/0, /*n_seq_max=*/2)) {}
+    explicit OwnedBatch(std::size_t tokens)
+        : llama_batch(
+              llama_batch_init(static_cast<std::int32_t>(tokens), /*embd=*/0, /*n_seq_max=*/2)) {}
     OwnedBatch(const OwnedBatch&) = delete;
     OwnedBatch& operator=(const OwnedBatch&) = delete;
     ~OwnedBatch() { llama_batch_free(*this); }
   };
 
   std::string name_;
+  Gpus gpus_;
   llama_model_ptr model_;
   Tokenizer tokenizer_;
   ChatTemplate template_;
   Sampling sampling_;
   Vocabulary vocabulary_;
   ModelCapacity capacity_;
-  int ids_per_sequence_;
-  LogitTap tap_;
-  bool edits_in_graph_ = false;
+  int ids_per_sequence_ = 1;
+  std::optional<LogitTap> tap_;  // Set while the editor is called from inside the graph.
   std::optional<int> cuda_device_;
   llama_context_ptr context_;
-  OwnedBatch batch_;
+  std::optional<CopyBypass> bypass_;
+  std::optional<OwnedBatch> batch_;
   std::size_t rows_ = 0;
 };
 

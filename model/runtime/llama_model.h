@@ -11,8 +11,9 @@ namespace maskwright::model {
 
 /// When the editor sees the logits.
 enum class EditPoint : std::uint8_t {
-  kAutomatic,  ///< In the graph if there is a CUDA device, and otherwise after the pass.
-  kInGraph,    ///< Also on the CPU, which is how tests reach that path.
+  kAutomatic,   ///< In the graph if it is on a CUDA device, and otherwise after the pass.
+  kInGraph,     ///< Also on the CPU, which is how tests reach that path.
+  kAsWithCuda,  ///< As kAutomatic would with a CUDA device, even if there is none.
 };
 
 /// Ignores options.source. Throws Error.

@@ -2,6 +2,7 @@
 
 #include <ggml-backend.h>
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,7 @@ std::optional<int> cuda_ordinal(ggml_backend_buffer_t buffer) {
 
 bool LogitTap::on_tensor(ggml_tensor* tensor, bool asking, void* tap) {
   if (asking) return std::string_view(ggml_get_name(tensor)) == "result_output";
-  // The scheduler has waited for the device, and it copies the logits out after this returns.
+  // The scheduler has waited for the device.
   auto& self = *static_cast<LogitTap*>(tap);
   try {
     if (self.edit_ != nullptr && !self.failure_) self.show(*tensor);
@@ -38,7 +39,17 @@ bool LogitTap::cuda_present() {
   return cuda != nullptr && ggml_backend_reg_dev_count(cuda) > 0;
 }
 
-void LogitTap::begin(const LogitEditor& edit) { edit_ = &edit; }
+void LogitTap::begin(std::span<const BatchToken> batch, const LogitEditor& edit) {
+  edit_ = &edit;
+  rows_.resize(std::ranges::count_if(batch, &BatchToken::wants_logits));
+  for (std::size_t row = 0; const BatchToken& token : batch) {
+    if (token.wants_logits) rows_[row++].is_kept = token.keeps_logits;
+  }
+}
+
+std::span<const float> LogitTap::kept(std::size_t row) const {
+  return rows_[row].is_kept ? rows_[row].logits : std::span<const float>();
+}
 
 std::size_t LogitTap::end() {
   edit_ = nullptr;
@@ -58,7 +69,13 @@ void LogitTap::show(const ggml_tensor& logits) {
     if (!rows.cuda_device) return;
   }
   (*edit_)(rows);
-  rows_shown_ += rows.rows;
+  for (std::size_t index = 0; index < rows.rows; ++index) {
+    Row& row = rows_.at(rows_shown_++);
+    if (!row.is_kept) continue;
+    row.logits.resize(logits.ne[0]);
+    ggml_backend_tensor_get(&logits, row.logits.data(), index * logits.nb[1],
+                            row.logits.size() * sizeof(float));
+  }
 }
 
 }  // namespace maskwright::model

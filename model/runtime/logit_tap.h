@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <exception>
+#include <span>
+#include <vector>
 
 #include "maskwright/model.h"
 
@@ -22,16 +24,25 @@ class LogitTap {
   static bool cuda_present();
 
   /// Starts a forward pass, which `edit` outlives.
-  void begin(const LogitEditor& edit);
+  void begin(std::span<const BatchToken> batch, const LogitEditor& edit);
 
   /// Ends the pass, and rethrows what the editor threw. Returns how many rows it was shown: none
   /// without begin(), or if they were in memory that is neither the host's nor CUDA's.
   std::size_t end();
 
+  /// An edited row of the last pass, or nothing unless its token had `keeps_logits`.
+  std::span<const float> kept(std::size_t row) const;
+
  private:
+  struct Row {
+    bool is_kept = false;
+    std::vector<float> logits;
+  };
+
   void show(const ggml_tensor& logits);
 
   const LogitEditor* edit_ = nullptr;
+  std::vector<Row> rows_;
   std::size_t rows_shown_ = 0;
   std::exception_ptr failure_;
 };

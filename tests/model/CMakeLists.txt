@@ -5,5 +5,5 @@ maskwright_program(model_probe
   SOURCES model_probe.cpp
   LINK maskwright::model nlohmann_json::nlohmann_json)
 maskwright_test(model
-  SOURCES llama_model_test.cpp prompt_test.cpp sliding_window_test.cpp template_limits_test.cpp
-  LINK maskwright::model maskwright::tiny_model)
+  SOURCES gpu_test.cpp llama_model_test.cpp prompt_test.cpp sliding_window_test.cpp template_limits_test.cpp
+  LINK maskwright::model maskwright::tiny_model llama)

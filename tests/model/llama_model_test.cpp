@@ -58,7 +58,8 @@ class Forward : public ::testing::TestWithParam<EditPoint> {
 };
 
 INSTANTIATE_TEST_SUITE_P(EditPoints, Forward,
-                         ::testing::Values(EditPoint::kAutomatic, EditPoint::kInGraph));
+                         ::testing::Values(EditPoint::kAutomatic, EditPoint::kInGraph,
+                                           EditPoint::kAsWithCuda));
 
 TEST_P(Forward, EachRowIsShownOnceAndBelongsToItsToken) {
   const auto reference = open(1);

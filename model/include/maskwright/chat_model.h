@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -89,16 +90,32 @@ class ChatModel : public Model {
   virtual bool starts_text_with_a_space() const { return false; }
 };
 
+/// How a model is shared out among several GPUs.
+enum class GpuSplit : std::uint8_t {
+  kNone,   ///< Only the main GPU is used.
+  kLayer,  ///< Each GPU has whole layers.
+  kRow,    ///< Each has some rows of every matrix.
+};
+
+/// They have no effect where llama.cpp finds no GPU.
+struct GpuOptions {
+  std::optional<std::size_t> layers;  ///< How many run on GPUs. The default is all.
+  GpuSplit split = GpuSplit::kLayer;
+  std::vector<float> shares;  ///< Of the model, for each GPU. By default they follow free memory.
+  std::size_t main_gpu = 0;
+};
+
 struct ModelOptions {
   /// A GGUF file, a Hugging Face folder, or a hub name. Empty for the default model.
   std::string source;
   std::size_t sequences = 16;
-  /// Tokens held by all sequences together. Zero picks a size that suits the model.
+  /// Tokens held by all sequences together. Zero suits the model, or the GPUs' free memory.
   std::size_t context_tokens = 0;
   /// Zero uses every core.
   std::size_t threads = 0;
   /// A Jinja file to use in place of the model's own chat template.
   std::optional<std::filesystem::path> chat_template;
+  GpuOptions gpu;
 };
 
 /// Downloads and converts the model if need be, with progress on standard error. Throws Error.
