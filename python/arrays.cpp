@@ -5,7 +5,6 @@
 #include <nanobind/stl/vector.h>
 #include <numpy/ndarrayobject.h>
 
-#include <bit>
 #include <limits>
 #include <optional>
 #include <string>
@@ -58,17 +57,11 @@ void apply_on_cpu(const Rows& logits, nb::handle mask, nb::handle rows) {
   }
 }
 
-// torch is reached through Python alone, so any version will do, and none is needed to build. What
-// it copies to the device here is freed in the order of the stream, after the kernel has read it.
+// What torch copies to the device here is freed in the order of the stream, after the kernel has
+// read it.
 void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::handle rows) {
-  const nb::object torch = nb::module_::import_("sys").attr("modules").attr("get")("torch");
-  if (torch.is_none() || !nb::isinstance(tensor, torch.attr("Tensor"))) {
-    throw ConstraintError(ErrorCode::kUnsupported, "", "logits on a GPU must be a torch tensor");
-  }
-  const nb::object device = tensor.attr("device");
-  const auto to_device = [&](nb::handle values) {
-    return torch.attr("as_tensor")(values, nb::arg("device") = device);
-  };
+  void* const stream = stream_of(tensor);
+  const auto to_device = [&](nb::handle values) { return cuda_helper("beside")(tensor, values); };
   const Rows masks = mask_rows(to_device(mask), Access::kRead, logits.cuda_device());
   check_fit(masks, logits);
   kernels::ApplyJob job = job_for(logits, *logit_type(logits), masks);
@@ -77,9 +70,9 @@ void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::h
   if (!rows.is_none()) {
     nb::object listed = nb::borrow(rows);
     // Checking indices that are on the device already would mean waiting for it.
-    if (!nb::isinstance(rows, torch.attr("Tensor")) || !nb::cast<bool>(rows.attr("is_cuda"))) {
-      listed = torch.attr("tensor")(row_indices(rows, logits.count()),
-                                    nb::arg("dtype") = torch.attr("int32"));
+    if (!nb::cast<bool>(nb::getattr(rows, "is_cuda", nb::bool_(false)))) {
+      listed =
+          nb::module_::import_("numpy").attr("array")(row_indices(rows, logits.count()), "int32");
     }
     indices.emplace(to_device(listed), "rows", Access::kRead);
     if (!indices->is_vector() || indices->dtype() != nb::dtype<std::int32_t>()) {
@@ -89,14 +82,7 @@ void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::h
                 static_cast<const std::int32_t*>(indices->data())};
   }
 
-  const nb::object stream = torch.attr("cuda").attr("current_stream")(device).attr("cuda_stream");
-  try {
-    kernels::cuda_kernels(*logits.cuda_device(),
-                          std::bit_cast<void*>(nb::cast<std::uintptr_t>(stream)))
-        ->apply(job);
-  } catch (const kernels::DeviceError& error) {
-    throw Error(ErrorCode::kIo, error.what());
-  }
+  kernels::cuda_kernels(*logits.cuda_device(), stream)->apply(job);
 }
 
 std::span<MaskWord> mask_matrix(const Rows& rows, std::size_t count) {

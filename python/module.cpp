@@ -17,8 +17,11 @@
 #include <utility>
 
 #include "engine/option_names.h"
+#include "kernels/kernels.h"
 #include "maskwright/compiler.h"
 #include "python/arrays.h"
+#include "python/resident_masks.h"
+#include "python/sampling.h"
 
 namespace maskwright::python {
 namespace {
@@ -54,6 +57,8 @@ void raise_in_python(const std::exception_ptr& exception, void* /*payload*/) {
   } catch (const Error& error) {
     PyErr_SetObject(error.code() == ErrorCode::kIo ? PyExc_OSError : PyExc_ValueError,
                     to_str(error.what()).ptr());
+  } catch (const kernels::DeviceError& error) {
+    PyErr_SetObject(PyExc_OSError, to_str(error.what()).ptr());
   }
 }
 
@@ -306,6 +311,17 @@ void bind_compiler(nb::module_& module) {
       });
 }
 
+void bind_kernels(nb::module_& module) {
+  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a, "rows"_a = nb::none(),
+             doc("apply_mask"));
+  nb::class_<ResidentMasks>(module, "ResidentMasks", doc("ResidentMasks"))
+      .def(nb::init<>())
+      .def("apply", &ResidentMasks::apply, "logits"_a, "matchers"_a, doc("ResidentMasks.apply"));
+  module.attr("DRAW_WORDS") = sizeof(kernels::Draw) / sizeof(std::int64_t);
+  module.def("sample_rows", &sample_rows);
+  module.def("cuda_device_name", &kernels::cuda_device_name);
+}
+
 }  // namespace
 
 NB_MODULE(_core, module) {
@@ -319,8 +335,7 @@ NB_MODULE(_core, module) {
   bind_batch_filler(module);
   bind_constraint(module);
   bind_compiler(module);
-  module.def("apply_mask", &apply_masks, "logits"_a, "mask"_a, "rows"_a = nb::none(),
-             doc("apply_mask"));
+  bind_kernels(module);
 }
 
 }  // namespace maskwright::python

@@ -70,12 +70,24 @@ void check_fit(const Rows& masks, const Rows& logits) {
   }
 }
 
+kernels::Logits view_of(const Rows& logits, kernels::LogitType type) {
+  return {logits.data(), type, static_cast<int>(logits.count()), static_cast<int>(logits.width()),
+          logits.stride()};
+}
+
 kernels::ApplyJob job_for(const Rows& logits, kernels::LogitType type, const Rows& masks) {
-  const auto rows = static_cast<int>(logits.count());
   return {
-      {logits.data(), type, rows, static_cast<int>(logits.width()), logits.stride()},
+      view_of(logits, type),
       {static_cast<const MaskWord*>(masks.data()), static_cast<int>(masks.width()), masks.stride()},
-      {rows}};
+      {static_cast<int>(logits.count())}};
+}
+
+nb::object cuda_helper(const char* name) {
+  return nb::module_::import_("maskwright._cuda").attr(name);
+}
+
+void* stream_of(nb::handle tensor) {
+  return std::bit_cast<void*>(nb::cast<std::uintptr_t>(cuda_helper("stream_of")(tensor)));
 }
 
 }  // namespace maskwright::python

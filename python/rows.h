@@ -52,6 +52,15 @@ std::optional<kernels::LogitType> logit_type(const Rows& logits);
 
 void check_fit(const Rows& masks, const Rows& logits);
 
+kernels::Logits view_of(const Rows& logits, kernels::LogitType type);
+
 kernels::ApplyJob job_for(const Rows& logits, kernels::LogitType type, const Rows& masks);
+
+/// A function of maskwright._cuda. torch is reached through Python alone, so any version will do,
+/// and none is needed to build.
+nb::object cuda_helper(const char* name);
+
+/// torch's current cudaStream_t on the tensor's device. Throws unless it is a torch tensor.
+void* stream_of(nb::handle tensor);
 
 }  // namespace maskwright::python

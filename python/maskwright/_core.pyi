@@ -6,6 +6,7 @@ from ._errors import CacheStats, ConstraintWarning, Narrowing, Rejection, Span
 
 __version__: str
 DEFAULT_CACHE_BYTES: int
+DRAW_WORDS: int
 
 class _Array(Protocol):
     """A NumPy array, a torch tensor, or anything else that speaks DLPack."""
@@ -188,6 +189,25 @@ class BatchFiller:
         RuntimeError if another thread uses it meanwhile.
         """
 
+class ResidentMasks:
+    """Keeps the token sets that masks are made of on each GPU that it is used with. Safe to share.
+
+    It takes 32 MiB there, and as much pinned memory, for each size of vocabulary.
+    """
+
+    def apply(self, logits: _Array, matchers: Iterable[Matcher | None]) -> None:
+        """Applies each matcher's next mask to its row, in place, and leaves a None's row alone.
+
+        For a torch tensor on a GPU, only a short recipe for each mask is uploaded, and the masking
+        is queued on torch's current stream. A CUDA graph cannot capture it.
+        """
+
+def cuda_device_name(device: int, /) -> str:
+    """Raises OSError, with the reason, unless the kernels can run on that device."""
+
+def sample_rows(
+    logits: _Array, masks: _Array, settings: tuple[object, ...], draws: _Array, choices: _Array, /
+) -> None: ...
 def apply_mask(
     logits: _Array, mask: _Array, rows: _Array | Iterable[SupportsIndex] | None = None
 ) -> None:

@@ -181,6 +181,7 @@ def test_a_batch_is_filled_in_one_call(backend_for, monkeypatch, reasoning_parse
 def test_masks_are_pinned_where_that_is_possible(backend_for, monkeypatch):
     backend = backend_for()
     monkeypatch.setattr(_sglang_grammar, "is_pin_memory_available", lambda: True)
+    monkeypatch.setattr(_sglang_grammar, "has_kernels", lambda device: False)
     monkeypatch.setattr(torch, "full", lambda *_, **options: options)  # It would need a device.
     assert backend.allocate_vocab_mask(SIZE, 2, "cuda")["pin_memory"]
 

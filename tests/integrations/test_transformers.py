@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field
 import maskwright as mw
 import snippets
 from cases import CONDITIONAL, LONG, SCHEMAS, SUMS, UNIQUE, check, check_sum
-from maskwright.integrations._torch import mask_with_torch
+from emulated_torch import through_the_gpu
+from maskwright.integrations._torch import has_kernels, mask_with_torch
 from maskwright.integrations.transformers import LogitsProcessor, compiler_for, generate
 
 BUDGET = 40
@@ -162,6 +163,16 @@ def test_the_way_for_other_devices_equals_the_kernel(dtype, width):
     mw.apply_mask(expected, masks)
     mask_with_torch(logits, masks)
     assert torch.equal(logits, expected)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the kernels would run")
+def test_a_gpu_without_kernels_is_probed_once_and_masked_by_torch(compiler, run):
+    constraint = compiler.json_schema(UNIQUE)
+    has_kernels.cache_clear()
+    with pytest.warns(RuntimeWarning, match="on cuda:0 with torch.*because.*CUDA") as caught:
+        outputs = run(PROMPTS, through_the_gpu(LogitsProcessor(constraint, BUDGET)))
+    assert sum("maskwright" in str(warning.message) for warning in caught) == 1
+    assert outputs == run(PROMPTS, LogitsProcessor(constraint, BUDGET))
 
 
 def test_scores_stay_on_a_device_without_a_kernel(compiler):

@@ -127,13 +127,18 @@ def streams_asked_for(monkeypatch):
         devices.append(device)
         return SimpleNamespace(cuda_stream=0)
 
-    torch = SimpleNamespace(
-        Tensor=OnMissingGpu,
-        int32=np.int32,
-        tensor=np.array,
-        as_tensor=lambda values, device: OnMissingGpu(getattr(values, "array", values)),
-        cuda=SimpleNamespace(current_stream=current_stream),
-    )
+    def empty(shape, **_options):
+        staged = SimpleNamespace(to=lambda device, non_blocking: OnMissingGpu(staged.values))
+        staged.copy_ = lambda source: vars(staged).update(values=source.values) or staged
+        return staged
+
+    def as_tensor(values):
+        if isinstance(values, OnMissingGpu):
+            return SimpleNamespace(is_cuda=True, to=lambda device: values)
+        return SimpleNamespace(is_cuda=False, values=values, shape=values.shape, dtype=values.dtype)
+
+    cuda = SimpleNamespace(current_stream=current_stream, is_current_stream_capturing=lambda: False)
+    torch = SimpleNamespace(Tensor=OnMissingGpu, empty=empty, as_tensor=as_tensor, cuda=cuda)
     monkeypatch.setitem(sys.modules, "torch", torch)
     return devices
 

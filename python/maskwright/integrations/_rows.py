@@ -27,7 +27,7 @@ class Rows:
         if not listed or not all(isinstance(item, Constraint) for item in listed):
             raise TypeError("expected a Constraint, or a list with one for each prompt")
         self._starts = [constraint.matcher(max_tokens) for constraint in listed]
-        self._words = listed[0].mask_words
+        self.mask_words = listed[0].mask_words
         self.reset()
 
     def reset(self) -> None:
@@ -37,7 +37,13 @@ class Rows:
         self._accepted: list[int] = []
 
     def masks(self, tokens: Tokens) -> NDArray[np.int32]:
-        """One mask for each row. Past an end token or a refused one, a row's mask stays as it is.
+        masks = np.empty((len(tokens), self.mask_words), np.int32)
+        for mask, matcher in zip(masks, self.matchers(tokens), strict=True):
+            matcher.fill_mask(mask)
+        return masks
+
+    def matchers(self, tokens: Tokens) -> Sequence[Matcher]:
+        """One for each row. Past an end token or a refused one, a row's matcher stays as it is.
 
         Finished rows go on with padding. Refused tokens come from drafts, and from beams that were
         kept only for want of others; the engine discards both.
@@ -49,7 +55,6 @@ class Rows:
         agrees = tokens[:, start:width] == self._last[:, start:width]
         common = np.logical_and.accumulate(agrees, axis=1).sum(axis=1).tolist()
 
-        masks = np.empty((len(tokens), self._words), np.int32)
         for row, matcher in enumerate(self._matchers):
             kept = min(self._accepted[row], common[row])
             matcher.rollback(self._accepted[row] - kept)
@@ -58,9 +63,8 @@ class Rows:
                     break
                 kept += 1
             self._accepted[row] = kept
-            matcher.fill_mask(masks[row])
         self._last = tokens.copy()
-        return masks
+        return self._matchers
 
     def _continues(self, tokens: Tokens) -> bool:
         last, start, length = self._last, self._prompt_length, tokens.shape[1]

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,25 @@ from sglang.srt.utils.device import is_pin_memory_available
 
 from .._core import BatchFiller, Constraint, Matcher
 from ._strict import advance
-from ._torch import mask_logits
+from ._torch import has_kernels, mask_by_matchers, mask_logits
 
 Format = dict[str, Any]
 
 _MOST_THREADS = 4  # Each rank has a scheduler, and each scheduler fills every mask.
+
+
+@dataclass
+class _ResidentBatch:
+    """One step's masks for a GPU. SGLang applies them before it moves any grammar on.
+
+    It travels on the bitmask that SGLang asked for, since wrappers may fill any row of that.
+    """
+
+    words: int
+    matchers: list[Matcher | None]
+    is_filled: bool = False
+    has_bitmask_rows: bool = False
+    bitmask: torch.Tensor | None = None
 
 
 class Masks:
@@ -30,19 +45,33 @@ class Masks:
     def allocate_vocab_mask(vocab_size: int, batch_size: int, device: Any) -> torch.Tensor:
         """Pinned, since a copy from pageable memory would wait for the device."""
         shape = batch_size, (vocab_size + 31) // 32
-        return torch.full(shape, -1, dtype=torch.int32, pin_memory=is_pin_memory_available())
+        masks = torch.full(shape, -1, dtype=torch.int32, pin_memory=is_pin_memory_available())
+        if torch.device(device).type == "cuda" and has_kernels(torch.device(device)):
+            masks.resident_batch = _ResidentBatch(shape[1], [None] * batch_size)
+        return masks
 
     @staticmethod
     def reset_vocab_mask(vocab_mask: torch.Tensor) -> None:
         vocab_mask.fill_(-1)
+        vars(vocab_mask).pop("resident_batch", None)
 
     @staticmethod
-    def move_vocab_mask(vocab_mask: torch.Tensor, device: Any) -> torch.Tensor:
-        return vocab_mask.to(device, non_blocking=True)
+    def move_vocab_mask(vocab_mask: torch.Tensor, device: Any) -> torch.Tensor | _ResidentBatch:
+        batch: _ResidentBatch | None = vars(vocab_mask).pop("resident_batch", None)
+        if batch is None or not batch.is_filled:
+            return vocab_mask.to(device, non_blocking=True)
+        if batch.has_bitmask_rows:
+            batch.bitmask = vocab_mask.to(device, non_blocking=True)
+        return batch
 
     @staticmethod
-    def apply_vocab_mask(logits: torch.Tensor, vocab_mask: torch.Tensor) -> None:
-        mask_logits(logits, vocab_mask)
+    def apply_vocab_mask(logits: torch.Tensor, vocab_mask: torch.Tensor | _ResidentBatch) -> None:
+        if not isinstance(vocab_mask, _ResidentBatch):
+            mask_logits(logits, vocab_mask)
+            return
+        mask_by_matchers(logits, vocab_mask.matchers, vocab_mask.words)
+        if vocab_mask.bitmask is not None:
+            mask_logits(logits, vocab_mask.bitmask)
 
 
 class Grammar(Masks, BaseGrammarObject):  # type: ignore[misc]
@@ -78,7 +107,7 @@ class Grammar(Masks, BaseGrammarObject):  # type: ignore[misc]
     @staticmethod
     def fill_vocab_mask_batched(entries: Iterable[Any], vocab_mask: torch.Tensor) -> None:
         """SGLang gives a batch's first grammar all of its rows, also those still reasoning."""
-        ours = {}
+        ours, has_others = {}, False
         for row, grammar in entries:
             is_answering = isinstance(grammar, ReasoningGrammar) and grammar.tokens_after_end >= 0
             inner = grammar.grammar if is_answering else grammar
@@ -86,7 +115,15 @@ class Grammar(Masks, BaseGrammarObject):  # type: ignore[misc]
                 ours[row] = inner._matcher
             else:
                 grammar.fill_vocab_mask(vocab_mask, row)
-        _fill_rows(ours, vocab_mask)
+                has_others = True
+        batch: _ResidentBatch | None = getattr(vocab_mask, "resident_batch", None)
+        if batch is None:
+            _fill_rows(ours, vocab_mask)
+            return
+        for row, matcher in ours.items():
+            batch.matchers[row] = matcher
+        batch.is_filled = True
+        batch.has_bitmask_rows |= has_others
 
     def memory_size_bytes(self) -> int:
         return self._constraint.memory_bytes

@@ -11,7 +11,7 @@ from .._compiler import Compiler
 from .._core import Constraint, Vocabulary
 from .._types import adapter_for
 from ._rows import Rows
-from ._torch import mask_logits
+from ._torch import mask_by_matchers
 
 __all__ = ["LogitsProcessor", "compiler_for", "generate"]
 
@@ -54,13 +54,12 @@ class LogitsProcessor(transformers.LogitsProcessor):  # type: ignore[misc, unuse
         self._rows.reset()
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        masks = torch.from_numpy(self._rows.masks(input_ids.cpu().numpy())).to(scores.device)
-        masked = scores.clone()  # generate() may return the original as the raw logits.
-        mask_logits(masked, masks)
+        matchers = self._rows.matchers(input_ids.cpu().numpy())
+        level = torch.zeros_like(scores)
+        mask_by_matchers(level, matchers, self._rows.mask_words)
+        masked = torch.where(level == 0, scores, level)  # generate() may return the raw scores.
         # Where an earlier processor, such as min_new_tokens, has left no allowed token, it yields.
-        masked.masked_fill_(masked.amax(-1, keepdim=True) == -torch.inf, 0)
-        mask_logits(masked, masks)
-        return masked
+        return torch.where(masked.amax(-1, keepdim=True) == -torch.inf, level, masked)
 
 
 def generate(
