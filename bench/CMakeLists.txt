@@ -10,6 +10,9 @@ if(MASKWRIGHT_SERVER)
   target_sources(engine_bench PRIVATE kernels/sampling_cases.cpp)
   target_compile_definitions(engine_bench PRIVATE MASKWRIGHT_HAS_LLAMA)
   target_link_libraries(engine_bench PRIVATE llama)
+  maskwright_program(record_replay SOURCES gpu/record_replay.cpp
+                     LINK maskwright::model maskwright::kernels)
+  add_dependencies(bench record_replay)
 endif()
 target_link_libraries(engine_bench PRIVATE maskwright::kernels)
 

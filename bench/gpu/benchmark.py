@@ -7,21 +7,14 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import torch
+from targets import LEAST_SPEEDUP, MOST_US_FOR_ONE_ROW_ON_H100, XGRAMMAR_ON_H100, Verdicts
+from workloads import NOISE_WIDTH, Replay, Rows, noise, unpack
 
-WIDTH = 128_000
 TOP_P = 0.9
-LEAST_SPEEDUP = 5
-# The microseconds that xgrammar publishes for its CUDA kernel, by rows and masked tokens.
-XGRAMMAR_ON_H100 = {
-    (64, 1): 9.7,
-    (64, 64_000): 39,
-    (64, 127_000): 26,
-    (512, 1): 37,
-    (512, 64_000): 257,
-    (512, 127_000): 158,
-}
+MASKED = (1, 64_000, 127_000)
 
 
 class Batch(ctypes.Structure):
@@ -47,12 +40,14 @@ def require(holds: object, fault: str) -> None:
 class Bench:
     def __init__(self, library: str, device: torch.device, repeats: int) -> None:
         self.calls = ctypes.CDLL(library)
-        self.calls.apply_masks.restype = self.calls.sample_rows.restype = ctypes.c_bool
+        for call in (self.calls.apply_masks, self.calls.sample_rows, self.calls.run_step):
+            call.restype = ctypes.c_bool
+        self.calls.make_step.restype = ctypes.c_void_p
         self.device, self.repeats = device, repeats
         self.is_cuda = device.type == "cuda"
         self.name = torch.cuda.get_device_name(device) if self.is_cuda else "the CPU"
         self.ballast = torch.empty(256 << 20, dtype=torch.uint8, device=device)
-        self.missed: list[str] = []
+        self.verdicts = Verdicts()
 
     def time_once_us(self, call: Callable[[], object]) -> float:
         self.ballast.zero_()  # Empties the cache, and keeps a GPU busy while the call is queued.
@@ -71,65 +66,114 @@ class Bench:
         call()
         return statistics.median(self.time_once_us(call) for _ in range(self.repeats))
 
-    def inputs(self, rows: int, masked: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Logits, which of them are masked, and the same as bitmasks."""
-        logits = 3 * torch.randn(rows, WIDTH, device=self.device)
-        denied = torch.rand(rows, WIDTH, device=self.device).argsort(dim=1) < masked
-        bits = (~denied).view(rows, -1, 32).long() << torch.arange(32, device=self.device)
-        return logits, denied, bits.sum(dim=2).to(torch.int32)
+    def median_wall_us(self, call: Callable[[], object]) -> float:
+        """For a call that waits for its own result."""
+
+        def once() -> float:
+            self.ballast.zero_()
+            if self.is_cuda:
+                torch.cuda.synchronize(self.device)
+            began = time.perf_counter()
+            call()
+            return 1e6 * (time.perf_counter() - began)
+
+        once()
+        return statistics.median(once() for _ in range(self.repeats))
 
     def batch(self, logits: torch.Tensor, masks: torch.Tensor) -> Batch:
         device = logits.device.index if self.is_cuda else -1
         stream = torch.cuda.current_stream().cuda_stream if self.is_cuda else None
-        return Batch(device, stream, address(logits), address(masks), len(logits), WIDTH)
+        return Batch(device, stream, address(logits), address(masks), *logits.shape)
 
-    def apply(self, rows: int, masked: int) -> None:
-        logits, denied, masks = self.inputs(rows, masked)
+    def apply(self, rows: Rows, published: float | None) -> None:
+        logits, denied = rows.logits.clone(), rows.denied()
         expected = logits.masked_fill(denied, -torch.inf)
-        ours = partial(self.calls.apply_masks, ctypes.byref(self.batch(logits, masks)))
+        ours = partial(self.calls.apply_masks, ctypes.byref(self.batch(logits, rows.masks)))
         require(ours() and torch.equal(logits, expected), "apply gave wrong logits")
         our_us = self.median_us(ours)
         copy_us = self.median_us(partial(expected.copy_, logits))
         torch_us = self.median_us(partial(logits.masked_fill_, denied, -torch.inf))
-        published = XGRAMMAR_ON_H100.get((rows, masked))
-        if published and "H100" in self.name and our_us >= published:
-            self.missed.append(f"apply, {rows} rows, {masked:,} masked")
-        print(
-            f"| {rows} | {masked:,} | {our_us:,.1f} | {copy_us:,.1f} | {torch_us:,.1f} "
-            f"| {published or ''} |"
-        )
+        if published and "H100" in self.name:
+            self.verdicts.judge(f"apply, {len(logits)} rows of {rows.name}", our_us, published)
+        print_row(rows, our_us, copy_us, torch_us, published)
 
     def sampler(
-        self, batch: Batch, choices: torch.Tensor, temperature: float, top_k: int, top_p: float
-    ) -> Callable[[], object]:
+        self,
+        rows: Rows,
+        temperature: float = 1,
+        top_k: int = 0,
+        top_p: float = TOP_P,
+        splits: bool = False,
+    ) -> Callable[[], torch.Tensor]:
+        """The call returns the tokens, which stay on the device."""
+        batch = self.batch(rows.logits, rows.masks)
         draws = torch.zeros(batch.rows * self.calls.draw_bytes(), dtype=torch.uint8)
         self.calls.write_draws(
             address(draws), batch.rows, ctypes.c_float(temperature), top_k, ctypes.c_float(top_p)
         )
         draws = draws.to(self.device)
-        return lambda: self.calls.sample_rows(ctypes.byref(batch), address(draws), address(choices))
+        surveys = draws.new_empty(batch.rows * self.calls.survey_bytes())
+        choices = torch.full((batch.rows, 2), -1, dtype=torch.int32, device=self.device)
+        tokens = choices[:, 0]
 
-    def sample(self, rows: int, masked: int) -> None:
-        logits, denied, masks = self.inputs(rows, masked)
-        choices = torch.full((rows, 2), -1, dtype=torch.int32, device=self.device)
-        sampler = partial(self.sampler, self.batch(logits, masks), choices)
-        greedy, top_k, top_p = sampler(0, 0, 1), sampler(1, 40, TOP_P), sampler(1, 0, TOP_P)
+        def sample() -> torch.Tensor:
+            outputs = address(choices), address(surveys) if splits else None
+            done = self.calls.sample_rows(ctypes.byref(batch), address(draws), *outputs)
+            require(done, "sampling failed")
+            return tokens
 
-        allowed = logits.masked_fill(denied, -torch.inf)
-        require(greedy() and (choices[:, 0] == allowed.argmax(dim=1)).all(), "wrong greedy tokens")
-        require(top_p(), "sampling failed")
-        likelier = allowed > allowed.gather(1, choices[:, :1].long())
+        return sample
+
+    def sample(self, rows: Rows) -> None:
+        greedy, top_k = self.sampler(rows, temperature=0), self.sampler(rows, top_k=40)
+        top_p, split = self.sampler(rows), self.sampler(rows, splits=True)
+        denied = rows.denied()
+        allowed = rows.logits.masked_fill(denied, -torch.inf)
+        require((greedy() == allowed.argmax(dim=1)).all(), "wrong greedy tokens")
+        likelier = allowed > allowed.gather(1, top_p()[:, None].long())
         mass = (allowed.double().softmax(dim=1) * likelier).sum(dim=1)
         require((mass < TOP_P + 1e-4).all(), "a token came from outside the nucleus")
+        require(torch.equal(top_p(), split()), "splitting the rows changed a token")
 
-        greedy_us, top_k_us, top_p_us = map(self.median_us, (greedy, top_k, top_p))
-        torch_us = self.median_us(partial(sample_with_torch, logits, denied))
-        if self.is_cuda and torch_us < LEAST_SPEEDUP * top_p_us:
-            self.missed.append(f"sampling, {rows} rows, {masked:,} masked")
-        print(
-            f"| {rows} | {masked:,} | {greedy_us:,.1f} | {top_k_us:,.1f} | {top_p_us:,.1f} "
-            f"| {torch_us:,.1f} | {torch_us / top_p_us:.1f} |"
-        )
+        greedy_us, top_k_us, top_p_us, split_us = map(self.median_us, (greedy, top_k, top_p, split))
+        torch_us = self.median_us(partial(sample_with_torch, rows.logits, denied))
+        what = f"top-p, {len(denied)} rows of {rows.name}"
+        if self.is_cuda:
+            self.verdicts.judge(f"{what}, beside PyTorch", top_p_us, torch_us / LEAST_SPEEDUP)
+        if "H100" in self.name and rows.logits.shape == (1, NOISE_WIDTH):
+            self.verdicts.judge(what, min(top_p_us, split_us), MOST_US_FOR_ONE_ROW_ON_H100)
+        print_row(rows, greedy_us, top_k_us, top_p_us, split_us, torch_us, torch_us / top_p_us)
+
+    def step(self, rows: Rows) -> None:
+        """From masks on the host to tokens on the host."""
+        masks = rows.masks.cpu().pin_memory() if self.is_cuda else rows.masks
+        expected = self.sampler(rows)().cpu()
+        times = []
+        for splits in (False, True):
+            batch = ctypes.byref(self.batch(rows.logits, masks))
+            step = ctypes.c_void_p(self.calls.make_step(batch, ctypes.c_float(TOP_P), splits))
+            tokens = torch.empty(len(masks), dtype=torch.int32)
+            run = partial(self.calls.run_step, step, address(tokens))
+            require(step and run() and torch.equal(tokens, expected), "a step gave wrong tokens")
+            times.append(self.median_wall_us(run))
+            self.calls.free_step(step)
+
+        def with_torch() -> torch.Tensor:
+            denied = unpack(masks.to(self.device, non_blocking=True), rows.logits.shape[1])
+            return sample_with_torch(rows.logits, denied).cpu()
+
+        torch_us = self.median_wall_us(with_torch)
+        print_row(rows, *times, torch_us, torch_us / times[0])
+
+
+def print_head(title: str, *columns: str) -> None:
+    print(f"\n{title}\n\n| Rows | Of | {' | '.join(columns)} |")
+    print("|---:|---" + "|---:" * len(columns) + "|")
+
+
+def print_row(rows: Rows, *numbers: float | None) -> None:
+    cells = " | ".join("" if number is None else f"{number:,.1f}" for number in numbers)
+    print(f"| {len(rows.logits)} | {rows.name} | {cells} |")
 
 
 def sample_with_torch(logits: torch.Tensor, denied: torch.Tensor) -> torch.Tensor:
@@ -141,26 +185,32 @@ def sample_with_torch(logits: torch.Tensor, denied: torch.Tensor) -> torch.Tenso
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="the path of libkernel_calls.so")
+    parser.add_argument("--replay", type=Path, help="a file of record_replay's")
     parser.add_argument("--device", type=torch.device, default="cuda", help="cuda, or cpu")
-    parser.add_argument("--rows", type=int, nargs="+", default=[1, 64, 512])
+    parser.add_argument("--rows", type=int, nargs="+", default=[1, 8, 64, 512])
     parser.add_argument("--repeats", type=int, default=50)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     bench = Bench(arguments.library, arguments.device, arguments.repeats)
-    shapes = [(rows, masked) for rows in arguments.rows for masked in (1, 64_000, 127_000)]
+    replay = Replay(arguments.replay, bench.device) if arguments.replay else None
+    cases: list[tuple[Rows, float | None]] = []
+    for count in arguments.rows:
+        cases += [(replay.rows(count), None)] if replay else []
+        for masked in MASKED:
+            published = XGRAMMAR_ON_H100.get((count, masked))
+            cases.append((noise(count, masked, bench.device), published))
 
-    print(f"Median µs on {bench.name}, for rows of {WIDTH:,} float32 logits\n")
-    print("| Rows | Masked | Apply | Copy | PyTorch | xgrammar, as published for an H100 |")
-    print("|---:" * 6 + "|")
-    for shape in shapes:
-        bench.apply(*shape)
-    print("\n| Rows | Masked | Greedy | Top-k, top-p | Top-p | PyTorch's top-p | Ratio |")
-    print("|---:" * 7 + "|")
-    for shape in shapes:
-        bench.sample(*shape)
-    for target in bench.missed:
-        print(f"Missed the target: {target}")
-    return int(bool(bench.missed))
+    print(f"Median µs on {bench.name}, for float32 logits. Noise is {NOISE_WIDTH:,} wide.")
+    print_head("Masking", "Apply", "Copy", "PyTorch", "xgrammar, as published for an H100")
+    for rows, published in cases:
+        bench.apply(rows, published)
+    print_head("Sampling", "Greedy", "Top-k, top-p", "Top-p", "Split", "PyTorch's top-p", "Ratio")
+    for rows, _ in cases:
+        bench.sample(rows)
+    print_head("A whole step with top-p, by the host's clock", "Ours", "Split", "PyTorch", "Ratio")
+    for rows, _ in cases:
+        bench.step(rows)
+    return bench.verdicts.report()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 #include <llama-cpp.h>
 
 #include <bit>
+#include <map>
+#include <optional>
 #include <random>
 
 #include "bench/engine/cases.h"
@@ -13,6 +15,13 @@ namespace maskwright::bench {
 namespace {
 
 constexpr std::size_t kRows = 128;
+/// The tokens that a penalty looks back on.
+constexpr std::size_t kHistory = 1024;
+
+struct Settings {
+  kernels::DrawSettings draw;
+  std::optional<kernels::Penalties> penalties;
+};
 
 struct Row {
   std::vector<MaskWord> mask;
@@ -49,10 +58,38 @@ std::vector<Row> make_rows(Workload& workload) {
   return rows;
 }
 
+/// The corpus's first documents, one after another.
+Tokens make_history(Workload& workload) {
+  Tokens history;
+  for (const Sample& sample : workload.samples()) {
+    history.insert(history.end(), sample.documents[0].begin(), sample.documents[0].end());
+    if (history.size() >= kHistory) break;
+  }
+  history.resize(std::min(history.size(), kHistory));
+  return history;
+}
+
+std::vector<kernels::Adjustment> adjustments_for(const Tokens& history) {
+  std::map<TokenId, kernels::Adjustment> by_token;
+  for (const TokenId token : history) {
+    ++by_token.try_emplace(token, kernels::Adjustment{token}).first->second.output_uses;
+  }
+  std::vector<kernels::Adjustment> items;
+  items.reserve(by_token.size());
+  for (const auto& [token, item] : by_token) items.push_back(item);
+  return items;
+}
+
 /// Only the stages that the settings need, in llama.cpp's own order, which is its fastest.
-llama_sampler_ptr make_chain(const kernels::DrawSettings& settings) {
+llama_sampler_ptr make_chain(const Settings& all, const Tokens& history) {
+  const kernels::DrawSettings& settings = all.draw;
   llama_sampler_ptr chain(llama_sampler_chain_init(llama_sampler_chain_default_params()));
   const auto add = [&](llama_sampler* stage) { llama_sampler_chain_add(chain.get(), stage); };
+  if (all.penalties) {
+    add(llama_sampler_init_penalties(kHistory, all.penalties->repetition, all.penalties->frequency,
+                                     all.penalties->presence));
+    for (const TokenId token : history) llama_sampler_accept(chain.get(), token);
+  }
   if (settings.temperature == 0) {
     add(llama_sampler_init_greedy());
     return chain;
@@ -76,10 +113,14 @@ TokenId run_chain(llama_sampler* chain, std::span<const float> logits,
   return array.data[array.selected].id;
 }
 
-void compare(benchmark::State& state, Workload& workload, const kernels::DrawSettings& settings) {
+void compare(benchmark::State& state, Workload& workload, const Settings& settings) {
   const std::vector<Row> rows = make_rows(workload);
   const std::unique_ptr<kernels::Kernels> fused = kernels::cpu_kernels();
-  const llama_sampler_ptr chain = make_chain(settings);
+  const Tokens history = settings.penalties ? make_history(workload) : Tokens();
+  const llama_sampler_ptr chain = make_chain(settings, history);
+  std::vector<kernels::Adjustment> items = adjustments_for(history);
+  const kernels::Adjustments adjustments{items.data(), static_cast<int>(items.size()),
+                                         settings.penalties.value_or(kernels::Penalties{})};
   std::vector<float> logits(workload.vocabulary().size());
   std::vector<llama_token_data> candidates(logits.size());
   Timings ours;
@@ -91,13 +132,14 @@ void compare(benchmark::State& state, Workload& workload, const kernels::DrawSet
       kernels::Choice choice;
       logits = row.logits;  // Both sides start as the model has just written the row.
       ours.time([&] {
-        const kernels::Draw draw = kernels::make_draw(settings, 1, step++);
+        const kernels::Draw draw = kernels::make_draw(settings.draw, 1, step++);
         fused->sample(
             {{logits.data(), kernels::LogitType::kFloat32, 1, static_cast<int>(logits.size())},
              {row.mask.data(), static_cast<int>(row.mask.size())},
              {1},
              &draw,
-             &choice});
+             &choice,
+             &adjustments});
       });
       TokenId token = 0;
       logits = row.logits;
@@ -106,7 +148,7 @@ void compare(benchmark::State& state, Workload& workload, const kernels::DrawSet
         token = run_chain(chain.get(), logits, candidates);
       });
       if (!conformance::allows(row.mask, choice.token) ||
-          (settings.temperature == 0 && token != choice.token)) {
+          (settings.draw.temperature == 0 && token != choice.token)) {
         throw Error(ErrorCode::kInvalid, "the fused sampler chose a wrong token");
       }
     }
@@ -126,7 +168,9 @@ void compare(benchmark::State& state, Workload& workload, const kernels::DrawSet
   state.counters["wide_ratio"] = mean_of_wide(theirs) / mean_of_wide(ours);
 }
 
-Case sampling(const std::string& name, const kernels::DrawSettings& settings) {
+Case sampling(const std::string& name, const kernels::DrawSettings& draw,
+              std::optional<kernels::Penalties> penalties = std::nullopt) {
+  const Settings settings{draw, penalties};
   return {"sample/" + name,
           5,
           [=](benchmark::State& state, Workload& workload) { compare(state, workload, settings); },
@@ -137,10 +181,16 @@ Case sampling(const std::string& name, const kernels::DrawSettings& settings) {
 }  // namespace
 
 std::vector<Case> sampling_cases() {
-  return {sampling("greedy", {.temperature = 0}), sampling("temperature", {}),
-          sampling("top_p", {.top_p = 0.9F}), sampling("min_p", {.min_p = 0.05F}),
+  return {sampling("greedy", {.temperature = 0}),
+          sampling("temperature", {}),
+          sampling("top_p", {.top_p = 0.9F}),
+          sampling("min_p", {.min_p = 0.05F}),
           sampling("llama_defaults",
-                   {.temperature = 0.8F, .top_k = 40, .top_p = 0.95F, .min_p = 0.05F})};
+                   {.temperature = 0.8F, .top_k = 40, .top_p = 0.95F, .min_p = 0.05F}),
+          sampling("qwen_defaults", {.temperature = 0.7F, .top_k = 20, .top_p = 0.8F},
+                   kernels::Penalties{1.1F}),
+          sampling("greedy_penalties", {.temperature = 0}, kernels::Penalties{1.1F, 0.5F, 0.5F}),
+          sampling("top_p_penalties", {.top_p = 0.9F}, kernels::Penalties{1.1F, 0.5F, 0.5F})};
 }
 
 }  // namespace maskwright::bench
