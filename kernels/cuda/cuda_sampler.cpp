@@ -45,8 +45,7 @@ class CudaSampler final : public BatchSampler {
   ~CudaSampler() override {
     try {
       closing_.emplace(device_);
-    } catch (
-        const DeviceError&) {  // NOLINT(bugprone-empty-catch): the calls that follow report it.
+    } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): drain() reports it.
     }
     drain();
   }
