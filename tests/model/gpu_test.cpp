@@ -40,7 +40,7 @@ class Bypass : public ::testing::Test {
     context_.reset(llama_init_from_model(weights_.get(), params));
     bypass_.emplace(context_.get());
   }
-  ~Bypass() override { llama_batch_free(batch_); }
+  void TearDown() override { llama_batch_free(batch_); }
 
   /// Whether a pass with a row for each of these sequences wrote any logit to the host.
   bool copies(const std::vector<llama_seq_id>& sequences) {
@@ -63,9 +63,7 @@ class Bypass : public ::testing::Test {
     for (int row = 0; row < batch_.n_tokens; ++row) {
       EXPECT_EQ(llama_get_sampled_logits_ith(context_.get(), row), nullptr);
     }
-    // A buffer that has had to grow starts as zeros.
-    return std::ranges::any_of(on_host(),
-                               [](float logit) { return logit != kUnwritten && logit != 0; });
+    return std::ranges::any_of(on_host(), [](float logit) { return logit != kUnwritten; });
   }
 
  private:
@@ -78,6 +76,7 @@ class Bypass : public ::testing::Test {
 };
 
 TEST_F(Bypass, NoLogitReachesTheHostExceptAroundABatchThatScores) {
+  copies({0});  // The first pass with samplers replaces the buffer.
   EXPECT_FALSE(copies({0, 255, 7}));
   EXPECT_FALSE(copies({7}));
   EXPECT_TRUE(copies({3, 3}));
@@ -105,30 +104,33 @@ TEST(InGraph, OnlyTheRowsThatAreKeptCanBeRead) {
   EXPECT_EQ(fallen_back->logits(0).size(), TinyModel::kWidth);
 }
 
-TEST(InGraph, GenerationIsTheSameAsAfterThePass) {
-  const ScratchModel plain;
-  const ScratchModel windowed([](GgufWriter& writer) { testing::add_sliding_window(writer, 8); });
-  for (const ScratchModel* file : {&plain, &windowed}) {
-    const auto outputs = [&](EditPoint edit_point) {
-      const auto model = open(*file, edit_point);
-      Generator generator(*model);
-      GenerationRequest request{.prompt = {65, 66, 67, 68},
-                                .constraint = Compiler(model->vocabulary()).regex("[a-z ]{20}"),
-                                .max_tokens = 30};
-      request.sampling.seed = 5;
-      std::vector<Output> all = {generator.start(request).result()};
-      request.sampling.typical_p = 0.9F;
-      all.push_back(generator.start(request).result());
-      request.prompt_logprobs = 2;
-      all.push_back(generator.start(request).result());
-      return all;
-    };
-    const std::vector<Output> expected = outputs(EditPoint::kAutomatic);
-    const std::vector<Output> got = outputs(EditPoint::kInGraph);
-    for (std::size_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i].text, expected[i].text);
-    ASSERT_EQ(got[2].prompt_logprobs.size(), 3);
-    EXPECT_EQ(got[2].prompt_logprobs[2].chosen.value, expected[2].prompt_logprobs[2].chosen.value);
-  }
+void expect_same_generation(const ScratchModel& file) {
+  const auto outputs = [&](EditPoint edit_point) {
+    const auto model = open(file, edit_point);
+    Generator generator(*model);
+    GenerationRequest request{.prompt = {65, 66, 67, 68},
+                              .constraint = Compiler(model->vocabulary()).regex("[a-z ]{20}"),
+                              .max_tokens = 30};
+    request.sampling.seed = 5;
+    std::vector<Output> all = {generator.start(request).result()};
+    request.sampling.typical_p = 0.9F;
+    all.push_back(generator.start(request).result());
+    request.prompt_logprobs = 2;
+    all.push_back(generator.start(request).result());
+    return all;
+  };
+  const std::vector<Output> expected = outputs(EditPoint::kAutomatic);
+  const std::vector<Output> got = outputs(EditPoint::kInGraph);
+  for (std::size_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i].text, expected[i].text);
+  ASSERT_EQ(got[2].prompt_logprobs.size(), 3);
+  EXPECT_EQ(got[2].prompt_logprobs[2].chosen.value, expected[2].prompt_logprobs[2].chosen.value);
+}
+
+TEST(InGraph, GenerationIsTheSameAsAfterThePass) { expect_same_generation(ScratchModel()); }
+
+TEST(InGraph, SoItIsWithASlidingWindow) {
+  expect_same_generation(
+      ScratchModel([](GgufWriter& writer) { testing::add_sliding_window(writer, 8); }));
 }
 
 constexpr std::size_t kGigabyte = 1'000'000'000;
