@@ -286,6 +286,12 @@ ExprId Lexer::own_terminal(State state) const {
   return exprs_[exprs_.children(terminal)[0]].has_run ? terminal : 0;
 }
 
+bool Lexer::can_bar(State state) const {
+  return std::ranges::any_of(leaves(state), [&](PositionId leaf) {
+    return exprs_.traits_of(exprs_[positions_[leaf].owner]).blanks != 0;
+  });
+}
+
 std::size_t Lexer::memory_bytes() const {
   return keys_.memory_bytes() + states_.size() * sizeof(Info) + targets_.size() * sizeof(State) +
          start_ids_.memory_bytes() + unions_.memory_bytes() + list_bytes_;

@@ -80,7 +80,8 @@ class Lexer {
 
   /// The terminal that has the state to itself, or zero for a state that terminals share.
   ExprId own_terminal(State state) const;
-  /// For states with the same own_terminal() and no bar.
+  bool can_bar(State state) const;
+  /// For states with the same own_terminal(), that neither have a bar nor can_bar().
   State united(State a, State b);
 
   std::size_t memory_bytes() const;

@@ -65,12 +65,14 @@ Place Places::boundary(Frames::Id frame, Lexer::Bar bar) {
   return intern(0, {});
 }
 
-/// Then the lexer can drop the leaves that have only counted further than others.
+/// Then the lexer can drop the leaves that have only counted further than others. What a terminal
+/// bars depends on its own text, so two that began at different places stay apart.
 void Places::merge_states() {
   const auto key = [&](const Reading& reading) {
-    return std::tuple(
-        reading.frame, reading.is_boundary(),
-        reading.is_boundary() ? reading.bar : tables_.lexer.own_terminal(reading.state));
+    if (reading.is_boundary()) return std::tuple(reading.frame, Lexer::kDead, reading.bar, true);
+    const ExprId terminal = tables_.lexer.own_terminal(reading.state);
+    const Lexer::State apart = tables_.lexer.can_bar(reading.state) ? reading.state : Lexer::kDead;
+    return std::tuple(reading.frame, apart, terminal, false);
   };
   merge_by(next_, key, [&](Reading& kept, Reading other) {
     if (kept.state != other.state) kept.state = tables_.lexer.united(kept.state, other.state);

@@ -159,7 +159,9 @@ ExprId Expressions::repeat(ExprId child, CountRange count) {
   if (nodes_[child].is_nullable) count.min = 0;
   if (child == kNothing) return count.min == 0 ? kEmpty : kNothing;
   if (child == kEmpty || count.max == 0) return kEmpty;
-  if (count.max == 1 && (count.min == 1 || nodes_[child].is_nullable)) return child;
+  // A rule may be nullable only through this very repeat, as in `y ::= "a"* y?`.
+  const bool is_surely_nullable = nodes_[child].is_nullable && !nodes_[child].has_rules;
+  if (count.max == 1 && (count.min == 1 || is_surely_nullable)) return child;
   // `(x+)*` and `(x?)+` are `x*`.
   const Expr& inner = nodes_[child];
   if (inner.kind == Kind::kRepeat && inner.count.min <= 1 && count.min <= 1 &&

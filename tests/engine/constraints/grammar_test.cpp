@@ -59,6 +59,15 @@ TEST(Grammars, KeepTerminalsApartWhereIgnoredTextCould) {
                  {"SELECT aFROM t;", "SELECT a FROM t WHERE a=1 2;", "SEL ECT a FROM t;"});
 }
 
+TEST(Grammars, JudgeWhatExtendsATerminalByItsOwnText) {
+  expect_outputs("start: B \"b\"\nB: /a[ab ][^a]/ | /[ab ]{2}a[ab]*/\n%ignore \" \"", {" aa b"},
+                 {" aab"});
+}
+
+TEST(Grammars, KeepARuleThatEndsOnlyByBeingOptional) {
+  expect_outputs("root ::= \"b\" y\ny ::= \"a\"* y?", {"b", "baa"}, {"a"});
+}
+
 TEST(Grammars, LetALazyRuleCommit) {
   expect_outputs("start: call* /.*/\ncall: head /[0-9]/\nhead[lazy]: /.*<f>/",
                  {"text", "a<f>1b<f>2c", "<f"}, {"a<f>", "a<f>x", "<f>1<f>"});
