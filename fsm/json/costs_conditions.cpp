@@ -17,6 +17,7 @@ Cost Costs::conditional_rest(const ObjectState& object, const Fact& pending) con
     if (needed.required) return std::max<Cost>(nodes_[value] - nodes_[needed.value], 0);
     return objects_[object.rule].leads[id].after_comma + member_value(value);
   };
+  spend(object.meter, rule.conditions.circuit.inputs.size());
   const ConditionProgress conditions(rule, object.facts, object.progress.place);
   return object.required_cost + conditions.least_price(pending, price_of) +
          keys_for_minimum(object) + line_break_ + 1;

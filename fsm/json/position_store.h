@@ -75,6 +75,7 @@ class PositionStore {
   }
   /// For a branch of an object that has conditions, once it has come to `progress`.
   ConditionProgress conditions(const Branch& branch, const ObjectProgress& progress) const {
+    spend(meter, grammar_.objects[branch.rule].conditions.circuit.inputs.size());
     return {grammar_.objects[branch.rule], {&all_facts, branch.facts}, progress.place};
   }
   std::span<const Branch> branches(const Frame& frame) const {
