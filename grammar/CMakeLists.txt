@@ -14,7 +14,8 @@ maskwright_library(grammar
     lowering/objects.cpp lowering/rule_circuit.cpp lowering/rules.cpp lowering/scalars.cpp
     lowering/schema_grammar.cpp lowering/shape.cpp lowering/simplify.cpp lowering/tags.cpp
     lowering/unevaluated.cpp lowering/unwritable.cpp
-    notations/field.cpp notations/structural_tag.cpp notations/styles.cpp notations/tag_values.cpp
+    notations/field.cpp notations/structural_tag.cpp notations/style_graph.cpp
+    notations/styles.cpp notations/tag_values.cpp
     notations/gbnf.cpp notations/gbnf_macros.cpp notations/lark.cpp notations/lark_common.cpp
     notations/lark_json.cpp notations/lark_terminals.cpp notations/read_grammar.cpp
     notations/rule_names.cpp notations/rule_options.cpp notations/scanner.cpp notations/source.cpp

@@ -65,6 +65,9 @@ bool Stepper::move(Position& at, Move move) {
     case Move::kCloseArray: return close(at, ']');
     case Move::kBeginNumber: return begin_word(at) && LexemeThreads(*this).keep_numbers(at);
     case Move::kInContainer: return kind != Frame::Kind::kRoot;
+    case Move::kAtTop: return frame(at).depth == 1;
+    case Move::kBelowTop: return frame(at).depth > 1;
+    case Move::kEscape: return true;
     case Move::kEnd: break;
   }
   if (at.phase == Phase::kDone) return true;

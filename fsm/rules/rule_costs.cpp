@@ -19,7 +19,7 @@ using grammar::Rules;
 using Kind = Edge::Kind;
 
 /// What an edge of a style's graph does to the open containers.
-enum class Effect : std::uint8_t { kNone, kOpens, kAddsValue, kCloses };
+enum class Effect : std::uint8_t { kNone, kOpens, kAddsValue, kCloses, kEscapes };
 
 Effect effect_of(const Edge& edge, const Rules& rules) {
   if (edge.kind != Kind::kMoves) return Effect::kNone;
@@ -29,6 +29,7 @@ Effect effect_of(const Edge& edge, const Rules& rules) {
     case Move::kNextItem: return Effect::kAddsValue;
     case Move::kCloseObject:
     case Move::kCloseArray: return Effect::kCloses;
+    case Move::kEscape: return Effect::kEscapes;
     default: return first == '{' || first == '[' ? Effect::kOpens : Effect::kNone;
   }
 }
@@ -120,7 +121,8 @@ void RuleCosts::measure_literals(const TokenTables& tables) {
   }
 }
 
-/// Every loop of a style's graph adds a value or closes a container, so this recursion ends.
+/// Every loop of a style's graph adds a value, closes a container or writes an escape, so this
+/// recursion ends. No value needs an escape, so none is allowed for.
 Cost RuleCosts::allowance(StateId state, Cost closer) {
   if (states_[state] != kUnaffordable) return states_[state];
   const grammar::State& at = rules_.states[state];
@@ -131,7 +133,7 @@ Cost RuleCosts::allowance(StateId state, Cost closer) {
   }
   for (const Edge& edge : at.edges) {
     const Effect effect = effect_of(edge, rules_);
-    if (effect == Effect::kAddsValue || effect == Effect::kCloses) continue;
+    if (effect != Effect::kNone && effect != Effect::kOpens) continue;
     most = std::max(most, allowance(edge.target, closer) + (effect == Effect::kOpens ? closer : 0));
   }
   return states_[state] = most;

@@ -21,6 +21,8 @@
 namespace maskwright::grammar {
 namespace {
 
+constexpr std::string_view kLacksEscapes =
+    "in this style, a constrained string holds no backslash, and no quote of the kind around it";
 constexpr std::string_view kHoldsAMarker = "a string or a key holds a marker that is banned here";
 constexpr std::string_view kNotAKey = "a key cannot be written in this argument style";
 constexpr std::string_view kLooksLikeAnotherType =
@@ -252,6 +254,8 @@ class SchemaGrammarBuilder {
       if (set.dfa != wanted.dfa && set.is_empty(work_)) {
         report(kHoldsAMarker);
       } else {
+        if (set.dfa != wanted.dfa && std::ranges::count(embedding_.banned, "\\") > 0)
+          report(kLacksEscapes);
         add_pattern(set, is_free ? alphabet_.free_spelling() : spelling, result);
       }
     }

@@ -11,7 +11,7 @@
 
 #include "grammar/notations/read_grammar.h"
 #include "grammar/notations/source.h"
-#include "grammar/notations/styles.h"
+#include "grammar/notations/style_graph.h"
 #include "grammar/regex/regex.h"
 #include "grammar/rules/symbols.h"
 

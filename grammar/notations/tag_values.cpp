@@ -33,6 +33,16 @@ void add_element_tags(std::string_view closer, std::vector<std::string>& tags) {
 
 }  // namespace
 
+void settle_bans(Embedding& embedding) {
+  std::erase(embedding.banned, "");
+  sort_unique(embedding.banned);
+  embedding.is_scanned = std::ranges::all_of(embedding.banned, [&](std::string_view marker) {
+    // A style that nests has no JSON strings, but its numbers are scanned too.
+    return lies_within_strings(marker) ||
+           (embedding.styled == Embedding::Styled::kAll && marker.find_first_of("<'\"\\") == 0);
+  });
+}
+
 std::uint32_t TagValues::add(const Field& format, const std::optional<Field>& schema,
                              const Style& style, std::span<const std::string> closers) {
   const auto [known, is_new] = values_.try_emplace(&format.json());
@@ -45,13 +55,7 @@ std::uint32_t TagValues::add(const Field& format, const std::optional<Field>& sc
   for (const Field& excluded : format.items("excludes"))
     embedding.banned.push_back(excluded.text());
   for (const std::string& closer : closers) add_element_tags(closer, embedding.banned);
-  std::erase(embedding.banned, "");
-  sort_unique(embedding.banned);
-  embedding.is_scanned = std::ranges::all_of(embedding.banned, [&](std::string_view marker) {
-    // A style that nests has no JSON strings, but its numbers are scanned too.
-    return lies_within_strings(marker) ||
-           (embedding.styled == Embedding::Styled::kAll && marker.starts_with('<'));
-  });
+  settle_bans(embedding);
 
   const auto [graph, is_first] = graphs_.try_emplace({&style, embedding.most_blanks});
   if (is_first) graph->second = add_style(style, embedding.most_blanks, builder_);

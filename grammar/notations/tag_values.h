@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "grammar/notations/field.h"
-#include "grammar/notations/styles.h"
+#include "grammar/notations/style_graph.h"
 
 namespace maskwright::grammar {
+
+/// Puts the banned markers in order, and settles whether the machine scans for them.
+void settle_bans(Embedding& embedding);
 
 class TagValues {
  public:

@@ -28,7 +28,9 @@ TextSet EmbeddedText::allowed(TextSet texts, bool must_differ) {
 }
 
 bool EmbeddedText::allows_raw_key(std::string_view name) const {
-  return !name.empty() &&
+  // Where a bare key follows a comma, blanks before it are padding.
+  const bool is_padded = embedding_.key_delimiters.find(',') != std::string::npos;
+  return !name.empty() && !(is_padded && name.find_first_of(" \t\r\n") == 0) &&
          spell_raw_key(name).find_first_of(embedding_.key_delimiters) == std::string::npos;
 }
 
