@@ -4,7 +4,9 @@
 #include "engine/constraint_cache.h"
 #include "engine/observed_compiler.h"
 #include "engine/reply_rules.h"
+#include "engine/styled_arguments.h"
 #include "engine/text_argument.h"
+#include "fsm/rules/vocabulary_names.h"
 #include "grammar/lowering/schema_grammar.h"
 #include "grammar/notations/grammar_rules.h"
 #include "grammar/notations/read_grammar.h"
@@ -138,28 +140,46 @@ Constraint ObservedCompiler::choice(std::span<const std::string> choices) const 
                                                     grammar::rules_from_choices, choices));
 }
 
+Constraint ObservedCompiler::arguments(std::string_view schema, SchemaOptions options,
+                                       std::string_view style) const {
+  const grammar::Style read = grammar::read_style(style);
+  if (read.family == grammar::Style::Family::kJson) return json_schema(schema, options);
+  options.whitespace = Whitespace::kFlexible;
+  options.leading_space = false;
+  const grammar::Embedding embedding = embedding_of_arguments(read);
+  Compiler::Impl& impl = *compiler_->impl_;
+  return Constraint(impl.cache.get("p" + key_of(schema, options, embedding), [&] {
+    const auto leaf = std::static_pointer_cast<const fsm::JsonAutomaton>(
+        impl.compile_schema(schema, options, embedding, observer_));
+    grammar::Rules rules = rules_of_arguments(read, fsm::VocabularyNames(*impl.tables));
+    rules.narrowings.assign(leaf->narrowings().begin(), leaf->narrowings().end());
+    rules.warnings.assign(leaf->warnings().begin(), leaf->warnings().end());
+    return std::make_shared<fsm::RulesAutomaton>(impl.tables, std::move(rules), std::vector{leaf});
+  }));
+}
+
 /// The source is read on a cache hit too, to tell how the text is written.
 template <class Read>
-TextArgument ObservedCompiler::text_argument(char kind, std::string_view source, Read read) const {
+TextArgument ObservedCompiler::text_argument(char kind, std::string_view source, bool escapes, Read read) const {
   grammar::GrammarSyntax syntax = [&] {
     grammar::WorkMeter work(observer_);
     return read(source, work);
   }();
-  const bool is_escaped = can_be_escaped(syntax);
+  const bool is_escaped = escapes && can_be_escaped(syntax);
   const auto rules_from = [&](const grammar::TokenNames& tokens, grammar::WorkObserver* work) {
-    return rules_of_argument(std::move(syntax), source, tokens, work);
+    return rules_of_argument(std::move(syntax), source, is_escaped, tokens, work);
   };
-  return {Constraint(compiler_->impl_->compile_rules(std::string{'a', kind}.append(source),
+  return {Constraint(compiler_->impl_->compile_rules(std::string{is_escaped ? 'a' : 'b', kind}.append(source),
                                                      observer_, rules_from)),
           is_escaped};
 }
 
-TextArgument ObservedCompiler::regex_argument(std::string_view pattern) const {
-  return text_argument('r', pattern, syntax_of_regex);
+TextArgument ObservedCompiler::regex_argument(std::string_view pattern, bool escapes) const {
+  return text_argument('r', pattern, escapes, syntax_of_regex);
 }
 
-TextArgument ObservedCompiler::lark_argument(std::string_view text) const {
-  return text_argument('l', text, [](std::string_view source, grammar::WorkMeter& work) {
+TextArgument ObservedCompiler::lark_argument(std::string_view text, bool escapes) const {
+  return text_argument('l', text, escapes, [](std::string_view source, grammar::WorkMeter& work) {
     return read_grammar(source, Notation::kLark, work);
   });
 }

@@ -36,9 +36,11 @@ class ObservedCompiler {
   Constraint structural_tag(std::string_view tag) const;
   Constraint grammar(std::string_view text, Notation syntax) const;
   Constraint substring(std::string_view text) const;
-  /// The pattern is in Rust's dialect.
-  TextArgument regex_argument(std::string_view pattern) const;
-  TextArgument lark_argument(std::string_view text) const;
+  /// A call's arguments. The style is what grammar::read_style() takes.
+  Constraint arguments(std::string_view schema, SchemaOptions options, std::string_view style) const;
+  /// The pattern is in Rust's dialect. Without `escapes`, the text is written as it is.
+  TextArgument regex_argument(std::string_view pattern, bool escapes = true) const;
+  TextArgument lark_argument(std::string_view text, bool escapes = true) const;
   /// It is not cached: the constraints in it are, and the rest takes microseconds.
   Constraint reply(const ReplyParts& parts) const;
   const fsm::TokenTexts& tokens() const;
@@ -47,7 +49,7 @@ class ObservedCompiler {
 
  private:
   template <class Read>
-  TextArgument text_argument(char kind, std::string_view source, Read read) const;
+  TextArgument text_argument(char kind, std::string_view source, bool escapes, Read read) const;
 
   const Compiler* compiler_;
   grammar::WorkObserver* observer_;

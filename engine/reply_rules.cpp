@@ -1,14 +1,18 @@
 // A reply is
 //
-//   [begin thought end gap]  (answer | [free text] section (separator section)*)
+//   [begin thought end gap]  (before answer [after] | [free text] sections)
+//
+// where the sections are `opening section (separator section)* closing`. Sections that have labels
+// are written out, once for each label.
 //
 // The constraints of the answer and the sections are compiled already, and become its leaves.
 #include "engine/reply_rules.h"
 
 #include <map>
 
+#include "engine/styled_arguments.h"
 #include "fsm/rules/vocabulary_names.h"
-#include "grammar/notations/styles.h"
+#include "grammar/notations/style_graph.h"
 #include "grammar/rules/symbols.h"
 #include "maskwright/error.h"
 
@@ -29,9 +33,8 @@ void check_markers(const ReplyParts& parts) {
           "a section is required, but none is given");
   require(sections.max_count > 0, "max_count must be at least 1");
   for (const Section& section : sections.kinds) {
-    require(!section.trigger.empty() && section.begin.starts_with(section.trigger),
+    require(!section.trigger.empty() && (section.opening + section.begin).starts_with(section.trigger),
             "a section must begin with its trigger, which cannot be empty");
-    require(!section.end.empty(), "a section needs an end marker");
   }
 }
 
@@ -45,14 +48,17 @@ class ReplyBuilder {
     const StateId start = parts_.reasoning ? add_reasoning(*parts_.reasoning) : Rules::kStart;
     const Sections& sections = parts_.sections;
     std::vector<StateId> openings;
-    if (sections.required || parts_.answer || !sections.follow_text)
+    const bool follows_text = sections.follow_text && sections.before_answer.empty();
+    if (sections.required || parts_.answer || !follows_text)
       openings.assign(sections.kinds.size(), builder_.then(start, Kind::kEmpty));
     if (!sections.required) {
-      const StateId answer = mark(start, true, reply_spans::kAnswer);
+      const StateId answer =
+          mark(builder_.then_literal(start, builder_.symbols(sections.before_answer)), true,
+               reply_spans::kAnswer);
       if (parts_.answer) {
-        add_constraint(answer, Rules::kFinal, *parts_.answer);
-      } else if (sections.follow_text) {
-        openings = add_free_answer(answer);
+        add_answer(answer, *parts_.answer);
+      } else if (follows_text) {
+        openings = add_free_answer(answer, sections.kinds, {});
       } else {
         add_untriggered_answer(answer);
       }
@@ -72,7 +78,8 @@ class ReplyBuilder {
   /// Free text up to a trigger. Nobody parses a reply's text again, so where a trigger is a control
   /// token, ordinary tokens may spell its name.
   grammar::RulesBuilder::Dispatch add_text(StateId from, std::span<const std::string> triggers,
-                                           grammar::TextRule text) {
+                                           grammar::TextRule text,
+                                           std::vector<std::string> excludes = {}) {
     std::vector<std::string> spelled;
     std::vector<bool> is_token;
     for (const std::string& trigger : triggers) {
@@ -86,7 +93,7 @@ class ReplyBuilder {
       }
     }
     grammar::RulesBuilder::Dispatch dispatch =
-        builder_.add_dispatch(from, spelled, {}, std::move(text));
+        builder_.add_dispatch(from, spelled, std::move(excludes), std::move(text));
     for (std::size_t i = 0; i < triggers.size(); ++i) {
       if (is_token[i])
         dispatch.triggered.insert(dispatch.triggered.begin() + static_cast<std::ptrdiff_t>(i),
@@ -101,66 +108,118 @@ class ReplyBuilder {
     at = add_text(mark(at, true, reply_spans::kThought), {&reasoning.end, 1}, {}).triggered[0];
     at = builder_.then_literal(mark(at, false, reply_spans::kThought),
                                builder_.symbols(reasoning.end) + builder_.symbols(reasoning.gap));
-    return mark(at, false, reply_spans::kReasoning);
+    const StateId after = builder_.add_state();
+    builder_.add_edge(mark(at, false, reply_spans::kReasoning), after);
+    if (reasoning.is_optional) {
+      builder_.add_edge(Rules::kStart, after);
+      not_in_answer_.push_back(grammar::first_token(builder_.symbols(reasoning.begin)));
+    }
+    return after;
   }
 
-  /// Returns the state from which each kind of section opens.
-  std::vector<StateId> add_free_answer(StateId from) {
+  void add_answer(StateId from, const Constraint& constraint) {
+    const StateId written = builder_.add_state();
+    add_constraint(from, written, constraint);
+    builder_.add_edge(written, Rules::kFinal);
+    if (!parts_.sections.after_answer.empty()) close_answer(written);
+  }
+
+  void close_answer(StateId from) {
+    builder_.add_literal(mark(from, false, reply_spans::kAnswer), Rules::kFinal,
+                         builder_.symbols(parts_.sections.after_answer));
+  }
+
+  /// Returns the state from which each of `kinds` opens. The text cannot start with `anchored`.
+  std::vector<StateId> add_free_answer(StateId from, std::span<const Section> kinds,
+                                       const std::vector<std::string>& anchored) {
     std::map<std::string, std::size_t> places;
     std::vector<std::string> triggers;
-    for (const Section& section : parts_.sections.kinds) {
-      if (places.try_emplace(section.trigger, triggers.size()).second)
-        triggers.push_back(section.trigger);
-    }
-    grammar::RulesBuilder::Dispatch dispatch = add_text(from, triggers, {.may_be_cut_off = true});
+    const auto place_of = [&](const std::string& trigger) {
+      const auto [place, is_new] = places.try_emplace(trigger, triggers.size());
+      if (is_new) triggers.push_back(trigger);
+      return place->second;
+    };
+    for (const Section& section : kinds) place_of(section.trigger);
+    const std::string& after = parts_.sections.after_answer;
+    if (!after.empty()) place_of(after);
+    grammar::RulesBuilder::Dispatch dispatch = add_text(
+        from, triggers,
+        {.is_anchored = !anchored.empty(), .excluded = not_in_answer_, .may_be_cut_off = true},
+        anchored);
     builder_.add_edge(dispatch.after_text, Rules::kFinal);
+    if (!after.empty()) close_answer(dispatch.triggered[place_of(after)]);
     for (StateId& state : dispatch.triggered) state = mark(state, false, reply_spans::kAnswer);
     std::vector<StateId> openings;
-    for (const Section& section : parts_.sections.kinds)
-      openings.push_back(dispatch.triggered[places[section.trigger]]);
+    for (const Section& section : kinds)
+      openings.push_back(dispatch.triggered[place_of(section.trigger)]);
     return openings;
   }
 
   void add_untriggered_answer(StateId from) {
     std::vector<std::string> triggers;
-    for (const Section& section : parts_.sections.kinds)
-      triggers.push_back(grammar::kAnchor + section.trigger);
-    builder_.add_text(from, Rules::kFinal, {},
-                      {.banned = builder_.scanner(triggers),
-                       .is_anchored = !triggers.empty(),
-                       .may_be_cut_off = true});
+    const std::string& before = parts_.sections.before_answer;
+    for (const Section& section : parts_.sections.kinds) {
+      if (section.trigger.size() > before.size() && section.trigger.starts_with(before))
+        triggers.push_back(grammar::kAnchor + section.trigger.substr(before.size()));
+    }
+    add_free_answer(from, {}, triggers);
   }
 
   void add_sections(std::vector<StateId> openings) {
     const Sections& sections = parts_.sections;
     // A count that the tokens cannot reach needs no counting.
-    const bool loops = sections.max_count >= parts_.max_tokens && sections.max_count > 1;
-    std::string separator;
+    const bool loops = sections.labels.empty() && sections.max_count >= parts_.max_tokens &&
+                       sections.max_count > 1;
+    std::size_t copies = loops ? 2 : sections.max_count;
+    if (!sections.labels.empty()) copies = std::min(copies, sections.labels.size());
     StateId after = builder_.add_state();
-    for (std::size_t count = 0; count < (loops ? 2 : sections.max_count) && !openings.empty();
-         ++count) {
-      if (count > 0 && !loops) after = builder_.add_state();
+    for (std::size_t number = 0; number < copies && !openings.empty(); ++number) {
+      if (number > 0 && !loops) after = builder_.add_state();
       for (std::size_t kind = 0; kind < openings.size(); ++kind)
-        add_section(openings[kind], after, separator, kind);
-      builder_.add_edge(after, Rules::kFinal);
+        add_section(openings[kind], after, number, kind);
+      builder_.add_literal(after, Rules::kFinal, builder_.symbols(sections.closing));
       openings.assign(openings.size(), after);
-      separator = builder_.symbols(sections.separator);
     }
   }
 
-  void add_section(StateId from, StateId to, const std::string& separator, std::size_t kind) {
-    const Section& section = parts_.sections.kinds[kind];
+  void add_section(StateId from, StateId to, std::size_t number, std::size_t kind) {
+    const Sections& sections = parts_.sections;
+    const Section& section = sections.kinds[kind];
+    const auto symbols = [&](const std::string& marker) {
+      return builder_.symbols(sections.labelled(marker, number));
+    };
     const std::string name = std::to_string(kind);
-    const StateId begun = builder_.then_literal(from, separator + builder_.symbols(section.begin));
+    const StateId begun = builder_.then_literal(
+        from, symbols((number == 0 ? section.opening : sections.separator) + section.begin));
     const StateId written = builder_.add_state();
     add_constraint(mark(begun, true, name), written, section.constraint);
-    builder_.add_literal(mark(written, false, name), to, builder_.symbols(section.end));
+    builder_.add_literal(mark(written, false, name), to, symbols(section.end));
+  }
+
+  /// All arguments of one style share a graph, which leaves the spans that tell their JSON.
+  void add_arguments(StateId from, StateId to, const fsm::RulesAutomaton& arguments,
+                     const std::string& style) {
+    const auto [graph, is_new] = traced_styles_.try_emplace(style);
+    if (is_new) {
+      graph->second = add_style(grammar::read_style(style), grammar::kUnbounded, builder_,
+                                grammar::Tracing::kOn);
+    }
+    std::uint32_t banned = arguments.rules().values[0].banned;
+    if (banned != grammar::kNone) {
+      const std::span<const std::string> markers = arguments.rules().scanners[banned].markers();
+      banned = builder_.scanner({markers.begin(), markers.end()});
+    }
+    const auto leaf = static_cast<std::uint32_t>(leaves_.size());
+    leaves_.push_back(arguments.leaves()[0]);
+    builder_.add_edge(from, to, Kind::kValue, builder_.value({leaf, graph->second, banned}));
   }
 
   void add_constraint(StateId from, StateId to, const Constraint& constraint) {
     const std::shared_ptr<const fsm::Automaton> automaton = automaton_of_(constraint);
     const auto first_leaf = static_cast<std::uint32_t>(leaves_.size());
     if (const auto* tag = dynamic_cast<const fsm::RulesAutomaton*>(automaton.get())) {
+      if (const std::optional<std::string> style = style_of_arguments(tag->rules()))
+        return add_arguments(from, to, *tag, *style);
       leaves_.insert(leaves_.end(), tag->leaves().begin(), tag->leaves().end());
       parsers_.insert(parsers_.end(), tag->parsers().begin(), tag->parsers().end());
       return builder_.add_rules(from, to, tag->rules(), first_leaf);
@@ -176,6 +235,8 @@ class ReplyBuilder {
   grammar::WorkMeter work_;
   grammar::RulesBuilder builder_{names_, work_};
   StateId json_style_ = add_style(*grammar::style_named("json"), grammar::kUnbounded, builder_);
+  std::map<std::string, StateId> traced_styles_;
+  std::vector<grammar::Token> not_in_answer_;
   std::vector<fsm::RulesAutomaton::Leaf> leaves_;
   fsm::RulesAutomaton::Parsers parsers_;
 };
@@ -190,3 +251,11 @@ std::shared_ptr<fsm::RulesAutomaton> compile_reply(const ReplyParts& parts,
 }
 
 }  // namespace maskwright::engine
+
+std::string maskwright::Sections::labelled(std::string marker, std::size_t number) const {
+  if (number >= labels.size()) return marker;
+  for (std::size_t at = 0; (at = marker.find(kLabel, at)) != std::string::npos;
+       at += labels[number].size())
+    marker.replace(at, 1, labels[number]);
+  return marker;
+}

@@ -13,15 +13,15 @@
 namespace maskwright::engine {
 
 /// The names of a reply's spans. A section's body is named by its kind, in digits. None but the
-/// first holds a marker.
+/// first holds a marker. Arguments in a style also have grammar::style_spans.
 namespace reply_spans {
 inline constexpr std::string_view kReasoning = "reasoning";  ///< The thought, with its markers.
 inline constexpr std::string_view kThought = "thought";
-inline constexpr std::string_view kAnswer = "answer";  ///< Complete only if a section follows.
+inline constexpr std::string_view kAnswer = "answer";  ///< Complete only if a marker follows.
 }  // namespace reply_spans
 
 struct ReplyParts {
-  const std::optional<Reasoning>& reasoning;
+  const std::optional<Reasoning>& reasoning;  ///< If optional, it begins with a control token.
   const std::optional<Constraint>& answer;  ///< Free text, if there is none.
   const Sections& sections;
   std::size_t max_tokens;

@@ -114,11 +114,11 @@ bool can_be_escaped(const grammar::GrammarSyntax& syntax) {
          std::ranges::none_of(syntax.terminals, ignores_or_counts);
 }
 
-grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source,
+grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source, bool is_escaped,
                                  const grammar::TokenNames& tokens,
                                  grammar::WorkObserver* observer) {
   grammar::WorkMeter work(observer);
-  if (can_be_escaped(syntax)) {
+  if (is_escaped) {
     for (SyntaxNode& node : syntax.nodes) {
       if (node.kind == SyntaxNode::Kind::kLiteral)
         node.text = spell(node.text, Spelling::kCanonical);

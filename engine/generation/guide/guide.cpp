@@ -16,7 +16,8 @@ Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::s
     : tokens_(&tokens),
       answer_(request.constraint),
       sections_(request.sections),
-      has_parts_(request.reasoning || !sections_.kinds.empty() || sections_.required),
+      has_parts_(request.reasoning || !sections_.kinds.empty() || sections_.required ||
+                 !sections_.before_answer.empty() || !sections_.after_answer.empty()),
       reply_(!request.skip_special_tokens, !answer_),
       filter_(tokens, request),
       prefill_(request.prompt.end() - static_cast<std::ptrdiff_t>(request.prefilled),
@@ -24,14 +25,20 @@ Guide::Guide(const ModelTokens& tokens, const GenerationRequest& request, std::s
   if (!prefill_.empty() && has_parts_) {
     throw Error(ErrorCode::kInvalid, "a prefill cannot be combined with reasoning or sections");
   }
+  std::optional<Reasoning> reasoning = request.reasoning;
+  std::optional<std::size_t> least;
+  if (reasoning && reasoning->is_optional) {
+    least = least_with_thinking(*reasoning);
+    if (!least || *least > budget) reasoning.reset();
+  }
   const std::optional<Constraint> whole =
-      has_parts_ ? tokens.compiler().reply({request.reasoning, answer_, sections_, budget})
-                 : answer_;
+      has_parts_ ? tokens.compiler().reply({reasoning, answer_, sections_, budget}) : answer_;
   if (whole) matcher_ = whole->matcher();
   if (request.on_limit != OnLimit::kTruncate) budget_ = budget;
   accept_prefill();
   if (whole && budget_) check_budget(*whole, budget);
-  if (request.reasoning) limit_thinking(*request.reasoning);
+  if (reasoning && (budget_ || reasoning->max_tokens))
+    limit_thinking(*reasoning, least.value_or(static_cast<std::size_t>(sequence().cost()) + 1));
   read_spans();
 }
 
@@ -81,9 +88,18 @@ void Guide::check_budget(const Constraint& whole, std::size_t budget) {
       prefill_.empty() ? whole.min_tokens() : static_cast<std::size_t>(sequence().cost()) + 1;
 }
 
-void Guide::limit_thinking(const Reasoning& reasoning) {
-  if (!budget_ && !reasoning.max_tokens) return;
-  const std::size_t least = static_cast<std::size_t>(sequence().cost()) + 1;
+/// The budget that an output needs once it has chosen to think. Nothing if that choice is not one
+/// token, since the thinking's own budget must hold from the moment of it.
+std::optional<std::size_t> Guide::least_with_thinking(const Reasoning& reasoning) const {
+  if (reasoning.begin.empty() || tokens_->first_name_in(reasoning.begin) != 0) return std::nullopt;
+  Matcher thinking =
+      tokens_->compiler()
+          .reply({Reasoning{reasoning.begin, reasoning.end, reasoning.gap}, answer_, sections_, 0})
+          .matcher();
+  return static_cast<std::size_t>(engine::MatcherAccess::sequence(thinking).cost()) + 1;
+}
+
+void Guide::limit_thinking(const Reasoning& reasoning, std::size_t least) {
   const std::size_t most = budget_.value_or(static_cast<std::size_t>(fsm::kUnaffordable));
   const std::size_t spare = most - std::min(most, least);
   thinking_budget_ = most - spare + std::min(spare, reasoning.max_tokens.value_or(spare / 2));
@@ -209,8 +225,11 @@ std::optional<Document> Guide::document() {
     return std::nullopt;
   const Section* section = has_section() ? &sections_.kinds[part->section.kind] : nullptr;
   const std::optional<Constraint> constraint = section != nullptr ? section->constraint : answer_;
-  const std::string_view closer = section != nullptr ? std::string_view(section->end) : "";
-  if (!constraint || reply_.text().size() > part->end + closer.size()) return std::nullopt;
+  const std::string closer =
+      section != nullptr ? sections_.labelled(section->end, part->section.number) + sections_.closing
+                         : "";
+  const std::size_t after = section != nullptr ? closer.size() : sections_.after_answer.size();
+  if (!constraint || reply_.text().size() > part->end + after) return std::nullopt;
   Matcher own = constraint->matcher();
   const auto* schema =
       dynamic_cast<const fsm::JsonAutomaton*>(&engine::MatcherAccess::sequence(own).automaton());

@@ -39,7 +39,7 @@ class Guide {
   /// Whether a stop string may end the output after the first `length` bytes of the answer.
   bool may_end_after(std::size_t length) const;
   /// At the output's end, writes what was held back in case it began a marker.
-  void flush(Written& written) { reply_.write(0, written); }
+  void flush(Written& written) { reply_.flush(written); }
 
   /// Whether it is writing an answer that has no constraint.
   bool is_free() const { return !answer_ && is_in(Reply::Part::Kind::kAnswer); }
@@ -73,7 +73,8 @@ class Guide {
   bool may_end() const { return !matcher_ || matcher_->can_finish(); }
   void accept_prefill();
   void check_budget(const Constraint& whole, std::size_t budget);
-  void limit_thinking(const Reasoning& reasoning);
+  std::optional<std::size_t> least_with_thinking(const Reasoning& reasoning) const;
+  void limit_thinking(const Reasoning& reasoning, std::size_t least);
   std::optional<std::size_t> tokens_left() const;
   void keep_to_budget();
   void note_budget();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/reply_rules.h"
+#include "grammar/notations/style_graph.h"
 
 namespace maskwright::generation {
 
@@ -17,6 +18,12 @@ void Reply::set_spans(std::span<const Span> spans) {
   is_thinking_ = false;
   std::size_t sections = 0;
   for (const Span& span : spans) {
+    if (span.name.starts_with(grammar::style_spans::kMoves) ||
+        span.name.starts_with(grammar::style_spans::kText)) {
+      if (span.end >= written_) parts_.back().styled.push_back(span);
+      parts_.back().is_styled = true;
+      continue;
+    }
     Part part{.start = span.start, .end = span.end, .is_open = !span.complete};
     if (span.name == engine::reply_spans::kReasoning) {
       is_thinking_ = part.is_open;
@@ -53,7 +60,25 @@ std::string Reply::bytes(std::size_t start, std::size_t end, bool keeps_names) c
 }
 
 void Reply::write(std::size_t undecided, Written& written) {
-  const std::size_t decided = text_.size() - undecided;
+  write_up_to(text_.size() - undecided, written);
+}
+
+/// A move at the first undecided byte may yet be taken back.
+std::string Reply::respell(const Part& part, std::size_t decided) {
+  std::string json;
+  for (const Span& span : part.styled) {
+    if (span.start >= decided) break;
+    if (span.name.starts_with(grammar::style_spans::kMoves)) {
+      respeller_.play(std::string_view(span.name).substr(1), json);
+    } else {
+      respeller_.read(span.name,
+                      bytes(std::max(span.start, written_), std::min(span.end, decided), true), json);
+    }
+  }
+  return json;
+}
+
+void Reply::write_up_to(std::size_t decided, Written& written) {
   for (const Part& part : parts_) {
     const std::size_t start = std::max(part.start, written_);
     const std::size_t end = std::min(part.end, decided);
@@ -61,9 +86,13 @@ void Reply::write(std::size_t undecided, Written& written) {
       written.reasoning += bytes(start, end, names_controls_);
     } else if (part.kind == Part::Kind::kAnswer) {
       written.answer += bytes(start, end, names_controls_ || !has_free_answer_);
-    } else if (start < end || (part.section.number == sections_begun_ && part.start < decided)) {
+    } else {
+      std::string text = part.is_styled ? respell(part, decided) : bytes(start, end, true);
+      const bool begins =
+          part.section.number == sections_begun_ && part.start < std::min(decided, text_.size());
+      if (text.empty() && !begins) continue;
       sections_begun_ = part.section.number + 1;
-      written.sections.push_back({part.section.number, part.section.kind, bytes(start, end, true)});
+      written.sections.push_back({part.section.number, part.section.kind, std::move(text)});
     }
   }
   written_ = std::max(written_, decided);

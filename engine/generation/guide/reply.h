@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/generation/guide/json_respeller.h"
 #include "maskwright/sections.h"
 #include "maskwright/span.h"
 
@@ -32,6 +33,8 @@ class Reply {
     std::size_t end = 0;
     bool is_open = true;
     SectionText section;  ///< Its number and its kind.
+    bool is_styled = false;
+    std::vector<Span> styled;  ///< Those of the style's spans that are not yet written.
   };
 
   /// Thinking and a free answer keep control tokens' names only with `names_controls`.
@@ -43,6 +46,8 @@ class Reply {
   void set_spans(std::span<const Span> spans);
   /// Adds what has not been written yet, less the last `undecided` bytes.
   void write(std::size_t undecided, Written& written);
+  /// Adds all the rest, at the output's end.
+  void flush(Written& written) { write_up_to(text_.size() + 1, written); }
   void clear() { *this = {names_controls_, has_free_answer_}; }
 
   const std::string& text() const { return text_; }
@@ -60,6 +65,8 @@ class Reply {
   bool is_thinking() const { return is_thinking_; }
 
  private:
+  void write_up_to(std::size_t decided, Written& written);
+  std::string respell(const Part& part, std::size_t decided);
   std::string bytes(std::size_t start, std::size_t end, bool keeps_names) const;
 
   bool names_controls_;
@@ -71,6 +78,7 @@ class Reply {
   bool is_thinking_ = false;
   std::size_t written_ = 0;
   std::size_t sections_begun_ = 0;
+  JsonRespeller respeller_;
 };
 
 }  // namespace maskwright::generation
