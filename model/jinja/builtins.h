@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <optional>
 #include <string_view>
 
 #include "model/jinja/value.h"
@@ -32,6 +33,19 @@ struct Function {
 Value global_function(std::string_view name);
 
 Value apply_method(std::string_view name, const Value& subject, const Arguments& arguments);
+
+/// What a method such as append makes of its subject, and what it returns.
+struct Change {
+  Value subject;
+  Value result{nullptr};
+};
+
+/// Nothing for a method that changes nothing.
+std::optional<Change> apply_change(std::string_view name, const Value& subject,
+                                   const Arguments& arguments);
+/// The list or the dict, with this item in that place.
+Value with_item(const Value& subject, const Value& key, const Value& value);
+
 Value apply_filter(std::string_view name, const Value& subject, const Arguments& arguments);
 bool apply_test(std::string_view name, const Value& subject, const Arguments& arguments);
 

@@ -35,6 +35,21 @@ class ExpressionParser {
 
   Expression disjunction() { return chain(Kind::kOr, {"or"}, &ExpressionParser::conjunction); }
 
+  Expression tuple() {
+    Expression first = conditional();
+    if (!tokens_.sees(",")) return first;
+    Expression result = node(Kind::kList, "", std::move(first));
+    while (tokens_.accept(",") && tokens_.peek().kind != Token::Kind::kClose)
+      add(result, conditional());
+    return result;
+  }
+
+  Expression block_filters() {
+    Expression result = filter({.kind = Kind::kVariable, .name = kBlockOutput});
+    while (tokens_.accept("|")) result = filter(std::move(result));
+    return result;
+  }
+
  private:
   using Level = Expression (ExpressionParser::*)();
   using Words = std::initializer_list<std::string_view>;
@@ -63,15 +78,21 @@ class ExpressionParser {
   Expression sum() { return chain(Kind::kOperator, {"+", "-"}, &ExpressionParser::concatenation); }
   Expression concatenation() { return chain(Kind::kOperator, {"~"}, &ExpressionParser::product); }
   Expression product() {
-    return chain(Kind::kOperator, {"*", "/", "//", "%"}, &ExpressionParser::filtered);
+    return chain(Kind::kOperator, {"*", "/", "//", "%"}, &ExpressionParser::power);
+  }
+  Expression power() { return chain(Kind::kOperator, {"**"}, &ExpressionParser::filtered); }
+
+  Expression filter(Expression subject) {
+    Expression result = node(Kind::kFilter, tokens_.take_name(), std::move(subject));
+    if (tokens_.accept("(")) arguments(result);
+    return result;
   }
 
   Expression filtered() {
     Expression result = signed_operand();
     while (true) {
       if (tokens_.accept("|")) {
-        result = node(Kind::kFilter, tokens_.take_name(), std::move(result));
-        if (tokens_.accept("(")) arguments(result);
+        result = filter(std::move(result));
       } else if (tokens_.accept("is")) {
         result = test(std::move(result));
       } else {
@@ -271,6 +292,12 @@ class ExpressionParser {
 }  // namespace
 
 Expression parse_expression(TokenReader& tokens) { return ExpressionParser(tokens).conditional(); }
+
+Expression parse_tuple(TokenReader& tokens) { return ExpressionParser(tokens).tuple(); }
+
+Expression parse_block_filters(TokenReader& tokens) {
+  return ExpressionParser(tokens).block_filters();
+}
 
 Expression parse_loop_sequence(TokenReader& tokens) {
   return ExpressionParser(tokens).disjunction();

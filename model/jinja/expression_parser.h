@@ -11,4 +11,10 @@ Expression parse_expression(TokenReader& tokens);
 /// Stops before an `if`, which after a loop's sequence is the loop's filter.
 Expression parse_loop_sequence(TokenReader& tokens);
 
+/// As parse_expression(), but several with commas between them are a tuple.
+Expression parse_tuple(TokenReader& tokens);
+
+/// `a | b(1)`, applied to kBlockOutput.
+Expression parse_block_filters(TokenReader& tokens);
+
 }  // namespace maskwright::model::jinja

@@ -1,14 +1,18 @@
 // Filters and tests.
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "maskwright/error.h"
 #include "model/jinja/builtins.h"
+#include "model/jinja/format.h"
+#include "model/jinja/from_json.h"
 #include "model/jinja/operators.h"
 #include "model/jinja/print.h"
 
@@ -116,13 +120,71 @@ Value select(std::string_view name, const Value& subject, const Arguments& argum
   return Value(std::move(kept));
 }
 
-Value dictsort(const Value& subject, const Arguments& arguments) {
-  if (arguments.get(1, "by").is_given() || arguments.get(2, "reverse").is_given()) {
-    unsupported("filter", "dictsort(by, reverse)");
+/// Pairs of what an item is compared by, and the item.
+Dict keyed(const Value& subject, const Value& case_sensitive, const Value& path) {
+  Dict entries;
+  for (const Value& value : iterate(subject)) {
+    const Value key = path.is_given() ? attribute(value, path) : value;
+    const bool folds = key.is(Type::kText) && !case_sensitive.is_true();
+    entries.emplace_back(folds ? Value(change_case(key.text(), Case::kLower)) : key, value);
   }
-  Dict entries = subject.dict();
-  sort_by_key(entries, !arguments.get(0, "case_sensitive").is_true());
-  return apply_method("items", Value(std::move(entries)), {});
+  return entries;
+}
+
+/// Equal items keep their order, also in reverse.
+Value sorted(Dict entries, bool is_reversed) {
+  if (is_reversed) std::ranges::reverse(entries);
+  sort_by_key(entries);
+  if (is_reversed) std::ranges::reverse(entries);
+  return apply_method("values", Value(std::move(entries)), {});
+}
+
+Value sort(const Value& subject, const Arguments& arguments) {
+  return sorted(keyed(subject, arguments.get(1, "case_sensitive"), arguments.get(2, "attribute")),
+                arguments.get(0, "reverse").is_true());
+}
+
+Value dictsort(const Value& subject, const Arguments& arguments) {
+  const Value place(std::int64_t{arguments.get(1, "by") == literal("value") ? 1 : 0});
+  return sorted(keyed(apply_method("items", subject, {}), arguments.get(0, "case_sensitive"), place),
+                arguments.get(2, "reverse").is_true());
+}
+
+Value extreme(const Value& subject, const Arguments& arguments, bool is_greatest) {
+  return item(sorted(keyed(subject, arguments.get(0, "case_sensitive"), arguments.get(1, "attribute")),
+                     is_greatest),
+              Value(std::int64_t{0}));
+}
+
+Value unique(const Value& subject, const Arguments& arguments) {
+  std::set<std::string, std::less<>> seen;
+  List kept;
+  for (const auto& [key, value] :
+       keyed(subject, arguments.get(0, "case_sensitive"), arguments.get(1, "attribute"))) {
+    if (seen.emplace(key.description().append(to_text(key).bytes())).second) kept.push_back(value);
+  }
+  return Value(std::move(kept));
+}
+
+Value sum(const Value& subject, const Arguments& arguments) {
+  const Value start = arguments.get(1, "start");
+  Value total = start.is_given() ? start : Value(std::int64_t{0});
+  for (const auto& [term, value] : keyed(subject, Value(true), arguments.get(0, "attribute")))
+    total = apply_operator("+", total, term.is_number() ? term : Value(term.number()));
+  return total;
+}
+
+Value absolute(const Value& subject) {
+  return subject.number() < 0 ? apply_operator("-", Value(std::int64_t{0}), subject) : subject;
+}
+
+Value escape(const Value& subject) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kEntities{
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&#34;"}, {"'", "&#39;"}}};
+  Value text(to_text(subject));
+  for (const auto& [character, entity] : kEntities)
+    text = apply_method("replace", text, {{literal(character), literal(entity)}});
+  return text;
 }
 
 Value indent(const Value& subject, const Arguments& arguments) {
@@ -164,6 +226,18 @@ Value end_item(const Value& subject, std::int64_t index) {
   return item(subject.is(Type::kList) ? subject : Value(iterate(subject)), Value(index));
 }
 
+Value apply_rare_filter(std::string_view name, const Value& subject, const Arguments& arguments) {
+  if (name == "sort") return sort(subject, arguments);
+  if (name == "unique") return unique(subject, arguments);
+  if (name == "min" || name == "max") return extreme(subject, arguments, name == "max");
+  if (name == "sum") return sum(subject, arguments);
+  if (name == "abs") return absolute(subject);
+  if (name == "escape" || name == "e") return escape(subject);
+  if (name == "format") return Value(format_percent(to_text(subject), arguments));
+  if (name == "from_json" || name == "fromjson") return from_json(subject.text().bytes());
+  unsupported("filter", name);
+}
+
 }  // namespace
 
 Value apply_filter(std::string_view name, const Value& subject, const Arguments& arguments) {
@@ -191,7 +265,7 @@ Value apply_filter(std::string_view name, const Value& subject, const Arguments&
   if (name == "map") return map(subject, arguments);
   if (name == "dictsort") return dictsort(subject, arguments);
   if (name == "indent") return indent(subject, arguments);
-  unsupported("filter", name);
+  return apply_rare_filter(name, subject, arguments);
 }
 
 bool apply_test(std::string_view name, const Value& subject, const Arguments& arguments) {
@@ -224,6 +298,9 @@ bool apply_test(std::string_view name, const Value& subject, const Arguments& ar
     }
   }
   if (name == "defined") return !subject.is(Type::kUndefined);
+  if (name == "callable") return subject.is(Type::kMacro) || subject.is(Type::kFunction);
+  if (name == "sameas") return subject.is(arguments.get(0).type()) && subject == arguments.get(0);
+  if (name == "divisibleby") return !apply_operator("%", subject, arguments.get(0)).is_true();
   if (name == "number") return subject.is_number();
   if (name == "true" || name == "false") {
     return subject.is(Type::kBool) && subject.is_true() == (name == "true");

@@ -9,6 +9,7 @@
 
 #include "maskwright/error.h"
 #include "model/jinja/builtins.h"
+#include "model/jinja/format.h"
 #include "model/jinja/print.h"
 
 namespace maskwright::model::jinja {
@@ -45,10 +46,7 @@ Value make_namespace(const Arguments& arguments, Namespaces& namespaces) {
 }
 
 Value make_dict(const Arguments& arguments, Namespaces& /*namespaces*/) {
-  if (!arguments.positional.empty()) {
-    throw Error(ErrorCode::kUnsupported, "dict() takes only keyword arguments");
-  }
-  return Value(arguments.keywords);
+  return apply_change("update", Value(Dict()), arguments).value().subject;
 }
 
 Value raise_exception(const Arguments& arguments, Namespaces& /*namespaces*/) {
@@ -94,6 +92,62 @@ bool has_affix(std::string_view bytes, const Value& affixes, Ends end) {
   });
 }
 
+Value find_text(const Text& text, std::size_t offset) {
+  if (offset == std::string_view::npos) return Value(std::int64_t{-1});
+  return Value(std::int64_t{std::ssize(character_offsets(text.bytes().substr(0, offset))) - 1});
+}
+
+Value split_from_right(const Text& text, const Text& separator, std::size_t max_splits) {
+  if (separator.empty()) throw Error(ErrorCode::kInvalid, "a separator is empty");
+  std::vector<Text> parts;
+  std::size_t end = text.size();
+  while (parts.size() < max_splits) {
+    const std::size_t at = text.bytes().substr(0, end).rfind(separator.bytes());
+    if (at == std::string_view::npos) break;
+    parts.push_back(text.slice(at + separator.size(), std::exchange(end, at)));
+  }
+  parts.push_back(text.slice(0, end));
+  std::ranges::reverse(parts);
+  return to_list(std::move(parts));
+}
+
+Value split_lines(const Text& text) {
+  const Text newline("\n", Origin::kTemplate);
+  std::vector<Text> lines = split(text, &newline, SIZE_MAX);
+  if (lines.back().empty()) lines.pop_back();
+  for (Text& line : lines) {
+    if (line.bytes().ends_with('\r')) line = line.slice(0, line.size() - 1);
+  }
+  return to_list(std::move(lines));
+}
+
+/// The methods that look for one string in another. Undefined for any other.
+Value search_method(std::string_view name, const Text& text, const Arguments& arguments) {
+  if (!arguments.get(0).is(Type::kText)) return {};
+  const Text& part = arguments.positional[0].text();
+  const std::string_view bytes = text.bytes();
+  if (name == "rsplit")
+    return split_from_right(text, part, optional_count(arguments.get(1, "maxsplit")));
+  if (arguments.positional.size() > 1) return {};
+  if (name == "find") return find_text(text, bytes.find(part.bytes()));
+  if (name == "rfind") return find_text(text, bytes.rfind(part.bytes()));
+  if (name == "count") return Value(std::int64_t{std::ssize(split(text, &part, SIZE_MAX)) - 1});
+  if (name == "removeprefix")
+    return Value(text.slice(bytes.starts_with(part.bytes()) ? part.size() : 0, text.size()));
+  if (name == "removesuffix")
+    return Value(text.slice(0, text.size() - (bytes.ends_with(part.bytes()) ? part.size() : 0)));
+  return {};
+}
+
+/// Undefined for an unknown method.
+Value list_method(std::string_view name, const List& items, const Value& wanted) {
+  if (name == "count") return Value(std::int64_t{std::ranges::count(items, wanted)});
+  if (name != "index") return {};
+  const auto found = std::ranges::find(items, wanted);
+  if (found == items.end()) throw Error(ErrorCode::kInvalid, "a list has no such item");
+  return Value(std::int64_t{found - items.begin()});
+}
+
 /// Undefined for an unknown method.
 Value text_method(std::string_view name, const Text& text, const Arguments& arguments) {
   const Value first = arguments.get(0, "sep");
@@ -115,7 +169,9 @@ Value text_method(std::string_view name, const Text& text, const Arguments& argu
     const std::size_t count = optional_count(arguments.get(2, "count"));
     return join(arguments.get(1).text(), to_list(split(text, &first.text(), count)).list());
   }
-  return {};
+  if (name == "format") return Value(format_braces(text, arguments));
+  if (name == "splitlines") return split_lines(text);
+  return search_method(name, text, arguments);
 }
 
 /// Undefined for an unknown method.
@@ -153,7 +209,9 @@ Value apply_method(std::string_view name, const Value& subject, const Arguments&
     if (const Value* found = find(subject.dict(), arguments.get(0))) return *found;
     return arguments.positional.size() > 1 ? arguments.get(1) : Value(nullptr);
   }
+  if (name == "copy" && (subject.is(Type::kList) || subject.is(Type::kDict))) return subject;
   Value result;
+  if (subject.is(Type::kList)) result = list_method(name, subject.list(), arguments.get(0));
   if (subject.is(Type::kText)) result = text_method(name, subject.text(), arguments);
   if (subject.is(Type::kDict)) result = dict_view(name, subject.dict());
   if (result.is_given()) return result;

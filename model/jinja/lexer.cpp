@@ -70,12 +70,25 @@ class Lexer {
     throw error_at(line_, ErrorCode::kInvalid, message);
   }
 
+  /// Whether the tag at the start of `text` has this name and nothing else.
+  static bool is_bare_tag(std::string_view text, std::string_view name) {
+    constexpr std::string_view kPadding = "-+ \t\n";
+    if (!text.starts_with("{%")) return false;
+    text.remove_prefix(std::min(text.find_first_not_of(kPadding, 2), text.size()));
+    if (!text.starts_with(name)) return false;
+    return text.substr(std::min(text.find_first_not_of(kPadding, name.size()), text.size()))
+        .starts_with("%}");
+  }
+
+  bool ends_text(std::size_t at) const {
+    if (is_raw_) return is_bare_tag(rest().substr(at), "endraw");
+    return std::string_view("{%#").find(peek(at + 1)) != kNone;
+  }
+
   void read_text() {
     const bool starts_line = offset_ == 0 || source_[offset_ - 1] == '\n';
     std::size_t size = rest().find('{');
-    while (size != kNone && std::string_view("{%#").find(peek(size + 1)) == kNone) {
-      size = rest().find('{', size + 1);
-    }
+    while (size != kNone && !ends_text(size)) size = rest().find('{', size + 1);
     std::string_view text = take(size);
     const std::size_t content_end = strip({text, Origin::kTemplate}, Ends::kRight).size();
     const std::size_t last_line = text.rfind('\n') + 1;
@@ -90,6 +103,7 @@ class Lexer {
   }
 
   void read_tag() {
+    is_raw_ = is_bare_tag(rest(), "raw");
     const char opener = take(2)[1];
     if (peek() == '-' || peek() == '+') take(1);
     if (opener == '#') {
@@ -114,7 +128,7 @@ class Lexer {
     const bool ends_block = closer != "}}";
     if (ends_block && accept("+" + std::string(closer))) return true;
     if (!accept(closer)) return false;
-    if (ends_block) accept("\n");
+    if (ends_block && !is_raw_) accept("\n");
     return true;
   }
 
@@ -184,7 +198,7 @@ class Lexer {
   }
 
   void read_punctuation() {
-    constexpr std::array<std::string_view, 5> kPairs{"==", "!=", "<=", ">=", "//"};
+    constexpr std::array<std::string_view, 6> kPairs{"==", "!=", "<=", ">=", "//", "**"};
     const bool pair = std::find(kPairs.begin(), kPairs.end(), rest().substr(0, 2)) != kPairs.end();
     if (!pair && std::string_view("+-*/%~<>=|.,:()[]{}").find(peek()) == kNone) {
       fail("unexpected '" + encode(character_at(rest(), 0).code) + "'");
@@ -197,6 +211,7 @@ class Lexer {
   std::string source_;
   std::size_t offset_ = 0;
   int line_ = 1;
+  bool is_raw_ = false;
   int open_braces_ = 0;  // Inside a dict, }} does not close the tag.
   std::vector<Token> tokens_;
 };

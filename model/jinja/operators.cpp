@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "maskwright/error.h"
+#include "model/jinja/format.h"
 #include "model/jinja/print.h"
 
 namespace maskwright::model::jinja {
@@ -28,6 +29,11 @@ bool both(Type type, const Value& left, const Value& right) {
 }
 
 std::partial_ordering order(const Value& left, const Value& right) {
+  if (both(Type::kList, left, right)) {
+    const auto [a, b] = std::ranges::mismatch(left.list(), right.list());
+    if (a != left.list().end() && b != right.list().end()) return order(*a, *b);
+    return left.list().size() <=> right.list().size();
+  }
   if (both(Type::kText, left, right)) return left.text().bytes() <=> right.text().bytes();
   if (left.is_whole() && right.is_whole()) return left.integer() <=> right.integer();
   return left.number() <=> right.number();
@@ -62,12 +68,20 @@ std::int64_t whole_arithmetic(std::string_view symbol, std::int64_t left, std::i
   return result;
 }
 
+Value power(const Value& base, const Value& exponent) {
+  const double result = std::pow(base.number(), exponent.number());
+  if (!base.is_whole() || !exponent.is_whole() || exponent.integer() < 0) return Value(result);
+  if (!(std::abs(result) < 0x1p53)) throw Error(ErrorCode::kLimit, "a power is too large");
+  return Value(static_cast<std::int64_t>(std::llround(result)));
+}
+
 Value arithmetic(std::string_view symbol, const Value& left, const Value& right) {
   const double a = left.number();
   const double b = right.number();
   if (b == 0 && (symbol == "/" || symbol == "//" || symbol == "%")) {
     throw Error(ErrorCode::kInvalid, "division by zero");
   }
+  if (symbol == "**") return power(left, right);
   if (symbol == "/") return Value(a / b);
   if (left.is_whole() && right.is_whole()) {
     return Value(whole_arithmetic(symbol, left.integer(), right.integer()));
@@ -130,6 +144,10 @@ Value apply_operator(std::string_view symbol, const Value& left, const Value& ri
     items.insert(items.end(), right.list().begin(), right.list().end());
     return Value(std::move(items));
   }
+  if (symbol == "%" && left.is(Type::kText)) {
+    return Value(format_percent(left.text(), {right.is(Type::kList) ? right.list() : List{right},
+                                              right.is(Type::kDict) ? right.dict() : Dict()}));
+  }
   if (symbol == "*" && left.is(Type::kText)) return repeat(left.text(), right.integer());
   if (symbol == "*" && right.is(Type::kText)) return repeat(right.text(), left.integer());
   reject(symbol, left, right);
@@ -181,14 +199,10 @@ Value slice(const Value& subject, const Value& start, const Value& stop, const V
   return Value(std::move(items));
 }
 
-void sort_by_key(Dict& entries, bool ignore_case) {
+void sort_by_key(Dict& entries) {
   const auto less = [](const Value& a, const Value& b) { return std::is_lt(order(a, b)); };
   std::multimap<Value, Dict::value_type, decltype(less)> sorted(less);
-  for (const auto& entry : entries) {
-    const bool fold = ignore_case && entry.first.is(Type::kText);
-    sorted.emplace(fold ? Value(change_case(entry.first.text(), Case::kLower)) : entry.first,
-                   entry);
-  }
+  for (const auto& entry : entries) sorted.emplace(entry.first, entry);
   entries.clear();
   for (const auto& [key, entry] : sorted) entries.push_back(entry);
 }

@@ -7,7 +7,7 @@
 
 namespace maskwright::model::jinja {
 
-/// Applies one of + - * / // % ~ == != < <= > >=, "in" and "not in".
+/// Applies one of + - * / // % ** ~ == != < <= > >=, "in" and "not in".
 Value apply_operator(std::string_view symbol, const Value& left, const Value& right);
 
 /// subject[key], which is also subject.key. Undefined if there is no such item.
@@ -16,7 +16,7 @@ Value item(const Value& subject, const Value& key);
 /// subject[start:stop:step], where a bound that is left out is none.
 Value slice(const Value& subject, const Value& start, const Value& stop, const Value& step);
 
-/// Stable. With `ignore_case`, string keys compare in lower case.
-void sort_by_key(Dict& entries, bool ignore_case = false);
+/// Stable.
+void sort_by_key(Dict& entries);
 
 }  // namespace maskwright::model::jinja

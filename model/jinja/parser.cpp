@@ -73,14 +73,19 @@ class Parser {
       loop(statement, place);
     } else if (name == "set") {
       assignment(statement, place);
-    } else if (name == "macro" && place.in_top_scope) {
+    } else if (name == "macro") {
       macro(statement, place);
     } else if ((name == "break" || name == "continue") && place.in_loop) {
       statement.kind = name == "break" ? Kind::kBreak : Kind::kContinue;
-    } else if (name == "generation") {
-      // This marks the assistant's text for training, and renders as a bare else does.
+    } else if (name == "filter") {
+      statement.expressions.push_back(parse_block_filters(tokens_));
+      body(statement, {"endfilter"}, {place.depth, false, false});
+    } else if (name == "with") {
+      with(statement, place);
+    } else if (name == "generation" || name == "raw") {
+      // The first marks the assistant's text for training. Both render as a bare else does.
       statement.kind = Kind::kIf;
-      body(statement, {"endgeneration"}, place);
+      body(statement, {name == "raw" ? "endraw" : "endgeneration"}, place);
     } else {
       tokens_.fail(ErrorCode::kUnsupported, "the tag '" + name + "' is not supported here");
     }
@@ -115,14 +120,26 @@ class Parser {
       statement.names.push_back(tokens_.take_name());
     }
     if (tokens_.accept("=")) {
-      statement.expressions.push_back(parse_expression(tokens_));
+      statement.expressions.push_back(parse_tuple(tokens_));
     } else {
+      if (tokens_.accept("|")) statement.expressions.push_back(parse_block_filters(tokens_));
       body(statement, {"endset"}, {place.depth, false, false});
     }
   }
 
+  void with(Statement& statement, Place place) {
+    statement.kind = Kind::kWith;
+    for (bool has_more = tokens_.sees("=", 1); has_more; has_more = tokens_.accept(",")) {
+      statement.names.push_back(tokens_.take_name());
+      tokens_.expect("=");
+      statement.expressions.push_back(parse_expression(tokens_));
+    }
+    body(statement, {"endwith"}, {place.depth, place.in_loop, false});
+  }
+
   void macro(Statement& statement, Place place) {
     statement.kind = Kind::kMacro;
+    statement.is_local = !place.in_top_scope;
     statement.names.push_back(tokens_.take_name());
     tokens_.expect("(");
     while (!tokens_.sees(")")) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -26,7 +27,7 @@ using Type = Value::Type;
 
 struct Scope {
   const Scope* parent = nullptr;
-  Variables variables;
+  mutable Variables variables;  // A method such as append rebinds a name in any outer scope.
 };
 
 enum class Flow : std::uint8_t { kNext, kBreak, kContinue };
@@ -120,16 +121,17 @@ class Renderer {
     switch (statement.kind) {
       case Kind::kIf: return run_if(statement, scope, output);
       case Kind::kFor: return run_for(statement, scope, output);
+      case Kind::kWith: return run_with(statement, scope, output);
       case Kind::kBreak: return Flow::kBreak;
       case Kind::kContinue: return Flow::kContinue;
       case Kind::kOutput:
-        output.append(to_text(walked(evaluate(statement.expressions[0], scope))));
+        output.append(to_text(walked(value_of(statement, scope))));
         break;
-      case Kind::kSet: assign(names, assigned_value(statement, scope), scope); break;
+      case Kind::kSet: assign(names, value_of(statement, scope), scope); break;
       case Kind::kSetAttribute:
         look_up(names[0], scope)
             .variables()
-            .insert_or_assign(names[1], assigned_value(statement, scope));
+            .insert_or_assign(names[1], value_of(statement, scope));
         break;
       case Kind::kMacro: scope.variables[names[0]] = Value(&statement); break;
     }
@@ -172,10 +174,20 @@ class Renderer {
     return Flow::kNext;
   }
 
-  Value assigned_value(const Statement& statement, const Scope& scope) {
+  Flow run_with(const Statement& statement, const Scope& scope, Text& output) {
+    Scope inner{.parent = &scope};
+    for (std::size_t i = 0; i < statement.names.size(); ++i)
+      inner.variables[statement.names[i]] = evaluate(statement.expressions[i], scope);
+    return run(statement.blocks[0], inner, output);
+  }
+
+  Value value_of(const Statement& statement, const Scope& scope) {
     if (statement.blocks.empty()) return evaluate(statement.expressions[0], scope);
     Scope inner{.parent = &scope};
-    return capture(statement.blocks[0], inner);
+    Value text = capture(statement.blocks[0], inner);
+    if (statement.expressions.empty()) return text;
+    inner.variables[kBlockOutput] = std::move(text);
+    return evaluate(statement.expressions[0], inner);
   }
 
   Value capture(const Block& block, Scope& scope) {
@@ -211,7 +223,7 @@ class Renderer {
     }
     List operands;
     for (std::size_t i = 0; i < expression.operands.size(); ++i) operands.push_back(operand(i));
-    return apply(expression, std::move(operands));
+    return apply(expression, std::move(operands), scope);
   }
 
   bool compare(const Expression& chain, const Scope& scope) {
@@ -225,7 +237,7 @@ class Renderer {
   }
 
   /// Finishes an expression that needs all of its operands.
-  Value apply(const Expression& expression, List operands) {
+  Value apply(const Expression& expression, List operands, const Scope& scope) {
     using Kind = Expression::Kind;
     const std::string& name = expression.name;
     switch (expression.kind) {
@@ -242,12 +254,35 @@ class Renderer {
     const Arguments arguments = gather_arguments(expression, operands);
     switch (expression.kind) {
       case Kind::kTest: return Value(apply_test(name, subject, arguments));
-      case Kind::kMethod: return walked(apply_method(name, skimmed(subject), arguments));
+      case Kind::kMethod:
+        if (const std::optional<Change> change = apply_change(name, skimmed(subject), arguments)) {
+          store(expression.operands[0], change->subject, scope);
+          return change->result;
+        }
+        return walked(apply_method(name, subject, arguments));
       case Kind::kFilter:
         // Templates ask for the number of messages once for each message.
         if (name == "length" && subject.is(Type::kList)) return apply_filter(name, subject, {});
         return walked(apply_filter(name, walked(subject), arguments));
-      default: return call(expression.operands[0].name, subject, arguments);
+      default: return call(expression.operands[0].name, subject, arguments, scope);
+    }
+  }
+
+  /// Values are immutable, so a changed one replaces the old one in the place that it was read from.
+  void store(const Expression& place, const Value& value, const Scope& scope) {
+    if (place.kind == Expression::Kind::kVariable) {
+      const Scope* owner = &scope;
+      while (owner->parent != nullptr && !owner->variables.contains(place.name))
+        owner = owner->parent;
+      owner->variables[place.name] = value;
+    } else if (place.kind == Expression::Kind::kItem) {
+      const Value holder = skimmed(evaluate(place.operands[0], scope));
+      const Value key = evaluate(place.operands[1], scope);
+      if (holder.is(Type::kNamespace)) {
+        holder.variables()[std::string(key.text().bytes())] = value;
+      } else {
+        store(place.operands[0], with_item(holder, key, value), scope);
+      }
     }
   }
 
@@ -281,7 +316,8 @@ class Renderer {
     return arguments;
   }
 
-  Value call(const std::string& name, const Value& callee, const Arguments& arguments) {
+  Value call(const std::string& name, const Value& callee, const Arguments& arguments,
+             const Scope& scope) {
     if (callee.is(Type::kUndefined)) {
       throw Error(ErrorCode::kUnsupported, "the function '" + name + "' is not defined");
     }
@@ -290,7 +326,8 @@ class Renderer {
     if (arguments.positional.size() > macro.expressions.size()) {
       throw Error(ErrorCode::kInvalid, "too many arguments for '" + macro.names[0] + "'");
     }
-    Scope frame{.parent = &top_};
+    // A local macro can only be named where the scopes around its definition are still open.
+    Scope frame{.parent = macro.is_local ? &scope : &top_};
     for (std::size_t i = 0; i < macro.expressions.size(); ++i) {
       const std::string& parameter = macro.names[i + 1];
       Value value = arguments.get(i, parameter);

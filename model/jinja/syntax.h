@@ -40,9 +40,13 @@ struct Expression {
   std::size_t height = 1;
 };
 
+/// The variable that holds a block's output while filters are applied to it.
+inline constexpr const char* kBlockOutput = "the block";
+
 struct Statement;
 using Block = std::vector<Statement>;
 
+/// Where kOutput or a kSet has both an expression and a block, the first filters the second.
 struct Statement {
   enum class Kind : std::uint8_t {
     kOutput,        ///< {{ expressions[0] }}, and text between tags
@@ -51,12 +55,14 @@ struct Statement {
     kSet,           ///< names = expressions[0], or else the output of blocks[0]
     kSetAttribute,  ///< names[0].names[1] = the same
     kMacro,         ///< names[0](names[1]=expressions[0], ...): blocks[0]
+    kWith,          ///< with names = expressions: blocks[0]
     kBreak,
     kContinue,
   };
 
   Kind kind = Kind::kOutput;
   int line = 0;
+  bool is_local = false;  ///< Of a macro: whether it is defined in a loop or another macro.
   std::vector<std::string> names;
   std::vector<Expression> expressions;
   std::vector<Block> blocks;

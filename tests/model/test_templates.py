@@ -1,4 +1,4 @@
-"""Our Jinja subset against Jinja itself, set up as transformers sets it up."""
+"""Our Jinja subset against Jinja itself, set up as transformers does, but with mutable lists."""
 
 import json
 import os
@@ -58,6 +58,14 @@ s.strip(), s.lstrip(), s.rstrip(), 'é-aé'.strip('-é'), s.split(), ' a b  c '.
 s.startswith(' H'), s.endswith(('x', '\n')), '-'.join(words), 'aaa'.replace('aa', 'b')
 d.get('b'), d.get('z'), d.get('z', 5), d.keys() | list, d.values() | list, "they're".title()
 range(3) | list, range(1, 3) | list, range(5, 0, -2) | list, strftime_now is defined
+xs | sort, ['b', 'A', 'a'] | sort(true), people | sort(attribute='age'), [[2, 1], [1, 3]] | sort
+['a', 'A', 1, '1', 1] | unique | list, xs | min, xs | max, people | max(attribute='age'), xs | sum
+{'a': 2, 'B': 1} | dictsort(by='value') | map('first') | list, d | dictsort(reverse=true) | length
+'%s-%d%%%r' | format('a', 2.5, 'b'), '%s' % n, '%s%s' % (1, 2), '%(b)s' % d, 2 ** 3, -2 | abs
+'{}{{}}{}'.format(1, 'é'), '{1}{a}'.format(0, 1, a=2), '{"a": [1]}' | from_json, '<&' | e ~ ''
+s.find('w'), s.rfind('l'), s.find('?'), s.count('l'), 'a/b/c'.rsplit('/', 1), 'a\n\nb\n'.splitlines()
+'ab'.removeprefix('a'), 'ab'.removesuffix('a'), xs.index(2), xs.count(3), dict(d, b=2), xs.copy()
+n is divisibleby 7, 1 is sameas true, none_ is sameas none, range is callable, n is callable
 """
 
 TEMPLATES = [
@@ -82,6 +90,15 @@ TEMPLATES = [
     "{% macro f(a, b=a ~ '!', c=none) %}{{ a }}{{ b }}{{ c }}{{ n }}{{ x }}{% endmacro %}"
     "{% for x in xs %}{{ f(x) }}{% endfor %}{{ f(1, c=2) | length }}{{ f() }}",
     "{% macro down(k) %}{{ k }}{{ down(k - 1) if k }}{% endmacro %}{{ down(20) }}",
+    "{% filter trim | upper %} a{{ n }} {% endfilter %}{% set t | trim %} b {% endset %}[{{ t }}]",
+    "{% set a, b = 1, 2 %}{% with a = 3, c = a %}{{ a }}{{ c }}{% endwith %}{{ a }}{{ c }}",
+    "{% raw %}\n{{ a }}{% if %}\n  {% endraw %}\n{%- raw -%} b {%- endraw %}",
+    "{% for x in xs %}{% macro f() %}{{ x }}{% endmacro %}{{ f() }}{% endfor %}",
+    "{% set t = [] %}{% for x in xs %}{% set _ = t.append(x) %}{% endfor %}{{ t.pop(0) }}{{ t }}"
+    "{{ t.extend('ab') }}{{ t.insert(-1, 0) }}{{ t.remove(2) }}{{ t.pop() }}{{ t }}",
+    "{% set ns = namespace(t={'a': [1]}) %}{% macro f() %}{{ ns.t.a.append(2) }}{% endmacro %}"
+    "{{ f() }}{{ ns.t.update({'b': 1}, c=2) }}{{ ns.t.pop('b') }}{{ ns.t.pop('z', 0) }}"
+    "{{ ns.t.setdefault('c', 3) }}{{ ns.t }}",
 ]
 
 FAULTY = [
@@ -91,6 +108,8 @@ FAULTY = [
     *("{{ " + text + " }}" for text in ["", "1 2", "(1", "'a", "1 +", "xs[1", "1 | x", "1 is x"]),
     *("{{ " + text + " }}" for text in ["dict(a=1, 2)", "@", "'\\xZZ'", "'a'.split('')"]),
     *["{{ 1", "{% if 1 %}", "{% endif %}", "{% for x in xs %}{% endif %}", "{# a", "{% break %}"],
+    *("{{ " + text + " }}" for text in ["[].pop()", "'{}'.format()", "'{'.format()", "'%s' % ()"]),
+    "{% raw %}a",
     "{% for x in 1 %}{% endfor %}",
     "{% for a, b in [[1]] %}{% endfor %}",
     "{% set d.a = 1 %}",
@@ -107,10 +126,10 @@ def tojson(value, ensure_ascii=False, **options):
     return json.dumps(value, ensure_ascii=ensure_ascii, **options)
 
 
-JINJA = jinja2.sandbox.ImmutableSandboxedEnvironment(
+JINJA = jinja2.sandbox.SandboxedEnvironment(
     trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
 )
-JINJA.filters["tojson"] = tojson
+JINJA.filters |= {"tojson": tojson, "from_json": json.loads}
 JINJA.globals |= {"raise_exception": raise_exception, "strftime_now": str}
 
 
@@ -118,7 +137,7 @@ def reference(template, variables):
     """Jinja's text, or None if it fails."""
     try:
         return JINJA.from_string(template).render(variables)
-    except (jinja2.TemplateError, ArithmeticError, SyntaxError, TypeError, ValueError):
+    except (jinja2.TemplateError, ArithmeticError, LookupError, SyntaxError, TypeError, ValueError):
         return None
 
 
