@@ -100,6 +100,11 @@ void add_template_flag(CLI::App& command, ModelOptions& model) {
       .add_option("--chat-template", model.chat_template, "A Jinja file, in place of the model's")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
+  command
+      .add_option("--tool-format", model.tool_format,
+                  "A tag file, in place of the format of calls and thinking that the template shows")
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE");
 }
 
 /// A flag whose value is one of the names that `named` knows.

@@ -45,6 +45,7 @@ void serve(const ServeOptions& options) {
   std::unique_ptr<ChatModel> model = load_model(options.model);
   const std::string name = options.server.served_model_name.value_or(model->name());
   std::cerr << "maskwright: " + generation::describe_sampling(*model) + "\n";
+  std::cerr << "maskwright: replies have the format " + model->reply_format() + "\n";
   catch_stop_signals();
   server.serve(std::move(model));
   std::cerr << "maskwright: serving " + name + " at " + server.url() + "/v1\n";

@@ -3,7 +3,11 @@ maskwright_library(gguf
   PRIVATE maskwright::grammar llama)
 
 maskwright_library(model
-  SOURCES chat_model.cpp chat_sampling.cpp chat_template.cpp chat_tools.cpp progress_bar.cpp
+  SOURCES chat_model.cpp chat_sampling.cpp chat_template.cpp progress_bar.cpp
+          chat/dialect.cpp chat/families.cpp chat/fitting.cpp chat/format_tag.cpp chat/framing.cpp
+          chat/learn_calls.cpp chat/learn_format.cpp chat/learn_style.cpp chat/learn_thinking.cpp
+          chat/pieces.cpp chat/prober.cpp chat/repairs.cpp chat/turn_reader.cpp
+          chat/written_calls.cpp jinja/changes.cpp jinja/format.cpp runtime/model_templates.cpp
           convert/convert.cpp convert/json.cpp convert/network.cpp convert/safetensors.cpp
           convert/tokenizer.cpp
           jinja/expression_parser.cpp jinja/filters.cpp jinja/from_json.cpp jinja/functions.cpp

@@ -1,21 +1,17 @@
 #include "model/chat_template.h"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
-#include "maskwright/error.h"
+#include "model/chat/fitting.h"
+#include "model/chat/framing.h"
+#include "model/chat/learn_format.h"
+#include "model/chat/pieces.h"
 #include "model/jinja/from_json.h"
-#include "model/jinja/parser.h"
-#include "model/jinja/renderer.h"
 
 namespace maskwright::model {
 namespace {
 
-using jinja::Dict;
-using jinja::List;
-using jinja::Origin;
-using jinja::Value;
+using Habit = Thinking::Habit;
 
 constexpr std::string_view kPlainTemplate = R"(
 {{- bos_token }}
@@ -24,132 +20,86 @@ constexpr std::string_view kPlainTemplate = R"(
 {%- endfor %}
 {{- 'Assistant:' if add_generation_prompt }})";
 
-/// Templates build control tokens such as '<|' + role + '|>', so the standard roles count as
-/// markup. Any other role is data, like the content.
-Origin origin_of_role(std::string_view role) {
-  constexpr std::array kRoles{"system", "developer", "user", "assistant", "tool"};
-  const bool standard = std::find(kRoles.begin(), kRoles.end(), role) != kRoles.end();
-  return standard ? Origin::kTemplate : Origin::kData;
-}
-
-Value markup(std::string_view text) { return {text, Origin::kTemplate}; }
-
-Value as_data(std::string_view text) { return {text, Origin::kData}; }
-
-/// Templates expect an object, but a call that was cut off has only text.
-Value arguments_of(const ToolCall& call) try {
-  return jinja::from_json(call.arguments.empty() ? "{}" : call.arguments);
-} catch (const Error&) {
-  return as_data(call.arguments);
-}
-
-Value to_value(const ToolCall& call) {
-  const Dict function{{markup("name"), as_data(call.name)},
-                      {markup("arguments"), arguments_of(call)}};
-  return Value(Dict{{markup("id"), as_data(call.id)},
-                    {markup("type"), markup("function")},
-                    {markup("function"), Value(function)}});
-}
-
-Value to_value(const Tool& tool) {
-  Dict function{{markup("name"), as_data(tool.name)}};
-  if (!tool.description.empty()) {
-    function.emplace_back(markup("description"), as_data(tool.description));
-  }
-  function.emplace_back(markup("parameters"), jinja::from_json(tool.parameters));
-  return Value(Dict{{markup("type"), markup("function")}, {markup("function"), Value(function)}});
-}
-
-Value to_value(const ChatMessage& message);
-
-template <class Item>
-Value to_list(const std::vector<Item>& items) {
-  List list;
-  for (const Item& item : items) list.push_back(to_value(item));
-  return Value(std::move(list));
-}
-
-Value to_value(const ChatMessage& message) {
-  Dict fields{{markup("role"), Value(message.role, origin_of_role(message.role))},
-              {markup("content"), as_data(message.content)}};
-  if (!message.tool_calls.empty()) {
-    fields.emplace_back(markup("tool_calls"), to_list(message.tool_calls));
-  }
-  if (!message.tool_call_id.empty()) {
-    fields.emplace_back(markup("tool_call_id"), as_data(message.tool_call_id));
-  }
-  if (!message.reasoning.empty()) {
-    fields.emplace_back(markup("reasoning_content"), as_data(message.reasoning));
-  }
-  return Value(std::move(fields));
-}
-
-void fold_system_message(std::vector<ChatMessage>& messages) {
-  if (messages.size() < 2 || messages[0].role != "system" || messages[1].role != "user") return;
-  messages[1].content.insert(0, messages[0].content + "\n\n");
-  messages.erase(messages.begin());
-}
-
-/// A message that ends in such a tag decides nothing.
-bool ends_with_markup(const jinja::Text& prompt, std::string_view tag) {
-  const jinja::Text trimmed = jinja::strip(prompt, jinja::Ends::kRight);
-  return trimmed.bytes().ends_with(tag) &&
-         trimmed.is_markup(trimmed.size() - tag.size(), trimmed.size());
+/// A message that ends in such a marker decides nothing.
+bool ends_with_markup(const jinja::Text& prompt, std::string_view marker) {
+  const std::string_view text = trim_right(prompt.bytes());
+  marker = trim(marker);
+  return !marker.empty() && text.ends_with(marker) &&
+         prompt.is_markup(text.size() - marker.size(), text.size());
 }
 
 }  // namespace
 
-ChatTemplate::ChatTemplate(std::string_view source, jinja::Variables constants)
-    : program_(jinja::parse(source.empty() ? kPlainTemplate : source)),
-      defaults_(std::move(constants)),
-      tools_(tool_style_of(source)),
-      knows_thinking_(source.find("</think>") != std::string_view::npos),
-      has_thinking_switch_(source.find("enable_thinking") != std::string_view::npos) {
-  defaults_.insert({{"add_generation_prompt", Value(true)},
-                    {"tools", Value(nullptr)},
-                    {"documents", Value(nullptr)}});
-  lacks_system_role_ = !takes({{"system", "a"}, {"user", "b"}}) && takes({{"user", "b"}});
+ChatTemplate::ChatTemplate(std::string_view source, jinja::Variables constants,
+                           std::span<const std::string> end_names)
+    : program_(source.empty() ? kPlainTemplate : source, std::move(constants)) {
+  LearntFormat learnt = learn_format(program_, source, end_names);
+  dialect_ = std::move(learnt.dialect);
+  format_ = std::move(learnt.reply);
 }
 
-bool ChatTemplate::takes(std::vector<ChatMessage> messages) const try {
-  render({std::move(messages)});
-  return true;
-} catch (const Error&) {
-  return false;
+void ChatTemplate::use_format(ReplyFormat format) {
+  format.calls.ids = dialect_.ids;
+  format.thinking.is_written_when_empty = format_.thinking.is_written_when_empty &&
+                                          format.thinking.closer == format_.thinking.closer;
+  format_ = std::move(format);
+}
+
+/// Calls that the template does not write are a part of an answer.
+ToolFraming ChatTemplate::tool_framing() const {
+  ToolFraming framing = format_.calls;
+  const std::string& marker = format_.before_answer;
+  if (!dialect_.writes_calls && !marker.empty()) {
+    const std::string start = call_start(framing);
+    set_start(framing, marker + framing.trigger, marker + framing.opening,
+              start.substr(0, start.find(ToolFraming::kName)));
+    framing.optional_prefix.clear();
+  }
+  return framing;
 }
 
 RenderedPrompt ChatTemplate::render(const Conversation& conversation) const {
-  std::vector<ChatMessage> messages =
-      tools_.is_in_template ? conversation.messages : spell_out_tools(conversation, tools_);
-  if (lacks_system_role_) fold_system_message(messages);
-  jinja::Variables variables{{"messages", to_list(messages)}};
-  if (tools_.is_in_template && !conversation.tools.empty()) {
-    variables.emplace("tools", to_list(conversation.tools));
-  }
-  const Value given = jinja::from_json(conversation.variables);
-  for (const auto& [name, value] : given.dict()) variables.emplace(name.text().bytes(), value);
-  variables.insert(defaults_.begin(), defaults_.end());
+  jinja::Variables given;
+  const jinja::Value variables = jinja::from_json(conversation.variables);
+  for (const auto& [name, value] : variables.dict()) given.emplace(name.text().bytes(), value);
+  Fitted fitted = fit(conversation, program_, dialect_, format_.calls, given);
 
-  const Value* enable_thinking = jinja::find(given.dict(), markup("enable_thinking"));
-  RenderedPrompt prompt{jinja::render(program_, std::move(variables))};
-  prompt.reasoning = settle_thinking(enable_thinking ? *enable_thinking : Value(), prompt.text);
+  RenderedPrompt prompt;
+  prompt.text = program_.render(fitted.dialogue, dialect_, given);
+  prompt.left_out = std::move(fitted.left_out);
+  prompt.after_answer = format_.after_answer;
+  if (!ends_with_markup(prompt.text, format_.before_answer)) {
+    prompt.reasoning = settle_thinking(given["enable_thinking"], prompt.text);
+    prompt.before_answer = format_.before_answer;
+  }
   return prompt;
 }
 
-/// The end of the prompt says whether the model is thinking. Where it says nothing, the model would
-/// open a block itself if thinking is on, as it is by default in a template with the switch.
-std::optional<Reasoning> ChatTemplate::settle_thinking(const Value& enable_thinking,
+/// The end of the prompt says whether the model is thinking. Where it says nothing, the request
+/// does, or else the model's habit.
+std::optional<Reasoning> ChatTemplate::settle_thinking(const jinja::Value& enable_thinking,
                                                        jinja::Text& prompt) const {
-  const bool is_open = ends_with_markup(prompt, "<think>");
+  const Thinking& thinking = format_.thinking;
+  if (ends_with_markup(prompt, thinking.closer) ||
+      ends_with_markup(prompt, thinking.closer + thinking.gap))
+    return std::nullopt;
+  const bool is_open = thinking.opener.empty() || ends_with_markup(prompt, thinking.opener);
+  const std::string opener = is_open ? "" : thinking.opener;
   if (enable_thinking.is_given() && !enable_thinking.is_true()) {
-    // Some templates open a block whatever the switch says.
-    if (is_open) prompt.append("\n</think>\n\n", Origin::kTemplate);
+    // Some templates have no switch, or open a block whatever it says.
+    if (is_open || thinking.is_written_when_empty) {
+      prompt.append(opener + thinking.before_closer + thinking.closer + thinking.gap,
+                    jinja::Origin::kTemplate);
+    }
     return std::nullopt;
   }
-  const bool will_open = knows_thinking_ && (enable_thinking.is_given() || has_thinking_switch_) &&
-                         !ends_with_markup(prompt, "</think>");
-  if (!is_open && !will_open) return std::nullopt;
-  return Reasoning{.begin = is_open ? "" : "<think>\n", .end = "</think>", .gap = "\n\n"};
+  if (!is_open && thinking.habit == Habit::kNever) return std::nullopt;
+  const bool is_optional =
+      !is_open && !enable_thinking.is_given() && thinking.habit == Habit::kSometimes;
+  return Reasoning{.begin = is_optional ? std::string(trim_left(opener)) : opener,
+                   .end = thinking.closer,
+                   .gap = thinking.gap,
+                   .is_optional = is_optional};
 }
 
 }  // namespace maskwright::model

@@ -98,6 +98,9 @@ class TokenizerConverter {
     if (const std::string source = chat_template(); !source.empty()) {
       writer_.set_string(kChatTemplateKey, source);
     }
+    if (const std::string source = tool_template(); !source.empty()) {
+      writer_.set_string(kToolTemplateKey, source);
+    }
     writer_.set_strings(kTokensKey, tokens_);
     writer_.set_integers(kTokenTypesKey, types_);
     writer_.set_integers(kStripsLeftKey, strips_left_);
@@ -250,6 +253,16 @@ class TokenizerConverter {
       if (entry["name"].equals("default")) return entry["template"].text();
     }
     source.reject(ErrorCode::kInvalid, "has none named 'default'");
+  }
+
+  /// Empty if the model has no other one for tools.
+  std::string tool_template() const {
+    const Json source = config_["chat_template"];
+    if (!source.is_list()) return "";
+    for (const Json& entry : source.items()) {
+      if (entry["name"].equals("tool_use")) return entry["template"].text();
+    }
+    return "";
   }
 
   std::filesystem::path folder_;

@@ -10,6 +10,7 @@ namespace maskwright::model {
 constexpr const char* kTokensKey = "tokenizer.ggml.tokens";
 constexpr const char* kTokenTypesKey = "tokenizer.ggml.token_type";
 constexpr const char* kChatTemplateKey = "tokenizer.chat_template";
+constexpr const char* kToolTemplateKey = "tokenizer.chat_template.tool_use";
 
 /// The special tokens that a chat template may use: each one's name there, and the key of its id.
 constexpr std::array<std::pair<const char*, const char*>, 4> kNamedTokens{{

@@ -15,8 +15,8 @@
 #include "engine/cores.h"
 #include "kernels/kernels.h"
 #include "maskwright/error.h"
+#include "model/chat/format_tag.h"
 #include "model/chat_sampling.h"
-#include "model/chat_template.h"
 #include "model/gguf/keys.h"
 #include "model/gguf/metadata.h"
 #include "model/runtime/capacity.h"
@@ -24,6 +24,7 @@
 #include "model/runtime/cpu_tuning.h"
 #include "model/runtime/gpus.h"
 #include "model/runtime/logit_tap.h"
+#include "model/runtime/model_templates.h"
 #include "model/runtime/tokenizer.h"
 #include "model/system.h"
 
@@ -65,34 +66,6 @@ llama_model_ptr load_weights(const std::filesystem::path& path, const Gpus& gpus
                 "it is not a decoder-only model with a BPE or SentencePiece vocabulary");
   }
   return model;
-}
-
-std::string template_source(const GgufMetadata& metadata, const ModelOptions& options) {
-  if (!options.chat_template) return std::string(metadata.text(kChatTemplateKey));
-  std::string source = read_text_file(*options.chat_template);
-  if (source.empty()) {
-    throw Error(ErrorCode::kInvalid, options.chat_template->string() + ": it is empty");
-  }
-  return source;
-}
-
-ChatTemplate make_chat_template(std::string_view source, const llama_vocab* vocab,
-                                const GgufMetadata& metadata, const Tokenizer& tokenizer,
-                                const ModelOptions& options) {
-  jinja::Variables constants;
-  for (const auto& [name, key] : kNamedTokens) {
-    const std::optional<std::uint32_t> id = metadata.count(key);
-    if (id && std::cmp_less(*id, llama_vocab_n_tokens(vocab))) {
-      constants[name] = {tokenizer.spelling(static_cast<TokenId>(*id)), jinja::Origin::kTemplate};
-    }
-  }
-  if (source.empty() && !llama_vocab_get_add_bos(vocab)) constants.erase("bos_token");
-  try {
-    return {source, std::move(constants)};
-  } catch (const Error& error) {
-    if (!options.chat_template) throw;
-    throw Error(error.code(), options.chat_template->string() + ": " + error.what());
-  }
 }
 
 Sampling read_sampling(const llama_model* model, const ModelFile& file) {
@@ -166,14 +139,13 @@ llama_context_ptr make_context(llama_model* model, const llama_context_params& p
 class LlamaModel final : public ChatModel {
  public:
   LlamaModel(const ModelFile& file, const GgufMetadata& metadata, const ModelOptions& options,
-             std::string_view chat_template, EditPoint edit_point)
+             EditPoint edit_point)
       : name_(file.name),
         gpus_(options.gpu),
         model_(load_weights(file.path, gpus_)),
         tokenizer_(llama_model_get_vocab(model_.get()), metadata,
-                   std::string(metadata.text(kChatTemplateKey)).append(chat_template)),
-        template_(make_chat_template(chat_template, llama_model_get_vocab(model_.get()), metadata,
-                                     tokenizer_, options)),
+                   all_template_sources(metadata, options)),
+        templates_(llama_model_get_vocab(model_.get()), metadata, tokenizer_, options),
         sampling_(read_sampling(model_.get(), file)),
         vocabulary_(tokenizer_.make_vocabulary()) {
     // Models with a recurrent state regroup a batch by sequence, which the tap could not follow.
@@ -201,15 +173,17 @@ class LlamaModel final : public ChatModel {
   std::optional<int> cuda_device() const override { return cuda_device_; }
   std::string_view spelling(TokenId token) const override { return tokenizer_.spelling(token); }
 
-  ToolFraming tool_framing() const override { return template_.tool_framing(); }
+  ToolFraming tool_framing() const override { return templates_.for_tools().tool_framing(); }
+  std::string reply_format() const override { return format_as_tag(templates_.for_tools().format()); }
   Sampling default_sampling() const override { return sampling_; }
   bool starts_text_with_a_space() const override {
     return llama_vocab_type(llama_model_get_vocab(model_.get())) == LLAMA_VOCAB_TYPE_SPM;
   }
 
   Prompt render(const Conversation& conversation) const override {
-    RenderedPrompt prompt = template_.render(conversation);
-    return {tokenizer_.encode(prompt.text), std::move(prompt.reasoning)};
+    RenderedPrompt prompt = templates_.for_conversation(conversation).render(conversation);
+    prompt.tokens = tokenizer_.encode(prompt.text);
+    return std::move(static_cast<Prompt&>(prompt));
   }
 
   std::vector<TokenId> encode(std::string_view text, bool add_start) const override {
@@ -386,7 +360,7 @@ class LlamaModel final : public ChatModel {
   Gpus gpus_;
   llama_model_ptr model_;
   Tokenizer tokenizer_;
-  ChatTemplate template_;
+  ModelTemplates templates_;
   Sampling sampling_;
   Vocabulary vocabulary_;
   ModelCapacity capacity_;
@@ -407,8 +381,7 @@ std::unique_ptr<ChatModel> open_llama_model(const ModelFile& file, const ModelOp
   start_llama();
   const GgufMetadata metadata(file.path);
   try {
-    return std::make_unique<LlamaModel>(file, metadata, options, template_source(metadata, options),
-                                        edit_point);
+    return std::make_unique<LlamaModel>(file, metadata, options, edit_point);
   } catch (const Error& error) {
     throw Error(error.code(), "cannot load " + file.name + ": " + error.what());
   }

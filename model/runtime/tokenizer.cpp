@@ -149,6 +149,14 @@ void Tokenizer::find_end_tokens(const GgufMetadata& metadata, std::string_view c
   }
 }
 
+std::vector<std::string> Tokenizer::end_names() const {
+  std::vector<std::string> names;
+  for (const TokenId token : end_tokens_) {
+    if (!spelling(token).empty()) names.emplace_back(spelling(token));
+  }
+  return names;
+}
+
 Vocabulary Tokenizer::make_vocabulary() const {
   std::vector<std::string> texts;
   texts.reserve(tokens_.size());

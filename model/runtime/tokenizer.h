@@ -28,6 +28,8 @@ class Tokenizer {
   /// A token's bytes, or a control token's name. Empty for padding.
   std::string_view spelling(TokenId token) const { return tokens_.at(token).spelling; }
 
+  std::vector<std::string> end_names() const;
+
   /// A control token comes out only where the template wrote every byte of it. Throws Error.
   std::vector<TokenId> encode(const jinja::Text& prompt) const;
 

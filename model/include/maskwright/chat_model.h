@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "maskwright/compiler.h"
 #include "maskwright/generator.h"
 #include "maskwright/model.h"
 
@@ -44,24 +45,63 @@ struct Conversation {
 };
 
 /// How a model writes a call: `trigger`, `before_name`, the name, `after_name`, the arguments and
-/// `end`. These are markers, as in sections.h.
+/// `end`. These are markers, as in sections.h. In them, Sections::kLabel stands for the call's id or
+/// number, and kName for its name once more.
 struct ToolFraming {
+  static constexpr char kName = '\x1E';
+
+  enum class Label : std::uint8_t {
+    kNone,
+    kId,
+    kNumberInTurn,
+    kNumber,  ///< Among all the calls of the conversation.
+  };
+  /// The ids that the template takes.
+  enum class Ids : std::uint8_t {
+    kAny,
+    kShort,  ///< Nine letters and digits.
+    kNamed,  ///< functions.NAME:NUMBER
+  };
+
   std::string trigger;
   std::string before_name;
   std::string after_name;
   std::string end;
-  std::string separator;        ///< Between calls. Empty if the model makes only one.
+  std::string separator;        ///< Between calls. Empty if the model makes only one, or `repeats`.
   std::string optional_prefix;  ///< A control token that may come before the call.
   bool follows_text = true;
 
+  /// Before the first call. If there is one, `trigger` is its start, and not a part of each call.
+  std::string opening;
+  std::string closing;         ///< After the last call.
+  bool repeats = false;        ///< Whether calls follow one another with nothing between.
+  std::string style = "json";  ///< Of the arguments. See docs/tools.md.
+  Label label = Label::kNone;
+  std::size_t first_number = 0;
+  Ids ids = Ids::kAny;
+  /// Other ways to begin a call that the model may choose. Only the markers before the arguments count.
+  std::vector<ToolFraming> variants;
+
+  /// The constraint on arguments in this style. Throws ConstraintError.
+  Constraint arguments(const Compiler& compiler, std::string_view schema,
+                       const SchemaOptions& options = {}) const;
+
   /// Lets the model call `tools[i]`, with arguments that satisfy `arguments[i]`, as often as the
-  /// framing allows. A section of kind k calls `tools[k % tools.size()]`.
-  Sections sections(std::span<const Tool> tools, std::span<const Constraint> arguments) const;
+  /// framing allows. A section of kind k calls `tools[k % tools.size()]`. `earlier_calls` counts
+  /// those in the conversation.
+  Sections sections(std::span<const Tool> tools, std::span<const Constraint> arguments,
+                    std::size_t earlier_calls = 0, std::uint64_t seed = 0) const;
+
+  /// The id of the conversation's call with this number, from zero. Empty if any will do.
+  std::string call_id(std::string_view name, std::size_t number, std::uint64_t seed = 0) const;
 };
 
 struct Prompt {
   std::vector<TokenId> tokens;
-  std::optional<Reasoning> reasoning;  ///< Set if the model will think first.
+  std::optional<Reasoning> reasoning;  ///< Set if the model will think first, or may.
+  std::string before_answer;           ///< For the fields of Sections that have these names.
+  std::string after_answer;
+  std::vector<std::size_t> left_out;  ///< The messages that the template will not show in full.
 };
 
 class ChatModel : public Model {
@@ -73,7 +113,7 @@ class ChatModel : public Model {
   /// stays text. Throws Error (kInvalid) if the template rejects the conversation.
   virtual Prompt render(const Conversation& conversation) const = 0;
 
-  /// The same for plain messages, with thinking turned off.
+  /// The same for plain messages, with thinking turned off and the answer's marker written.
   std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const;
 
   /// A raw prompt, in which a control token's name stands for that token. `add_start` puts the
@@ -81,6 +121,9 @@ class ChatModel : public Model {
   virtual std::vector<TokenId> encode(std::string_view text, bool add_start) const = 0;
 
   virtual ToolFraming tool_framing() const = 0;
+
+  /// How it writes thinking, an answer and calls, as a tag that ModelOptions::tool_format takes.
+  virtual std::string reply_format() const { return ""; }
 
   /// What the model's makers recommend.
   virtual Sampling default_sampling() const { return {}; }
@@ -115,6 +158,8 @@ struct ModelOptions {
   std::size_t threads = 0;
   /// A Jinja file to use in place of the model's own chat template.
   std::optional<std::filesystem::path> chat_template;
+  /// A tag file to use in place of the format that the template shows.
+  std::optional<std::filesystem::path> tool_format;
   GpuOptions gpu;
 };
 
