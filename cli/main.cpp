@@ -101,8 +101,9 @@ void add_template_flag(CLI::App& command, ModelOptions& model) {
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
   command
-      .add_option("--tool-format", model.tool_format,
-                  "A tag file, in place of the format of calls and thinking that the template shows")
+      .add_option(
+          "--tool-format", model.tool_format,
+          "A tag file, in place of the format of calls and thinking that the template shows")
       ->check(CLI::ExistingFile.description(""))
       ->type_name("FILE");
 }

@@ -160,7 +160,8 @@ Constraint ObservedCompiler::arguments(std::string_view schema, SchemaOptions op
 
 /// The source is read on a cache hit too, to tell how the text is written.
 template <class Read>
-TextArgument ObservedCompiler::text_argument(char kind, std::string_view source, bool escapes, Read read) const {
+TextArgument ObservedCompiler::text_argument(char kind, std::string_view source, bool escapes,
+                                             Read read) const {
   grammar::GrammarSyntax syntax = [&] {
     grammar::WorkMeter work(observer_);
     return read(source, work);
@@ -169,8 +170,8 @@ TextArgument ObservedCompiler::text_argument(char kind, std::string_view source,
   const auto rules_from = [&](const grammar::TokenNames& tokens, grammar::WorkObserver* work) {
     return rules_of_argument(std::move(syntax), source, is_escaped, tokens, work);
   };
-  return {Constraint(compiler_->impl_->compile_rules(std::string{is_escaped ? 'a' : 'b', kind}.append(source),
-                                                     observer_, rules_from)),
+  return {Constraint(compiler_->impl_->compile_rules(
+              std::string{is_escaped ? 'a' : 'b', kind}.append(source), observer_, rules_from)),
           is_escaped};
 }
 

@@ -37,7 +37,8 @@ class ObservedCompiler {
   Constraint grammar(std::string_view text, Notation syntax) const;
   Constraint substring(std::string_view text) const;
   /// A call's arguments. The style is what grammar::read_style() takes.
-  Constraint arguments(std::string_view schema, SchemaOptions options, std::string_view style) const;
+  Constraint arguments(std::string_view schema, SchemaOptions options,
+                       std::string_view style) const;
   /// The pattern is in Rust's dialect. Without `escapes`, the text is written as it is.
   TextArgument regex_argument(std::string_view pattern, bool escapes = true) const;
   TextArgument lark_argument(std::string_view text, bool escapes = true) const;

@@ -33,8 +33,9 @@ void check_markers(const ReplyParts& parts) {
           "a section is required, but none is given");
   require(sections.max_count > 0, "max_count must be at least 1");
   for (const Section& section : sections.kinds) {
-    require(!section.trigger.empty() && (section.opening + section.begin).starts_with(section.trigger),
-            "a section must begin with its trigger, which cannot be empty");
+    require(
+        !section.trigger.empty() && (section.opening + section.begin).starts_with(section.trigger),
+        "a section must begin with its trigger, which cannot be empty");
   }
 }
 

@@ -22,7 +22,7 @@ inline constexpr std::string_view kAnswer = "answer";  ///< Complete only if a m
 
 struct ReplyParts {
   const std::optional<Reasoning>& reasoning;  ///< If optional, it begins with a control token.
-  const std::optional<Constraint>& answer;  ///< Free text, if there is none.
+  const std::optional<Constraint>& answer;    ///< Free text, if there is none.
   const Sections& sections;
   std::size_t max_tokens;
 };

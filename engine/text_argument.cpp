@@ -114,8 +114,8 @@ bool can_be_escaped(const grammar::GrammarSyntax& syntax) {
          std::ranges::none_of(syntax.terminals, ignores_or_counts);
 }
 
-grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source, bool is_escaped,
-                                 const grammar::TokenNames& tokens,
+grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source,
+                                 bool is_escaped, const grammar::TokenNames& tokens,
                                  grammar::WorkObserver* observer) {
   grammar::WorkMeter work(observer);
   if (is_escaped) {

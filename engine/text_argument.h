@@ -24,9 +24,10 @@ grammar::GrammarSyntax syntax_of_regex(std::string_view pattern, grammar::WorkMe
 
 bool can_be_escaped(const grammar::GrammarSyntax& syntax);
 
-/// With JSON's escapes if `is_escaped`, which needs can_be_escaped(). `syntax` was read from `source`.
-grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source, bool is_escaped,
-                                 const grammar::TokenNames& tokens,
+/// With JSON's escapes if `is_escaped`, which needs can_be_escaped(). `syntax` was read from
+/// `source`.
+grammar::Rules rules_of_argument(grammar::GrammarSyntax syntax, std::string_view source,
+                                 bool is_escaped, const grammar::TokenNames& tokens,
                                  grammar::WorkObserver* observer);
 
 }  // namespace maskwright::engine

@@ -40,8 +40,8 @@ ChatTemplate::ChatTemplate(std::string_view source, jinja::Variables constants,
 
 void ChatTemplate::use_format(ReplyFormat format) {
   format.calls.ids = dialect_.ids;
-  format.thinking.is_written_when_empty = format_.thinking.is_written_when_empty &&
-                                          format.thinking.closer == format_.thinking.closer;
+  format.thinking.is_written_when_empty =
+      format_.thinking.is_written_when_empty && format.thinking.closer == format_.thinking.closer;
   format_ = std::move(format);
 }
 

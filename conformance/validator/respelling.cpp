@@ -153,6 +153,68 @@ std::vector<Respelled> respell_gemma(std::string_view text) {
   return {};
 }
 
+/// Reads on from an opening quote.
+std::optional<std::string> take_python_string(std::string_view& rest) {
+  constexpr std::string_view kLetters = "\\'\"nrt";
+  constexpr std::string_view kMeanings = "\\'\"\n\r\t";
+  std::string text;
+  while (!take(rest, "\"")) {
+    const bool is_escape = take(rest, "\\");
+    if (rest.empty() || (is_escape && kLetters.find(rest[0]) == kNotFound)) return std::nullopt;
+    text += is_escape ? kMeanings[kLetters.find(rest[0])] : rest[0];
+    rest.remove_prefix(1);
+  }
+  return json_string(text);
+}
+
+/// As JSON: a string, a word, a number, or one byte between those.
+std::optional<std::string> take_python_token(std::string_view& rest, int& depth) {
+  if (take(rest, "\"")) return take_python_string(rest);
+  if (take(rest, "True")) return "true";
+  if (take(rest, "False")) return "false";
+  if (take(rest, "None")) return "null";
+  if (rest.empty() || std::string_view("[]{},: \t\r\n").find(rest[0]) == kNotFound) {
+    const std::size_t size = std::min(rest.find_first_not_of("+-.0123456789eE"), rest.size());
+    if (size == 0) return std::nullopt;
+    return std::string(std::exchange(rest, rest.substr(size)).substr(0, size));
+  }
+  if (rest[0] == '[' || rest[0] == '{') ++depth;
+  if (rest[0] == ']' || rest[0] == '}') --depth;
+  return std::string(std::exchange(rest, rest.substr(1)).substr(0, 1));
+}
+
+/// Keyword arguments, which may end after any one, or within a last number.
+std::vector<Respelled> respell_pythonic(std::string_view text) {
+  std::vector<Respelled> found;
+  std::string members;
+  std::string_view rest = text;
+  const auto may_end = [&](std::string_view after, std::string_view json) {
+    found.push_back({text.size() - after.size(),
+                     text.size() - past_blanks(after).size(),
+                     {{"{" + std::string(json) + "}"}}});
+  };
+  may_end(rest, members);
+  do {
+    rest = past_blanks(rest);
+    const std::optional<std::string_view> key = take_until(rest, "=");
+    if (!key || key->empty() || key->find_first_of(",)\"") != kNotFound) break;
+    members.append(members.empty() ? "" : ",").append(json_string(*key) + ":");
+    std::optional<std::string> token;
+    int depth = 0;
+    do {
+      token = take_python_token(rest, depth);
+      members += token.value_or("");
+    } while (token && depth > 0);
+    if (!token) break;
+    const bool is_number = token->find_first_of("-0123456789") == 0;
+    for (std::size_t cut = 0; cut < (is_number ? token->size() : 1); ++cut)
+      may_end(text.substr(text.size() - rest.size() - cut),
+              members.substr(0, members.size() - cut));
+    rest = past_blanks(rest);
+  } while (take(rest, ","));
+  return found;
+}
+
 /// Whether JSON that starts so has the type, as a style or a schema names it.
 bool has_type(std::string_view json, std::string_view type) {
   static const std::map<std::string_view, std::string_view> first_bytes = {
@@ -359,13 +421,14 @@ class XmlReader {
 }  // namespace
 
 bool is_known_style(std::string_view style) {
-  return style == "json" || style == "gemma" ||
+  return style == "json" || style == "gemma" || style == "pythonic" ||
          std::ranges::count(kXmlStyles, style, &XmlStyle::name) > 0;
 }
 
 std::vector<Respelled> respell(std::string_view style, std::string_view text, const Json& schema) {
   if (style == "json") return respell_json(text);
   if (style == "gemma") return respell_gemma(text);
+  if (style == "pythonic") return respell_pythonic(text);
   return XmlReader(*std::ranges::find(kXmlStyles, style, &XmlStyle::name), text).objects(schema);
 }
 

@@ -28,7 +28,10 @@ std::string code(Move move) { return {static_cast<char>(move)}; }
 class StyleGraph {
  public:
   StyleGraph(const Style& style, std::uint32_t most_blanks, RulesBuilder& builder, Tracing tracing)
-      : style_(style), most_blanks_(std::min(most_blanks, kMostPadding)), builder_(builder), is_traced_(tracing == Tracing::kOn) {}
+      : style_(style),
+        most_blanks_(std::min(most_blanks, kMostPadding)),
+        builder_(builder),
+        is_traced_(tracing == Tracing::kOn) {}
 
   StateId json() {
     const StateId start = state();
@@ -48,7 +51,8 @@ class StyleGraph {
     const StateId key = write(play(next, code(Move::kNextKey)), style_.open);
     const StateId key_end = read(
         key, Kind::kValueText, style_.escapes_keys ? style_spans::kEntityKey : style_spans::kText);
-    const StateId after_key = write(play(remember_key(key_end), code(Move::kEnd)), style_.after_key);
+    const StateId after_key =
+        write(play(remember_key(key_end), code(Move::kEnd)), style_.after_key);
     builder_.add_edge(style_.has_gap_after_key ? pad(after_key) : after_key, typed);
 
     const StateId after_value = state();
@@ -123,8 +127,9 @@ class StyleGraph {
     const StateId start = state();
     const StateId key = state();
     builder_.add_edge(write(read_to_end(key), "="), value);
-    for (const auto& [next, comma] : {std::pair(pad(play(start, "{")), false),
-                                      std::pair(pad(play(after_value, code(Move::kAtTop))), true)}) {
+    for (const auto& [next, comma] :
+         {std::pair(pad(play(start, "{")), false),
+          std::pair(pad(play(after_value, code(Move::kAtTop))), true)}) {
       builder_.add_edge(add_one(next, Move::kNextKey, comma), key);
       builder_.then(play(next, code(Move::kCloseObject)), Kind::kLeave);
     }

@@ -12,7 +12,7 @@ namespace maskwright::grammar {
 /// The names of the spans that a traced graph leaves, from which the value can be written as JSON.
 namespace style_spans {
 inline constexpr char kMoves = '!';  ///< An empty span. The moves are the rest of its name.
-inline constexpr std::string_view kText = "=";         ///< Bytes that the stepper read.
+inline constexpr std::string_view kText = "=";        ///< Bytes that the stepper read.
 inline constexpr std::string_view kEntityKey = "=&";  ///< A key with `&amp;` and `&quot;`.
 }  // namespace style_spans
 

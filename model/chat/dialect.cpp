@@ -67,7 +67,8 @@ Value to_list(const std::vector<Item>& items, const Dialect& dialect) {
 }
 
 Value content_of(const Turn& turn, const Dialect& dialect) {
-  if (dialect.has_null_content && turn.content.empty() && !turn.calls.empty()) return Value(nullptr);
+  if (dialect.has_null_content && turn.content.empty() && !turn.calls.empty())
+    return Value(nullptr);
   const bool holds_reasoning = dialect.reasoning_key.empty() && !turn.reasoning.empty();
   if (!dialect.has_content_parts && !holds_reasoning) return Value(turn.content);
   const auto part = [](std::string_view type, const Value& text) {

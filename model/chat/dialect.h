@@ -29,10 +29,10 @@ struct Dialogue {
 struct Dialect {
   bool has_content_parts = false;  ///< Content is a list of {"type": "text", "text"}.
   bool has_empty_tools = false;    ///< Without tools, `tools` is an empty list and not none.
-  bool has_functions = false;      ///< It wants `functions`, the tools as JSON text, and `datetime`.
-  bool has_flat_tools = false;     ///< A tool's name is not under "function".
+  bool has_functions = false;   ///< It wants `functions`, the tools as JSON text, and `datetime`.
+  bool has_flat_tools = false;  ///< A tool's name is not under "function".
   bool has_text_arguments = false;
-  bool has_null_content = false;  ///< Beside calls, if there is no text.
+  bool has_null_content = false;                    ///< Beside calls, if there is no text.
   std::string reasoning_key = "reasoning_content";  ///< Empty if it is a part of the content.
 
   // What the template does with them:

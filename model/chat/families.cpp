@@ -37,7 +37,8 @@ ToolFraming lfm() {
 }
 
 ToolFraming bare_json(const char* before_arguments) {
-  return {.trigger = kBeforeName, .after_name = before_arguments, .end = "}", .follows_text = false};
+  return {
+      .trigger = kBeforeName, .after_name = before_arguments, .end = "}", .follows_text = false};
 }
 
 }  // namespace
@@ -56,12 +57,14 @@ ToolFraming framing_by_hints(std::string_view source, bool lists_tools) {
 }
 
 void add_family_habits(ToolFraming& framing, std::string_view source) {
-  if (framing.trigger == kBeforeName && has(source, "<|start_header_id|>") && has(source, "ipython"))
+  if (framing.trigger == kBeforeName && has(source, "<|start_header_id|>") &&
+      has(source, "ipython"))
     framing.optional_prefix = "<|python_tag|>";
   // Harmony's recipient may follow its channel.
   if (framing.after_name.starts_with("<|channel|>commentary")) {
     for (const char* type : {" <|constrain|>json<|message|>", " json<|message|>"})
-      framing.variants.push_back({.trigger = "<|channel|>commentary to=functions.", .after_name = type});
+      framing.variants.push_back(
+          {.trigger = "<|channel|>commentary to=functions.", .after_name = type});
   }
   // Kimi's results name their call by the id that the model wrote.
   if (framing.after_name.starts_with(std::string{':', Sections::kLabel}) &&

@@ -26,8 +26,9 @@ std::string accepted_id(const ToolCall& call, std::size_t in_turn, std::size_t e
                         const Dialect& dialect, const ToolFraming& framing) {
   if (dialect.ids == Ids::kNamed)
     return "functions." + call.name + ":" + number_of(framing, in_turn, earlier_calls);
-  const bool is_short = call.id.size() == kShortIdSize &&
-                        std::ranges::all_of(call.id, [](unsigned char c) { return std::isalnum(c) != 0; });
+  const bool is_short =
+      call.id.size() == kShortIdSize &&
+      std::ranges::all_of(call.id, [](unsigned char c) { return std::isalnum(c) != 0; });
   if (dialect.ids == Ids::kAny || is_short) return call.id;
   return short_id(call.id + std::to_string(earlier_calls + in_turn));
 }
@@ -38,15 +39,18 @@ Dialogue dialogue_of(const Conversation& conversation, const Dialect& dialect,
   std::map<std::string, ToolCall> by_given_id;
   std::size_t earlier_calls = 0;
   for (const ChatMessage& message : conversation.messages) {
-    Turn& turn = dialogue.turns.emplace_back(Turn{message.role, {message.content, Origin::kData},
-                                                  message.tool_calls, message.reasoning,
+    Turn& turn = dialogue.turns.emplace_back(Turn{message.role,
+                                                  {message.content, Origin::kData},
+                                                  message.tool_calls,
+                                                  message.reasoning,
                                                   message.tool_call_id});
     for (std::size_t i = 0; i < turn.calls.size(); ++i) {
       turn.calls[i].id = accepted_id(turn.calls[i], i, earlier_calls, dialect, framing);
       by_given_id[message.tool_calls[i].id] = {turn.calls[i].id, turn.calls[i].name};
     }
     earlier_calls += turn.calls.size();
-    if (const auto call = by_given_id.find(turn.call_id); turn.role == "tool" && call != by_given_id.end()) {
+    if (const auto call = by_given_id.find(turn.call_id);
+        turn.role == "tool" && call != by_given_id.end()) {
       turn.call_id = call->second.id;
       turn.call_name = call->second.name;
     }
@@ -71,7 +75,8 @@ class Rehearsal {
 
   /// Nothing if the template refuses.
   std::optional<Losses> run(Repairs repairs) const try {
-    return losses_in(program_.render(repaired(script_, repairs, framing_), dialect_, given_).bytes());
+    return losses_in(
+        program_.render(repaired(script_, repairs, framing_), dialect_, given_).bytes());
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kLimit) throw;
     return std::nullopt;
@@ -91,14 +96,16 @@ class Rehearsal {
     if (!trim(turn.content.bytes()).empty()) stand_in.content = {new_token(), Origin::kData};
     for (const ToolCall& call : turn.calls) {
       stand_in.calls.push_back(
-          {call.id, call.name, has_object(call) ? R"({"k": ")" + new_token() + "\"}" : new_token()});
+          {call.id, call.name,
+           has_object(call) ? R"({"k": ")" + new_token() + "\"}" : new_token()});
     }
     script_.turns.push_back(std::move(stand_in));
   }
 
   Losses losses_in(std::string_view text) const {
     std::vector<bool> is_shown(owners_.size());
-    for (std::string_view rest = after(text, kTokenStart); !rest.empty(); rest = after(rest, kTokenStart)) {
+    for (std::string_view rest = after(text, kTokenStart); !rest.empty();
+         rest = after(rest, kTokenStart)) {
       std::size_t token = owners_.size();
       const char* end = std::from_chars(rest.begin(), rest.end(), token).ptr;
       if (token < owners_.size() && std::string_view(end, rest.end()).starts_with(kTokenEnd))

@@ -9,8 +9,8 @@
 // and it fits if the template renders that with every token. If not, repairs (repairs.h) are added,
 // mildest first, until it does, and then each that was not needed is taken back.
 //
-// A conversation that fits is passed as it is, at the cost of one short rendering. The worst case is
-// two renderings for each repair.
+// A conversation that fits is passed as it is, at the cost of one short rendering. The worst case
+// is two renderings for each repair.
 #pragma once
 
 #include <cstddef>

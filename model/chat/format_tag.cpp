@@ -53,11 +53,14 @@ std::string with_fields(std::string marker, const ToolFraming& framing) {
 }
 
 Json calls_tag(const ToolFraming& framing) {
-  const Json style = framing.style.starts_with('{') ? Json::parse(framing.style) : Json(framing.style);
+  const Json style =
+      framing.style.starts_with('{') ? Json::parse(framing.style) : Json(framing.style);
   const Json call = tag(with_fields(call_start(framing), framing),
                         {{"type", "json_schema"}, {"json_schema", true}, {"style", style}},
                         with_fields(framing.end, framing));
-  Json calls = {{"type", "tags_with_separator"}, {"tags", Json::array({call})}, {"separator", framing.separator}};
+  Json calls = {{"type", "tags_with_separator"},
+                {"tags", Json::array({call})},
+                {"separator", framing.separator}};
   if (framing.separator.empty() && !framing.repeats) calls["stop_after_first"] = true;
   const bool is_wrapped = !framing.opening.empty() || !framing.closing.empty();
   if (is_wrapped) calls = tag(framing.opening, calls, framing.closing);
@@ -142,7 +145,9 @@ class TagReader {
     const std::optional<Field> style = content.find("style");
     if (!style) return "json";
     try {
-      return grammar::read_style(style->json().is_object() ? json_text(style->json()) : style->text()).name;
+      return grammar::read_style(style->json().is_object() ? json_text(style->json())
+                                                           : style->text())
+          .name;
     } catch (const ConstraintError& error) {
       style->fail(error.reason());
     }
@@ -181,7 +186,8 @@ class TagReader {
     const std::string trigger = framing.follows_text ? only_item(calls["triggers"]).text() : start;
     if (framing.follows_text && (trigger.empty() || !start.starts_with(trigger)))
       calls["triggers"].fail("a call must begin with the trigger");
-    if (start.empty() && !before_name.empty()) call["begin"].fail("a call cannot begin with its id");
+    if (start.empty() && !before_name.empty())
+      call["begin"].fail("a call cannot begin with its id");
     set_start(framing, trigger, opening, before_name);
     framing.after_name = after(begin, kName);
     framing.end = marker(call["end"], framing);
@@ -202,7 +208,8 @@ std::string format_as_tag(const ReplyFormat& format) {
   } else if (!format.calls.follows_text) {
     choices.push_back(any_text());
   }
-  for (const ToolFraming& spelling : spellings_of(format.calls)) choices.push_back(calls_tag(spelling));
+  for (const ToolFraming& spelling : spellings_of(format.calls))
+    choices.push_back(calls_tag(spelling));
   Json reply = choices.size() == 1 ? choices[0] : Json{{"type", "or"}, {"elements", choices}};
 
   const Thinking& thinking = format.thinking;
@@ -215,7 +222,8 @@ std::string format_as_tag(const ReplyFormat& format) {
     if (thinking.habit == Habit::kSometimes) thought = {{"type", "optional"}, {"content", thought}};
     reply = {{"type", "sequence"}, {"elements", Json::array({thought, reply})}};
   }
-  return Json{{"type", "structural_tag"}, {"format", reply}}.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return Json{{"type", "structural_tag"}, {"format", reply}}.dump(-1, ' ', false,
+                                                                  Json::error_handler_t::replace);
 }
 
 ReplyFormat format_from_tag(std::string_view tag) {

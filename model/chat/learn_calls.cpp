@@ -3,13 +3,13 @@
 //   head  NAME  middle  ARGUMENTS  between  NAME  middle  ARGUMENTS  tail
 //
 // What `head` and `between` both end with begins every call, and the rest of `head` opens the list.
-// What `between` and `tail` both start with ends every call, and the rest of `tail` closes the list.
-// What remains of `between` is the separator. So in Mistral's
+// What `between` and `tail` both start with ends every call, and the rest of `tail` closes the
+// list. What remains of `between` is the separator. So in Mistral's
 //
 //   [TOOL_CALLS][{"name": "f", "arguments": {...}}, {"name": "g", "arguments": {...}}]
 //
-// the list opens with `[TOOL_CALLS][`, and a call runs from `{"name": "` to `}`. Where the two calls
-// have their ids, or numbers that differ by one, the framing has a label.
+// the list opens with `[TOOL_CALLS][`, and a call runs from `{"name": "` to `}`. Where the two
+// calls have their ids, or numbers that differ by one, the framing has a label.
 #include "model/chat/learn_calls.h"
 
 #include <algorithm>
@@ -37,7 +37,8 @@ struct WrittenCall {
 
 /// The name must be known before the arguments can be constrained, so a JSON object that has it
 /// last is learnt with its members the other way round.
-std::optional<WrittenCall> with_name_first(const StyledArguments& arguments, std::string_view name) {
+std::optional<WrittenCall> with_name_first(const StyledArguments& arguments,
+                                           std::string_view name) {
   const std::size_t brace = arguments.before.rfind('{');
   const std::string_view name_key = trim_left(before(arguments.after, name));
   const std::string_view rest = after(arguments.after, name);
@@ -171,8 +172,8 @@ class CallLearner {
     return true;
   }
 
-  /// Whether the opening is a pair of markers around a message's text, which a model with nothing to
-  /// say may leave out.
+  /// Whether the opening is a pair of markers around a message's text, which a model with nothing
+  /// to say may leave out.
   bool wraps_only_text() const {
     if (opening_.empty() || begin_.empty() || !framing_.closing.empty()) return false;
     Turn turn = prober_.calling(1);

@@ -17,8 +17,8 @@ void learn_answer(const TurnReader& reader, ReplyFormat& format) {
 
   // If the prompt goes another way than the turn, that is not a marker for the model to write.
   const std::string prompt = reader.prober().after_question({}, {.asks = true});
-  const std::string_view unshared = trim(
-      std::string_view(prompt).substr(common_start(prompt, reader.prober().after_question(answer, {}))));
+  const std::string_view unshared = trim(std::string_view(prompt).substr(
+      common_start(prompt, reader.prober().after_question(answer, {}))));
   if (unshared.empty() || has(unshared, trim(format.thinking.opener)) ||
       has(unshared, format.thinking.closer))
     format.before_answer = trim_left(reader.after_end_token(before(own, probe::kAnswer)));

@@ -7,9 +7,9 @@
 //   prompt     ...<|start|>assistant
 //   answered   ...<|start|>assistant<|channel|>final<|message|>Probe answer.<|return|>
 //
-// Here an answer has a marker before it, and then an end token. Thinking (learn_thinking.cpp), calls
-// (learn_calls.cpp) and their arguments (learn_style.cpp) are found in the same way. A probe that
-// fails only means that the template lacks that feature. It takes some 40 small renderings.
+// Here an answer has a marker before it, and then an end token. Thinking (learn_thinking.cpp),
+// calls (learn_calls.cpp) and their arguments (learn_style.cpp) are found in the same way. A probe
+// that fails only means that the template lacks that feature. It takes some 40 small renderings.
 #pragma once
 
 #include <span>

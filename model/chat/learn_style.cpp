@@ -1,6 +1,7 @@
 // The probe's two keys and two values cut a rendering into five stretches:
 //
-//   ...<function=f><parameter=  KEY  >  TEXT  </parameter><parameter=  KEY  >  NUMBER  </parameter>...
+//   ...<function=f><parameter=  KEY  >  TEXT  </parameter><parameter=  KEY  >  NUMBER
+//   </parameter>...
 //          head                    to_text          between              to_number        tail
 //
 // Punctuation alone in the middle three means JSON, Python or Gemma. Otherwise they are markers:
@@ -56,7 +57,8 @@ std::optional<StyledArguments> in_braces(const Stretches& parts) {
       !without_blanks(parts.head).ends_with("{" + key_quote) ||
       !trim_left(parts.tail).starts_with('}'))
     return std::nullopt;
-  StyledArguments found{"json", parts.head.substr(0, parts.head.rfind('{')), after(parts.tail, "}")};
+  StyledArguments found{"json", parts.head.substr(0, parts.head.rfind('{')),
+                        after(parts.tail, "}")};
   if (key_quote.empty()) {
     found.style = quoted_style("gemma", quote);
   } else if (key_quote == "'" && quote == "'") {
@@ -78,7 +80,8 @@ std::optional<StyledArguments> as_keywords(const Stretches& parts) {
 }
 
 std::optional<StyledArguments> in_markers(const Stretches& parts, const Style& style) {
-  const std::string close = style.close + (style.repeats_key ? std::string(probe::kNumberKey) + ">" : "");
+  const std::string close =
+      style.close + (style.repeats_key ? std::string(probe::kNumberKey) + ">" : "");
   if (style.family != Style::Family::kXml || !parts.head.ends_with(style.open) ||
       without_blanks(parts.to_text) != without_blanks(style.after_key + style.types.string) ||
       !trim_left(parts.tail).starts_with(close))
@@ -95,14 +98,14 @@ std::optional<StyledArguments> in_new_markers(const Stretches& parts) {
   const std::string_view to_number = trim_right(parts.to_number);
   const std::size_t shared = common_start(to_text, to_number);
   if (open.empty() || close.empty() || shared == 0) return std::nullopt;
-  return in_markers(parts, grammar::read_style(described(
-                               {{"family", "xml"},
-                                {"open", open},
-                                {"after_key", to_text.substr(0, shared)},
-                                {"string_type", to_text.substr(shared)},
-                                {"other_type", to_number.substr(shared)},
-                                {"close", close},
-                                {"pads_strings", parts.to_text.ends_with('\n')}})));
+  return in_markers(
+      parts, grammar::read_style(described({{"family", "xml"},
+                                            {"open", open},
+                                            {"after_key", to_text.substr(0, shared)},
+                                            {"string_type", to_text.substr(shared)},
+                                            {"other_type", to_number.substr(shared)},
+                                            {"close", close},
+                                            {"pads_strings", parts.to_text.ends_with('\n')}})));
 }
 
 }  // namespace

@@ -50,7 +50,8 @@ std::string Prober::render(std::vector<Turn> turns, const ProbeOptions& options)
   if (!renders_) return "";
   jinja::Variables given{{"add_generation_prompt", jinja::Value(options.asks)}};
   if (options.thinks) given.emplace("enable_thinking", jinja::Value(*options.thinks));
-  const Dialogue dialogue{std::move(turns), options.has_tools ? probe_tools() : std::vector<Tool>()};
+  const Dialogue dialogue{std::move(turns),
+                          options.has_tools ? probe_tools() : std::vector<Tool>()};
   return std::string(program_->render(dialogue, dialect_, given).bytes());
 } catch (const Error&) {
   return "";
@@ -64,8 +65,8 @@ std::string Prober::after_question(std::vector<Turn> turns, const ProbeOptions& 
 ToolCall Prober::call(std::size_t number) const {
   const std::string name = number == 0 ? probe::kFirstTool : probe::kSecondTool;
   const std::string id = number == 0 ? "probeIDaa" : "probeIDbb";
-  return {dialect_.ids == Ids::kNamed ? "functions." + name + ":" + std::to_string(number) : id, name,
-          R"({"alpha_key": "probe text", "omega_key": 4826})"};
+  return {dialect_.ids == Ids::kNamed ? "functions." + name + ":" + std::to_string(number) : id,
+          name, R"({"alpha_key": "probe text", "omega_key": 4826})"};
 }
 
 Turn Prober::calling(std::size_t count) const {
@@ -101,12 +102,11 @@ bool Prober::find_basics() {
 void Prober::find_tools() {
   for (const bool is_flat : {false, true}) {
     dialect_.has_flat_tools = is_flat;
-    dialect_.lists_tools = has(render({probe::said("system", probe::kSystem),
-                                       probe::said("user", probe::kQuestion)},
-                                      {.has_tools = true, .asks = true}) +
-                                   render({probe::said("user", probe::kQuestion)},
-                                          {.has_tools = true, .asks = true}),
-                               probe::kSecondTool);
+    dialect_.lists_tools =
+        has(render({probe::said("system", probe::kSystem), probe::said("user", probe::kQuestion)},
+                   {.has_tools = true, .asks = true}) +
+                render({probe::said("user", probe::kQuestion)}, {.has_tools = true, .asks = true}),
+            probe::kSecondTool);
     if (dialect_.lists_tools) break;
     dialect_.has_flat_tools = false;
   }
@@ -114,8 +114,8 @@ void Prober::find_tools() {
     for (const bool is_null : {false, true}) {
       dialect_.has_text_arguments = is_text;
       dialect_.has_null_content = is_null;
-      dialect_.writes_calls =
-          has(after(after_question({calling(1)}, {.has_tools = true}), probe::kText), probe::kNumber);
+      dialect_.writes_calls = has(
+          after(after_question({calling(1)}, {.has_tools = true}), probe::kText), probe::kNumber);
       if (dialect_.writes_calls) return;
     }
   }

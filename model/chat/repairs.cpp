@@ -67,10 +67,12 @@ void join_system_turns(Turns& turns) {
 void give_each_call_a_turn(Turns& turns) {
   for (std::size_t at = 0; at < turns.size(); ++at) {
     if (turns[at].calls.size() < 2) continue;
-    Turn later{.role = turns[at].role, .calls = {turns[at].calls.begin() + 1, turns[at].calls.end()}};
+    Turn later{.role = turns[at].role,
+               .calls = {turns[at].calls.begin() + 1, turns[at].calls.end()}};
     turns[at].calls.resize(1);
     const auto results = turns.begin() + static_cast<std::ptrdiff_t>(at) + 1;
-    const auto end = std::find_if(results, turns.end(), [](const Turn& turn) { return turn.role != "tool"; });
+    const auto end =
+        std::find_if(results, turns.end(), [](const Turn& turn) { return turn.role != "tool"; });
     const auto own = std::ranges::find(results, end, turns[at].calls[0].id, &Turn::call_id);
     if (own != end) std::rotate(results, own, own + 1);
     turns.insert(own != end ? results + 1 : results, std::move(later));
@@ -144,7 +146,8 @@ void alternate(Turns& turns) {
     const std::string last = kept.empty() ? "system" : kept.back().role;
     if (turn.role == "assistant" && last == "system") kept.push_back({"user"});
     if (turn.role == "user" && last == "tool" && !has_spoken) kept.push_back({"assistant"});
-    has_spoken = turn.role != "user" && (has_spoken || (turn.role == "assistant" && turn.calls.empty()));
+    has_spoken =
+        turn.role != "user" && (has_spoken || (turn.role == "assistant" && turn.calls.empty()));
     const bool joins = !kept.empty() && last == turn.role && last != "tool" &&
                        turn.calls.empty() == kept.back().calls.empty();
     if (!joins) {

@@ -24,7 +24,8 @@ enum class Repair : std::uint8_t {
   kToolsInSystemTurn,
 };
 
-inline constexpr std::size_t kRepairCount = static_cast<std::size_t>(Repair::kToolsInSystemTurn) + 1;
+inline constexpr std::size_t kRepairCount =
+    static_cast<std::size_t>(Repair::kToolsInSystemTurn) + 1;
 
 using Repairs = std::bitset<kRepairCount>;
 

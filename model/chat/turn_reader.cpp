@@ -15,7 +15,8 @@ std::string TurnReader::own_text(std::vector<Turn> turns, bool has_tools,
   std::string_view own = std::string_view(turn).substr(shared);
   // Some prompts have more instructions before the marker that opens the assistant's turn.
   const std::string_view opener = first_piece(own);
-  if (is_marker(opener) && trim_right(prompt).substr(std::min(shared, trim_right(prompt).size())).ends_with(opener))
+  if (is_marker(opener) &&
+      trim_right(prompt).substr(std::min(shared, trim_right(prompt).size())).ends_with(opener))
     own.remove_prefix(opener.size());
   if (has(before(own, content), thinking_->closer)) {
     own = trim_left(after(own, thinking_->closer));
@@ -25,8 +26,8 @@ std::string TurnReader::own_text(std::vector<Turn> turns, bool has_tools,
 }
 
 std::string TurnReader::answer_tail() const {
-  return std::string(
-      after(prober_->after_question({probe::said("assistant", probe::kAnswer)}, {}), probe::kAnswer));
+  return std::string(after(prober_->after_question({probe::said("assistant", probe::kAnswer)}, {}),
+                           probe::kAnswer));
 }
 
 std::string_view TurnReader::before_turn_end(std::string_view tail, bool is_of_calls) const {
@@ -47,7 +48,8 @@ std::string_view TurnReader::before_end_token(std::string_view text) const {
 
 std::string_view TurnReader::after_end_token(std::string_view text) const {
   for (const std::string& name : end_names_) {
-    if (const std::size_t at = text.rfind(name); at != kNowhere) text.remove_prefix(at + name.size());
+    if (const std::size_t at = text.rfind(name); at != kNowhere)
+      text.remove_prefix(at + name.size());
   }
   return text;
 }

@@ -28,7 +28,8 @@ class TurnReader {
   std::string_view before_turn_end(std::string_view tail, bool is_of_calls) const;
   /// All that is written after an answer.
   std::string answer_tail() const;
-  /// What precedes the first end token, and what follows the last. Both are all of a text with none.
+  /// What precedes the first end token, and what follows the last. Both are all of a text with
+  /// none.
   std::string_view before_end_token(std::string_view text) const;
   std::string_view after_end_token(std::string_view text) const;
 

@@ -56,7 +56,8 @@ class ArgumentWriter {
       text_.append(member.is(Type::kText) ? member.text() : to_json(member, {}));
     }
     mark(padding + style_.close);
-    if (style_.repeats_key) text_.append((key.empty() ? "item" : std::string(key.bytes())) + ">", Origin::kData);
+    if (style_.repeats_key)
+      text_.append((key.empty() ? "item" : std::string(key.bytes())) + ">", Origin::kData);
     mark(padding);
   }
 
@@ -72,7 +73,8 @@ class ArgumentWriter {
   void value(const Value& member) {
     if (member.is(Type::kDict)) {
       mark("{");
-      members(member.dict(), style_.is_python() ? style_.close : "", style_.is_python() ? ": " : ":");
+      members(member.dict(), style_.is_python() ? style_.close : "",
+              style_.is_python() ? ": " : ":");
       mark("}");
     } else if (member.is(Type::kList)) {
       mark("[");
@@ -130,13 +132,15 @@ void add_marker(std::string_view marker, const std::string& name, const std::str
 Text write_calls(std::span<const ToolCall> calls, const ToolFraming& framing,
                  std::size_t earlier_calls) {
   const Style style = grammar::read_style(framing.style);
-  const std::string separator = framing.separator.empty() && !framing.repeats ? "\n" : framing.separator;
+  const std::string separator =
+      framing.separator.empty() && !framing.repeats ? "\n" : framing.separator;
   Text text;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     const std::string label = framing.label == ToolFraming::Label::kId
                                   ? calls[i].id
                                   : number_of(framing, i, earlier_calls);
-    add_marker((i == 0 ? framing.opening : separator) + call_start(framing), calls[i].name, label, text);
+    add_marker((i == 0 ? framing.opening : separator) + call_start(framing), calls[i].name, label,
+               text);
     text.append(write_arguments(calls[i].arguments, style));
     add_marker(framing.end, calls[i].name, label, text);
   }

@@ -54,7 +54,8 @@ std::optional<Change> change_dict(std::string_view name, const Dict& old,
   Dict entries = old;
   const Value first = arguments.get(0);
   if (name == "update") {
-    for (const auto& [key, value] : first.is_given() ? first.dict() : Dict()) set(entries, key, value);
+    for (const auto& [key, value] : first.is_given() ? first.dict() : Dict())
+      set(entries, key, value);
     for (const auto& [key, value] : arguments.keywords) set(entries, key, value);
     return Change{Value(std::move(entries))};
   }

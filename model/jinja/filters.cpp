@@ -146,14 +146,16 @@ Value sort(const Value& subject, const Arguments& arguments) {
 
 Value dictsort(const Value& subject, const Arguments& arguments) {
   const Value place(std::int64_t{arguments.get(1, "by") == literal("value") ? 1 : 0});
-  return sorted(keyed(apply_method("items", subject, {}), arguments.get(0, "case_sensitive"), place),
-                arguments.get(2, "reverse").is_true());
+  return sorted(
+      keyed(apply_method("items", subject, {}), arguments.get(0, "case_sensitive"), place),
+      arguments.get(2, "reverse").is_true());
 }
 
 Value extreme(const Value& subject, const Arguments& arguments, bool is_greatest) {
-  return item(sorted(keyed(subject, arguments.get(0, "case_sensitive"), arguments.get(1, "attribute")),
-                     is_greatest),
-              Value(std::int64_t{0}));
+  return item(
+      sorted(keyed(subject, arguments.get(0, "case_sensitive"), arguments.get(1, "attribute")),
+             is_greatest),
+      Value(std::int64_t{0}));
 }
 
 Value unique(const Value& subject, const Arguments& arguments) {

@@ -124,14 +124,10 @@ class Renderer {
       case Kind::kWith: return run_with(statement, scope, output);
       case Kind::kBreak: return Flow::kBreak;
       case Kind::kContinue: return Flow::kContinue;
-      case Kind::kOutput:
-        output.append(to_text(walked(value_of(statement, scope))));
-        break;
+      case Kind::kOutput: output.append(to_text(walked(value_of(statement, scope)))); break;
       case Kind::kSet: assign(names, value_of(statement, scope), scope); break;
       case Kind::kSetAttribute:
-        look_up(names[0], scope)
-            .variables()
-            .insert_or_assign(names[1], value_of(statement, scope));
+        look_up(names[0], scope).variables().insert_or_assign(names[1], value_of(statement, scope));
         break;
       case Kind::kMacro: scope.variables[names[0]] = Value(&statement); break;
     }
@@ -268,7 +264,8 @@ class Renderer {
     }
   }
 
-  /// Values are immutable, so a changed one replaces the old one in the place that it was read from.
+  /// Values are immutable, so a changed one replaces the old one in the place that it was read
+  /// from.
   void store(const Expression& place, const Value& value, const Scope& scope) {
     if (place.kind == Expression::Kind::kVariable) {
       const Scope* owner = &scope;

@@ -174,7 +174,9 @@ class LlamaModel final : public ChatModel {
   std::string_view spelling(TokenId token) const override { return tokenizer_.spelling(token); }
 
   ToolFraming tool_framing() const override { return templates_.for_tools().tool_framing(); }
-  std::string reply_format() const override { return format_as_tag(templates_.for_tools().format()); }
+  std::string reply_format() const override {
+    return format_as_tag(templates_.for_tools().format());
+  }
   Sampling default_sampling() const override { return sampling_; }
   bool starts_text_with_a_space() const override {
     return llama_vocab_type(llama_model_get_vocab(model_.get())) == LLAMA_VOCAB_TYPE_SPM;

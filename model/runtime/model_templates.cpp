@@ -55,7 +55,8 @@ std::string all_template_sources(const GgufMetadata& metadata, const ModelOption
 
 ModelTemplates::ModelTemplates(const llama_vocab* vocab, const GgufMetadata& metadata,
                                const Tokenizer& tokenizer, const ModelOptions& options)
-    : plain_(make_template(template_source(metadata, options), vocab, metadata, tokenizer, options)) {
+    : plain_(
+          make_template(template_source(metadata, options), vocab, metadata, tokenizer, options)) {
   const std::string_view for_tools = metadata.text(kToolTemplateKey);
   if (!options.chat_template && !for_tools.empty())
     tool_use_ = make_template(for_tools, vocab, metadata, tokenizer, options);
@@ -66,8 +67,9 @@ ModelTemplates::ModelTemplates(const llama_vocab* vocab, const GgufMetadata& met
 }
 
 const ChatTemplate& ModelTemplates::for_conversation(const Conversation& conversation) const {
-  const bool has_calls = std::ranges::any_of(
-      conversation.messages, [](const ChatMessage& message) { return !message.tool_calls.empty(); });
+  const bool has_calls = std::ranges::any_of(conversation.messages, [](const ChatMessage& message) {
+    return !message.tool_calls.empty();
+  });
   return has_calls || !conversation.tools.empty() ? for_tools() : plain_;
 }
 

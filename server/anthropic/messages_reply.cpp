@@ -166,7 +166,7 @@ class MessagesReply final : public Reply {
     if (section.number == calls_) {
       ++calls_;
       open_block(Kind::kCall, {{"type", "tool_use"},
-                               {"id", new_id("toolu_")},
+                               {"id", context_.chat->call_id(section).value_or(new_id("toolu_"))},
                                {"name", context_.chat->tools[section.kind].name},
                                {"input", Json::object()}});
     }

@@ -111,7 +111,7 @@ class ChatReply final : public Reply {
   Json new_call(const SectionText& section) const {
     const CallableTool& tool = context_.chat->tools[section.kind];
     const auto [type, text] = names_for(tool);
-    return {{"id", new_id("call_")},
+    return {{"id", context_.chat->call_id(section).value_or(new_id("call_"))},
             {"type", type},
             {type, {{"name", tool.name}, {text, section.text}}}};
   }

@@ -214,7 +214,7 @@ class ResponsesReply final : public Reply {
       ++calls_;
       Json item = {{"id", new_id(is_custom ? "ctc_" : "fc_")},
                    {"type", is_custom ? "custom_tool_call" : "function_call"},
-                   {"call_id", new_id("call_")},
+                   {"call_id", context_.chat->call_id(section).value_or(new_id("call_"))},
                    {"name", tool.name},
                    {is_custom ? "input" : "arguments", ""}};
       if (!tool.source.name_space.empty()) {

@@ -1,6 +1,7 @@
 #include "server/service/chat_service.h"
 
 #include <algorithm>
+#include <random>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -143,6 +144,11 @@ void Chat::tidy(Output& piece, Running& running) const {
   }
 }
 
+std::optional<std::string> Chat::call_id(const SectionText& call) const {
+  std::string id = framing_->call_id(tools[call.kind].name, earlier_calls_ + call.number, id_seed_);
+  return id.empty() ? std::nullopt : std::optional(std::move(id));
+}
+
 bool Chat::is_finished() const {
   return std::ranges::none_of(generations_,
                               [](const Running& one) { return one.generation.has_value(); });
@@ -151,6 +157,8 @@ bool Chat::is_finished() const {
 ChatService::ChatService(std::unique_ptr<ChatModel> model, std::size_t cache_bytes)
     : model_(std::move(model)),
       longest_token_(longest_token(*model_)),
+      framing_(model_->tool_framing()),
+      style_(grammar::read_style(framing_.style)),
       compiler_(model_->vocabulary(), cache_bytes),
       generator_(*model_) {}
 
@@ -174,7 +182,9 @@ Chat ChatService::start(ChatRequest request) {
   try {
     generate(request, chat);
   } catch (const ConstraintError& error) {
-    if (error.code() != ErrorCode::kBudget || !request.generation.reasoning) throw;
+    const bool has_markers =
+        request.generation.reasoning || !request.generation.sections.before_answer.empty();
+    if (error.code() != ErrorCode::kBudget || !has_markers) throw;
     make_do_without_thinking(request, chat);
     generate(request, chat);
   }
@@ -226,7 +236,7 @@ void ChatService::make_do_without_thinking(ChatRequest& request, Chat& chat) con
 }
 
 std::optional<Constraint> ChatService::compile(const Format& format, const SchemaOptions& options,
-                                               CompileTurn& turn) {
+                                               CompileTurn& turn, std::string_view style) {
   struct Visitor {
     using Result = std::optional<Constraint>;
 
@@ -235,7 +245,7 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
       return compiler->json_schema(R"({"type": "object"})", *options);
     }
     Result operator()(const JsonSchema& schema) const {
-      return compiler->json_schema(schema.text, *options);
+      return compiler->arguments(schema.text, *options, style);
     }
     Result operator()(const Regex& regex) const { return compiler->regex(regex.pattern); }
     Result operator()(const Choice& choice) const { return compiler->choice(choice.options); }
@@ -246,6 +256,7 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
 
     const engine::ObservedCompiler* compiler;
     const SchemaOptions* options;
+    std::string_view style;
   };
   std::size_t resource_bytes = 0;
   for (const auto& [uri, text] : options.resources) {
@@ -254,7 +265,7 @@ std::optional<Constraint> ChatService::compile(const Format& format, const Schem
   turn.begin(resource_bytes);
   const auto start = std::chrono::steady_clock::now();
   const engine::ObservedCompiler compiler(compiler_, &turn);
-  std::optional<Constraint> constraint = std::visit(Visitor{&compiler, &options}, format);
+  std::optional<Constraint> constraint = std::visit(Visitor{&compiler, &options, style}, format);
   if (constraint) {
     note_compile(start);
   }
@@ -266,12 +277,15 @@ Constraint ChatService::compile(const InputFormat& format, CallBody& body, Compi
   turn.begin(0);
   const auto start = std::chrono::steady_clock::now();
   const engine::ObservedCompiler compiler(compiler_, &turn);
+  const bool escapes = has_escapes(style_);
   engine::TextArgument input =
-      format.syntax == Syntax::kLark
-          ? compiler.lark_argument(format.definition)
-          : compiler.regex_argument(format.syntax == Syntax::kRegex ? format.definition : "(?s).*");
+      format.syntax == Syntax::kLark    ? compiler.lark_argument(format.definition, escapes)
+      : format.syntax == Syntax::kRegex ? compiler.regex_argument(format.definition, escapes)
+      : escapes ? compiler.regex_argument("(?s).*")
+                : engine::TextArgument{compiler.structural_tag(any_raw_input(style_))};
   note_compile(start);
   body = input.is_escaped ? CallBody::kEscapedInput : CallBody::kFencedInput;
+  if (!escapes) body = CallBody::kRawInput;
   return std::move(input.constraint);
 }
 
@@ -303,7 +317,7 @@ Constraint ChatService::compile_arguments(const Tool& tool, bool may_narrow,
   JsonSchema schema = schema_of_arguments(tool);
   for (std::vector<ConstraintError> faults;;) {
     try {
-      const std::optional<Constraint> constraint = compile(schema, options, turn);
+      const std::optional<Constraint> constraint = compile(schema, options, turn, style_.name);
       for (const ConstraintError& fault : faults) {
         chat.narrowings.push_back(
             {fault.pointer(), "no value is generated here: " + fault.reason(), tool.name});
@@ -381,7 +395,15 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
     tools.push_back(request.conversation.tools[index]);
   }
   Sections& sections = request.generation.sections;
-  sections = model_->tool_framing().sections(tools, arguments);
+  chat.framing_ = &framing_;
+  chat.id_seed_ = request.generation.sampling.seed.value_or(std::random_device()());
+  for (const ChatMessage& message : request.conversation.messages) {
+    chat.earlier_calls_ += message.tool_calls.size();
+  }
+  // A model that must call is led along its template's own way to begin.
+  ToolFraming framing = framing_;
+  if (request.tool_choice.required) framing.variants.clear();
+  sections = framing.sections(tools, arguments, chat.earlier_calls_, chat.id_seed_);
   sections.required = request.tool_choice.required;
   if (!request.tool_choice.parallel) {
     sections.max_count = 1;
@@ -389,7 +411,7 @@ void ChatService::constrain_calls(ChatRequest& request, Chat& chat, CompileTurn&
   chat.tools.resize(sections.kinds.size());
   for (std::size_t kind = 0; kind < sections.kinds.size(); ++kind) {
     chat.tools[kind] = chat.tools[kind % tools.size()];
-    frame_input(chat.tools[kind].body, sections.kinds[kind]);
+    frame_input(chat.tools[kind].body, style_, sections.kinds[kind]);
   }
 }
 
@@ -405,6 +427,11 @@ void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
   const ChatMessage begun = request.prefill.value_or(ChatMessage{});
   if (!begun.content.empty() && begun.reasoning.empty()) turn_thinking_off(request.conversation);
   Prompt prompt = model_->render(request.conversation);
+  for (const std::size_t index : prompt.left_out) {
+    chat.warnings.push_back({"", "the chat template leaves a part of the conversation out: turn " +
+                                     std::to_string(index + 1) + ", of the role " +
+                                     request.conversation.messages[index].role});
+  }
   if (leave_thinking_to_format(request.format, *model_, prompt) && request.thinking_tokens) {
     throw ApiError(ErrorCode::kInvalid, "thinking_token_budget",
                    "thinking_token_budget cannot bound thinking that a tag or a grammar describes: "
@@ -412,6 +439,8 @@ void ChatService::make_prompts(ChatRequest& request, Chat& chat) const {
   }
   const std::size_t prefilled = begin_turn(begun, *model_, {compiler_, nullptr}, prompt);
   GenerationRequest& generation = request.generation;
+  generation.sections.before_answer = std::move(prompt.before_answer);
+  generation.sections.after_answer = std::move(prompt.after_answer);
   if (prefilled > 0 && generation.constraint && !generation.sections.required) {
     generation.prefilled = prefilled;
     generation.sections = {};  // An answer that has a constraint stands alone.

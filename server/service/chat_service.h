@@ -106,6 +106,8 @@ class Chat {
   bool is_finished() const;
 
   const Usage& usage() const { return usage_; }
+  /// The id that the model or its template gives a call. Nothing if any will do.
+  std::optional<std::string> call_id(const SectionText& call) const;
 
   std::vector<std::vector<TokenId>> prompts;
   std::vector<Remark> narrowings;
@@ -127,6 +129,9 @@ class Chat {
   std::vector<Running> generations_;
   bool reports_steered_calls_ = false;
   Usage usage_;
+  const ToolFraming* framing_ = nullptr;
+  std::size_t earlier_calls_ = 0;
+  std::uint64_t id_seed_ = 0;
 };
 
 struct ServiceStats {
@@ -151,7 +156,7 @@ class ChatService {
 
  private:
   std::optional<Constraint> compile(const Format& format, const SchemaOptions& options,
-                                    CompileTurn& turn);
+                                    CompileTurn& turn, std::string_view style = "json");
   Constraint compile(const InputFormat& format, CallBody& body, CompileTurn& turn);
   void note_compile(std::chrono::steady_clock::time_point start);
   void constrain_answer(ChatRequest& request, Chat& chat, CompileTurn& turn);
@@ -165,6 +170,8 @@ class ChatService {
 
   std::unique_ptr<ChatModel> model_;
   std::size_t longest_token_;
+  ToolFraming framing_;
+  grammar::Style style_;  ///< Of the framing.
   Compiler compiler_;
   std::mutex long_compiles_;
   Generator generator_;

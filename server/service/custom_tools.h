@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "grammar/notations/styles.h"
 #include "grammar/text/spelling.h"
 #include "maskwright/chat_model.h"
 
@@ -18,9 +19,10 @@ namespace maskwright::server {
 
 /// How the model writes a tool's call, and so how the section's body is to be read.
 enum class CallBody : std::uint8_t {
-  kArguments,     ///< A function's JSON.
+  kArguments,     ///< A function's arguments, as JSON.
   kEscapedInput,  ///< The inside of a JSON string.
   kFencedInput,   ///< The inside of a Markdown code fence, for a grammar that cannot be escaped.
+  kRawInput,      ///< A string of a style that has no escapes.
 };
 
 /// The `parameters` that the model is shown for every custom tool.
@@ -30,8 +32,14 @@ inline constexpr const char* kCustomParameters =
 /// The arguments that stand for an earlier call's input.
 std::string arguments_with_input(std::string_view input);
 
-/// Moves the JSON around the input into the markers of a function's call.
-void frame_input(CallBody body, Section& section);
+/// Moves what the style writes around the input into the markers of a function's call.
+void frame_input(CallBody body, const grammar::Style& style, Section& section);
+
+/// Whether the style's strings can have JSON's escapes.
+bool has_escapes(const grammar::Style& style);
+
+/// A structural tag for any input that a style without escapes can hold.
+std::string any_raw_input(const grammar::Style& style);
 
 /// Takes JSON's escapes out of a text that comes in pieces, which may end inside one.
 class Unescaper {

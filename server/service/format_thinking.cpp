@@ -116,11 +116,14 @@ bool leave_thinking_to(const Parsed& format, const ChatModel& model, Prompt& pro
   }
   const std::string opener = opener_of(*prompt.reasoning);
   const std::string begin = std::move(prompt.reasoning->begin);
+  const bool is_optional = prompt.reasoning->is_optional;
   prompt.reasoning.reset();
+  prompt.before_answer.clear();
+  prompt.after_answer.clear();
   const bool format_opens = writes(format, opener, model.vocabulary());
   if (format_opens && begin.empty()) {
     drop_opener(opener, model, prompt.tokens);
-  } else if (!format_opens && !begin.empty()) {
+  } else if (!format_opens && !begin.empty() && !is_optional) {
     const std::vector<TokenId> opening = model.encode(begin, /*add_start=*/false);
     prompt.tokens.insert(prompt.tokens.end(), opening.begin(), opening.end());
   }
@@ -130,6 +133,10 @@ bool leave_thinking_to(const Parsed& format, const ChatModel& model, Prompt& pro
 }  // namespace
 
 bool leave_thinking_to_format(const Format& format, const ChatModel& model, Prompt& prompt) {
+  if (std::holds_alternative<StructuralTag>(format)) {
+    prompt.before_answer.clear();  // A tag has its own markers.
+    prompt.after_answer.clear();
+  }
   if (!prompt.reasoning) {
     return false;
   }

@@ -43,7 +43,8 @@ void turn_thinking_off(Conversation& conversation) {
 }
 
 void end_thinking(const ChatModel& model, Prompt& prompt) {
-  if (const std::optional<Reasoning> block = std::exchange(prompt.reasoning, std::nullopt)) {
+  const std::optional<Reasoning> block = std::exchange(prompt.reasoning, std::nullopt);
+  if (block && !block->is_optional) {
     append_markers(block->begin + block->end + block->gap, model, prompt);
   }
 }
@@ -52,10 +53,13 @@ std::size_t begin_turn(const ChatMessage& turn, const ChatModel& model,
                        const engine::ObservedCompiler& compiler, Prompt& prompt) {
   if (prompt.reasoning && !turn.reasoning.empty()) {
     append_markers(std::exchange(prompt.reasoning->begin, ""), model, prompt);
+    prompt.reasoning->is_optional = false;
     append(exact_tokens(turn.reasoning, model, compiler), prompt);
   }
   if (turn.content.empty()) return 0;
   end_thinking(model, prompt);
+  if (!prompt.before_answer.empty())
+    append_markers(std::exchange(prompt.before_answer, ""), model, prompt);
   const std::vector<TokenId> tokens = exact_tokens(turn.content, model, compiler);
   append(tokens, prompt);
   return tokens.size();

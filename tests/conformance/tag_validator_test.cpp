@@ -124,6 +124,8 @@ TEST(TagValidator, RespellsStylesThatNest) {
          {m3("n", "7") + m3("l", m3("a", "true")), "]<]minimax[>[<n>7]<]minimax[>[</m>"});
   expect(arguments("gemma"), {R"({n:7, s:<|"|>}"<|"|>,l:[true,false],o:{}})"},
          {R"({"n":7})", R"({n:7,s:"a"})", "{n:7,}", "{n:7"});
+  expect(arguments("pythonic"), {R"x(n=7, s="\")",l=[True, False], o={})x"},
+         {"n=7,", "n=7, l=[true]", "n=7, s='a'", R"(n="7")"});
 }
 
 TEST(TagValidator, SaysWhatItCannotJudgeUnlessAnotherReadingFits) {

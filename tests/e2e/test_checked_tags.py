@@ -31,6 +31,7 @@ STYLES = [
     "cohere_xml",
     "minimax_m3_xml",
     "gemma",
+    "pythonic",
 ]
 
 

@@ -43,9 +43,10 @@ std::string parameter(Random& random) {
 }
 
 std::string value(Random& random) {
-  const std::string style = random.pick(
-      {"json", "json", "json", "qwen_xml", "qwen_xml", "minimax_xml", "deepseek_xml",
-       "deepseek_v4_1_xml", "glm_xml", "kimi_k3_xml", "cohere_xml", "minimax_m3_xml", "gemma"});
+  const std::string style =
+      random.pick({"json", "json", "json", "qwen_xml", "qwen_xml", "minimax_xml", "deepseek_xml",
+                   "deepseek_v4_1_xml", "glm_xml", "kimi_k3_xml", "cohere_xml", "minimax_m3_xml",
+                   "gemma", "pythonic"});
   std::string schema = parameter(random);
   const auto needs_to_be_root = [](const std::string& text) {
     return text.find("\"$") != std::string::npos;

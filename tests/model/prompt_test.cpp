@@ -154,7 +154,7 @@ TEST(Prompt, ToolsAreSpelledOutForATemplateThatKnowsOfNone) {
 You can call these tools:
 - f: Counts.
   Arguments: {}
-To call a tool, write {"tool": "NAME", "arguments": {...}} on a line of its own.
+To call a tool, write {"tool": "NAME", "arguments": {...}} on a line of its own. Once you have a tool's result, answer from it in your own words.
 
 User: Hi
 
@@ -165,6 +165,20 @@ User: Tool result: 3
 Tool result: 4
 
 Assistant:)");
+}
+
+TEST(Prompt, AFilesTemplateForToolsIsUsedOnlyWithTools) {
+  const ScratchModel file([](GgufWriter& writer) {
+    writer.set_string(model::kChatTemplateKey, "A{{ messages[0].content }}");
+    writer.set_string(model::kToolTemplateKey,
+                      "B{{ messages[0].content }}{% for t in tools %}{{ t.function.name }}"
+                      "{% endfor %}{# <tool_call> #}");
+  });
+  const auto model = file.load();
+  EXPECT_THAT(model->render({{{"user", "x"}}}).tokens, ElementsAre('A', 'x'));
+  EXPECT_THAT(model->render({{{"user", "x"}}, {{"f", "", "{}"}}}).tokens,
+              ElementsAre('B', 'x', 'f'));
+  EXPECT_EQ(model->tool_framing().trigger, "<tool_call>");
 }
 
 TEST(Prompt, ARawOneMayNameControlTokensAndGetsOneStartToken) {

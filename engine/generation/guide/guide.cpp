@@ -226,8 +226,9 @@ std::optional<Document> Guide::document() {
   const Section* section = has_section() ? &sections_.kinds[part->section.kind] : nullptr;
   const std::optional<Constraint> constraint = section != nullptr ? section->constraint : answer_;
   const std::string closer =
-      section != nullptr ? sections_.labelled(section->end, part->section.number) + sections_.closing
-                         : "";
+      section != nullptr
+          ? sections_.labelled(section->end, part->section.number) + sections_.closing
+          : "";
   const std::size_t after = section != nullptr ? closer.size() : sections_.after_answer.size();
   if (!constraint || reply_.text().size() > part->end + after) return std::nullopt;
   Matcher own = constraint->matcher();

@@ -72,7 +72,8 @@ std::string Reply::respell(const Part& part, std::size_t decided) {
       respeller_.play(std::string_view(span.name).substr(1), json);
     } else {
       respeller_.read(span.name,
-                      bytes(std::max(span.start, written_), std::min(span.end, decided), true), json);
+                      bytes(std::max(span.start, written_), std::min(span.end, decided), true),
+                      json);
     }
   }
   return json;

@@ -45,8 +45,8 @@ struct Conversation {
 };
 
 /// How a model writes a call: `trigger`, `before_name`, the name, `after_name`, the arguments and
-/// `end`. These are markers, as in sections.h. In them, Sections::kLabel stands for the call's id or
-/// number, and kName for its name once more.
+/// `end`. These are markers, as in sections.h. In them, Sections::kLabel stands for the call's id
+/// or number, and kName for its name once more.
 struct ToolFraming {
   static constexpr char kName = '\x1E';
 
@@ -79,7 +79,8 @@ struct ToolFraming {
   Label label = Label::kNone;
   std::size_t first_number = 0;
   Ids ids = Ids::kAny;
-  /// Other ways to begin a call that the model may choose. Only the markers before the arguments count.
+  /// Other ways to begin a call that the model may choose. Only the markers before the arguments
+  /// count.
   std::vector<ToolFraming> variants;
 
   /// The constraint on arguments in this style. Throws ConstraintError.

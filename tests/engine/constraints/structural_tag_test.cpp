@@ -130,7 +130,8 @@ TEST(ArgumentStyles, WriteOneCallEachInTheirOwnWay) {
        R"(<cofl:value type="json">7</cofl:value></cofl:value>)"},
       {"minimax_m3_xml", R"(]<]minimax[>[<s>"\]<]minimax[>[</s>]<]minimax[>[<l>)"
                          R"(]<]minimax[>[<item>7]<]minimax[>[</item>]<]minimax[>[</l>)"},
-      {"gemma", R"({s:<|"|>"\<|"|>,l:[7]})"}};
+      {"gemma", R"({s:<|"|>"\<|"|>,l:[7]})"},
+      {"pythonic", R"(s="\"\\", l=[7])"}};
   for (const auto& [style, text] : cases) {
     Texts bad{"", text.substr(0, text.size() - 1)};
     for (const auto& [other, other_text] : cases) {
@@ -164,6 +165,8 @@ TEST(ArgumentStyles, EnforceEveryKeyword) {
   expect_outputs(styled("gemma", R"({"uniqueItems": true, "type": "array"})"),
                  {R"([<|"|>1<|"|>,1,{a:1},{a:2}])"},
                  {"[{a:1},{a:1}]", R"([<|"|>a<|"|>,<|"|>a<|"|>])"});
+  expect_outputs(styled("pythonic", "true"), {"", R"(a={"b": [None], "c": True}, d="\n'")"},
+                 {"a=true", "a=1, a=2", R"(a={"b": [], c=1})", R"(a=[], "b": 1)", R"(a="\q")"});
   expect_outputs(styled("minimax_m3_xml", "true"), {"]<]minimax[>[<k>v]<]minimax[>[</k>"},
                  {"]<]minimax[>[<k>v]<]minimax[>[</l>"});
   expect_outputs(
