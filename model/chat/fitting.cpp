@@ -78,7 +78,8 @@ class Rehearsal {
     return losses_in(
         program_.render(repaired(script_, repairs, framing_), dialect_, given_).bytes());
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::kLimit) throw;
+    // Some macros recurse for ever on a schema that lacks a type. No repair lifts the other limits.
+    if (error.code() == ErrorCode::kLimit && !has(error.what(), "nested too deeply")) throw;
     return std::nullopt;
   }
 
@@ -111,13 +112,16 @@ class Rehearsal {
       if (token < owners_.size() && std::string_view(end, rest.end()).starts_with(kTokenEnd))
         is_shown[token] = true;
     }
+    const bool has_one_system_turn =
+        std::ranges::count(script_.turns, "system", &Turn::role) == 1 &&
+        script_.turns[0].role == "system";
     Losses losses;
     for (std::size_t token = 0; token < owners_.size(); ++token) {
       if (is_shown[token]) continue;
       const std::size_t turn = owners_[token];
       if (losses.turns.empty() || losses.turns.back() != turn) losses.turns.push_back(turn);
       // A template that has a place for the system message also decides when the model sees it.
-      if (turn > 0 || script_.turns[0].role != "system") ++losses.weight;
+      if (turn > 0 || !has_one_system_turn) ++losses.weight;
     }
     for (const Tool& tool : script_.tools) losses.weight += has(text, tool.name) ? 0 : 1;
     return losses;

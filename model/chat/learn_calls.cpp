@@ -98,7 +98,9 @@ class CallLearner {
       framing_.label = Label::kNumber;
     if (has(begin_ + framing_.after_name + framing_.end, kLabel) && framing_.label == Label::kNone)
       framing_.label = Label::kId;
-    if (!choose_trigger()) return std::nullopt;
+    const bool can_be_written =
+        reader_.before_end_token(framing_.after_name) == framing_.after_name;
+    if (!can_be_written || !choose_trigger()) return std::nullopt;
     return std::move(framing_);
   }
 
@@ -166,7 +168,7 @@ class CallLearner {
     if (reader_.answer_tail().starts_with(trigger)) trigger = start;
     set_start(framing_, std::string(trigger), opening_, begin_);
     if (wraps_only_text()) {
-      set_start(framing_.variants.emplace_back(), begin_, "", begin_);
+      framing_.variants.push_back({.trigger = begin_, .after_name = framing_.after_name});
       framing_.follows_text = false;
     }
     return true;

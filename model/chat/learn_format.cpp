@@ -32,6 +32,9 @@ LearntFormat learn_format(const TemplateProgram& program, std::string_view sourc
   Dialect dialect = prober.dialect();
   ReplyFormat format{.thinking = learn_thinking(prober, source)};
   const TurnReader reader(prober, format.thinking, end_names);
+  // A thought that ends the turn is a message of its own, which no answer can follow.
+  const std::string markers = format.thinking.opener + format.thinking.closer + format.thinking.gap;
+  if (reader.before_end_token(markers) != markers) format.thinking = {};
   learn_answer(reader, format);
 
   std::optional<ToolFraming> calls;

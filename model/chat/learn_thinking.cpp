@@ -99,7 +99,8 @@ Thinking learn_thinking(const Prober& prober, std::string_view source) {
   const std::string_view opener = trim(thinking.opener);
   thinking.is_written_when_empty = !opener.empty() && has(after(plain, opener), thinking.closer);
   // In Harmony one marker opens both a thought and an answer, so choosing it decides nothing.
-  if (opener.empty() || first_piece(trim(plain)) == first_piece(opener) || is_on_by_default(prober))
+  if (opener.empty() || has(plain, thinking.closer) ||
+      first_piece(trim(plain)) == first_piece(opener) || is_on_by_default(prober))
     thinking.habit = Habit::kAlways;
   return thinking;
 }

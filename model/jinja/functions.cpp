@@ -132,6 +132,11 @@ Value search_method(std::string_view name, const Text& text, const Arguments& ar
   if (name == "find") return find_text(text, bytes.find(part.bytes()));
   if (name == "rfind") return find_text(text, bytes.rfind(part.bytes()));
   if (name == "count") return Value(std::int64_t{std::ssize(split(text, &part, SIZE_MAX)) - 1});
+  if (name == "partition") {
+    const std::size_t at = std::min(bytes.find(part.bytes()), text.size());
+    const std::size_t end = std::min(at + part.size(), text.size());
+    return to_list({text.slice(0, at), text.slice(at, end), text.slice(end, text.size())});
+  }
   if (name == "removeprefix")
     return Value(text.slice(bytes.starts_with(part.bytes()) ? part.size() : 0, text.size()));
   if (name == "removesuffix")
@@ -170,6 +175,10 @@ Value text_method(std::string_view name, const Text& text, const Arguments& argu
     return join(arguments.get(1).text(), to_list(split(text, &first.text(), count)).list());
   }
   if (name == "format") return Value(format_braces(text, arguments));
+  if (name == "isspace") return Value(!text.empty() && strip(text, Ends::kBoth).empty());
+  if (name == "isdigit")
+    return Value(!text.empty() &&
+                 text.bytes().find_first_not_of("0123456789") == std::string::npos);
   if (name == "splitlines") return split_lines(text);
   return search_method(name, text, arguments);
 }

@@ -46,10 +46,10 @@ HISTORY = [
 
 
 def written(server, **fields):
-    """The reply's message, and the output with its markers."""
+    """The reply's message, and the output with its markers but not its last token."""
     fields = {"seed": 1, "max_tokens": 200, "extra_body": WITH_IDS} | fields
     [choice] = server.chat(**fields).choices
-    return choice.message, spelled(server, choice.token_ids)
+    return choice.message, spelled(server, choice.token_ids[:-1])
 
 
 def prompt_of(server, messages=HISTORY):
@@ -76,6 +76,13 @@ def test_calls_are_numbered_one_after_another(serve):
         _, output = written(server, tools=TOOLS, tool_choice="required", logit_bias=NEVER_END)
         assert output.startswith("<c>f:0<a>")
         assert "</c><c>f:1<a>" in output
+
+
+def test_an_opening_that_only_wraps_text_may_be_left_out(serve):
+    with serve(template("<p>{{ m.content }}</p>" + each_call(JSON_CALL))) as server:
+        _, wrapped, bare = logged_format(server)["format"]["elements"]
+    assert wrapped["begin"] == "<p></p>"
+    assert wrapped["content"] == bare
 
 
 def test_channels_hold_the_thinking_and_the_answer(serve):
@@ -117,6 +124,11 @@ STRICT = {
     "one call": template("<c>{{ m.tool_calls[0].function | tojson }}</c>"),
     "one system turn": template(PLAIN_CALLS, check=refusing("m.role == 'system' and loop.index0")),
     "no system turn": template(PLAIN_CALLS, check=refusing("m.role == 'system'")),
+    "last system turn": template(
+        PLAIN_CALLS,
+        check="{% if m.role == 'system' and messages[loop.index :] | selectattr('role', 'eq', "
+        "'system') | list %}{% continue %}{% endif %}",
+    ),
     "no results": template(PLAIN_CALLS, check="{% if m.role == 'tool' %}{% continue %}{% endif %}"),
     "alternation": template(
         PLAIN_CALLS, check=refusing("loop.index0 and loop.previtem.role == m.role")

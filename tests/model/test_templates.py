@@ -64,7 +64,8 @@ xs | sort, ['b', 'A', 'a'] | sort(true), people | sort(attribute='age'), [[2, 1]
 '%s-%d%%%r' | format('a', 2.5, 'b'), '%s' % n, '%s%s' % (1, 2), '%(b)s' % d, 2 ** 3, -2 | abs
 '{}{{}}{}'.format(1, 'é'), '{1}{a}'.format(0, 1, a=2), '{"a": [1]}' | from_json, '<&' | e ~ ''
 s.find('w'), s.rfind('l'), s.find('?'), s.count('l')
-'a/b/c'.rsplit('/', 1), 'a\n\nb\n'.splitlines()
+'a/b/c'.rsplit('/', 1), 'a\n\nb\n'.splitlines(), '12'.isdigit(), ''.isdigit(), s.isspace()
+'a=b=c'.partition('=') | list, 'a'.partition('=') | list, ' '.isspace()
 'ab'.removeprefix('a'), 'ab'.removesuffix('a'), xs.index(2), xs.count(3), dict(d, b=2), xs.copy()
 n is divisibleby 7, 1 is sameas true, none_ is sameas none, range is callable, n is callable
 """
