@@ -112,7 +112,10 @@ void write_calls_as_text(Turns& turns, const ToolFraming& framing) {
   }
 }
 
+/// Without the reminder after its results, a small model makes the same call again.
 void give_results_to_user(Turns& turns) {
+  const Text reminder("Answer from this result in plain words, unless you need another tool.",
+                      Origin::kData);
   Turns given;
   bool follows_result = false;
   for (Turn& turn : turns) {
@@ -122,12 +125,15 @@ void give_results_to_user(Turns& turns) {
       said.content.append(turn.content);
       turn = std::move(said);
     }
-    if (std::exchange(follows_result, is_result) && turn.role == "user") {
+    if (follows_result && turn.role == "user") {
       add_text(given.back().content, turn.content, "\n");
     } else {
+      if (follows_result) add_text(given.back().content, reminder);
       given.push_back(std::move(turn));
     }
+    follows_result = is_result;
   }
+  if (follows_result) add_text(given.back().content, reminder);
   turns = std::move(given);
 }
 

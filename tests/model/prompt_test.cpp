@@ -164,6 +164,8 @@ Assistant: {"tool": "f", "arguments": {}}
 User: Tool result: 3
 Tool result: 4
 
+Answer from this result in plain words, unless you need another tool.
+
 Assistant:)");
 }
 
