@@ -7,13 +7,9 @@
 namespace maskwright {
 
 std::vector<TokenId> ChatModel::prompt(std::span<const ChatMessage> messages) const {
-  Prompt rendered = render({.messages = {messages.begin(), messages.end()},
-                            .variables = R"({"enable_thinking": false})"});
-  if (!rendered.before_answer.empty()) {
-    const std::vector<TokenId> marker = encode(rendered.before_answer, /*add_start=*/false);
-    rendered.tokens.insert(rendered.tokens.end(), marker.begin(), marker.end());
-  }
-  return std::move(rendered.tokens);
+  return render({.messages = {messages.begin(), messages.end()},
+                 .variables = R"({"enable_thinking": false})"})
+      .tokens;
 }
 
 std::unique_ptr<ChatModel> load_model(const ModelOptions& options) {

@@ -114,7 +114,7 @@ class ChatModel : public Model {
   /// stays text. Throws Error (kInvalid) if the template rejects the conversation.
   virtual Prompt render(const Conversation& conversation) const = 0;
 
-  /// The same for plain messages, with thinking turned off and the answer's marker written.
+  /// The same for plain messages, with thinking turned off.
   std::vector<TokenId> prompt(std::span<const ChatMessage> messages) const;
 
   /// A raw prompt, in which a control token's name stands for that token. `add_start` puts the
