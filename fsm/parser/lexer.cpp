@@ -63,7 +63,7 @@ std::span<const Lexer::State> Lexer::starts(SymbolSets::Id expected, Bar bar) {
     std::vector<State> states{start(shared, bar)};
     for (const ExprId& terminal : alone) states.push_back(start({&terminal, 1}, bar));
     std::erase_if(states, [&](State state) { return !can_go_on(state); });
-    list_bytes_ += sizeof(states) + states.size() * sizeof(State);
+    list_bytes_ += sizeof(std::vector<State>) + states.size() * sizeof(State);
     starts_.push_back(std::move(states));
     return static_cast<std::uint32_t>(starts_.size() - 1);
   });

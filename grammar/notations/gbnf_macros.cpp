@@ -103,7 +103,7 @@ class MacroReader {
     if (argument.type != type)
       in_.fail(argument.offset,
                std::string("expected ") + kNames.at(static_cast<std::size_t>(type)));
-    return argument;
+    return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): none is a temporary.
   }
 
   std::optional<Argument> take_keyed(std::string_view key, Type type) {

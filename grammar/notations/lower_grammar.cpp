@@ -91,6 +91,7 @@ class Lowering {
     const auto operand = [&](std::size_t i) { return text(node.children[i]); };
     const auto children = [&] {
       std::vector<ExprId> all;
+      all.reserve(node.children.size());
       for (const SyntaxId child : node.children) all.push_back(translate(child, is_text));
       return all;
     };

@@ -370,6 +370,7 @@ class TagReader {
   void add_dispatch(const Field& format, const Place& place) {
     const std::vector<std::vector<Field>> rules = dispatch_rules(format);
     std::vector<std::string> triggers;
+    triggers.reserve(rules.size());
     for (const std::vector<Field>& rule : rules) triggers.push_back(trigger(rule[0]));
     const StateId text = builder_.add_state();
     const auto dispatch = builder_.add_dispatch(text, triggers, with_excludes(format, {}));
@@ -409,6 +410,7 @@ class TagReader {
   void add_token_dispatch(const Field& format, const Place& place) {
     const std::vector<std::vector<Field>> rules = dispatch_rules(format);
     std::vector<Token> triggers;
+    triggers.reserve(rules.size());
     for (const std::vector<Field>& rule : rules) triggers.push_back(token(rule[0]));
     const Place cases = add_token_text(format, place, std::move(triggers));
     for (const std::vector<Field>& rule : rules) {

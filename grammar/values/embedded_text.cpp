@@ -46,7 +46,7 @@ std::string EmbeddedText::spell_raw_key(std::string_view name) const {
   return spelled;
 }
 
-TextSet EmbeddedText::raw_keys(TextSet keys) {
+TextSet EmbeddedText::raw_keys(const TextSet& keys) {
   if (!raw_keys_) {
     std::vector<CharRange> left_out{{0, ' '}};
     for (const unsigned char byte : embedding_.key_delimiters + "<>\"&")

@@ -24,7 +24,7 @@ class EmbeddedText {
   bool allows_raw_key(std::string_view name) const;
   std::string spell_raw_key(std::string_view name) const;
   /// Those of the keys that can be written raw, where the schema does not name them.
-  TextSet raw_keys(TextSet keys);
+  TextSet raw_keys(const TextSet& keys);
 
  private:
   bool may_hold_banned(const Dfa& dfa) const;

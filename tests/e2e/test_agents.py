@@ -61,7 +61,7 @@ def test_a_broken_tool_is_narrowed(server):
     [
         tool("crop", {**CROP, "required": ["fit"]}),
         tool("crop", "{}"),
-        tool("crop", {"type": "dict"}),
+        tool("crop", {"type": "picture"}),
     ],
 )
 def test_a_broken_tool_is_left_out_unless_the_request_needs_it(server, broken):

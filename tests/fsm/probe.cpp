@@ -43,6 +43,7 @@ std::shared_ptr<const fsm::Automaton> rules_automaton(const Tables& tables,
                                                       std::size_t mask_bytes) {
   grammar::Rules rules = read_rules(fsm::VocabularyNames(*tables));
   std::vector<fsm::RulesAutomaton::Leaf> leaves;
+  leaves.reserve(rules.schemas.size());
   for (const grammar::ValueSchema& schema : rules.schemas) {
     leaves.push_back(std::make_shared<fsm::JsonAutomaton>(
         tables,

@@ -154,8 +154,8 @@ std::vector<std::string> tag_control_names() {
 std::vector<std::string> tag_outputs() {
   return {
       "aaa<a>{\"a\":\"b\"}}\n</a><b>a é> <ab> [1]</a>1aa<|c|>ab<|d|>\"a\"}<b>{}\n12</a>",
-      "<a><parameter=a>\nab\n</parameter>\n<parameter=ab>1</parameter><parameter=b>[\"a\"]\n</"
-      "parameter>}",
+      ("<a><parameter=a>\nab\n</parameter>\n<parameter=ab>1</parameter>"
+       "<parameter=b>[\"a\"]\n</parameter>}"),
       R"(<parameter name="a">a</parameter> <parameter name="ab">{"a":1}</parameter></a>)",
       R"(<｜DSML｜parameter name="a" string="true">é</｜DSML｜parameter><｜DSML｜ parameter name="ab" string="false">1</｜DSML｜ parameter>)",
       "a</arg_key>\n<arg_value>null</arg_value><arg_key>ab</arg_key><arg_value>[]</arg_value>",

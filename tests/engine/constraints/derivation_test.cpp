@@ -55,7 +55,7 @@ TEST(Derivations, OfEveryGrammarWithTwoSmallRules) {
   std::size_t derived = 0;
   for (const std::string& first : every_body({R"("a" )", "root ", "x "}, 2)) {
     for (const std::string& second : every_body({R"("b" )", "root ", "x "}, 2))
-      derived += expect_agreement("root ::= " + first + "\nx ::= " + second, texts);
+      derived += expect_agreement(("root ::= " + first).append("\nx ::= ").append(second), texts);
   }
   EXPECT_GT(derived, 10'000);
 }
