@@ -24,7 +24,9 @@ bool Cores::is_rule(ExprId symbol) const {
 Cores::Id Cores::intern_made() {
   work_.owe(40 + 4 * made_.size());
   const Id core = keys_.intern(made_);
-  facts_.resize(keys_.size());
+  if (core < facts_.size()) return core;
+  Facts& facts = facts_.emplace_back();
+  for (const Leaf leaf : made_) facts.awaited |= SymbolSets::signature_of(symbol_of(leaf));
   return core;
 }
 
@@ -57,10 +59,12 @@ Cores::Id Cores::first(ExprId rule) {
 
 /// Many cores have the same leaves that wait for the symbols, so the move is cached for those too.
 Cores::Id Cores::shift(Id core, SymbolSets::Id symbols) {
-  if (core == kEmpty) return kEmpty;
+  const SymbolSets::Signature awaited = facts_[core].awaited;
+  if ((awaited & symbol_sets_.signature(symbols)) == 0) return kEmpty;
   return shifts_.get(core, symbols, [&] {
     moved_.clear();
     for (const ExprId symbol : symbol_sets_[symbols]) {
+      if ((awaited & SymbolSets::signature_of(symbol)) == 0) continue;
       for (const Leaf leaf : waiting_for(core, symbol))
         moved_.push_back(positions_[position_of(leaf)].next);
     }

@@ -72,6 +72,7 @@ class Cores {
   static constexpr ExprId kEnd = ~0U;
 
   struct Facts {
+    SymbolSets::Signature awaited = 0;
     Id open = kUnknown;
     SymbolSets::Id completed = kUnknown;
     Id calls = kUnknown;

@@ -18,11 +18,17 @@ class SymbolSets {
   using Id = std::uint32_t;
   static constexpr Id kEmpty = 0;
 
-  SymbolSets() { sets_.intern({}); }
+  /// A bit for each symbol, which many share. Sets whose signatures do not meet are disjoint.
+  using Signature = std::uint64_t;
+  static Signature signature_of(ExprId symbol) {
+    return Signature{1} << grammar::mix_hash(0, symbol) % 64;
+  }
+
+  SymbolSets() { intern({}); }
 
   Id of(std::vector<ExprId> symbols) {
     grammar::sort_unique(symbols);
-    return sets_.intern(symbols);
+    return intern(symbols);
   }
 
   Id united(Id a, Id b) {
@@ -30,16 +36,28 @@ class SymbolSets {
     return unions_.get(a, b, [&] {
       std::vector<ExprId> both;
       std::ranges::set_union(sets_[a], sets_[b], std::back_inserter(both));
-      return sets_.intern(both);
+      return intern(both);
     });
   }
 
   /// Sorted. It lasts until a set is added.
   std::span<const ExprId> operator[](Id id) const { return sets_[id]; }
-  std::size_t memory_bytes() const { return sets_.memory_bytes() + unions_.memory_bytes(); }
+  Signature signature(Id id) const { return signatures_[id]; }
+  std::size_t memory_bytes() const {
+    return sets_.memory_bytes() + signatures_.size() * sizeof(Signature) + unions_.memory_bytes();
+  }
 
  private:
+  Id intern(std::span<const ExprId> sorted) {
+    const Id id = sets_.intern(sorted);
+    if (id < signatures_.size()) return id;
+    Signature& signature = signatures_.emplace_back();
+    for (const ExprId symbol : sorted) signature |= signature_of(symbol);
+    return id;
+  }
+
   grammar::ListInterner<ExprId> sets_;
+  std::vector<Signature> signatures_;
   grammar::PairMap unions_;
 };
 
