@@ -9,9 +9,9 @@ maskwright_library(validator
 
 # What `batch` shares with `check` and `conform`.
 maskwright_library(files
-  SOURCES files.cpp input/line_parser.cpp input/line_reader.cpp input/yaml_to_json.cpp
-  PUBLIC maskwright::grammar
-  PRIVATE libyaml::libyaml re2::re2 simdjson::simdjson ZLIB::ZLIB)
+  SOURCES files.cpp input/line_reader.cpp input/yaml_to_json.cpp
+  PUBLIC maskwright::grammar maskwright::readers
+  PRIVATE libyaml::libyaml re2::re2)
 
 maskwright_library(conformance
   SOURCES check.cpp corpus.cpp display.cpp grammars.cpp judge.cpp result.cpp run.cpp

@@ -1,15 +1,11 @@
 #include "conformance/files.h"
 
-#include <unistd.h>
-#include <zlib.h>
-
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
+#include "grammar/base/file_reader.h"
 #include "maskwright/error.h"
 
 namespace maskwright::conformance {
@@ -35,26 +31,9 @@ std::string extension(const std::filesystem::path& path) {
       .string();
 }
 
-FileReader::FileReader(const std::filesystem::path& path)
-    : file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose),
-      error_(file_ ? "" : system_message()) {}
-
-bool FileReader::append_to(std::string& text) {
-  if (!error_.empty()) return false;
-  std::array<char, 1U << 16U> chunk{};
-  const int size = gzread(file_.get(), chunk.data(), chunk.size());
-  int status = Z_OK;
-  gzerror(file_.get(), &status);  // The next read may forget that the data ended early.
-  if (status != Z_OK) {
-    error_ = status == Z_ERRNO ? system_message() : "the gzip data is cut short or damaged";
-  }
-  text.append(chunk.data(), std::max(size, 0));
-  return size > 0;
-}
-
 FileContent try_to_read(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = std::size_t{2} << 30U;
-  FileReader file(path);
+  grammar::FileReader file(path);
   std::string text;
   while (file.append_to(text)) {
     if (text.size() > kMostBytes) return {.error = "it holds more than 2 GiB; split it"};

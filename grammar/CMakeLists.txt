@@ -36,3 +36,9 @@ maskwright_library(grammar
     unicode_tables.inc
   PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(maskwright_grammar SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+# The only sources of the library that use simdjson and zlib.
+maskwright_library(readers
+  SOURCES base/file_reader.cpp json/fast_parser.cpp
+  PUBLIC maskwright::grammar
+  PRIVATE simdjson::simdjson ZLIB::ZLIB)

@@ -19,8 +19,8 @@
 #include <optional>
 #include <sstream>
 
-#include "conformance/input/line_parser.h"
 #include "engine/stable_hash.h"
+#include "grammar/json/fast_parser.h"
 #include "grammar/json/text.h"
 #include "model/system.h"
 #include "server/exchange.h"
@@ -75,9 +75,9 @@ std::optional<std::string> document_as_lines(const fs::path& path) {
   }
 }
 
-conformance::JsonTree parse_request(std::string_view line) {
+grammar::JsonTree parse_request(std::string_view line) {
   try {
-    return conformance::parse_line(line);
+    return grammar::parse_line(line);
   } catch (const ConstraintError& error) {
     throw Error(error.code(), "cannot read the line: " + error.reason());
   }
@@ -241,7 +241,7 @@ void BatchFile::count(std::string_view result) {
 void BatchFile::start(Line& line, ChatService& service, const RequestDefaults& defaults) {
   bool is_request = false;
   try {
-    const conformance::JsonTree json = parse_request(line.text);
+    const grammar::JsonTree json = parse_request(line.text);
     if (!json->is_object()) {
       throw Error(ErrorCode::kInvalid, "the line must be a JSON object");
     }

@@ -7,11 +7,14 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "conformance/input/line_parser.h"
+#include "grammar/json/fast_parser.h"
 
 namespace maskwright::conformance {
 
 using grammar::Json;
+using grammar::JsonTree;
+using grammar::parse_document;
+using grammar::parse_line;
 
 /// Null if `pointer` leads to nothing.
 const Json* follow_pointer(const Json& from, std::string_view pointer);

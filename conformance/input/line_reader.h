@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "conformance/files.h"
+#include "grammar/base/file_reader.h"
 
 namespace maskwright::conformance {
 
@@ -35,7 +36,7 @@ class LineReader {
   void read_to_a_line_feed();
 
   std::filesystem::path path_;
-  std::optional<FileReader> file_;  ///< Absent once all of it has been read.
+  std::optional<grammar::FileReader> file_;  ///< Absent once all of it has been read.
   std::string buffer_;
   std::string_view rest_;
   std::size_t lines_read_ = 0;

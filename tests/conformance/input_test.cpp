@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "conformance/files.h"
-#include "conformance/input/line_parser.h"
 #include "conformance/input/line_reader.h"
 #include "conformance/input/yaml_to_json.h"
 #include "grammar/json/encoding.h"
+#include "grammar/json/fast_parser.h"
 #include "grammar/json/text.h"
 #include "maskwright/error.h"
 
@@ -18,6 +18,9 @@ namespace maskwright::conformance {
 namespace {
 
 using namespace std::string_literals;
+using grammar::JsonTree;
+using grammar::parse_document;
+using grammar::parse_line;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Pair;

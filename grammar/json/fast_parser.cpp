@@ -1,7 +1,7 @@
 // simdjson's On-Demand parser shows each number's own text, which a schema needs and its DOM loses.
 // It checks only the values that are read, so every value is read. Whatever it refuses, and
 // whatever is past a limit, goes to JsonDocument, which alone words the errors.
-#include "conformance/input/line_parser.h"
+#include "grammar/json/fast_parser.h"
 
 #include <simdjson.h>
 
@@ -12,12 +12,10 @@
 #include "grammar/base/limits.h"
 #include "maskwright/error.h"
 
-namespace maskwright::conformance {
+namespace maskwright::grammar {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
-namespace limits = grammar::limits;
-using grammar::Json;
 
 /// Each read throws simdjson_error, or ConstraintError past a limit, which bounds the recursion.
 class Tree {
@@ -120,7 +118,7 @@ JsonTree parse_object(std::string_view line) try {
 }  // namespace
 
 JsonTree parse_document(std::string_view text) {
-  const auto document = std::make_shared<grammar::JsonDocument>(text);
+  const auto document = std::make_shared<JsonDocument>(text);
   return {document, &document->root()};
 }
 
@@ -129,4 +127,4 @@ JsonTree parse_line(std::string_view line) {
   return tree != nullptr ? tree : parse_document(line);
 }
 
-}  // namespace maskwright::conformance
+}  // namespace maskwright::grammar
