@@ -14,6 +14,8 @@ endif()
 find_package(Threads REQUIRED)            # Threads::Threads
 find_package(nlohmann_json 3.11 REQUIRED) # nlohmann_json::nlohmann_json
 find_package(ICU REQUIRED COMPONENTS uc)  # ICU::uc, for model/ and for generating tables
+find_package(simdjson CONFIG REQUIRED)    # simdjson::simdjson
+find_package(ZLIB REQUIRED)               # ZLIB::ZLIB
 
 if(MASKWRIGHT_SERVER)
   find_package(llama REQUIRED) # llama
@@ -45,14 +47,12 @@ if(MASKWRIGHT_BENCH)
 endif()
 
 if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # For conformance/.
-  find_package(ZLIB REQUIRED)    # ZLIB::ZLIB
   find_package(re2 CONFIG QUIET) # re2::re2
   if(NOT re2_FOUND)              # Debian's has no CMake package.
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
     add_library(re2::re2 ALIAS PkgConfig::RE2)
   endif()
-  find_package(simdjson CONFIG REQUIRED) # simdjson::simdjson
 
   # libyaml::libyaml, which has no CMake package.
   find_path(LIBYAML_INCLUDE_DIR yaml.h HINTS "${libyaml_ROOT}/include" REQUIRED)
