@@ -19,9 +19,9 @@ maskwright_library(fsm
     text/wording.cpp
     vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/fork_guard.cpp vocabulary/gguf_file.cpp
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp
-    vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp
+    vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp vocabulary/unpacked_file.cpp
   PUBLIC maskwright::grammar
-  PRIVATE maskwright::kernels)
+  PRIVATE maskwright::kernels maskwright::readers)
 # Loops over masks are vectorised only at this level.
 set_source_files_properties(text/pattern_masks.cpp text/reach.cpp text/text_tokens.cpp
                             PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,11 +1,9 @@
-// After its counts, a GGUF file is a list of keys with typed little-endian values. Every length is
-// checked against what is left of the file, so a damaged one cannot ask for much memory.
+// After its counts, a GGUF file is a list of keys with typed little-endian values. Memory is taken
+// only for bytes that the file really has, so a damaged length cannot ask for much.
 #include "fsm/vocabulary/gguf_file.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <fstream>
 #include <map>
 
 #include "fsm/vocabulary/pieces.h"
@@ -22,17 +20,12 @@ struct Value {
 
 class MetadataReader {
  public:
-  explicit MetadataReader(const std::filesystem::path& file)
-      : file_(file), stream_(file, std::ios::binary) {
-    std::error_code error;
-    left_ = std::filesystem::file_size(file, error);
-    if (error) refuse_file(file, "a GGUF file must be a regular file", ErrorCode::kIo);
-  }
+  explicit MetadataReader(UnpackedFile& file) : file_(file) {}
 
   std::map<std::string, Value> read() {
     number(4);  // The magic.
     if (const std::uint64_t version = number(4); version != 2 && version != 3)
-      refuse_file(file_, "only little-endian GGUF 2 and 3 are supported", ErrorCode::kUnsupported);
+      refuse_file(file_.path(), "only little-endian GGUF 2 and 3 are supported", ErrorCode::kUnsupported);
     number(8);  // How many tensors there are.
     std::map<std::string, Value> metadata;
     for (std::uint64_t count = number(8); count > 0; --count) {
@@ -43,25 +36,23 @@ class MetadataReader {
   }
 
  private:
-  [[noreturn]] void damaged() const { refuse_file(file_, "the file is damaged or cut short"); }
+  [[noreturn]] void damaged() const { refuse_file(file_.path(), "the file is damaged or cut short"); }
 
-  std::string bytes(std::uint64_t size) {
-    constexpr std::uint64_t kLongest = 1U << 28U;
-    if (size > std::min(left_, kLongest)) damaged();
-    left_ -= size;
-    std::string text(size, '\0');
-    if (!stream_.read(text.data(), std::ssize(text))) damaged();
+  std::string_view bytes(std::uint64_t size) {
+    if (size > UnpackedFile::kMostBytes) damaged();
+    const std::string_view text = file_.take(size);
+    if (text.size() < size) damaged();
     return text;
   }
 
   std::uint64_t number(std::size_t size) {
-    const std::string text = bytes(size);
+    const std::string_view text = bytes(size);
     std::uint64_t bits = 0;
     while (size > 0) bits = bits << 8U | static_cast<unsigned char>(text[--size]);
     return bits;
   }
 
-  std::string string() { return bytes(number(8)); }
+  std::string string() { return std::string(bytes(number(8))); }
 
   Value value() {
     constexpr std::uint64_t kString = 8;
@@ -85,9 +76,7 @@ class MetadataReader {
     return items;
   }
 
-  const std::filesystem::path& file_;
-  std::ifstream stream_;
-  std::uint64_t left_ = 0;
+  UnpackedFile& file_;
 };
 
 std::string_view text_of(const Value& value) {
@@ -96,8 +85,9 @@ std::string_view text_of(const Value& value) {
 
 }  // namespace
 
-TokenizerFile read_gguf(const std::filesystem::path& file) {
-  std::map<std::string, Value> metadata = MetadataReader(file).read();
+TokenizerFile read_gguf(UnpackedFile& unpacked) {
+  const std::filesystem::path& file = unpacked.path();
+  std::map<std::string, Value> metadata = MetadataReader(unpacked).read();
   const std::vector<std::string>& pieces = metadata["tokenizer.ggml.tokens"].strings;
   const std::vector<std::uint64_t>& types = metadata["tokenizer.ggml.token_type"].numbers;
   const std::string_view model = text_of(metadata["tokenizer.ggml.model"]);

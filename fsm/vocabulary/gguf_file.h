@@ -1,13 +1,12 @@
 // Reads the vocabulary in a GGUF file's metadata. The library does not depend on ggml.
 #pragma once
 
-#include <filesystem>
-
 #include "fsm/vocabulary/tokenizer_file.h"
+#include "fsm/vocabulary/unpacked_file.h"
 
 namespace maskwright::fsm {
 
 /// Reads none of the tensors. Throws Error.
-TokenizerFile read_gguf(const std::filesystem::path& file);
+TokenizerFile read_gguf(UnpackedFile& unpacked);
 
 }  // namespace maskwright::fsm

@@ -19,11 +19,20 @@ std::string from_byte_level(std::string_view piece) {
     }
     return table;
   }();
+  using Result = grammar::CharReader::Result;
   std::string bytes;
-  for (const char32_t c : grammar::decode_utf8(piece).value_or(U"")) {
-    if (c >= byte_of.size() || byte_of[c] < 0) return std::string(piece);  // As its decoder does.
+  grammar::CharReader reader;
+  for (const char byte : piece) {
+    const Result result = reader.feed(byte, grammar::Spelling::kBare);
+    if (result == Result::kPartial) continue;
+    const char32_t c = reader.character();
+    if (result == Result::kRefused || c >= byte_of.size() || byte_of[c] < 0) {
+      // As its decoder does, keep a piece with any other character as it is written.
+      return grammar::decode_utf8(piece) ? std::string(piece) : std::string();
+    }
     bytes += static_cast<char>(byte_of[c]);
   }
+  if (reader.pending() > 0) bytes.clear();
   return bytes;
 }
 

@@ -2,36 +2,43 @@
 
 #include <array>
 #include <charconv>
-#include <fstream>
 #include <optional>
 #include <sstream>
 
 #include "fsm/vocabulary/gguf_file.h"
 #include "fsm/vocabulary/pieces.h"
 #include "fsm/vocabulary/token_rules.h"
+#include "fsm/vocabulary/unpacked_file.h"
 #include "grammar/base/interner.h"
-#include "grammar/json/document.h"
+#include "grammar/json/encoding.h"
+#include "grammar/json/fast_parser.h"
 
 namespace maskwright::fsm {
 namespace {
 
 using grammar::Json;
-using grammar::JsonDocument;
+using grammar::JsonTree;
 
-std::string read_text(const std::filesystem::path& file) {
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) refuse_file(file, "the file cannot be read", ErrorCode::kIo);
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return std::move(text).str();
+/// The rest of the file, as UTF-8.
+std::string text_of(UnpackedFile&& file) {
+  std::string bytes = std::move(file).rest();
+  std::string converted;
+  const std::string_view text = grammar::as_utf8(bytes, converted);
+  if (text.data() != bytes.data()) return std::string(text);
+  return bytes;
 }
 
-JsonDocument read_json(const std::filesystem::path& file) {
+/// A tokenizer's merges are most of its file, and masks do not need them.
+JsonTree parse_json(std::string text, const std::filesystem::path& file) {
   try {
-    return JsonDocument(read_text(file), "merges");
+    return grammar::parse_file(std::move(text), "merges");
   } catch (const ConstraintError& error) {
     refuse_file(file, error.reason(), error.code());
   }
+}
+
+JsonTree read_json(const std::filesystem::path& file) {
+  return parse_json(text_of(UnpackedFile(file)), file);
 }
 
 bool is_present(const std::filesystem::path& file) {
@@ -80,12 +87,14 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
     refuse_file(file, "only byte-level BPE and SentencePiece tokenizers are supported",
                 ErrorCode::kUnsupported);
   }
-  const bool is_byte_level = has_step(field(root, "decoder"), "ByteLevel") ||
+  const bool is_byte_level = field(model, "byte_level").is_true() ||
+                             has_step(field(root, "decoder"), "ByteLevel") ||
                              has_step(field(root, "pre_tokenizer"), "ByteLevel");
   const bool has_byte_fallback =
       field(model, "byte_fallback").is_true() || has_step(field(root, "decoder"), "ByteFallback");
 
   TokenizerFile tokenizer;
+  tokenizer.texts.reserve(pieces.size + field(root, "added_tokens").size);
   const auto define = [&](TokenId id, std::string_view piece, bool is_special) {
     if (id >= std::ssize(tokenizer.texts)) tokenizer.texts.resize(id + 1);
     if (is_special) {
@@ -111,10 +120,15 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
   for (const Json& entry : field(root, "added_tokens")) {
     const TokenId id = token_id(field(entry, "id"), file);
     const std::string_view content = field(entry, "content").text;
-    define(id, content, field(entry, "special").is_true());
+    define(id, content, field(entry, "special").is_true() || field(entry, "control").is_true());
     // By its bytes, since an added <0x0A> can stand for a line break.
     if (is_markup(tokenizer.texts[id])) tokenizer.names[id] = content;
     tokenizer.added.emplace(content, id);
+  }
+  const Json& end = field(field(root, "role_to_token"), "eos_token");
+  if (const auto added = tokenizer.added.find(end.text);
+      end.is_string() && added != tokenizer.added.end()) {
+    tokenizer.ends = {added->second};
   }
   return tokenizer;
 }
@@ -171,8 +185,8 @@ TokenizerFile read_tekken(const Json& root, const std::filesystem::path& file) {
 /// Names the tokens beyond the model's own from transformers' configuration, if there is one.
 void name_added_tokens(const std::filesystem::path& file, TokenizerFile& tokenizer) {
   if (!is_present(file)) return;
-  const JsonDocument config = read_json(file);
-  for (const Json& entry : field(config.root(), "added_tokens_decoder")) {
+  const JsonTree config = read_json(file);
+  for (const Json& entry : field(*config, "added_tokens_decoder")) {
     const std::optional<TokenId> id = parse_id(entry.key);
     if (!id) refuse_file(file, "expected a token id at " + entry.pointer());
     const std::string_view content = field(entry, "content").text;
@@ -182,9 +196,9 @@ void name_added_tokens(const std::filesystem::path& file, TokenizerFile& tokeniz
 }
 
 /// A token's bytes in base64 and its id, on each line. The control tokens are not in the file.
-TokenizerFile read_tiktoken(const std::filesystem::path& file) {
+TokenizerFile read_tiktoken(std::string lines, const std::filesystem::path& file) {
   TokenizerFile tokenizer{.lacks_control_tokens = true};
-  std::istringstream words(read_text(file));
+  std::istringstream words(std::move(lines));
   for (std::string text, digits; words >> text; digits.clear()) {
     words >> digits;
     const std::optional<std::string> bytes = from_base64(text);
@@ -205,10 +219,11 @@ TokenizerFile read_tiktoken(const std::filesystem::path& file) {
 
 /// Empty if the folder has none.
 std::string chat_template_in(const std::filesystem::path& folder) {
-  if (is_present(folder / "chat_template.jinja")) return read_text(folder / "chat_template.jinja");
+  if (is_present(folder / "chat_template.jinja"))
+    return text_of(UnpackedFile(folder / "chat_template.jinja"));
   if (!is_present(folder / "tokenizer_config.json")) return {};
-  const JsonDocument config = read_json(folder / "tokenizer_config.json");
-  const Json& source = field(config.root(), "chat_template");
+  const JsonTree config = read_json(folder / "tokenizer_config.json");
+  const Json& source = field(*config, "chat_template");
   for (const Json& named : source) {
     if (field(named, "name").text == "default") return std::string(field(named, "template").text);
   }
@@ -217,32 +232,23 @@ std::string chat_template_in(const std::filesystem::path& folder) {
 
 }  // namespace
 
-void refuse_file(const std::filesystem::path& file, const std::string& reason, ErrorCode code) {
-  throw Error(code, file.string() + ": " + reason);
-}
-
 std::filesystem::path tokenizer_in(const std::filesystem::path& folder) {
   for (const char* name : {"tokenizer.json", "tekken.json", "tiktoken.model", "tokenizer.model"}) {
-    if (is_present(folder / name)) return folder / name;
+    std::filesystem::path file = folder / name;
+    if (is_present(file) || is_present(file += ".gz")) return file;
   }
   return folder / "tokenizer.json";
 }
 
 TokenizerFile read_tokenizer(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) refuse_file(file, "the file cannot be read", ErrorCode::kIo);
-  std::string start(256, ' ');
-  stream.read(start.data(), std::ssize(start));
-  if (start.starts_with("GGUF")) return read_gguf(file);
-  if (start.starts_with("\x1F\x8B"))
-    refuse_file(file, "unpack it with gunzip first", ErrorCode::kUnsupported);
-  // Before JSON's brace there can be whitespace, a byte-order mark, and UTF-16's zeros.
-  constexpr std::string_view kBeforeJson(" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10);
-  const std::size_t first = start.find_first_not_of(kBeforeJson);
-  if (first == std::string::npos || start[first] != '{') return read_tiktoken(file);
-  const JsonDocument document = read_json(file);
-  const Json& root = document.root();
-  return field(root, "vocab").is_array() ? read_tekken(root, file) : read_hugging_face(root, file);
+  UnpackedFile unpacked(file);
+  if (unpacked.peek(4) == "GGUF") return read_gguf(unpacked);
+  std::string text = text_of(std::move(unpacked));
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string::npos || text[first] != '{') return read_tiktoken(std::move(text), file);
+  const JsonTree root = parse_json(std::move(text), file);
+  return field(*root, "vocab").is_array() ? read_tekken(*root, file)
+                                          : read_hugging_face(*root, file);
 }
 
 std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
@@ -251,11 +257,11 @@ std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
   for (const char* name : {"generation_config.json", "config.json", "tokenizer_config.json"}) {
     const std::filesystem::path file = folder / name;
     if (tokenizer.stands_alone || !is_present(file)) continue;
-    const JsonDocument config = read_json(file);
-    const Json& ids = field(config.root(), "eos_token_id");
+    const JsonTree config = read_json(file);
+    const Json& ids = field(*config, "eos_token_id");
     if (ids.is_number()) ends.push_back(token_id(ids, file));
     for (const Json& id : ids) ends.push_back(token_id(id, file));
-    const Json& token = field(config.root(), "eos_token");
+    const Json& token = field(*config, "eos_token");
     const auto added =
         tokenizer.added.find(token.is_object() ? field(token, "content").text : token.text);
     if (added != tokenizer.added.end()) ends.push_back(added->second);

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "maskwright/error.h"
 #include "maskwright/vocabulary.h"
 
 namespace maskwright::fsm {
@@ -30,14 +29,11 @@ struct TokenizerFile {
   bool lacks_control_tokens = false;
 };
 
-[[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& reason,
-                              ErrorCode code = ErrorCode::kInvalid);
-
 /// The file in a model's folder that holds its tokenizer, or that should.
 std::filesystem::path tokenizer_in(const std::filesystem::path& folder);
 
-/// Tells tokenizer.json, tekken.json, GGUF and tiktoken files apart by what they hold. Takes
-/// byte-level BPE, and SentencePiece's BPE and Unigram. Throws Error.
+/// Tells tokenizer.json, tekken.json, GGUF and tiktoken files apart by what they hold. Any of them
+/// may be gzipped. Takes byte-level BPE, and SentencePiece's BPE and Unigram. Throws Error.
 TokenizerFile read_tokenizer(const std::filesystem::path& file);
 
 /// The end tokens that the tokenizer and the files in `folder` declare, and those that end a

@@ -1,6 +1,7 @@
 // simdjson's On-Demand parser shows each number's own text, which a schema needs and its DOM loses.
-// It checks only the values that are read, so every value is read. Whatever it refuses, and
-// whatever is past a limit, goes to JsonDocument, which alone words the errors.
+// It checks only the values that are read, so every value is read, except in a skipped array.
+// Whatever it refuses, and whatever is past a limit, goes to JsonDocument, which alone words the
+// errors.
 #include "grammar/json/fast_parser.h"
 
 #include <simdjson.h>
@@ -20,7 +21,8 @@ namespace ondemand = simdjson::ondemand;
 /// Each read throws simdjson_error, or ConstraintError past a limit, which bounds the recursion.
 class Tree {
  public:
-  explicit Tree(std::size_t bytes) : memory_(bytes * 4) {}
+  Tree(std::size_t text_bytes, std::string_view skipped)
+      : memory_(std::min(text_bytes * 4 + 1, kLargestFirstBlock)), skipped_(skipped) {}
 
   const Json& read(ondemand::object object) {
     Json& root = new_value();
@@ -29,6 +31,8 @@ class Tree {
   }
 
  private:
+  static constexpr std::size_t kLargestFirstBlock = std::size_t{1} << 20U;
+
   void read_members(ondemand::object object, Json& out, std::size_t depth) {
     limits::kJsonDepth.check(depth);
     out.kind = Json::Kind::kObject;
@@ -41,8 +45,9 @@ class Tree {
   }
 
   void read_items(ondemand::array array, Json& out, std::size_t depth) {
-    limits::kJsonDepth.check(depth);
     out.kind = Json::Kind::kArray;
+    if (!skipped_.empty() && out.key == skipped_) return;
+    limits::kJsonDepth.check(depth);
     Json* last = nullptr;
     for (auto item : array) {
       last = &add_child(out, last);
@@ -96,16 +101,17 @@ class Tree {
   }
 
   std::pmr::monotonic_buffer_resource memory_;
+  std::string_view skipped_;
   std::size_t values_ = 0;
 };
 
-/// Null unless `line` is one object within the limits.
-JsonTree parse_object(std::string_view line) try {
-  limits::kJsonBytes.check(line.size());
-  thread_local ondemand::parser parser;  // Keeps its buffers from line to line.
-  const simdjson::padded_string padded(line);
-  ondemand::document document = parser.iterate(padded);
-  const auto tree = std::make_shared<Tree>(padded.size() + 1);
+/// Null unless `text` is one object within the limits. It gets the spare capacity that simdjson
+/// reads past the end.
+JsonTree parse_object(ondemand::parser& parser, std::string& text, std::string_view skipped) try {
+  limits::kJsonBytes.check(text.size());
+  text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+  ondemand::document document = parser.iterate(text.data(), text.size(), text.capacity());
+  const auto tree = std::make_shared<Tree>(text.size(), skipped);
   const Json& root = tree->read(document.get_object());
   const bool is_at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
   return is_at_end ? JsonTree(tree, &root) : nullptr;
@@ -117,14 +123,22 @@ JsonTree parse_object(std::string_view line) try {
 
 }  // namespace
 
-JsonTree parse_document(std::string_view text) {
-  const auto document = std::make_shared<JsonDocument>(text);
+JsonTree parse_document(std::string_view text, std::string_view skipped) {
+  const auto document = std::make_shared<JsonDocument>(text, skipped);
   return {document, &document->root()};
 }
 
 JsonTree parse_line(std::string_view line) {
-  const JsonTree tree = parse_object(line);
+  thread_local ondemand::parser parser;  // Both keep their buffers from line to line.
+  thread_local std::string text;
+  const JsonTree tree = parse_object(parser, text.assign(line), {});
   return tree != nullptr ? tree : parse_document(line);
+}
+
+JsonTree parse_file(std::string text, std::string_view skipped) {
+  ondemand::parser parser;
+  const JsonTree tree = parse_object(parser, text, skipped);
+  return tree != nullptr ? tree : parse_document(text, skipped);
 }
 
 }  // namespace maskwright::grammar

@@ -20,6 +20,7 @@ namespace {
 using namespace std::string_literals;
 using grammar::JsonTree;
 using grammar::parse_document;
+using grammar::parse_file;
 using grammar::parse_line;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -56,6 +57,8 @@ TEST(Encoding, ABrokenUnitOfUtf16SpoilsOnlyItself) {
   EXPECT_EQ(grammar::as_utf8("\xFE\xFF\0\xE9"s, storage), "é");
 }
 
+JsonTree parse_plainly(std::string_view text) { return parse_document(text); }
+
 std::string outcome(JsonTree (*parse)(std::string_view), const std::string& line) {
   try {
     const JsonTree tree = parse(line);
@@ -85,11 +88,23 @@ TEST(LineParser, GivesTheTreeOrTheErrorOfThePlainParser) {
       const std::size_t size = random() % 3;
       line.replace(place, size, random() % 4 == 0 ? "" : pieces[random() % pieces.size()]);
     }
-    ASSERT_EQ(outcome(parse_line, line), outcome(parse_document, line)) << line;
+    ASSERT_EQ(outcome(parse_line, line), outcome(parse_plainly, line)) << line;
   }
   for (const std::size_t depth : {999, 1000, 5000}) {
     const std::string line = R"({"a":)" + std::string(depth, '[') + std::string(depth, ']') + "}";
-    EXPECT_EQ(outcome(parse_line, line), outcome(parse_document, line));
+    EXPECT_EQ(outcome(parse_line, line), outcome(parse_plainly, line));
+  }
+}
+
+TEST(FileParser, GivesTheTreeOrTheErrorOfThePlainParser) {
+  const auto fast = [](std::string_view text) { return parse_file(std::string(text), "skip"); };
+  const auto plain = [](std::string_view text) { return parse_document(text, "skip"); };
+  const std::string nested = R"({"a": {"skip": [["]", "\"}"], {"b": []}], "c": [{"skip": 1}]}})";
+  EXPECT_EQ(outcome(fast, nested), R"({"a": {"skip": [], "c": [{"skip": 1}]}} ends at /a/c/0/skip)");
+  for (const std::string& text : {nested, R"({"skip": {"a": [1]}, "": [2], "skip": [3]})"s,
+                                  R"({"skip": [1], "a": 1000000000000000019884624838656})"s}) {
+    for (std::size_t size = 0; size <= text.size(); ++size)
+      EXPECT_EQ(outcome(fast, text.substr(0, size)), outcome(plain, text.substr(0, size)));
   }
 }
 

@@ -1,8 +1,5 @@
 // Fast masks equal the reference mask, are never empty, and close within the budget. Probe does the
 // checking, and these tests choose where.
-#include <zlib.h>
-
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -12,7 +9,6 @@
 #include "grammar/notations/grammar_rules.h"
 #include "maskwright/error.h"
 #include "tests/fsm/probe.h"
-#include "tests/fsm/scratch_folder.h"
 #include "tests/fsm/vocabularies.h"
 #include "tests/grammar/random_form.h"
 #include "tests/grammar/random_schema.h"
@@ -24,19 +20,8 @@ Tables tables_of(Tokens tokens) {
   return std::make_shared<const fsm::TokenTables>(std::move(tokens), std::vector{kEndToken});
 }
 
-/// From a folder with a tokenizer.json, which may be gzipped.
 Tokens real_tokens(const std::filesystem::path& folder) {
-  std::filesystem::path file = folder / "tokenizer.json";
-  if (!std::filesystem::exists(file)) file += ".gz";
-  gzFile stream = gzopen(file.c_str(), "rb");
-  std::string text;
-  std::array<char, 4096> block{};
-  for (int size = 0; (size = gzread(stream, block.data(), block.size())) > 0;)
-    text.append(block.data(), size);
-  gzclose(stream);
-  const ScratchFolder unpacked;
-  unpacked.write("tokenizer.json", text);
-  return fsm::read_tokenizer(unpacked.path() / "tokenizer.json").texts;
+  return fsm::read_tokenizer(fsm::tokenizer_in(folder)).texts;
 }
 
 /// Nothing if the constraint is refused, as random ones may be.

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "fsm/vocabulary/pieces.h"
 #include "maskwright/error.h"
 #include "tests/fsm/scratch_folder.h"
 
@@ -76,6 +77,22 @@ TEST_F(TokenizerFile, ReadsSentencePieces) {
   const std::string_view unigram = R"({"model": {"type": "Unigram", "unk_id": 1,
       "vocab": [["</s>", 0], ["<unk>", 0], ["▁a", -1.5], ["<0x41>", -2]]}})";
   EXPECT_EQ(texts_of(load(unigram)), (Texts{"", "", " a", "<0x41>"}));
+}
+
+TEST_F(TokenizerFile, ReadsTheFieldsOfTokenizers1) {
+  const Vocabulary vocabulary = load(R"({"version": "2.0", "role_to_token": {"eos_token": "end"},
+    "added_tokens": [{"id": 1, "content": "call", "control": true}, {"id": 2, "content": "end"}],
+    "decoder": null, "model": {"type": "BPE", "byte_level": true, "vocab": {"Ġa": 0}}})",
+                                     std::nullopt);
+  EXPECT_EQ(texts_of(vocabulary), (Texts{" a", "", ""}));
+  EXPECT_EQ(names_of(vocabulary), (Texts{"", "call", "end"}));
+  EXPECT_EQ(vocabulary.eos_token_ids().front(), 2);
+}
+
+TEST(Pieces, AByteLevelPieceWithOtherCharactersIsKeptIfItIsUtf8) {
+  EXPECT_EQ(fsm::from_byte_level("Ġa b"), "Ġa b");
+  EXPECT_EQ(fsm::from_byte_level("Ġ→"), "Ġ→");
+  for (const char* broken : {"a\xC4", "a\xFF", "→\xC4"}) EXPECT_EQ(fsm::from_byte_level(broken), "");
 }
 
 TEST_F(TokenizerFile, AddedMarkupIsControlUnlessAskedForAsText) {

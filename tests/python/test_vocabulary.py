@@ -178,7 +178,7 @@ def test_a_gguf_that_is_cut_anywhere_is_refused(tmp_path):
     ("content", "message"),
     [
         (b"", "empty"),
-        (gzip.compress(b"{}"), "gunzip"),
+        (gzip.compress(b"{}"), "no model.vocab"),
         (b"\n\x0e\n\x05<unk>", "this is not a"),
         (b"YQ== 0\nYg==\n", "every line"),
         (b"YQ== 0\nYg== 99999999\n", "every line"),
@@ -189,4 +189,49 @@ def test_a_gguf_that_is_cut_anywhere_is_refused(tmp_path):
 def test_other_files_are_refused_by_name(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(ValueError, match=message):
+        mw.Vocabulary.load(tmp_path / "file", [0])
+
+
+TIKTOKEN = "YQ== 0\nIGE= 1\n"
+BYTE_LEVEL = '{"decoder": {"type": "ByteLevel"}, "model": {"vocab": {"a": 0, "Ġa": 1}}}'
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    "content",
+    [
+        gguf("gpt2", {"a": 1, "Ġa": 1}),
+        *(
+            text.encode(encoding)
+            for text in (TIKTOKEN, BYTE_LEVEL, "\n" * 300 + BYTE_LEVEL)
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be")
+        ),
+    ],
+    ids=range(13),
+)
+def test_each_format_in_each_encoding_gzipped_or_not(tmp_path, content, pack):
+    (tmp_path / "file").write_bytes(pack(content))
+    assert texts_of(mw.Vocabulary.load(tmp_path / "file", [2], size=3)) == [b"a", b" a", b""]
+
+
+def test_a_folder_may_hold_its_tokenizer_gzipped(folder):
+    expected = mw.Vocabulary.load(folder)
+    (folder / "tokenizer.json.gz").write_bytes(
+        gzip.compress((folder / "tokenizer.json").read_bytes())
+    )
+    (folder / "tokenizer.json").unlink()
+    for path in (folder, folder / "tokenizer.json.gz"):
+        vocabulary = mw.Vocabulary.load(path)
+        assert (texts_of(vocabulary), vocabulary.eos_token_ids) == (texts_of(expected), [3])
+
+
+def test_damaged_gzip_is_refused(tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(TIKTOKEN.encode())[:-6])
+    with pytest.raises(OSError, match="cut short or damaged"):
+        mw.Vocabulary.load(tmp_path / "file", [0])
+
+
+def test_a_small_file_cannot_unpack_without_end(tmp_path):
+    (tmp_path / "file").write_bytes(gzip.compress(b" " * 2**20) * 257)
+    with pytest.raises(ValueError, match="more than 256 MiB"):
         mw.Vocabulary.load(tmp_path / "file", [0])
