@@ -27,8 +27,7 @@ Vocabulary Vocabulary::load(const std::filesystem::path& path,
     eos_token_ids = fsm::declared_end_tokens(file.parent_path(), tokenizer);
     if (eos_token_ids->empty()) {
       throw Error(ErrorCode::kInvalid,
-                  "neither " + file.string() +
-                      " nor a file beside it names an end token; pass eos_token_ids");
+                  "no end token is declared for " + file.string() + "; pass eos_token_ids");
     }
   }
   if (size) {

@@ -106,6 +106,19 @@ TokenId token_of(const Vocabulary& vocabulary, nb::handle token) {
   return id;
 }
 
+nb::object load_vocabulary(nb::handle source, const std::optional<std::vector<TokenId>>& eos,
+                           std::optional<std::size_t> size, bool added_tokens_as_text) {
+  std::filesystem::path path;
+  if (!nb::try_cast(source, path)) {
+    return nb::module_::import_("maskwright._vocabulary")
+        .attr("from_tokenizer")(source, eos, size, added_tokens_as_text);
+  }
+  return nb::cast([&] {
+    const nb::gil_scoped_release released;
+    return Vocabulary::load(path, eos, size, added_tokens_as_text);
+  }());
+}
+
 void bind_vocabulary(nb::module_& module) {
   using Names = std::map<TokenId, std::string>;
   nb::class_<Vocabulary>(module, "Vocabulary", doc("Vocabulary"))
@@ -120,9 +133,9 @@ void bind_vocabulary(nb::module_& module) {
             new (self) Vocabulary(std::move(texts), std::move(eos), names.value_or(Names()));
           },
           "tokens"_a, "eos_token_ids"_a, "control_names"_a = nb::none(), doc("Vocabulary.__init__"))
-      .def_static("load", &Vocabulary::load, "path"_a, "eos_token_ids"_a = nb::none(),
+      .def_static("load", &load_vocabulary, "path"_a, "eos_token_ids"_a = nb::none(),
                   "size"_a = nb::none(), nb::kw_only(), "added_tokens_as_text"_a = false,
-                  ReleaseGil(), doc("Vocabulary.load"))
+                  doc("Vocabulary.load"))
       .def_static(
           "from_transformers",
           [](nb::handle tokenizer, nb::handle eos, nb::handle size, bool added_tokens_as_text) {

@@ -13,6 +13,11 @@ class _Array(Protocol):
 
     def __dlpack__(self) -> Any: ...
 
+class _Tokenizer(Protocol):
+    """A tokenizers.Tokenizer."""
+
+    def save(self, path: str, pretty: bool = ...) -> None: ...
+
 class Vocabulary:
     """A model's tokens as bytes. Immutable, and safe to share between threads."""
 
@@ -30,13 +35,15 @@ class Vocabulary:
 
     @staticmethod
     def load(
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | _Tokenizer,
         eos_token_ids: Sequence[int] | None = None,
         size: int | None = None,
         *,
         added_tokens_as_text: bool = False,
     ) -> Vocabulary:
         """Reads a tokenizer.json, tekken.json, tiktoken or GGUF file, or a model's folder.
+
+        A file may be gzipped. In place of a path, it takes a tokenizers.Tokenizer of 0.x or 1.x.
 
         Without `eos_token_ids`, the end tokens come from it and the configuration files beside it.
         `size` is the width of the model's logits, where that is padded beyond the tokenizer.

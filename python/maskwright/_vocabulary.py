@@ -8,12 +8,38 @@ from typing import Any
 from ._core import Vocabulary
 
 
+def from_tokenizer(
+    tokenizer: Any,
+    eos_token_ids: Sequence[int] | None,
+    size: int | None,
+    added_tokens_as_text: bool,
+) -> Vocabulary:
+    """Reads a tokenizers.Tokenizer. Versions 0.x and 1.x both have `save`, and little else alike."""
+    if not hasattr(tokenizer, "save"):
+        raise TypeError(
+            f"expected a path or a tokenizers.Tokenizer, not {type(tokenizer).__name__}; "
+            "for a tokenizer of transformers, use Vocabulary.from_transformers"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "tokenizer.json")
+        tokenizer.save(str(path), pretty=False)
+        try:
+            return Vocabulary.load(
+                path, eos_token_ids, size, added_tokens_as_text=added_tokens_as_text
+            )
+        except ValueError as error:  # The caller has never heard of the file.
+            message = str(error).replace(str(path), "the tokenizer")
+            raise ValueError(message) from None
+
+
 def from_transformers(
     tokenizer: Any,
     eos_token_ids: Sequence[int] | None,
     size: int | None,
     added_tokens_as_text: bool,
 ) -> Vocabulary:
+    if hasattr(tokenizer, "to_str"):  # Not transformers' wrapper, but the Tokenizer inside one.
+        return from_tokenizer(tokenizer, eos_token_ids, size, added_tokens_as_text)
     if eos_token_ids is None:
         if tokenizer.eos_token_id is None:
             raise ValueError("the tokenizer has no end token; pass eos_token_ids")
@@ -23,12 +49,7 @@ def from_transformers(
 
     if backend := getattr(tokenizer, "backend_tokenizer", None):
         # Its own file would lack the tokens that were added since.
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "tokenizer.json")
-            backend.save(str(path), pretty=False)
-            return Vocabulary.load(
-                path, eos_token_ids, size, added_tokens_as_text=added_tokens_as_text
-            )
+        return from_tokenizer(backend, eos_token_ids, size, added_tokens_as_text)
 
     inner = tokenizer
     for wrapped in ("tokenizer", "instruct_tokenizer", "tokenizer"):  # Mistral's, in layers.

@@ -40,6 +40,11 @@ def test_a_missing_file_is_an_os_error(tmp_path):
         mw.Vocabulary.load(tmp_path / "absent.json")
 
 
+def test_neither_a_path_nor_a_tokenizer_is_a_type_error():
+    with pytest.raises(TypeError, match=r"a path or a tokenizers\.Tokenizer, not dict"):
+        mw.Vocabulary.load({"a": 0})
+
+
 def test_a_malformed_file_is_a_value_error(folder):
     (folder / "tokenizer.json").write_text("{")
     with pytest.raises(ValueError):
