@@ -10,7 +10,7 @@ add_custom_command(OUTPUT docstrings.inc COMMAND Python::Interpreter ${docstring
 
 # The tests link these objects again, with an emulated device.
 nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp
-                    resident_masks.cpp rows.cpp sampling.cpp docstrings.inc)
+                    pickling.cpp resident_masks.cpp rows.cpp sampling.cpp docstrings.inc)
 target_include_directories(_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 maskwright_defaults(_core)
 target_compile_definitions(_core PRIVATE MASKWRIGHT_VERSION="${PROJECT_VERSION}")
@@ -23,7 +23,7 @@ install(TARGETS _core LIBRARY DESTINATION maskwright COMPONENT python EXCLUDE_FR
 set(package "${CMAKE_CURRENT_BINARY_DIR}/maskwright")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 file(MAKE_DIRECTORY "${package}")
-foreach(file __init__.py _compiler.py _core.pyi _cuda.py _errors.py _sampling.py _types.py
-             _vocabulary.py integrations py.typed)
+foreach(file __init__.py _compiler.py _core.pyi _cuda.py _errors.py _pickling.py _sampling.py
+             _types.py _vocabulary.py integrations py.typed)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/maskwright/${file}" "${package}/${file}" SYMBOLIC)
 endforeach()

@@ -4,6 +4,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -16,7 +18,17 @@ namespace maskwright::python {
 /// What Python knows as Matcher.
 class GuardedMatcher {
  public:
-  explicit GuardedMatcher(Matcher matcher) : matcher_(std::move(matcher)) {}
+  /// The call that started a matcher. With the accepted tokens, it is all that a pickle needs.
+  struct Origin {
+    nanobind::object constraint;
+    std::optional<std::int64_t> max_tokens;
+  };
+
+  GuardedMatcher(Matcher matcher, Origin origin)
+      : matcher_(std::move(matcher)), origin_(std::move(origin)) {}
+
+  const Origin& origin() const { return origin_; }
+  GuardedMatcher fork() { return {(*this)->fork(), origin_}; }
 
   /// Convert a call's arguments before this: Python code may let another thread start a batch.
   Matcher* operator->() {
@@ -28,6 +40,7 @@ class GuardedMatcher {
   friend class MatcherLoan;
 
   Matcher matcher_;
+  Origin origin_;
   bool is_lent_ = false;
 };
 

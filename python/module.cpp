@@ -20,6 +20,7 @@
 #include "kernels/kernels.h"
 #include "maskwright/compiler.h"
 #include "python/arrays.h"
+#include "python/pickling.h"
 #include "python/resident_masks.h"
 #include "python/sampling.h"
 
@@ -106,6 +107,15 @@ TokenId token_of(const Vocabulary& vocabulary, nb::handle token) {
   return id;
 }
 
+/// For a class whose objects never change, so that a copy can be the object itself.
+template <class Class>
+nb::class_<Class> immutable_class(nb::module_& module, const char* name) {
+  nb::class_<Class> type(module, name, doc(name));
+  type.def("__copy__", [](nb::handle self) { return nb::borrow(self); });
+  type.def("__deepcopy__", [](nb::handle self, nb::handle /*memo*/) { return nb::borrow(self); });
+  return type;
+}
+
 nb::object load_vocabulary(nb::handle source, const std::optional<std::vector<TokenId>>& eos,
                            std::optional<std::size_t> size, bool added_tokens_as_text) {
   std::filesystem::path path;
@@ -121,7 +131,9 @@ nb::object load_vocabulary(nb::handle source, const std::optional<std::vector<To
 
 void bind_vocabulary(nb::module_& module) {
   using Names = std::map<TokenId, std::string>;
-  nb::class_<Vocabulary>(module, "Vocabulary", doc("Vocabulary"))
+  module.def("unpack_vocabulary", &unpack_vocabulary);
+  immutable_class<Vocabulary>(module, "Vocabulary")
+      .def("__reduce__", &reduce_vocabulary)
       .def(
           "__init__",
           [](Vocabulary* self, const std::vector<nb::bytes>& tokens, std::vector<TokenId> eos,
@@ -171,6 +183,9 @@ void bind_vocabulary(nb::module_& module) {
 
 void bind_matcher(nb::module_& module) {
   nb::class_<GuardedMatcher>(module, "Matcher", doc("Matcher"))
+      .def("__reduce__", &reduce_matcher)
+      .def("__copy__", &GuardedMatcher::fork)
+      .def("__deepcopy__", [](GuardedMatcher& self, nb::handle /*memo*/) { return self.fork(); })
       .def("fill_mask", &fill_mask, "mask"_a, doc("Matcher.fill_mask"))
       .def(
           "accept",
@@ -183,9 +198,7 @@ void bind_matcher(nb::module_& module) {
           "rollback",
           [](GuardedMatcher& self, std::int64_t n) { self->rollback(to_count(n, "n")); }, "n"_a,
           doc("Matcher.rollback"))
-      .def(
-          "fork", [](GuardedMatcher& self) { return GuardedMatcher(self->fork()); },
-          doc("Matcher.fork"))
+      .def("fork", &GuardedMatcher::fork, doc("Matcher.fork"))
       .def(
           "validate",
           [](GuardedMatcher& self, const nb::iterable& tokens) {
@@ -247,24 +260,30 @@ nb::list to_notes(std::span<const Note> notes, const char* type_name) {
   return list;
 }
 
+GuardedMatcher start_matcher(nb::pointer_and_handle<SourcedConstraint> constraint,
+                             std::optional<std::int64_t> max_tokens) {
+  // A budget that has run below zero is too small, like any other.
+  std::optional<std::size_t> budget;
+  if (max_tokens) budget = static_cast<std::size_t>(std::max<std::int64_t>(*max_tokens, 0));
+  Matcher matcher = [&] {
+    const nb::gil_scoped_release released;
+    return constraint.p->matcher(budget);
+  }();
+  return {std::move(matcher), {nb::borrow(constraint.h), max_tokens}};
+}
+
 void bind_constraint(nb::module_& module) {
-  nb::class_<Constraint>(module, "Constraint", doc("Constraint"))
-      .def(
-          "matcher",
-          [](const Constraint& self, std::optional<std::int64_t> max_tokens) {
-            if (!max_tokens) return GuardedMatcher(self.matcher());
-            // A budget that has run below zero is too small, like any other.
-            return GuardedMatcher(
-                self.matcher(static_cast<std::size_t>(std::max<std::int64_t>(*max_tokens, 0))));
-          },
-          "max_tokens"_a = nb::none(), ReleaseGil(), doc("Constraint.matcher"))
+  immutable_class<SourcedConstraint>(module, "Constraint")
+      .def("__reduce__", &reduce_constraint)
+      .def_rw("_source", &SourcedConstraint::source)
+      .def("matcher", &start_matcher, "max_tokens"_a = nb::none(), doc("Constraint.matcher"))
       .def_prop_ro("min_tokens", &Constraint::min_tokens, ReleaseGil(),
                    doc("Constraint.min_tokens"))
       .def_prop_ro("memory_bytes", &Constraint::memory_bytes, doc("Constraint.memory_bytes"))
       .def_prop_ro("mask_words", &Constraint::mask_words, doc("Constraint.mask_words"))
       .def(
           "explain",
-          [](const Constraint& self, const std::variant<nb::bytes, std::string>& text) {
+          [](const SourcedConstraint& self, const std::variant<nb::bytes, std::string>& text) {
             const auto* bytes = std::get_if<nb::bytes>(&text);
             return to_python(self.explain(bytes != nullptr
                                               ? std::string_view(bytes->c_str(), bytes->size())
@@ -273,26 +292,31 @@ void bind_constraint(nb::module_& module) {
           "text"_a, doc("Constraint.explain"))
       .def_prop_ro(
           "narrowings",
-          [](const Constraint& self) { return to_notes(self.narrowings(), "Narrowing"); },
+          [](const SourcedConstraint& self) { return to_notes(self.narrowings(), "Narrowing"); },
           doc("Constraint.narrowings"))
       .def_prop_ro(
           "warnings",
-          [](const Constraint& self) { return to_notes(self.warnings(), "ConstraintWarning"); },
+          [](const SourcedConstraint& self) { return to_notes(self.warnings(), "ConstraintWarning"); },
           doc("Constraint.warnings"));
 }
 
-Constraint compile_schema(const Compiler& compiler, std::string_view schema,
+template <Constraint (Compiler::*Compile)(std::string_view) const>
+SourcedConstraint compile_text(const Compiler& compiler, std::string_view text) {
+  return {(compiler.*Compile)(text)};
+}
+
+SourcedConstraint compile_schema(const Compiler& compiler, std::string_view schema,
                           std::string_view key_order, bool assert_formats, std::string_view dialect,
                           std::map<std::string, std::string> resources, std::string_view whitespace,
                           std::uint8_t indent, std::string_view extra_keys, bool leading_space) {
-  return compiler.json_schema(schema, {.key_order = engine::key_order_named(key_order),
+  return {compiler.json_schema(schema, {.key_order = engine::key_order_named(key_order),
                                        .assert_formats = assert_formats,
                                        .default_dialect = engine::dialect_named(dialect),
                                        .resources = std::move(resources),
                                        .whitespace = engine::whitespace_named(whitespace),
                                        .indent = indent,
                                        .extra_keys = engine::extra_keys_named(extra_keys),
-                                       .leading_space = leading_space});
+                                       .leading_space = leading_space})};
 }
 
 void bind_compiler(nb::module_& module) {
@@ -302,19 +326,19 @@ void bind_compiler(nb::module_& module) {
       .def("json_schema", &compile_schema, "schema"_a, "key_order"_a, "assert_formats"_a,
            "default_dialect"_a, "resources"_a, "whitespace"_a, "indent"_a, "extra_keys"_a,
            "leading_space"_a, ReleaseGil())
-      .def("regex", &Compiler::regex, "pattern"_a, ReleaseGil())
-      .def("structural_tag", &Compiler::structural_tag, "tag"_a, ReleaseGil())
-      .def("substring", &Compiler::substring, "text"_a, ReleaseGil())
+      .def("regex", &compile_text<&Compiler::regex>, "pattern"_a, ReleaseGil())
+      .def("structural_tag", &compile_text<&Compiler::structural_tag>, "tag"_a, ReleaseGil())
+      .def("substring", &compile_text<&Compiler::substring>, "text"_a, ReleaseGil())
       .def(
           "grammar",
           [](const Compiler& self, std::string_view text, std::string_view syntax) {
-            return self.grammar(text, engine::notation_named(syntax));
+            return SourcedConstraint{self.grammar(text, engine::notation_named(syntax))};
           },
           "text"_a, "syntax"_a, ReleaseGil())
       .def(
           "choice",
           [](const Compiler& self, const std::vector<std::string>& choices) {
-            return self.choice(choices);
+            return SourcedConstraint{self.choice(choices)};
           },
           "choices"_a, ReleaseGil())
       .def("cache_stats", [](const Compiler& self) {

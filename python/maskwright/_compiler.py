@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from . import _core
+from . import _core, _pickling
 from ._errors import CacheStats, ConstraintError
 from ._types import adapter_for, is_type
 
@@ -21,7 +21,8 @@ _FLAG_LETTERS = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.U: "u", re.X: "x
 class Compiler:
     """Compiles constraints for one vocabulary, and caches recent ones up to `cache_bytes`.
 
-    It is safe to share between threads. What cannot be enforced raises ConstraintError.
+    It is safe to share between threads. What cannot be enforced raises ConstraintError. A copy or a
+    pickle of it starts with an empty cache.
     """
 
     def __init__(
@@ -29,6 +30,20 @@ class Compiler:
     ) -> None:
         self._compiler = _core.Compiler(vocabulary, cache_bytes)
         self._vocabulary = vocabulary
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        of_subclass = vars(self).copy()
+        del of_subclass["_compiler"], of_subclass["_vocabulary"]
+        return _pickling.FORMAT, self._vocabulary, self.cache_stats().max_bytes, of_subclass
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        _pickling.check_format(state[0])
+        vocabulary, cache_bytes, of_subclass = state[1:]
+        Compiler.__init__(self, vocabulary, cache_bytes)
+        vars(self).update(of_subclass)
+
+    def _compile(self, method: str, *arguments: object) -> _core.Constraint:
+        return _pickling.compile_with_source(self._compiler, self._vocabulary, method, arguments)
 
     @property
     def vocabulary(self) -> _core.Vocabulary:
@@ -66,7 +81,8 @@ class Compiler:
         if not 0 <= indent <= 255:
             raise ConstraintError("indent must be from 0 to 255")
         texts = {uri: _json_text(value) for uri, value in resources.items()} if resources else {}
-        return self._compiler.json_schema(
+        return self._compile(
+            "json_schema",
             _json_text(schema),
             key_order,
             assert_formats,
@@ -86,13 +102,13 @@ class Compiler:
         """
         if isinstance(pattern, re.Pattern):
             pattern = _with_inline_flags(pattern)
-        return self._compiler.regex(_unicode(pattern))
+        return self._compile("regex", _unicode(pattern))
 
     def choice(self, choices: Iterable[str]) -> _core.Constraint:
         """The output is one of `choices`."""
         if isinstance(choices, str):
             raise TypeError("choices must be a list of strings, not one string")
-        return self._compiler.choice([_unicode(choice) for choice in choices])
+        return self._compile("choice", [_unicode(choice) for choice in choices])
 
     def grammar(
         self, text: str, syntax: Literal["auto", "gbnf", "lark"] = "auto"
@@ -102,11 +118,11 @@ class Compiler:
         "gbnf" includes xgrammar's EBNF, and "lark" is as llguidance and OpenAI read it. An error
         has the line and the column.
         """
-        return self._compiler.grammar(_unicode(text), syntax)
+        return self._compile("grammar", _unicode(text), syntax)
 
     def substring(self, text: str) -> _core.Constraint:
         """The output is a span of `text`, which may be empty."""
-        return self._compiler.substring(_unicode(text))
+        return self._compile("substring", _unicode(text))
 
     def structural_tag(self, tag: str | bytes | Mapping[str, Any]) -> _core.Constraint:
         """The output has the format of one of xgrammar's structural tags, new or legacy.
@@ -116,7 +132,7 @@ class Compiler:
         """
         if hasattr(tag, "model_dump_json"):
             tag = tag.model_dump_json(by_alias=True)
-        return self._compiler.structural_tag(_json_text(tag, "tag"))
+        return self._compile("structural_tag", _json_text(tag, "tag"))
 
 
 def _unicode(text: str) -> str:

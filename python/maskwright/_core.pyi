@@ -108,6 +108,8 @@ class Compiler:
 class Constraint:
     """A compiled schema, regex, choice, grammar or tag. Safe to share between threads."""
 
+    _source: tuple[Vocabulary, str, tuple[Any, ...]]
+
     def matcher(self, max_tokens: int | None = None) -> Matcher:
         """Starts a sequence that is complete within `max_tokens`, the end token included."""
 
@@ -209,6 +211,7 @@ class ResidentMasks:
         is queued on torch's current stream. A CUDA graph cannot capture it.
         """
 
+def unpack_vocabulary(packed: bytes, ends: Sequence[int], /) -> Vocabulary: ...
 def cuda_device_name(device: int, /) -> str:
     """Raises OSError, with the reason, unless the kernels can run on that device."""
 
