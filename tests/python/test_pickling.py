@@ -175,6 +175,8 @@ def test_an_unknown_format_is_named(compiler, monkeypatch):
     for pickled in pickles:
         with pytest.raises(pickle.UnpicklingError, match=r"in format 99, but .* only format 1"):
             pickle.loads(pickled)
+    with pytest.raises(pickle.UnpicklingError, match="in format 99"):
+        copy.copy(compiler).__setstate__((99,))
 
 
 def test_format_1_stays_readable():
