@@ -127,6 +127,28 @@ def test_a_result_that_was_cut_short_is_made_again(job, cut):
     assert (job.run().returncode, job.output.read_bytes()) == (0, whole)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_results_of_the_first_release_are_resumed(job, encoding):
+    """The ids are stored in users' files, so they depend on nothing that may change."""
+    first, second = "batch_req_1_1_87414dc96ab1e3e6", "batch_req_1_3_90eee06f0701fc05"
+    earlier = (
+        f'{{"id":"{first}","custom_id":"é","response":{{"status_code":200,"request_id":"{first}",'
+        '"body":{}},"error":null}\n'
+        f'{{"id":"{second}","custom_id":null,"response":null,"error":{{"message":"line 3"}}}}\n'
+    ).encode()
+    job.output.write_bytes(earlier)
+    lines = [
+        '{"custom_id": "é", "url": "/v1/completions", "body": {"prompt": "a"}} \t',
+        "",
+        " {not json",
+        line("new", messages=HELLO, max_tokens=1),
+    ]
+    job.input.write_text("\n".join(lines), encoding, newline="\r\n")
+    assert "resuming after 2" in job.run().stderr
+    assert job.output.read_bytes().startswith(earlier)
+    assert [result["custom_id"] for result in job.results()] == ["é", None, "new"]
+
+
 def test_an_output_that_holds_anything_else_is_left_alone(job):
     job.run([line("a", messages=HELLO, max_tokens=1)])
     for content in [job.output.read_bytes(), b"my notes"]:
