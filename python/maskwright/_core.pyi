@@ -13,6 +13,11 @@ class _Array(Protocol):
 
     def __dlpack__(self) -> Any: ...
 
+class _Tokenizer(Protocol):
+    """A tokenizers.Tokenizer."""
+
+    def save(self, path: str, pretty: bool = ...) -> None: ...
+
 class Vocabulary:
     """A model's tokens as bytes. Immutable, and safe to share between threads."""
 
@@ -30,13 +35,15 @@ class Vocabulary:
 
     @staticmethod
     def load(
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | _Tokenizer,
         eos_token_ids: Sequence[int] | None = None,
         size: int | None = None,
         *,
         added_tokens_as_text: bool = False,
     ) -> Vocabulary:
         """Reads a tokenizer.json, tekken.json, tiktoken or GGUF file, or a model's folder.
+
+        A file may be gzipped. In place of a path, it takes a tokenizers.Tokenizer of 0.x or 1.x.
 
         Without `eos_token_ids`, the end tokens come from it and the configuration files beside it.
         `size` is the width of the model's logits, where that is padded beyond the tokenizer.
@@ -100,6 +107,8 @@ class Compiler:
 
 class Constraint:
     """A compiled schema, regex, choice, grammar or tag. Safe to share between threads."""
+
+    _source: tuple[Vocabulary, str, tuple[Any, ...]]
 
     def matcher(self, max_tokens: int | None = None) -> Matcher:
         """Starts a sequence that is complete within `max_tokens`, the end token included."""
@@ -202,6 +211,7 @@ class ResidentMasks:
         is queued on torch's current stream. A CUDA graph cannot capture it.
         """
 
+def unpack_vocabulary(packed: bytes, ends: Sequence[int], /) -> Vocabulary: ...
 def cuda_device_name(device: int, /) -> str:
     """Raises OSError, with the reason, unless the kernels can run on that device."""
 
