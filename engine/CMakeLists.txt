@@ -1,8 +1,8 @@
 maskwright_library(engine
   SOURCES
     batch_filler.cpp compile_rules.cpp compiler.cpp constraint.cpp constraint_cache.cpp cores.cpp
-    matcher.cpp option_names.cpp reply_rules.cpp styled_arguments.cpp text_argument.cpp
-    worker_pool.cpp
+    matcher.cpp option_names.cpp reply_rules.cpp shortest_output.cpp styled_arguments.cpp
+    text_argument.cpp worker_pool.cpp
     generation/batch.cpp generation/decoder.cpp generation/forced_text.cpp generation/generator.cpp
     generation/helper_thread.cpp generation/logit_stage.cpp generation/mailbox.cpp
     generation/prefix_cache.cpp generation/sampler.cpp generation/scheduler.cpp
