@@ -9,13 +9,28 @@ set(MASKWRIGHT_WARNINGS
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND MASKWRIGHT_WARNINGS -Wno-restrict) # GCC 12 misreports std::string concatenation.
 endif()
+if(CMAKE_UNITY_BUILD) # These would take a source for a header. clang-tidy still sees each alone.
+  list(APPEND MASKWRIGHT_WARNINGS -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
+
+# With CMAKE_UNITY_BUILD, the sources that a target has in one folder are compiled as one. Most of a
+# small file's time goes on headers and templates, which they then share.
+function(maskwright_group_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^[^/].*\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "in/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 # Gives a target the project's language, its warnings, and internal headers as "folder/name.h".
 function(maskwright_defaults target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE ${MASKWRIGHT_WARNINGS})
   target_include_directories(${target} PRIVATE "${MASKWRIGHT_ROOT}")
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # maskwright_library(<name> SOURCES <file>... [PUBLIC <library>...] [PRIVATE <library>...])
@@ -26,6 +41,7 @@ function(maskwright_library name)
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(maskwright::${name} ALIAS ${target})
   maskwright_defaults(${target})
+  maskwright_group_by_folder(${target})
   # It is only headers, so those who link the installed libraries do without it.
   list(TRANSFORM arg_PRIVATE REPLACE "^nlohmann_json::.+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
@@ -43,6 +59,7 @@ function(maskwright_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})
   maskwright_defaults(${name})
+  maskwright_group_by_folder(${name})
   target_link_libraries(${name} PRIVATE ${arg_LINK})
   # Libraries from conda need the libstdc++ beside them, which is newer than the compiler's.
   foreach(prefix IN LISTS CMAKE_PREFIX_PATH llama_ROOT)

@@ -19,7 +19,8 @@ endif()
 
 find_program(MASKWRIGHT_CCACHE ccache)
 if(MASKWRIGHT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # The base folder lets several checkouts share cached objects.
+  # With paths relative to the checkout, several checkouts can share cached objects.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>")
   set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${MASKWRIGHT_CCACHE}")
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()

@@ -26,7 +26,7 @@ driver_version() {
 
 # Both use_ functions leave the tools on PATH, and add to their caller's CMake `options`.
 use_conda() {
-  local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2 gtest) prefix
+  local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2) prefix
   local llama='llama.cpp=9222=cpu*' driver
   have_compiler || tools+=(gxx=14 binutils)
   have_cmake || tools+=(cmake)
@@ -52,6 +52,8 @@ use_conda() {
   options+=("-DZLIB_ROOT=$prefix")
   prefix=$(conda_environment readers simdjson=4 yaml=0.2)
   options+=("-Dsimdjson_ROOT=$prefix" "-Dlibyaml_ROOT=$prefix")
+  prefix=$(conda_environment googletest gtest)
+  options+=("-DGTest_ROOT=$prefix")
   prefix=$(conda_environment benchmark benchmark=1.9)
   options+=("-Dbenchmark_ROOT=$prefix")
 }
@@ -102,7 +104,7 @@ use_sanitizer() {
   [[ $1 != address ]] || checks=address,undefined,fuzzer-no-link
   build=$root/build/$1
   export CXX=$prefix/bin/clang++ PATH=$PATH:$prefix/bin
-  export CMAKE_ARGS="-DMASKWRIGHT_SANITIZE=$checks -DMASKWRIGHT_CUDA=OFF"
+  export CMAKE_ARGS="-DMASKWRIGHT_SANITIZE=$checks -DMASKWRIGHT_CUDA=OFF -DCMAKE_UNITY_BUILD=ON"
 }
 
 # configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
