@@ -20,7 +20,7 @@ using grammar::json_string;
 constexpr std::size_t kNotFound = std::string_view::npos;
 constexpr std::size_t kMostReadings = 1024;
 /// That of the JSON parser, which would refuse anything deeper.
-constexpr std::size_t kMostDepth = 1000;
+constexpr std::size_t kMostParameterDepth = 1000;
 constexpr std::string_view kBlanks = " \t\r\n";
 constexpr std::string_view kWordBytes = "+-.0123456789Etruefalsn";
 constexpr std::string_view kGemmaQuote = "<|\"|>";
@@ -358,7 +358,7 @@ class XmlReader {
   }
 
   std::optional<Parameter> parameter(const Json& container, std::size_t depth) {
-    std::optional<Parameter> read = depth < kMostDepth ? opening() : std::nullopt;
+    std::optional<Parameter> read = depth < kMostParameterDepth ? opening() : std::nullopt;
     if (!read) return std::nullopt;
     const Json& schema = schema_for(*read, container);
     std::string closer(style_.close);

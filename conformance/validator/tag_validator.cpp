@@ -27,7 +27,7 @@ using Markers = std::vector<std::string_view>;
 
 constexpr std::size_t kEndless = std::numeric_limits<std::size_t>::max();
 /// Loops in loops can take exponential time. A step is about one offset visited.
-constexpr std::size_t kMostSteps = 20'000'000;
+constexpr std::size_t kMostTagSteps = 20'000'000;
 
 /// Endless for -1, and where there is none.
 std::size_t count_of(const Json& number) {
@@ -176,7 +176,7 @@ class TagValidator::Recogniser {
     for (const std::size_t start : starts) {
       if (!spend(text_.size() - start)) break;
       const DerivedPrefixes found =
-          derived_prefixes(*syntax, text_.substr(start), {.most_steps = kMostSteps - steps_});
+          derived_prefixes(*syntax, text_.substr(start), {.most_steps = kMostTagSteps - steps_});
       if (found.is_in_doubt) doubt(format, kCausesOfDoubt);
       for (const std::size_t size : found.sizes) reach(start + size, ends);
       spend(found.steps);
@@ -346,8 +346,8 @@ class TagValidator::Recogniser {
 
   bool spend(std::size_t steps) {
     steps_ += steps;
-    if (steps_ > kMostSteps) doubt(owner_.tag.root(), "there are too many ways to read it");
-    return steps_ <= kMostSteps;
+    if (steps_ > kMostTagSteps) doubt(owner_.tag.root(), "there are too many ways to read it");
+    return steps_ <= kMostTagSteps;
   }
 
   Impl& owner_;

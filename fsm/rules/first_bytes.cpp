@@ -5,7 +5,6 @@ namespace {
 
 using grammar::Edge;
 using grammar::Rules;
-using Kind = Edge::Kind;
 
 constexpr ByteSet kNumberStarts("-0123456789");
 
@@ -46,17 +45,17 @@ class FirstBytes {
   ByteSet over(const Edge& edge) const {
     ByteSet bytes;
     switch (edge.kind) {
-      case Kind::kText: return over_text(edge);
-      case Kind::kValue: return over_value(edge);
-      case Kind::kNumberText: return kNumberStarts;
-      case Kind::kRepeatKey: return ByteSet::of_text();
-      case Kind::kLeave: bytes.insert(kEndOfValue); return bytes;
-      case Kind::kGrammarText: bytes.insert(kEndOfHole); return bytes;
-      case Kind::kEnterGrammar:
+      case Edge::Kind::kText: return over_text(edge);
+      case Edge::Kind::kValue: return over_value(edge);
+      case Edge::Kind::kNumberText: return kNumberStarts;
+      case Edge::Kind::kRepeatKey: return ByteSet::of_text();
+      case Edge::Kind::kLeave: bytes.insert(kEndOfValue); return bytes;
+      case Edge::Kind::kGrammarText: bytes.insert(kEndOfHole); return bytes;
+      case Edge::Kind::kEnterGrammar:
         bytes = ByteSet::of_text();
         return bytes |= sets_[rules_.grammars[edge.id].exits];
-      case Kind::kValueText:
-      case Kind::kUnpaddedText: bytes = ByteSet::of_text(); [[fallthrough]];
+      case Edge::Kind::kValueText:
+      case Edge::Kind::kUnpaddedText: bytes = ByteSet::of_text(); [[fallthrough]];
       default: return bytes |= sets_[edge.target];
     }
   }

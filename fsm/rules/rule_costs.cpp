@@ -16,13 +16,12 @@ namespace {
 using grammar::Edge;
 using grammar::Move;
 using grammar::Rules;
-using Kind = Edge::Kind;
 
 /// What an edge of a style's graph does to the open containers.
 enum class Effect : std::uint8_t { kNone, kOpens, kAddsValue, kCloses, kEscapes };
 
 Effect effect_of(const Edge& edge, const Rules& rules) {
-  if (edge.kind != Kind::kMoves) return Effect::kNone;
+  if (edge.kind != Edge::Kind::kMoves) return Effect::kNone;
   const char first = rules.strings[edge.id][0];
   switch (static_cast<Move>(first)) {
     case Move::kNextKey:
@@ -146,7 +145,7 @@ RuleCosts::StylePrices RuleCosts::price_style(StateId start) {
     Cost most = 0;
     for (const StateId id : states) {
       for (const Edge& edge : rules_.states[id].edges) {
-        prices.repeats_keys = prices.repeats_keys || edge.kind == Kind::kRepeatKey;
+        prices.repeats_keys = prices.repeats_keys || edge.kind == Edge::Kind::kRepeatKey;
         if (effect_of(edge, rules_) == effect)
           most = std::max(most, allowance(edge.target, prices.closer));
       }
@@ -165,9 +164,9 @@ RuleCosts::StylePrices RuleCosts::price_style(StateId start) {
 
 /// For an edge outside values.
 Cost RuleCosts::cost_of(const Edge& edge) const {
-  if (edge.kind == Kind::kText)
+  if (edge.kind == Edge::Kind::kText)
     return patterns_[rules_.texts[edge.id].pattern].from(grammar::Dfa::kStart, 0);
-  if (edge.kind != Kind::kValue) return 0;
+  if (edge.kind != Edge::Kind::kValue) return 0;
   return states_[rules_.values[edge.id].style] +
          values_[edge.id].costs->node(grammar::Grammar::kRoot);
 }
@@ -180,10 +179,10 @@ void RuleCosts::find_cheapest_paths(std::span<const StateId> goals) {
     const grammar::State& state = rules_.states[id];
     if (state.is_in_value) continue;
     for (const Edge& edge : state.edges) {
-      if (edge.kind == Kind::kEnterGrammar && edge.id < grammars_.size()) {
+      if (edge.kind == Edge::Kind::kEnterGrammar && edge.id < grammars_.size()) {
         const grammar::GrammarRule& rule = rules_.grammars[edge.id];
         into[rule.after].emplace_back(grammars_[edge.id]->least(rule.cfg->root), id);
-      } else if (edge.kind != Kind::kEnterGrammar) {
+      } else if (edge.kind != Edge::Kind::kEnterGrammar) {
         into[edge.target].emplace_back(cost_of(edge), id);
       }
     }
@@ -211,8 +210,8 @@ void RuleCosts::find_most(std::span<const Cost> within_values) {
     for (std::uint32_t i = 0; i < state.literals.size(); ++i)
       most_ = std::max(most_, std::ssize(state.literals[i]) + states_[state.literal_targets[i]]);
     for (const Edge& edge : state.edges) {
-      Cost within = edge.kind == Kind::kValue ? within_values[edge.id] : 0;
-      if (edge.kind == Kind::kText)
+      Cost within = edge.kind == Edge::Kind::kValue ? within_values[edge.id] : 0;
+      if (edge.kind == Edge::Kind::kText)
         within = patterns_[rules_.texts[edge.id].pattern].costliest_ending();
       most_ = std::max(most_, within + states_[edge.target]);
     }

@@ -18,8 +18,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using Kind = Edge::Kind;
-
 class HoleBuilder {
  public:
   HoleBuilder(std::string_view source, RulesBuilder& builder)
@@ -42,7 +40,7 @@ class HoleBuilder {
                          .extra_keys = ExtraKeys::kAllow,
                          .embedding = embedding_of(style),
                          .place = warning_at(source_, hole.offset, "in this schema, ").reason});
-    builder_.add_edge(from, to, Kind::kValue, builder_.value({leaf, json_graph_}));
+    builder_.add_edge(from, to, Edge::Kind::kValue, builder_.value({leaf, json_graph_}));
   }
 
   void add_token(const TokenHole& hole, StateId from, StateId to) {
@@ -80,16 +78,17 @@ void add_grammar(const LoweredGrammar& grammar, std::string_view source, StateId
   // Captures are found from the text and from where the holes are.
   const bool is_marked = grammar.cfg->has_captures();
   const auto mark = [&](StateId at, Mark::Kind kind, bool opens, std::uint32_t name) {
-    return is_marked ? builder.then(at, Kind::kMark, builder.mark({kind, opens, name})) : at;
+    return is_marked ? builder.then(at, Edge::Kind::kMark, builder.mark({kind, opens, name})) : at;
   };
-  builder.add_edge(mark(from, Mark::Kind::kGrammar, true, id), rule.body, Kind::kEnterGrammar, id);
-  builder.add_edge(rule.body, rule.exits, Kind::kGrammarText);
-  builder.add_edge(rule.exits, rule.after, Kind::kLeaveGrammar);
+  builder.add_edge(mark(from, Mark::Kind::kGrammar, true, id), rule.body, Edge::Kind::kEnterGrammar,
+                   id);
+  builder.add_edge(rule.body, rule.exits, Edge::Kind::kGrammarText);
+  builder.add_edge(rule.exits, rule.after, Edge::Kind::kLeaveGrammar);
   builder.add_edge(mark(rule.after, Mark::Kind::kGrammar, false, id), to);
   HoleBuilder holes(source, builder);
   for (std::uint32_t hole = Cfg::kExit + 1; hole < grammar.holes.size(); ++hole) {
     const StateId filled = builder.add_state();
-    builder.add_edge(rule.exits, rule.holes[hole], Kind::kHole, hole);
+    builder.add_edge(rule.exits, rule.holes[hole], Edge::Kind::kHole, hole);
     holes.add(grammar.holes[hole], mark(rule.holes[hole], Mark::Kind::kHole, true, hole), filled);
     builder.add_edge(mark(filled, Mark::Kind::kHole, false, hole), rule.body);
   }

@@ -16,8 +16,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using Kind = Edge::Kind;
-
 /// Where a format goes.
 struct Place {
   StateId from;
@@ -129,7 +127,7 @@ class TagReader {
 
   void add_value(const Field& format, const std::optional<Field>& schema, const Style& style,
                  const Place& place) {
-    builder_.add_edge(place.from, place.to, Kind::kValue,
+    builder_.add_edge(place.from, place.to, Edge::Kind::kValue,
                       values_.add(format, schema, style, place.closers));
   }
 
@@ -254,7 +252,7 @@ class TagReader {
     for (std::uint32_t done = 0; done < copies; ++done) {
       if (done >= count.min) builder_.add_edge(at, place.to);
       const bool loops = count.max == kUnbounded && done + 1 == copies;
-      const StateId start = loops ? builder_.then(at, Kind::kEmpty) : at;
+      const StateId start = loops ? builder_.then(at, Edge::Kind::kEmpty) : at;
       at = builder_.add_state();
       add(content, place.between(start, at));
       if (loops) builder_.add_edge(at, start);
@@ -275,14 +273,14 @@ class TagReader {
     const std::string begin = marker(tag["begin"]);
     const std::uint32_t name = builder_.string(builder_.spelling(begin));
     point_at(tag["begin"]);
-    Place inside{builder_.then(builder_.then_literal(place.from, begin), Kind::kMark,
+    Place inside{builder_.then(builder_.then_literal(place.from, begin), Edge::Kind::kMark,
                                builder_.mark(true, name, begin)),
                  builder_.add_state(), place.depth};
     const Field ends = tag["end"];
     for (const Field& end : ends.json().is_array() ? ends.some_items() : std::vector{ends}) {
       point_at(end);
       const std::string symbols = marker(end);
-      builder_.add_edge(builder_.then_literal(inside.to, symbols), place.to, Kind::kMark,
+      builder_.add_edge(builder_.then_literal(inside.to, symbols), place.to, Edge::Kind::kMark,
                         builder_.mark(false, name, symbols));
       if (end.json().is_object()) {
         inside.closing_tokens.push_back(first_token(symbols));
@@ -304,7 +302,7 @@ class TagReader {
   }
 
   void add_tags_with_separator(const Field& format, const Place& place) {
-    const StateId start = builder_.then(place.from, Kind::kEmpty);
+    const StateId start = builder_.then(place.from, Edge::Kind::kEmpty);
     const StateId end = builder_.add_state();
     const std::string separator = builder_.symbols(format["separator"].text());
     if (!format.flag("at_least_one", false)) builder_.add_edge(place.from, place.to);
@@ -387,7 +385,7 @@ class TagReader {
   Place add_token_text(const Field& format, const Place& place, std::vector<Token> triggers) {
     const StateId text = builder_.add_state();
     const StateId after_text = builder_.add_state();
-    const StateId triggered = builder_.then(after_text, Kind::kEmpty);
+    const StateId triggered = builder_.then(after_text, Edge::Kind::kEmpty);
     add_tokens(format, text, after_text, {}, std::move(triggers));
     return place.between(triggered, join(format, place, text, {after_text, {triggered}}));
   }

@@ -15,8 +15,6 @@
 namespace maskwright::grammar {
 namespace {
 
-using Kind = Edge::Kind;
-
 constexpr std::array kWords{"true", "false", "null"};
 constexpr std::array kPythonWords{"True", "False", "None"};
 /// In one run, around a parameter or a value.
@@ -35,7 +33,7 @@ class StyleGraph {
 
   StateId json() {
     const StateId start = state();
-    builder_.then(read_to_end(start), Kind::kLeave);
+    builder_.then(read_to_end(start), Edge::Kind::kLeave);
     return start;
   }
 
@@ -46,11 +44,12 @@ class StyleGraph {
     const StateId typed = state();
     const StateId closer = state();
     const StateId closed = play(next, code(Move::kCloseObject));
-    builder_.then(closed, Kind::kLeave);
+    builder_.then(closed, Edge::Kind::kLeave);
 
     const StateId key = write(play(next, code(Move::kNextKey)), style_.open);
-    const StateId key_end = read(
-        key, Kind::kValueText, style_.escapes_keys ? style_spans::kEntityKey : style_spans::kText);
+    const StateId key_end =
+        read(key, Edge::Kind::kValueText,
+             style_.escapes_keys ? style_spans::kEntityKey : style_spans::kText);
     const StateId after_key =
         write(play(remember_key(key_end), code(Move::kEnd)), style_.after_key);
     builder_.add_edge(style_.has_gap_after_key ? pad(after_key) : after_key, typed);
@@ -59,7 +58,7 @@ class StyleGraph {
     builder_.add_edge(pad(after_value), closer);
     add_raw_string(write(play(typed, "\""), style_.types.string), closer);
     const StateId number = write(play(typed, code(Move::kBeginNumber)), style_.types.number);
-    builder_.add_edge(read_to_end(pad(number), Kind::kNumberText), after_value);
+    builder_.add_edge(read_to_end(pad(number), Edge::Kind::kNumberText), after_value);
     const StateId after_word = state();
     builder_.add_edge(pad_word(after_word), closer);
     for (const std::string word : kWords) {
@@ -84,7 +83,7 @@ class StyleGraph {
     }
 
     StateId done = write(closer, style_.close);
-    if (style_.repeats_key) done = write(builder_.then(done, Kind::kRepeatKey), ">");
+    if (style_.repeats_key) done = write(builder_.then(done, Edge::Kind::kRepeatKey), ">");
     builder_.add_edge(done, between);
     return start;
   }
@@ -95,7 +94,7 @@ class StyleGraph {
     const StateId after_value = state();
     const StateId opened = state();
     builder_.add_edge(quoted_string(value), after_value);
-    builder_.add_edge(read_to_end(play(value, code(Move::kBeginNumber)), Kind::kNumberText),
+    builder_.add_edge(read_to_end(play(value, code(Move::kBeginNumber)), Edge::Kind::kNumberText),
                       after_value);
     for (std::size_t i = 0; i < kWords.size(); ++i) {
       builder_.add_edge(write(play(value, kWords[i] + code(Move::kEnd)),
@@ -118,7 +117,7 @@ class StyleGraph {
       builder_.add_edge(write(play(next, code(Move::kCloseArray)), "]"), after_value);
     }
     if (has_keywords) return keywords(value, after_value);
-    builder_.then(after_value, Kind::kLeave);
+    builder_.then(after_value, Edge::Kind::kLeave);
     return value;
   }
 
@@ -131,7 +130,7 @@ class StyleGraph {
          {std::pair(pad(play(start, "{")), false),
           std::pair(pad(play(after_value, code(Move::kAtTop))), true)}) {
       builder_.add_edge(add_one(next, Move::kNextKey, comma), key);
-      builder_.then(play(next, code(Move::kCloseObject)), Kind::kLeave);
+      builder_.then(play(next, code(Move::kCloseObject)), Edge::Kind::kLeave);
     }
     return start;
   }
@@ -146,7 +145,7 @@ class StyleGraph {
     constexpr std::string_view kEscaped = "\\'\"\n\r\t";
     constexpr std::string_view kLetters = "\\'\"nrt";
     const StateId text = write(play(from, "\""), style_.close);
-    const StateId text_end = read(text, Kind::kValueText);
+    const StateId text_end = read(text, Edge::Kind::kValueText);
     for (std::size_t i = 0; style_.is_python() && i < kEscaped.size(); ++i) {
       builder_.add_literal(play(text_end, code(Move::kEscape) + kEscaped[i]), text,
                            {'\\', kLetters[i]});
@@ -157,14 +156,14 @@ class StyleGraph {
   StateId state() { return builder_.add_state(true); }
   StateId trace(StateId from, bool opens, std::string_view name) {
     if (!is_traced_) return from;
-    return builder_.then(from, Kind::kMark,
+    return builder_.then(from, Edge::Kind::kMark,
                          builder_.mark(opens, builder_.string(std::string(name)), ""));
   }
   StateId play(StateId from, const std::string& moves) {
-    const StateId played = builder_.then(from, Kind::kMoves, builder_.string(moves));
+    const StateId played = builder_.then(from, Edge::Kind::kMoves, builder_.string(moves));
     return trace(trace(played, true, style_spans::kMoves + moves), false, "");
   }
-  StateId read(StateId from, Kind text, std::string_view span = style_spans::kText) {
+  StateId read(StateId from, Edge::Kind text, std::string_view span = style_spans::kText) {
     return trace(builder_.then(trace(from, true, span), text), false, "");
   }
   StateId write(StateId from, std::string_view marker) {
@@ -175,16 +174,16 @@ class StyleGraph {
     builder_.add_text(from, to, {blank_text(), {0, most_blanks_}}, {});
     return to;
   }
-  StateId read_to_end(StateId from, Kind text = Kind::kValueText) {
+  StateId read_to_end(StateId from, Edge::Kind text = Edge::Kind::kValueText) {
     return play(read(from, text), code(Move::kEnd));
   }
   StateId remember_key(StateId from) {
-    return style_.repeats_key ? builder_.then(from, Kind::kRememberKey) : from;
+    return style_.repeats_key ? builder_.then(from, Edge::Kind::kRememberKey) : from;
   }
 
   StateId pad_word(StateId from) {
     if (style_.word_padding == Style::Padding::kAnyBlanks) return pad(from);
-    const StateId to = builder_.then(from, Kind::kEmpty);
+    const StateId to = builder_.then(from, Edge::Kind::kEmpty);
     if (style_.word_padding == Style::Padding::kLineBreak) builder_.add_literal(from, to, "\n");
     return to;
   }
@@ -193,11 +192,11 @@ class StyleGraph {
   void add_raw_string(StateId from, StateId to) {
     if (!style_.pads_strings) return builder_.add_edge(read_to_end(from), to);
     const StateId text_end =
-        builder_.then(trace(write(from, "\n"), true, style_spans::kText), Kind::kValueText);
-    builder_.add_edge(trace(from, true, style_spans::kText), text_end, Kind::kUnpaddedText);
+        builder_.then(trace(write(from, "\n"), true, style_spans::kText), Edge::Kind::kValueText);
+    builder_.add_edge(trace(from, true, style_spans::kText), text_end, Edge::Kind::kUnpaddedText);
     const StateId ended = play(trace(text_end, false, ""), code(Move::kEnd));
     builder_.add_edge(write(ended, "\n"), to);
-    builder_.add_edge(ended, to, Kind::kUnlessPadded);
+    builder_.add_edge(ended, to, Edge::Kind::kUnlessPadded);
   }
 
   const Style& style_;

@@ -19,8 +19,8 @@ using Json = nlohmann::ordered_json;
 using Label = ToolFraming::Label;
 
 constexpr std::string_view kNameField = "{name}";
-constexpr std::string_view kName(&ToolFraming::kName, 1);
-constexpr std::string_view kLabel(&Sections::kLabel, 1);
+constexpr std::string_view kNameMark(&ToolFraming::kName, 1);
+constexpr std::string_view kLabelMark(&Sections::kLabel, 1);
 
 struct LabelField {
   std::string_view text;
@@ -47,9 +47,9 @@ Json any_text() { return {{"type", "any_text"}}; }
 std::string with_fields(std::string marker, const ToolFraming& framing) {
   for (const LabelField& field : kLabelFields) {
     if (field.label == framing.label && (field.first_number > 0) == (framing.first_number > 0))
-      marker = replaced(marker, kLabel, field.text);
+      marker = replaced(marker, kLabelMark, field.text);
   }
-  return replaced(marker, kName, kNameField);
+  return replaced(marker, kNameMark, kNameField);
 }
 
 Json calls_tag(const ToolFraming& framing) {
@@ -129,14 +129,14 @@ class TagReader {
   }
 
   static std::string marker(const Field& field, ToolFraming& framing) {
-    std::string text = replaced(field.text(), kNameField, kName);
+    std::string text = replaced(field.text(), kNameField, kNameMark);
     for (const LabelField& label : kLabelFields) {
       if (!has(text, label.text)) continue;
       if (framing.label != Label::kNone && framing.label != label.label)
         field.fail("a call can have only one kind of id or number");
       framing.label = label.label;
       framing.first_number = label.first_number;
-      text = replaced(text, label.text, kLabel);
+      text = replaced(text, label.text, kLabelMark);
     }
     return text;
   }
@@ -180,16 +180,16 @@ class TagReader {
     std::string opening;
     const Field call = find_call(calls, framing, opening);
     const std::string begin = marker(call["begin"], framing);
-    if (!has(begin, kName)) call["begin"].fail("a call must have {name} before its arguments");
-    const std::string before_name(before(begin, kName));
-    const std::string start(before(opening + before_name, kLabel));
+    if (!has(begin, kNameMark)) call["begin"].fail("a call must have {name} before its arguments");
+    const std::string before_name(before(begin, kNameMark));
+    const std::string start(before(opening + before_name, kLabelMark));
     const std::string trigger = framing.follows_text ? only_item(calls["triggers"]).text() : start;
     if (framing.follows_text && (trigger.empty() || !start.starts_with(trigger)))
       calls["triggers"].fail("a call must begin with the trigger");
     if (start.empty() && !before_name.empty())
       call["begin"].fail("a call cannot begin with its id");
     set_start(framing, trigger, opening, before_name);
-    framing.after_name = after(begin, kName);
+    framing.after_name = after(begin, kNameMark);
     framing.end = marker(call["end"], framing);
     framing.style = style_of(call["content"]);
     return framing;

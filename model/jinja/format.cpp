@@ -10,11 +10,11 @@
 namespace maskwright::model::jinja {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kNotFound = std::string_view::npos;
 
 /// The field is a position, a keyword, or empty for the next position.
 Value take(const Arguments& values, std::string_view field, std::size_t& next) {
-  std::size_t position = field.empty() ? next++ : kNone;
+  std::size_t position = field.empty() ? next++ : kNotFound;
   std::from_chars(field.begin(), field.end(), position);
   if (position >= values.positional.size() &&
       find(values.keywords, Value(field, Origin::kTemplate)) == nullptr) {
@@ -41,10 +41,11 @@ Text format_percent(const Text& pattern, const Arguments& values) {
   Text text;
   std::size_t next = 0;
   std::size_t done = 0;
-  for (std::size_t at = bytes.find('%'); at != kNone; at = bytes.find('%', done)) {
+  for (std::size_t at = bytes.find('%'); at != kNotFound; at = bytes.find('%', done)) {
     text.append(pattern.slice(done, at));
     const std::size_t key_end = bytes.substr(at).starts_with("%(") ? bytes.find(')', at) : at;
-    if (key_end >= bytes.size() - 1 || std::string_view("srdi%").find(bytes[key_end + 1]) == kNone)
+    if (key_end >= bytes.size() - 1 ||
+        std::string_view("srdi%").find(bytes[key_end + 1]) == kNotFound)
       unsupported(bytes.substr(at, 4));
     const std::string_view key = key_end > at ? bytes.substr(at + 2, key_end - at - 2) : "";
     const char conversion = bytes[key_end + 1];
@@ -61,16 +62,16 @@ Text format_braces(const Text& pattern, const Arguments& values) {
   Text text;
   std::size_t next = 0;
   std::size_t done = 0;
-  for (std::size_t at = bytes.find_first_of("{}"); at != kNone;
+  for (std::size_t at = bytes.find_first_of("{}"); at != kNotFound;
        at = bytes.find_first_of("{}", done)) {
     const bool is_doubled = at + 1 < bytes.size() && bytes[at + 1] == bytes[at];
     text.append(pattern.slice(done, at + (is_doubled ? 1 : 0)));
     done = at + 2;
     if (is_doubled) continue;
-    const std::size_t end = bytes[at] == '{' ? bytes.find('}', at) : kNone;
-    if (end == kNone) throw Error(ErrorCode::kInvalid, "a format string has a lone brace");
+    const std::size_t end = bytes[at] == '{' ? bytes.find('}', at) : kNotFound;
+    if (end == kNotFound) throw Error(ErrorCode::kInvalid, "a format string has a lone brace");
     const std::string_view field = bytes.substr(at + 1, end - at - 1);
-    if (field.find_first_of(":!.[") != kNone) unsupported(field);
+    if (field.find_first_of(":!.[") != kNotFound) unsupported(field);
     text.append(to_text(take(values, field, next)));
     done = end + 1;
   }

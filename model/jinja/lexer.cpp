@@ -11,8 +11,6 @@
 namespace maskwright::model::jinja {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::size_t kNone = std::string_view::npos;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -37,7 +35,7 @@ class Lexer {
       read_text();
       if (!rest().empty()) read_tag();
     }
-    emit(Kind::kEnd, "");
+    emit(Token::Kind::kEnd, "");
     return std::move(tokens_);
   }
 
@@ -62,7 +60,7 @@ class Lexer {
     }
   }
 
-  void emit(Kind kind, std::string_view text) {
+  void emit(Token::Kind kind, std::string_view text) {
     tokens_.push_back({kind, std::string(text), line_});
   }
 
@@ -99,7 +97,7 @@ class Lexer {
     } else if (before_block && indents_tag && peek(2) != '+') {
       text = text.substr(0, last_line);
     }
-    if (!text.empty()) emit(Kind::kText, text);
+    if (!text.empty()) emit(Token::Kind::kText, text);
   }
 
   void read_tag() {
@@ -113,11 +111,11 @@ class Lexer {
       while (!accept_close("#}")) take(1);
       return;
     }
-    emit(opener == '{' ? Kind::kOpenOutput : Kind::kOpenBlock, "");
+    emit(opener == '{' ? Token::Kind::kOpenOutput : Token::Kind::kOpenBlock, "");
     const std::string_view closer = opener == '{' ? "}}" : "%}";
     open_braces_ = 0;
     for (skip_space(); open_braces_ > 0 || !accept_close(closer); skip_space()) read_token();
-    emit(Kind::kClose, closer);
+    emit(Token::Kind::kClose, closer);
   }
 
   bool accept_close(std::string_view closer) {
@@ -137,7 +135,7 @@ class Lexer {
     if (is_letter(peek())) {
       std::size_t size = 1;
       while (is_letter(peek(size)) || is_digit(peek(size))) ++size;
-      emit(Kind::kName, take(size));
+      emit(Token::Kind::kName, take(size));
     } else if (is_digit(peek())) {
       read_number();
     } else if (peek() == '\'' || peek() == '"') {
@@ -161,7 +159,7 @@ class Lexer {
         size = digits_end(exponent);
       }
     }
-    emit(Kind::kNumber, take(size));
+    emit(Token::Kind::kNumber, take(size));
   }
 
   void read_string() {
@@ -171,7 +169,7 @@ class Lexer {
       if (rest().empty()) fail("a string is not closed");
       text += accept("\\") ? read_escape() : std::string(take(1));
     }
-    emit(Kind::kString, text);
+    emit(Token::Kind::kString, text);
   }
 
   std::string read_escape() {
@@ -205,7 +203,7 @@ class Lexer {
     }
     if (peek() == '{') ++open_braces_;
     if (peek() == '}') --open_braces_;
-    emit(Kind::kPunctuation, take(pair ? 2 : 1));
+    emit(Token::Kind::kPunctuation, take(pair ? 2 : 1));
   }
 
   std::string source_;

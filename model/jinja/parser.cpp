@@ -12,8 +12,6 @@
 namespace maskwright::model::jinja {
 namespace {
 
-using Kind = Statement::Kind;
-
 /// What encloses a block.
 struct Place {
   std::size_t depth = 0;
@@ -76,7 +74,7 @@ class Parser {
     } else if (name == "macro") {
       macro(statement, place);
     } else if ((name == "break" || name == "continue") && place.in_loop) {
-      statement.kind = name == "break" ? Kind::kBreak : Kind::kContinue;
+      statement.kind = name == "break" ? Statement::Kind::kBreak : Statement::Kind::kContinue;
     } else if (name == "filter") {
       statement.expressions.push_back(parse_block_filters(tokens_));
       body(statement, {"endfilter"}, {place.depth, false, false});
@@ -84,7 +82,7 @@ class Parser {
       with(statement, place);
     } else if (name == "generation" || name == "raw") {
       // The first marks the assistant's text for training. Both render as a bare else does.
-      statement.kind = Kind::kIf;
+      statement.kind = Statement::Kind::kIf;
       body(statement, {name == "raw" ? "endraw" : "endgeneration"}, place);
     } else {
       tokens_.fail(ErrorCode::kUnsupported, "the tag '" + name + "' is not supported here");
@@ -92,7 +90,7 @@ class Parser {
   }
 
   void conditional(Statement& statement, Place place) {
-    statement.kind = Kind::kIf;
+    statement.kind = Statement::Kind::kIf;
     std::string ender = "elif";
     while (ender == "elif") {
       statement.expressions.push_back(parse_expression(tokens_));
@@ -102,7 +100,7 @@ class Parser {
   }
 
   void loop(Statement& statement, Place place) {
-    statement.kind = Kind::kFor;
+    statement.kind = Statement::Kind::kFor;
     targets(statement);
     tokens_.expect("in");
     statement.expressions.push_back(parse_loop_sequence(tokens_));
@@ -113,10 +111,10 @@ class Parser {
   }
 
   void assignment(Statement& statement, Place place) {
-    statement.kind = Kind::kSet;
+    statement.kind = Statement::Kind::kSet;
     targets(statement);
     if (statement.names.size() == 1 && tokens_.accept(".")) {
-      statement.kind = Kind::kSetAttribute;
+      statement.kind = Statement::Kind::kSetAttribute;
       statement.names.push_back(tokens_.take_name());
     }
     if (tokens_.accept("=")) {
@@ -128,7 +126,7 @@ class Parser {
   }
 
   void with(Statement& statement, Place place) {
-    statement.kind = Kind::kWith;
+    statement.kind = Statement::Kind::kWith;
     for (bool has_more = tokens_.sees("=", 1); has_more; has_more = tokens_.accept(",")) {
       statement.names.push_back(tokens_.take_name());
       tokens_.expect("=");
@@ -138,7 +136,7 @@ class Parser {
   }
 
   void macro(Statement& statement, Place place) {
-    statement.kind = Kind::kMacro;
+    statement.kind = Statement::Kind::kMacro;
     statement.is_local = !place.in_top_scope;
     statement.names.push_back(tokens_.take_name());
     tokens_.expect("(");

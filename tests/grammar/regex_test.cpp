@@ -21,7 +21,7 @@ TextSet compile(const std::string& pattern, Anchoring anchoring = Anchoring::kWh
   return grammar::compile_regex(pattern, anchoring, work);
 }
 
-std::optional<ErrorCode> refusal(const std::string& pattern) {
+std::optional<ErrorCode> refusal_code(const std::string& pattern) {
   try {
     compile(pattern);
     return std::nullopt;
@@ -171,7 +171,7 @@ TEST(Regex, LookaroundsAgreeWithABacktracker) {
   std::size_t refused = 0;
   for (Random& random : cases) {
     const Backtracker regex = random_backtracker(random, 5);
-    if (refusal(regex.pattern) == ErrorCode::kUnsupported) {
+    if (refusal_code(regex.pattern) == ErrorCode::kUnsupported) {
       ++refused;
       continue;
     }
@@ -260,17 +260,17 @@ TEST(Regex, RefusesBadSyntax) {
        {"(",     ")",      "(a|b",  "[a",        "[z-a]", "*",           "a**",   "a|+",
         "{2}",   "a{3,2}", "\\",    "\\x4",      "\\u12", "\\u{110000}", "\\u{}", "\\h",
         "\\400", "\\p",    "\\p{L", "\\p{Nope}", "\\p{}", "(?<a",        "\xFF"}) {
-    EXPECT_EQ(refusal(pattern), ErrorCode::kInvalid) << pattern;
+    EXPECT_EQ(refusal_code(pattern), ErrorCode::kInvalid) << pattern;
   }
-  EXPECT_EQ(refusal("(?>a)"), ErrorCode::kUnsupported);
+  EXPECT_EQ(refusal_code("(?>a)"), ErrorCode::kUnsupported);
 }
 
 TEST(Regex, StopsAtLimits) {
-  EXPECT_EQ(refusal(std::string(100'000, '(')), ErrorCode::kLimit);
-  EXPECT_EQ(refusal("((ab){1000}){1000}"), ErrorCode::kLimit);
-  EXPECT_EQ(refusal("(ab){99999999999999999999}"), ErrorCode::kLimit);
-  EXPECT_EQ(refusal("[ab]*a[ab]{30}"), ErrorCode::kLimit);
-  EXPECT_EQ(refusal("[a-z]{1,1000000}"), std::nullopt);
+  EXPECT_EQ(refusal_code(std::string(100'000, '(')), ErrorCode::kLimit);
+  EXPECT_EQ(refusal_code("((ab){1000}){1000}"), ErrorCode::kLimit);
+  EXPECT_EQ(refusal_code("(ab){99999999999999999999}"), ErrorCode::kLimit);
+  EXPECT_EQ(refusal_code("[ab]*a[ab]{30}"), ErrorCode::kLimit);
+  EXPECT_EQ(refusal_code("[a-z]{1,1000000}"), std::nullopt);
 }
 
 }  // namespace

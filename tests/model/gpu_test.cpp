@@ -90,15 +90,15 @@ std::unique_ptr<ChatModel> open(const ScratchModel& file, EditPoint edit_point) 
   return open_llama_model({"tiny", file.path()}, {.threads = 1}, edit_point);
 }
 
-const LogitEditor no_edit = [](const LogitRows& /*rows*/) {};
+const LogitEditor leave_logits = [](const LogitRows& /*rows*/) {};
 
 TEST(InGraph, OnlyTheRowsThatAreKeptCanBeRead) {
   const ScratchModel file;
   const std::array batch = {BatchToken{65, 0, 0, true, false}, BatchToken{66, 0, 1, true, true}};
   const auto tapped = open(file, EditPoint::kInGraph);
   const auto fallen_back = open(file, EditPoint::kAsWithCuda);
-  tapped->forward(batch, no_edit);
-  fallen_back->forward(batch, no_edit);
+  tapped->forward(batch, leave_logits);
+  fallen_back->forward(batch, leave_logits);
   EXPECT_THAT([&] { tapped->logits(0); }, testing::throws_error(ErrorCode::kInvalid, "not kept"));
   EXPECT_THAT(tapped->logits(1), ::testing::ElementsAreArray(fallen_back->logits(1)));
   EXPECT_EQ(fallen_back->logits(0).size(), TinyModel::kWidth);

@@ -22,6 +22,12 @@ std::vector<TokenId> tokens_of(std::string_view text) {
   return tokens;
 }
 
+std::string repeated(const std::string& text, int count) {
+  std::string all;
+  for (; count > 0; --count) all += text;
+  return all;
+}
+
 bool accepts(const Constraint& constraint, std::string_view text) {
   std::vector<TokenId> tokens = tokens_of(text);
   tokens.push_back(kEndToken);

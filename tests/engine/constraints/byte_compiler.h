@@ -19,6 +19,7 @@ using Texts = std::vector<std::string>;
 const Vocabulary& byte_vocabulary();
 const Compiler& byte_compiler();
 std::vector<TokenId> tokens_of(std::string_view text);
+std::string repeated(const std::string& text, int count);
 
 /// Whether `text` is a whole output.
 bool accepts(const Constraint& constraint, std::string_view text);

@@ -42,12 +42,6 @@ void expect_outputs(const std::string& source, const Texts& good, const Texts& b
   expect_outputs(byte_compiler().grammar(source), good, bad);
 }
 
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  for (; count > 0; --count) all += text;
-  return all;
-}
-
 TEST(Grammars, HaveNoGreedyLexer) {
   expect_outputs("start: WORD \"ed\"\nWORD: \"list\" | \"listen\"", {"listed", "listened"},
                  {"list"});

@@ -12,12 +12,6 @@ namespace {
 
 constexpr int kDepth = grammar::limits::kOutputDepth;
 
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  for (; count > 0; --count) all += text;
-  return all;
-}
-
 /// Definitions d0 to d`count`, in each of which but the last "@" refers to the next.
 std::string chain(const std::string& link, int count) {
   std::string schema = R"({"$ref":"#/$defs/d0","$defs":{)";

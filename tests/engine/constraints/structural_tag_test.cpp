@@ -19,7 +19,7 @@ Constraint compile(const std::string& format, const Compiler& compiler = byte_co
   return compiler.structural_tag(tag_of(format));
 }
 
-void expect_outputs(const std::string& format, const Texts& good, const Texts& bad) {
+void expect_tagged(const std::string& format, const Texts& good, const Texts& bad) {
   const Constraint constraint = compile(format);
   for (const std::string& text : good) {
     EXPECT_TRUE(accepts(constraint, text)) << format << " refuses " << text;
@@ -48,34 +48,34 @@ std::string calls(const std::string& more = "") {
 }
 
 TEST(TagFormats, ATriggerCommitsToOneOfItsTags) {
-  expect_outputs(calls(), {"", "text <f", R"(x<f=a>1</f>y<f=b>"s"</f>z)"},
-                 {"<f=", "<f=c>1</f>", R"(<f=a>"s"</f>)", "<f=a>1"});
-  expect_outputs(calls(R"(, "at_least_one": true)"), {"<f=a>1</f> more"}, {"", "x<f=a>1</f>"});
-  expect_outputs(calls(R"(, "stop_after_first": true)"), {"x", "x<f=a>1</f>"}, {"<f=a>1</f>x"});
-  expect_outputs(calls(R"(, "excludes": ["no"])"), {"n<f=a>1</f>o"}, {"a no"});
+  expect_tagged(calls(), {"", "text <f", R"(x<f=a>1</f>y<f=b>"s"</f>z)"},
+                {"<f=", "<f=c>1</f>", R"(<f=a>"s"</f>)", "<f=a>1"});
+  expect_tagged(calls(R"(, "at_least_one": true)"), {"<f=a>1</f> more"}, {"", "x<f=a>1</f>"});
+  expect_tagged(calls(R"(, "stop_after_first": true)"), {"x", "x<f=a>1</f>"}, {"<f=a>1</f>x"});
+  expect_tagged(calls(R"(, "excludes": ["no"])"), {"n<f=a>1</f>o"}, {"a no"});
 }
 
 TEST(TagFormats, ATriggerCountsWhereItFirstOccurs) {
-  expect_outputs(R"({"type": "dispatch", "rules": [["aa", {"value": "b"}]]})",
-                 {"aab", "abaab", "aaba"}, {"aaab"});
+  expect_tagged(R"({"type": "dispatch", "rules": [["aa", {"value": "b"}]]})",
+                {"aab", "abaab", "aaba"}, {"aaab"});
 }
 
 TEST(TagFormats, Combine) {
   const std::string a = R"({"type": "const_string", "value": "a"})";
-  expect_outputs(R"({"type": "repeat", "min": 2, "max": 3, "content": )" + a + "}", {"aa", "aaa"},
-                 {"a", "aaaa"});
-  expect_outputs(R"({"type": "repeat", "min": 2, "max": -1, "content": )" + a + "}",
-                 {"aa", "aaaaa"}, {"a"});
-  expect_outputs(
+  expect_tagged(R"({"type": "repeat", "min": 2, "max": 3, "content": )" + a + "}", {"aa", "aaa"},
+                {"a", "aaaa"});
+  expect_tagged(R"({"type": "repeat", "min": 2, "max": -1, "content": )" + a + "}", {"aa", "aaaaa"},
+                {"a"});
+  expect_tagged(
       R"({"type": "or", "elements": [{"type": "star", "content": )" + a + R"(}, {"value": "b"}]})",
       {"", "aa", "b"}, {"ab", "ba"});
-  expect_outputs(R"({"type": "plus", "content": {"type": "optional", "content": )" + a + "}}",
-                 {"", "aaa"}, {"b"});
-  expect_outputs(
+  expect_tagged(R"({"type": "plus", "content": {"type": "optional", "content": )" + a + "}}",
+                {"", "aaa"}, {"b"});
+  expect_tagged(
       R"({"elements": [{"pattern": "\\d+"}, {"json_schema": {"minimum": 50, "type": "integer"}}]})",
       {"150", "00099"}, {"50", "149x"});
-  expect_outputs(R"({"separator": ",", "tags": [)" + call("a") + "]}",
-                 {"", "<f=a>1</f>,<f=a>2</f>"}, {"<f=a>1</f>,", "<f=a>1</f><f=a>2</f>"});
+  expect_tagged(R"({"separator": ",", "tags": [)" + call("a") + "]}", {"", "<f=a>1</f>,<f=a>2</f>"},
+                {"<f=a>1</f>,", "<f=a>1</f><f=a>2</f>"});
 }
 
 TEST(TagFormats, FreeTextDoesNotSwallowItsCloserAndItsLimitsAreExact) {
@@ -83,9 +83,9 @@ TEST(TagFormats, FreeTextDoesNotSwallowItsCloserAndItsLimitsAreExact) {
     return R"({"begin": "", "content": {"type": "any_text")" + limit +
            R"(}, "end": ["</a>", "!"]})";
   };
-  expect_outputs(region(""), {"x</</a>", "!"}, {"x</a>y</a>", "x!!", "x"});
-  expect_outputs(region(R"(, "max_chars": 2)"), {"é€!"}, {"abc!"});
-  expect_outputs(region(R"(, "max_tokens": 3)"), {"aé!", "€!"}, {"abcd!", "abé!"});
+  expect_tagged(region(""), {"x</</a>", "!"}, {"x</a>y</a>", "x!!", "x"});
+  expect_tagged(region(R"(, "max_chars": 2)"), {"é€!"}, {"abc!"});
+  expect_tagged(region(R"(, "max_tokens": 3)"), {"aé!", "€!"}, {"abcd!", "abé!"});
   EXPECT_FALSE(after(compile(region(R"(, "max_tokens": 3)")), "ab").accept(tokens_of("é")[0]));
 }
 
@@ -98,13 +98,12 @@ TEST(TagFormats, TheLegacyFormIsTriggeredTags) {
 }
 
 TEST(TagSchemas, AreClosedAndKeepTheirClosersOutOfStrings) {
-  expect_outputs(call("a", R"({"properties": {"s": {"type": "string"}}})"),
-                 {R"(<f=a>{"s": "</g><\/f>"}</f>)"},
-                 {R"(<f=a>{"t": 1}</f>)", R"(<f=a>{"s": "</f>"}</f>)"});
-  expect_outputs(styled("json", R"({"type": "string"})", R"(, "excludes": ["no"])"), {R"("on")"},
-                 {R"("a no")", R"("n\u006f")"});
-  expect_outputs(styled("json", "true", R"(, "max_whitespace_cnt": 1)"), {"[ 1, 2\n]"},
-                 {"[1,  2]"});
+  expect_tagged(call("a", R"({"properties": {"s": {"type": "string"}}})"),
+                {R"(<f=a>{"s": "</g><\/f>"}</f>)"},
+                {R"(<f=a>{"t": 1}</f>)", R"(<f=a>{"s": "</f>"}</f>)"});
+  expect_tagged(styled("json", R"({"type": "string"})", R"(, "excludes": ["no"])"), {R"("on")"},
+                {R"("a no")", R"("n\u006f")"});
+  expect_tagged(styled("json", "true", R"(, "max_whitespace_cnt": 1)"), {"[ 1, 2\n]"}, {"[1,  2]"});
   EXPECT_THAT(compile(call("a", R"({"enum": ["x", "</f>"]})")).narrowings(),
               ElementsAre(FieldsAre("/format/content/json_schema", HasSubstr("marker"))));
 }
@@ -137,7 +136,7 @@ TEST(ArgumentStyles, WriteOneCallEachInTheirOwnWay) {
     for (const auto& [other, other_text] : cases) {
       if (other != style) bad.push_back(other_text);
     }
-    expect_outputs(styled(style, schema), {text}, bad);
+    expect_tagged(styled(style, schema), {text}, bad);
   }
 }
 
@@ -145,31 +144,30 @@ TEST(ArgumentStyles, EnforceEveryKeyword) {
   const auto p = [](const std::string& key, const std::string& value) {
     return "<parameter=" + key + ">" + value + "</parameter>";
   };
-  expect_outputs(
+  expect_tagged(
       styled(
           "qwen_xml",
           R"({"properties": {"a": {"type": "integer"}, "b": {"const": "x"}}, "required": ["a"]})",
           R"(, "any_order": true)"),
       {p("b", "x") + p("a", "1")},
       {p("b", "x"), p("a", "1") + p("a", "1"), p("a", "1") + p("b", "\"x\"")});
-  expect_outputs(
+  expect_tagged(
       styled("qwen_xml",
              R"({"additionalProperties": {"type": "string", "minLength": 2, "maxLength": 2},
                                         "maxProperties": 2})"),
       {p("k", "ab") + p("l", "\nab\n"), p("k", "\n\na\n")},
       {p("k", "\na"), p("k", "a\n"), p("k", "ab") + p("k", "ab"),
        p("k", "ab") + p("l", "ab") + p("m", "ab")});
-  expect_outputs(
-      styled("qwen_xml", R"({"properties": {"a": {"type": "string", "pattern": "z$"}}})"),
-      {p("a", "<z")}, {p("a", "</parameter>z")});
-  expect_outputs(styled("gemma", R"({"uniqueItems": true, "type": "array"})"),
-                 {R"([<|"|>1<|"|>,1,{a:1},{a:2}])"},
-                 {"[{a:1},{a:1}]", R"([<|"|>a<|"|>,<|"|>a<|"|>])"});
-  expect_outputs(styled("pythonic", "true"), {"", R"(a={"b": [None], "c": True}, d="\n'")"},
-                 {"a=true", "a=1, a=2", R"(a={"b": [], c=1})", R"(a=[], "b": 1)", R"(a="\q")"});
-  expect_outputs(styled("minimax_m3_xml", "true"), {"]<]minimax[>[<k>v]<]minimax[>[</k>"},
-                 {"]<]minimax[>[<k>v]<]minimax[>[</l>"});
-  expect_outputs(
+  expect_tagged(styled("qwen_xml", R"({"properties": {"a": {"type": "string", "pattern": "z$"}}})"),
+                {p("a", "<z")}, {p("a", "</parameter>z")});
+  expect_tagged(styled("gemma", R"({"uniqueItems": true, "type": "array"})"),
+                {R"([<|"|>1<|"|>,1,{a:1},{a:2}])"},
+                {"[{a:1},{a:1}]", R"([<|"|>a<|"|>,<|"|>a<|"|>])"});
+  expect_tagged(styled("pythonic", "true"), {"", R"(a={"b": [None], "c": True}, d="\n'")"},
+                {"a=true", "a=1, a=2", R"(a={"b": [], c=1})", R"(a=[], "b": 1)", R"(a="\q")"});
+  expect_tagged(styled("minimax_m3_xml", "true"), {"]<]minimax[>[<k>v]<]minimax[>[</k>"},
+                {"]<]minimax[>[<k>v]<]minimax[>[</l>"});
+  expect_tagged(
       styled("kimi_k3_xml", R"({"properties": {"a&\"": {"type": "null"}}})"),
       {R"(<|open|>argument key="a&amp;&quot;" type="null"<|sep|>null<|close|>argument<|sep|>)"},
       {R"(<|open|>argument key="a&amp;&quot;" type="number"<|sep|>null<|close|>argument<|sep|>)"});
@@ -192,12 +190,12 @@ TEST(ArgumentStyles, AllowNothingThatTheirParsersWouldMisread) {
     return styled("qwen_xml", R"({"properties": {"a": )" + value + "}}");
   };
   const auto p = [](const std::string& value) { return "<parameter=a>" + value + "</parameter>"; };
-  expect_outputs(with(R"({"type": "boolean"})"), {p("true"), p("\ntrue\n")},
-                 {p(" true"), p("true\n\n")});
-  expect_outputs(with(R"({"type": ["string", "null"]})"), {p("1"), p("[")}, {p("<function=g>")});
+  expect_tagged(with(R"({"type": "boolean"})"), {p("true"), p("\ntrue\n")},
+                {p(" true"), p("true\n\n")});
+  expect_tagged(with(R"({"type": ["string", "null"]})"), {p("1"), p("[")}, {p("<function=g>")});
   const std::string large =
       with(R"({"type": ["string", "integer", "array"], "minimum": 10, "minItems": 1})");
-  expect_outputs(large, {p("10"), p("1a"), p("[1]")}, {p("1"), p(" +1"), p("[]")});
+  expect_tagged(large, {p("10"), p("1a"), p("[1]")}, {p("1"), p(" +1"), p("[]")});
   EXPECT_THAT(compile(large).narrowings(), ElementsAre(FieldsAre("/format/json_schema/properties/a",
                                                                  HasSubstr("another type"))));
   EXPECT_THAT(compile(with(R"({"type": ["string", "integer", "array", "object"]})")).narrowings(),

@@ -18,7 +18,7 @@ constexpr std::string_view kFlag = R"({"type": "object", "properties": {"a": {"t
                                        "required": ["a"], "additionalProperties": false})";
 constexpr std::string_view kNumbers = R"({"type": "array", "items": {"const": 1}, "minItems": 1})";
 constexpr std::string_view kString = R"({"type": "string"})";
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kInfiniteLogit = std::numeric_limits<float>::infinity();
 
 Script lists_ones_for_ever() { return prefers({"1,", "[", "1", "]"}); }
 
@@ -227,8 +227,8 @@ TEST(Logprobs, LeaveOutMaskedTokensWhenFewerAreLegalThanAskedFor) {
 TEST(BrokenLogits, NanIsNeverSampledAndLogprobsStayFinite) {
   Rig rig([](const Context&, std::span<float> logits) {
     logits[token("a")] = std::nanf("");
-    logits[token("b")] = kInfinity;
-    logits[token("c")] = -kInfinity;
+    logits[token("b")] = kInfiniteLogit;
+    logits[token("c")] = -kInfiniteLogit;
   });
   GenerationRequest request = rig.regex("[b-d]{20}|a");
   request.sampling = {.logit_bias = {{token("b"), 100.0F}}, .top_p = 0.9F};
@@ -241,7 +241,7 @@ TEST(BrokenLogits, NanIsNeverSampledAndLogprobsStayFinite) {
 }
 
 TEST(BrokenLogits, ARowWithNoUsableLogitStillYieldsALegalToken) {
-  for (const float broken : {std::nanf(""), -kInfinity}) {
+  for (const float broken : {std::nanf(""), -kInfiniteLogit}) {
     Rig rig([=](const Context&, std::span<float> logits) { std::ranges::fill(logits, broken); });
     GenerationRequest request = rig.schema(R"({"type": "boolean"})");
     request.sampling = {.seed = 1};
