@@ -11,8 +11,6 @@
 namespace maskwright::server {
 namespace {
 
-using grammar::Json;
-
 template <typename Number>
 std::optional<Number> parse(std::string_view text) {
   Number number{};
@@ -52,7 +50,7 @@ Field Field::operator[](std::string_view name) const {
 
 std::vector<Field> Field::members() const {
   std::vector<Field> fields;
-  for (const Json& child : expect(Kind::kObject, "an object")) {
+  for (const grammar::Json& child : expect(Kind::kObject, "an object")) {
     fields.push_back({&child, path_of(child.key)});
   }
   return fields;
@@ -60,16 +58,16 @@ std::vector<Field> Field::members() const {
 
 std::vector<Field> Field::items() const {
   std::vector<Field> fields;
-  for (const Json& child : expect(Kind::kArray, "an array")) {
+  for (const grammar::Json& child : expect(Kind::kArray, "an array")) {
     fields.push_back({&child, path_ + "[" + std::to_string(fields.size()) + "]"});
   }
   return fields;
 }
 
 // Only the path of what is found is spelled out, since each may be as long as the body.
-Field Field::find_inside(bool (*is_wanted)(const Json&)) const {
+Field Field::find_inside(bool (*is_wanted)(const grammar::Json&)) const {
   std::size_t index = 0;
-  for (const Json& child : *value_) {
+  for (const grammar::Json& child : *value_) {
     Field found = is_wanted(child) ? Field(child) : Field(child).find_inside(is_wanted);
     if (found) {
       const std::string step =
@@ -133,7 +131,7 @@ void Field::fail(const std::string& complaint, ErrorCode code) const {
   throw ApiError(code, path_, (path_.empty() ? "the request body" : path_) + " " + complaint);
 }
 
-const Json& Field::expect(Kind kind, const std::string& description) const {
+const grammar::Json& Field::expect(Kind kind, const std::string& description) const {
   if (!is(kind)) {
     fail((value_ == nullptr ? "is required, and must be " : "must be ") + description);
   }

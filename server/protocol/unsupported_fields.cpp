@@ -9,8 +9,6 @@
 namespace maskwright::server {
 namespace {
 
-using grammar::Json;
-
 struct Unsupported {
   std::string_view name;
   std::array<std::string_view, 2> neutral;  ///< Values that ask for nothing, as JSON.
@@ -102,7 +100,7 @@ std::string_view without_indent(std::string_view text) {
 }
 
 /// As opposed to null, a number, a switch or an empty string.
-bool has_substance(const Json& value) {
+bool has_substance(const grammar::Json& value) {
   return value.is_object() || value.is_array() || (value.is_string() && !value.text.empty());
 }
 
@@ -110,7 +108,7 @@ bool names_json(std::string_view text) {
   return text.starts_with("json") || text.starts_with("JSON") || text.ends_with("/json");
 }
 
-bool has_keyword(const Json& value) {
+bool has_keyword(const grammar::Json& value) {
   constexpr auto kKeywords =
       std::to_array<std::string_view>({"$ref", "allOf", "anyOf", "const", "enum", "format", "items",
                                        "oneOf", "pattern", "properties", "schema", "type"});
@@ -121,7 +119,7 @@ bool has_keyword(const Json& value) {
 /// Gateways wrap a constraint in a field of their own, as in nvext.guided_json, but they also
 /// attach notes. So a name that may mean something else counts only with a value that looks like a
 /// schema.
-bool is_constraint(const Json& value) {
+bool is_constraint(const grammar::Json& value) {
   if (value.is_true()) {  // json_mode asks for a constraint. strictJsonSchema only qualifies one.
     return has_word(value.key, {"json"}) && !has_word(value.key, {"schema", "strict"});
   }
@@ -139,7 +137,7 @@ bool is_constraint(const Json& value) {
 }
 
 /// At the top of the body, parts of names count too, so that misspellings are caught.
-bool is_misspelt_constraint(const Json& value) {
+bool is_misspelt_constraint(const grammar::Json& value) {
   if (!has_substance(value) || has_word(value.key, {"backend"})) {
     return false;
   }
