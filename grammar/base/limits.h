@@ -54,8 +54,9 @@ inline constexpr Limit kShortestWork{kWork.most, "steps of work to find a short 
 
 /// Past this many alternatives for one value, the rest are dropped and a narrowing is reported.
 inline constexpr std::size_t kAlternatives = 512;
-/// Counts that take a state or a table row each are narrowed to this: the items of an array with
-/// `contains`, the length of a value that is long only to fail a maximum, and a tag's repeats.
+/// A count that needs one state or one table row for each value is narrowed to this. Such counts
+/// are the items of an array with `contains`, the length of a value that must exceed a maximum in
+/// order to fail a schema, and a tag's repeats.
 inline constexpr std::uint32_t kCounted = 2048;
 /// Keys that the schema does not name are left out if they may need more characters than this.
 inline constexpr std::uint32_t kUnnamedKeyLength = 256;
@@ -63,7 +64,8 @@ inline constexpr std::uint32_t kUnnamedKeyLength = 256;
 inline constexpr std::uint32_t kOutputDepth = 512;
 /// Where an output can be read in more ways than this at once, a matcher keeps this many.
 inline constexpr std::size_t kReadings = 256;
-/// After this many tokens of whitespace in a row, a grammar allows only tokens that lead on.
+/// After this many tokens of whitespace in a row, a grammar allows only tokens that bring its end
+/// nearer.
 inline constexpr std::uint32_t kBlankTokens = 128;
 /// A mask that takes more steps of work than this has only some of the tokens that are allowed.
 inline constexpr std::size_t kMaskWork = 3'000'000;

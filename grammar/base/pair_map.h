@@ -1,4 +1,5 @@
-// A hash table from pairs of ids to an id, for memos on the path of masks.
+// A hash table from pairs of ids to an id. It memoises the steps that masks take, so it is kept
+// flat and small.
 #pragma once
 
 #include <cstddef>
@@ -27,7 +28,7 @@ class PairMap {
     return value;
   }
 
-  /// The pair's value, which compute() gives the first time. That may use this map.
+  /// The pair's value. If it has none yet, compute() gives it, and may itself use this map.
   template <class Compute>
   std::uint32_t get(std::uint32_t first, std::uint32_t second, Compute compute) {
     const std::optional<std::uint32_t> known = find(first, second);

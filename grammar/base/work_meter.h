@@ -1,4 +1,4 @@
-// Counts the work of a compile, so that no input can take long to be refused.
+// Counts the work of a compile, so that a hostile input is refused after a bounded time.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 
 namespace maskwright::grammar {
 
-/// Is told of the compiles that it is passed to. A server uses it to let few long compiles run at
-/// once, and to limit the work of a request that has many.
+/// Follows the progress of the compiles that it is passed to. A server uses it to let only a few
+/// long compiles run at once, and to limit the total work of a request that has many.
 class WorkObserver {
  public:
   /// Few real schemas take this much.
@@ -45,7 +45,7 @@ class WorkMeter {
     spent_ += steps;
     if (spent_ > next_check_) check();
   }
-  /// The same, but it leaves any error to the next call of spend().
+  /// Counts the steps but never throws. If they pass the limit, the next spend() throws.
   void owe(std::size_t steps) noexcept { spent_ += steps; }
   std::size_t spent() const { return spent_; }
   bool is_exhausted() const { return spent_ > limit_.most; }
@@ -60,7 +60,7 @@ class WorkMeter {
   bool is_long_ = false;
 };
 
-/// For work that is counted only at times, when the meter is not null.
+/// For code whose work is not always counted. Does nothing if the meter is null.
 inline void spend(WorkMeter* meter, std::size_t steps) {
   if (meter != nullptr) meter->spend(steps);
 }

@@ -1,7 +1,13 @@
-// Cheapest derivations are found by Knuth's generalisation of Dijkstra's algorithm: expressions are
-// settled from the cheapest up, a choice by its first child that is settled and a sequence by its
-// last. Each price thus rests on those settled before it, so following them cannot go in a circle.
-// It takes O(n log n) for n nodes and children.
+// Finds the cheapest derivation of every expression, by Knuth's generalisation of Dijkstra's
+// algorithm.
+//
+// Expressions are settled from the cheapest up. A choice is settled as soon as one of its children
+// is, and a sequence once all of them are. In `s: "(" s ")" | "x"`, at one for each character,
+// `"x"` settles `s` at 1, and that settles the sequence at 3. An expression that is never settled
+// derives nothing.
+//
+// Invariant: each price depends only on prices that were settled before it, so following the
+// cheapest choices cannot go in a circle. It takes O(n log n) for n nodes and children.
 #include "grammar/cfg/cfg.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// A context-free grammar over characters and holes.
+// A context-free grammar over characters and holes. A hole is a part that another machine reads,
+// such as a `%json` value or a named token.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@ namespace maskwright::grammar {
 struct Nonterminal {
   ExprId body = Expressions::kNothing;
   std::optional<std::string> capture;   ///< The name of its spans.
-  ExprId suffix = Expressions::kEmpty;  ///< The regular end of the body, which they leave out.
+  ExprId suffix = Expressions::kEmpty;  ///< The body's regular end, outside a span's content.
 };
 
 struct Cfg {
@@ -26,7 +27,7 @@ struct Cfg {
   Expressions exprs;
   std::vector<Nonterminal> rules;
   ExprId root = 0;            ///< The symbol of kRoot.
-  std::vector<ExprId> holes;  ///< The symbol of each.
+  std::vector<ExprId> holes;  ///< The symbol of each hole.
 
   /// Replaces each rule's body by rewrite(body).
   template <class Rewrite>
@@ -47,16 +48,16 @@ inline std::int64_t times(std::uint32_t count, std::int64_t price) {
   return count > 0 && price > kUnderivable / count ? kUnderivable : count * price;
 }
 
-/// For each expression, the price of its cheapest derivation, or kUnderivable. price(id) is asked
-/// for each set, literal, graph and hole, and for what a terminal adds to a match that is not
-/// empty.
+/// For each expression, the price of its cheapest derivation, or kUnderivable. price(id) must give
+/// the price of each set, literal, graph and hole. For a terminal, it gives the extra that is added
+/// to a match that is not empty.
 std::vector<std::int64_t> cheapest_derivations(const Cfg& cfg,
                                                const std::function<std::int64_t(ExprId)>& price);
 
 /// Removes all that derives nothing, and tells the expressions which of them are nullable.
 void prune(Cfg& cfg);
 
-/// For each expression, whether it is used somewhere that the output cannot end after it.
+/// For each expression, whether it has a use after which the output cannot end.
 std::vector<bool> needs_more_after(const Cfg& cfg);
 
 }  // namespace maskwright::grammar

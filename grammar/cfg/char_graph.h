@@ -1,5 +1,5 @@
-// An automaton over characters whose edges are listed, not tabled. It suits the large and sparse
-// ones: a trie of 100,000 words, or the suffix automaton of a book.
+// An automaton over characters that stores a list of edges for each state, and not a full table.
+// That suits large, sparse automata: a trie of 100,000 words, or the suffix automaton of a book.
 #pragma once
 
 #include <cstddef>
@@ -35,7 +35,7 @@ class CharGraph {
       first_edges.push_back(static_cast<std::uint32_t>(edges.size()));
       accepting.push_back(is_accepting);
     }
-    /// The part of the edge that is in `allowed`.
+    /// Adds the edge, less its characters that are not in `allowed`.
     void add_edge(Edge edge, const CharSet& allowed);
   };
 

@@ -204,7 +204,8 @@ CharSet Expressions::single_chars(ExprId id) const {
     if (node.kind == Kind::kChars)
       std::ranges::copy(set_of(node).ranges(), std::back_inserter(ranges));
     for (const ExprId child : children(at)) {
-      // Of a sequence, the one child that cannot be empty must be the character.
+      // A sequence matches one character only through its one child that cannot be empty, if it has
+      // such a child.
       if (node.kind != Kind::kSequence || node.is_nullable || !nodes_[child].is_nullable)
         open.push_back(child);
     }

@@ -23,12 +23,13 @@ namespace maskwright::grammar {
 
 using ExprId = std::uint32_t;
 
-/// A blank is a character that ignored text can be, and so can part two terminals.
+/// The blanks: the characters that, if a grammar ignores them, can separate two terminals.
 inline constexpr std::string_view kBlanks = " \n\t";
 
 struct TerminalTraits {
-  /// Bit i is set if kBlanks[i] is ignored here. If one of those would not extend a match, the
-  /// match does not end before a character that would.
+  /// Bit i is set if kBlanks[i] is ignored around this terminal. Words then stay apart: a match may
+  /// not end just before a character that would extend it, provided that an ignored blank could
+  /// have ended it there. So `NAME "FROM"` does not read `aFROM`.
   std::uint8_t blanks = 0;
   bool is_ignored = false;
   bool is_lazy = false;
@@ -64,7 +65,7 @@ struct Expr {
   bool has_single_chars = false;  ///< It is regular, and some of its texts are one character.
   bool has_run = false;           ///< It is a run, or holds one outside a symbol.
   std::uint16_t depth = 1;
-  std::uint32_t size = 1;             ///< Its leaves as a tree, in which a symbol is a leaf.
+  std::uint32_t size = 1;             ///< How many leaves it has as a tree. A symbol is one leaf.
   std::uint32_t length = kUnbounded;  ///< Of its texts in characters, if all have the same.
 
   bool is_symbol() const { return kind >= Kind::kTerminal; }
@@ -121,7 +122,8 @@ class Expressions {
   const TerminalTraits& traits_of(const Expr& node) const { return traits_[node.id]; }
   const CharSet& writable() const { return writable_; }
 
-  /// Characters that a regular expression matches, each by itself. Those of graphs are left out.
+  /// The characters that a regular expression matches as a whole text of length one. Those of
+  /// graphs are left out.
   CharSet single_chars(ExprId id) const;
 
   std::size_t memory_bytes() const;
@@ -148,7 +150,7 @@ class Expressions {
   std::vector<std::uint32_t> key_;  // Scratch.
 };
 
-/// Remembers what a pass has made of each expression, so that it takes time for each node once.
+/// Memoises a pass's result for each expression, so that a shared node is rewritten only once.
 class Rewrites {
  public:
   template <class Rewrite>

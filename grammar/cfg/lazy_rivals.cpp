@@ -1,13 +1,17 @@
-// In `start: call* TEXT`, where a call begins with the lazy terminal `/.*<tool>/`, TEXT could
-// derive a whole call, and so nothing would be constrained. TEXT is that terminal's rival: the two
-// can begin at the same place. Here it loses every text that starts with a match of the lazy one.
+// Makes a lazy terminal commit: where it matches, no other terminal may read past that match.
 //
-// A lexer could drop rivals as it goes, but then the cheapest way to finish might run through a
-// match that is never allowed. Done here, the grammar is plain again and its costs are honest.
+// Take `start: call* TEXT`, where a call begins with the lazy terminal `/.*<tool>/`. TEXT could
+// derive a whole call, so nothing would be constrained. We call TEXT a rival of the lazy terminal,
+// because the two can begin at the same place. This pass removes from each rival every text that
+// starts with a match of the lazy terminal.
 //
-// A place is the start, or the end of some use of a terminal. What can begin there is found as
-// FIRST and FOLLOW sets are, over lazy terminals only, by sweeps until nothing grows. A rule has
-// the rivals of all its uses.
+// A lexer could instead drop rivals as it reads. But costs are computed from the grammar, and the
+// cheapest way to finish might then use a text that the lexer never allows. Rewriting the grammar
+// keeps the costs right.
+//
+// Terminals can begin at the start, and after each use of a terminal. The lazy terminals that can
+// begin at each such place are found like FIRST and FOLLOW sets, by sweeping the grammar until no
+// set grows. A rule is rewritten once, for the lazy terminals of all its uses.
 #include "grammar/cfg/lazy_rivals.h"
 
 #include <algorithm>
@@ -49,11 +53,12 @@ class RivalCutter {
   }
 
  private:
-  /// The lazy terminals of an expression that can begin at its start, and where it can end.
+  /// The lazy terminals inside an expression that can begin at its start, and those that can begin
+  /// at a place where it may end.
   struct Edges {
     Lazies at_start, at_end;
   };
-  /// Those of its surroundings that can begin at its start, and after it.
+  /// The lazy terminals outside an expression that can begin at its start, and just after it.
   struct Around {
     Lazies beside, after;
   };
@@ -68,7 +73,7 @@ class RivalCutter {
     into.insert(more.begin(), more.end());
   }
 
-  /// The same, for a set that the sweeps are to settle.
+  /// As add(), and also notes any growth, so that the sweeps go on.
   void grow(Lazies& into, const Lazies& more) {
     const std::size_t before = into.size();
     add(into, more);
@@ -141,7 +146,7 @@ class RivalCutter {
     for (const ExprId lazy : lazies) {
       if (lazy != id) matches.push_back(exprs_.children(lazy)[0]);
     }
-    // Lazy terminals that match at once all go on.
+    // A lazy rival keeps a match that ends at the very same place, so it loses only longer texts.
     const ExprId rest =
         exprs_.repeat(exprs_.chars(CharSet::all()), {.min = traits.is_lazy ? 1U : 0U});
     const ExprId ended = exprs_.sequence({exprs_.choice(matches), rest});

@@ -1,14 +1,15 @@
-// A rule that refers to itself at its edges is a list of operands:
+// Turns left and right recursion into loops. A rule that refers to itself at the start or the end
+// of an alternative is really a list of operands:
 //
 //   e: e "+" e | "-" e | e "!" | atom     is     e: operand ("+" operand)*
 //                                                operand: "-"* atom "!"*
 //
-// That covers left recursion, right recursion and ambiguous operators at once. It matters since a
+// That covers left recursion, right recursion and ambiguous operators at once. It pays because the
 // parser's state is the same after each round of a loop, so its masks are found in the cache.
 //
-// Rules are visited from the callees up, and small or once-used ones are written into their callers
-// first. That turns most indirect recursion into the direct kind, and shows the lexer what is
-// regular. Each node is visited a few times.
+// Each rule is visited after the rules that it calls, and small or once-used rules are first
+// inlined into their callers. That turns most indirect recursion into the direct kind, and shows
+// the lexer what is regular. Each node is visited a few times.
 #include "grammar/cfg/loops.h"
 
 #include <algorithm>
@@ -27,7 +28,8 @@ constexpr std::uint32_t kInlinedDepth = 64;
 
 enum class Side : std::uint8_t { kLeft, kRight };
 
-/// An expression is (the rule, and `beside` next to it) or `other`.
+/// An expression, split by whether it has the rule at one side. For the left side, it equals
+/// `rule beside | other`.
 struct Split {
   ExprId beside = kNothing;
   ExprId other = kNothing;
@@ -60,7 +62,7 @@ class LoopMaker {
   }
 
  private:
-  /// A rule is listed for each node that refers to it.
+  /// The rules that a body refers to. A rule is listed once for each reference to it.
   std::vector<std::uint32_t> callees(ExprId body) {
     std::vector<std::uint32_t> found;
     seen_in_.resize(exprs_.size());
@@ -141,7 +143,7 @@ class LoopMaker {
     return {exprs_.choice(besides), exprs_.choice(children)};
   }
 
-  /// For what is repeated anyway: `(x*)*` is `x*`.
+  /// Drops the repeats of an expression that is about to be repeated anyway: `(x*)*` is `x*`.
   ExprId unlooped(ExprId id) {
     const Expr node = exprs_[id];
     if (node.kind == Kind::kRepeat && node.count.min <= 1) return unlooped(exprs_.children(id)[0]);
@@ -173,7 +175,7 @@ class LoopMaker {
   std::vector<std::uint32_t> uses_;
   std::vector<bool> is_inlined_;
   Rewrites inlined_;
-  std::vector<std::uint32_t> seen_in_;  // By expression, the last round of callees() to come to it.
+  std::vector<std::uint32_t> seen_in_;  // By expression, the last callees() call to visit it.
   std::uint32_t round_ = 0;
 };
 

@@ -81,8 +81,8 @@ bool Positions::has_lower_counts(PositionId a, PositionId b) const {
   return true;
 }
 
-/// `("a" | "aa"){0,1000}` can count a text in many ways. The lowest count can do all that the
-/// others can, so they are dropped.
+/// `("a" | "aa"){0,1000}` can read one text with many different counts. The position with the
+/// lowest count accepts every continuation that the others do, so they are dropped.
 void Positions::drop_dominated(std::vector<PositionId>& leaves) const {
   const auto has_no_shape = [&](PositionId id) { return shapes_[id] == kNoShape; };
   const auto shaped = std::ranges::partition(leaves, has_no_shape);

@@ -79,7 +79,7 @@ class Positions {
   const Expressions& exprs_;
   ListInterner<std::uint32_t> keys_;
   std::vector<Position> positions_;
-  /// Positions that differ only in counts past the minimum have one shape.
+  /// Positions that differ only in how far their repeats are past the minimum share a shape id.
   ListInterner<std::uint32_t> shape_keys_;
   std::vector<std::uint32_t> shapes_;
 

@@ -1,6 +1,12 @@
-// The operations are one subset construction, which runs both operands side by side: a state is the
-// leaves that each has reached. They differ only in which states accept and which go on. It takes
-// time for each state's leaves and ranges, and the states can be exponentially many.
+// Intersection, difference and shortest matches, by one subset construction.
+//
+// It runs the operands side by side, and a state is the set of leaves (positions.h) that they have
+// reached. The operations differ only in which states accept and which go on. For `[a-z]+` less
+// `"if"`, the state after `if` does not accept, because both operands end there, but it goes on to
+// `ifs`.
+//
+// Each state takes time for its leaves and their ranges. The states can be exponentially many, so
+// the work is metered.
 #include "grammar/cfg/regular.h"
 
 #include <algorithm>
@@ -38,7 +44,7 @@ class Subsets {
   }
 
  private:
-  // The owners of the operands' positions.
+  // The values of Position::owner that tell the two operands' positions apart.
   static constexpr ExprId kFirst = 0;
   static constexpr ExprId kSecond = 1;
   /// In a WorkMeter's steps.

@@ -1,4 +1,5 @@
-// Regular expressions that have no syntax of their own, each made as a graph.
+// Operations on regular expressions that Expr has no node for, such as intersection. Each result is
+// a CharGraph.
 #pragma once
 
 #include <span>
@@ -14,7 +15,7 @@ namespace maskwright::grammar {
 ExprId intersection(Expressions& exprs, ExprId a, ExprId b, WorkMeter& work);
 /// The texts of `a` that are not in `b`.
 ExprId difference(Expressions& exprs, ExprId a, ExprId b, WorkMeter& work);
-/// The texts that have no other as their start.
+/// The matches of `expr` that do not start with a shorter match. For `a+` that is just `a`.
 ExprId shortest_matches(Expressions& exprs, ExprId expr, WorkMeter& work);
 
 DfaPtr to_dfa(const Expressions& exprs, ExprId expr, WorkMeter& work);

@@ -1,9 +1,11 @@
-// A suffix automaton (Blumer and others, 1985) is the smallest that reads just the substrings of a
-// text. Those of `abab` are read by five states: `ab` and `b` share one, since they end at the same
-// places. It has under two states and three edges for each chunk, and is built in one pass.
+// Builds the automaton that accepts every substring of a text.
 //
-// It is built over chunks. All edges into a state read the same chunk, so they can then share one
-// chain of states that spells it.
+// That is a suffix automaton (Blumer and others, 1985), in which substrings that end at the same
+// places share a state. `abab` needs five states: `ab` and `b` share one, for example. There are
+// under two states and three edges for each chunk of the text, and one pass builds them.
+//
+// A chunk is a character, or a longer piece such as a word. All edges into a state read the same
+// chunk, so they share one chain of states that spells it.
 #include "grammar/cfg/substrings.h"
 
 #include <array>

@@ -1,11 +1,12 @@
-// GBNF has no terminals, so they are found here. Since no terminal is greedy, where they are cut
-// changes only the speed:
+// Cuts a grammar's regular parts into terminals, for the lexer. GBNF marks none, so they are found
+// here. No terminal is greedy, so where they are cut changes only the speed:
 //
 //   "(" ws [a-z] [a-z0-9]* ")" ws value     has the terminals     "(", ws, [a-z] [a-z0-9]*, ")"
 //
-// A run, such as a name or the inside of a string, takes most of the vocabulary, and its mask is
-// slow to find. So each run is a terminal by itself, which all its uses share. The regular text
-// between runs and symbols is joined into as few terminals as it can be. Each node is visited once.
+// A run is a loop over single characters, such as a name or the inside of a string. It allows most
+// of the vocabulary, and its mask is slow to find. So each run is a terminal by itself, and all its
+// uses share that mask. The regular text between runs and symbols is joined into as few terminals
+// as possible. Each node is visited once.
 #include "grammar/cfg/terminals.h"
 
 #include <algorithm>
@@ -87,7 +88,8 @@ class TerminalFinder {
   }
 
  private:
-  /// A trie's costs count bytes, where a literal's count tokens. So only long lists become one.
+  /// A trie is priced at a token for each byte, and a literal by its real tokens. That makes a
+  /// trie's costs loose, so only a long list of literals becomes one.
   static constexpr std::size_t kFewestInATrie = 128;
 
   bool is_plain(ExprId id) const { return exprs_[id].is_regular && !exprs_[id].has_run; }
@@ -101,8 +103,8 @@ class TerminalFinder {
         plain.push_back(child);
         continue;
       }
-      // The first character of a name goes with the rest. By itself, it would end inside most
-      // tokens.
+      // In `[a-z] [a-z0-9]*`, the first character joins the run. As a terminal by itself it would
+      // end inside most tokens, which makes masks slow.
       if (exprs_[child].is_run() && !plain.empty() && is_class(plain.back())) {
         child = terminal(exprs_.sequence({plain.back(), child}));
         plain.pop_back();

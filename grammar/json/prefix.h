@@ -15,11 +15,12 @@ class JsonPrefix {
  public:
   static constexpr std::size_t kAbsent = std::string_view::npos;
 
-  /// It is listed from the first byte of its key on, or else of itself. Places are byte offsets.
+  /// A value is listed once the first byte of its key has come, or without a key, its own first
+  /// byte. The offsets are in bytes.
   struct Value {
     std::size_t parent = kAbsent;
     std::size_t index = 0;      ///< Among the values of its parent.
-    std::size_t lead = 0;       ///< After the value before it, or else after its parent's bracket.
+    std::size_t lead = 0;       ///< Just after the previous value, or the parent's bracket.
     std::size_t key = kAbsent;  ///< Of the opening quote.
     std::size_t key_end = kAbsent;
     std::size_t begin = kAbsent;

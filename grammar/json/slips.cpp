@@ -16,7 +16,7 @@ constexpr std::string_view kPython =
     "use json.dumps: unlike Python, JSON has double quotes, true, false and null";
 constexpr std::string_view kNotFinite = "JSON has no NaN or Infinity";
 
-/// By what stands at the error.
+/// Each text that may stand at the error, with the advice for it.
 constexpr auto kSlips = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"```", "remove the Markdown fence"},
     {"//", kComments},

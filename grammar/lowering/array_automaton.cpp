@@ -1,10 +1,20 @@
-// A plain array is a chain for its prefix that ends in a loop, and its count is left to a register.
+// Turns the shape of an array into an automaton whose edges are items.
 //
-// With tallies, a state is the index and the count of each tally, all capped where more makes no
-// difference. An item has an edge for each choice of the tallies that it adds to. It has to fail a
-// tally's schema only where that tally has a maximum, so the edges may overlap. Not so for unique
-// items: a match that went uncounted, by its spelling or its key order, could not come again.
-// The counters then also bound how many earlier items an edge's item could equal: its rivals.
+// A plain array is a chain of states for `prefixItems`, which ends in a loop for the other items.
+// The matcher counts the items, so `maxItems` takes no states.
+//
+// Each `contains` is a tally: a count of the items that match its schema. A state is then the
+// item's index and each tally's count, all capped where a higher number makes no difference. An
+// item has one edge for each subset of the tallies that it adds to. For `"contains": {"const": 1}`
+// there are two states. In the first, any item stays there and a `1` may also move on to the
+// second, which accepts.
+//
+// So edges may overlap: an item that is not counted must fail the tally's schema only if the tally
+// has a maximum. Unique arrays are the exception. There a matching item that went uncounted, for
+// its spelling or its key order, could not be written again, so the edges are disjoint. The counts
+// then also bound an edge's rivals: the earlier items that its item could equal.
+//
+// The states can be as many as the product of the counts, so they are limited.
 #include "grammar/lowering/array_automaton.h"
 
 #include <map>
@@ -33,7 +43,7 @@ struct Move {
 std::vector<Move> moves_from(const Counters& state, std::uint32_t last_index,
                              const ArrayShape& array, Lowering& lowering, WorkMeter& work) {
   if (state[0] == array.count.max) return {};
-  // The index stops counting at the last one.
+  // The index stops at `last_index`. From there on, the number of earlier items is unknown.
   const std::uint32_t earlier = state[0] < last_index ? state[0] : kUnbounded;
   std::vector<Move> moves{{array.item(state[0]), state, earlier}};
   moves[0].next[0] = std::min(state[0] + 1, last_index);

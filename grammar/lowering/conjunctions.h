@@ -1,5 +1,8 @@
-// The schemas that apply together to one value. A child value is only ever named this way, never
-// expanded in place. There are finitely many such lists, so lowering ends on recursive schemas.
+// A conjunction is the list of schemas that apply together to one value, each of which must hold or
+// must fail. Under `allOf: [{items: A}, {items: B}]`, each item has the conjunction (A, B).
+//
+// A child value is only ever named by its conjunction, and never expanded in place. Equal lists
+// have one id and there are finitely many, so lowering ends even on a recursive schema.
 #pragma once
 
 #include <array>
@@ -12,7 +15,8 @@
 
 namespace maskwright::grammar {
 
-/// How a schema applies.
+/// How a schema applies. To "evaluate" an item or a property is the specification's word:
+/// `unevaluatedItems` and `unevaluatedProperties` then leave it alone.
 enum class Role : std::uint8_t {
   kDeclares,   ///< It holds, evaluates items and properties, and orders keys.
   kEvaluates,  ///< It holds and evaluates, as an `if` does.
@@ -36,7 +40,7 @@ class Conjunctions {
  public:
   explicit Conjunctions(const SchemaGraph& graph, WorkMeter& work);
 
-  /// `id` and then `conjunct`.
+  /// The conjunction `id`, with `conjunct` added at its end.
   ConjunctionId with(ConjunctionId id, Conjunct conjunct);
   ConjunctionId both(ConjunctionId a, ConjunctionId b);
   std::vector<Conjunct> conjuncts(ConjunctionId id) const;

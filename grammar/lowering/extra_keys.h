@@ -8,8 +8,8 @@
 
 namespace maskwright::grammar {
 
-/// The alternatives without their undeclared keys, where they declare properties and are silent
-/// about others. It only removes values, and leaves some alternative.
+/// Forbids undeclared keys in each alternative that declares properties and says nothing of other
+/// keys. This only removes values, and always leaves at least one alternative.
 std::vector<ObjectShape> without_extra_keys(std::span<const ObjectShape> objects);
 
 }  // namespace maskwright::grammar

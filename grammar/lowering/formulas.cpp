@@ -7,7 +7,7 @@
 namespace maskwright::grammar {
 
 Formulas::Formulas(const SchemaGraph& graph, WorkMeter& work) : graph_(graph), work_(work) {
-  for (const Kind kind : {Kind::kAll, Kind::kAny}) {  // Of nothing: true and false.
+  for (const Kind kind : {Kind::kAll, Kind::kAny}) {  // With no parts, they are kTrue and kFalse.
     ids_.intern(std::array{static_cast<std::uint32_t>(kind)});
     formulas_.push_back({kind});
   }
@@ -96,7 +96,7 @@ FormulaId Formulas::of(const Assertion& rule, Role role) {
 
 FormulaId Formulas::of(const OneOf& one, Role role) {
   const bool fails = role == Role::kFails;
-  // Of the branches so far:
+  // Whether none, and whether some, of the branches so far hold.
   FormulaId none = kTrue;
   FormulaId some = kFalse;
   FormulaId wanted = kFalse;  // Exactly one holds or, to fail, at least two do.

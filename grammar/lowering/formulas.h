@@ -1,4 +1,9 @@
-// An object's rules as formulas of "and" and "or" over facts about single keys.
+// An object's rules (see rules.cpp) as Boolean formulas. A literal is a fact about one key, and
+// negation is pushed into the literals. `if: {required: ["a"]}, then: {required: ["b"]}` is
+//
+//   any(all(a is present, b is present), a is absent)
+//
+// rule_circuit.cpp compiles these formulas. Equal formulas share an id, so each is handled once.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +31,8 @@ class Formulas {
     kAny,
     kPresent,
     kAbsent,
-    /// The key's value is in `conjunct`. The key may also be absent, unless that is a failure.
+    /// The key's value satisfies `conjunct`. An absent key counts too, unless the conjunct's role
+    /// is kFails.
     kValue,
   };
   struct Formula {
@@ -40,7 +46,7 @@ class Formulas {
       return kind == Kind::kPresent || (kind == Kind::kValue && conjunct.role == Role::kFails);
     }
   };
-  /// What some literals, all about one key, are known to be.
+  /// The known truth values of some literals, which are all about one key.
   using Truths = std::map<FormulaId, bool>;
 
   Formulas(const SchemaGraph& graph, WorkMeter& work);

@@ -1,6 +1,11 @@
-// Schemas and their combinations. Each is applied to the shape so far rather than lowered alone and
-// intersected, so what the context rules out is never multiplied in. The cost is the number of
-// alternatives times their size, which simplify() keeps in check.
+// Lowers whole schemas, and the keywords that combine them: `allOf`, `anyOf`, `oneOf`, `not` and
+// `if`.
+//
+// Each subschema refines the shape so far. It is not lowered alone and then intersected, so
+// alternatives that the context rules out are never built. Beside `"type": "string"`, for example,
+// an `anyOf` drops its branches for objects without looking inside them.
+//
+// The cost is the number of alternatives times their size, which simplify() keeps in check.
 #include "grammar/lowering/lowering.h"
 
 #include <algorithm>
@@ -8,7 +13,8 @@
 namespace maskwright::grammar {
 namespace {
 
-/// Rules are multiplied out until this many of them have made for more than this many objects.
+/// Rules are applied by multiplying alternatives, until more than kFewRules of them have done so
+/// and there are more than kFewObjects alternatives. They then go into a circuit (rules.cpp).
 constexpr std::size_t kFewRules = 3;
 constexpr std::size_t kFewObjects = 32;
 
@@ -49,7 +55,7 @@ std::vector<SchemaId> Lowering::declaring_schemas(ConjunctionId id) const {
 
 Shape Lowering::lower(ConjunctionId id) {
   std::vector<Conjunct> conjuncts = conjunctions_.conjuncts(id);
-  // There is less to take away from once everything positive has been applied.
+  // Schemas that must fail go last, since the others leave less to subtract from.
   if (conjuncts.size() > 1) {
     std::ranges::stable_partition(conjuncts,
                                   [](Conjunct conjunct) { return conjunct.role != Role::kFails; });
@@ -79,7 +85,8 @@ Shape Lowering::lower(std::span<const Conjunct> conjuncts, TypeSet of_types, boo
 
 bool Lowering::excludes(ConjunctionId values, Conjunct conjunct) {
   const Shape& known = shape(values);
-  // An object's needs have been settled, after which it cannot be refined.
+  // A finished shape's objects cannot be refined further, because their needs are settled. So the
+  // two are lowered together, from the start.
   if (!known.objects.empty()) return is_surely_empty(with(values, conjunct));
   Shape both = refined(copy(known), conjunct);
   drop_empty(both);
@@ -141,8 +148,9 @@ void Lowering::require(Shape& shape, const Assertion& assertion, Role role) {
     rules_.has_given_up = true;
 }
 
-/// Splits only the alternatives that overlap the schema. Most do not: that is the proof of
-/// disjointness, by type, by discriminator, or by a key that one requires and the other forbids.
+/// Subtracts the schema from the shape. An alternative that does not overlap the schema is kept
+/// whole. Most do not, because they differ from it in type, in a discriminator, or in a key that
+/// one requires and the other forbids.
 Shape Lowering::without(Shape shape, SchemaId id) {
   const Schema& schema = graph_.schemas[id];
   bool has_split = false;
@@ -220,7 +228,8 @@ Shape Lowering::violating(Shape shape, const AllOf& all) {
 }
 
 void Lowering::require(Shape& shape, const AnyOf& any, Role role) {
-  // Every branch that holds evaluates, so where that is noted, each combination is an alternative.
+  // Every branch that holds evaluates its items and properties. So where `unevaluated*` needs to
+  // know that, each combination of branches is an alternative of its own.
   const bool needs_combinations = role != Role::kHolds && notes_evaluations(shape);
   Shape unmatched = shape.take(types::kAll);
   std::vector<Shape> branches;
@@ -262,7 +271,8 @@ void Lowering::require(Shape& shape, const OneOf& one, Role role) {
     allowance += branch.objects.size() + branch.arrays.size();
   }
   shape.unite(united(branches));
-  // The branches are disjoint and each is simplified, so a cut here would only drop whole branches.
+  // Each branch is already simplified, and they are disjoint. Simplifying again could only drop
+  // whole branches, so it is done only if there are very many alternatives.
   if (allowance > 4 * limits::kAlternatives)
     simplify(shape, std::max(4 * limits::kAlternatives, one.schemas.size()));
 }

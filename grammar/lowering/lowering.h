@@ -1,8 +1,13 @@
-// Lowers schemas to shapes.
+// Lowers schemas to shapes (shape.h): unions of alternatives in which nothing is negated.
 //
-// There is one operation: refine a shape by a schema that must hold, or must fail. Failure is
-// pushed down to single assertions, each of which has a plain complement. A shape itself is never
-// complemented, so dropping alternatives from one can only ever narrow the result.
+// There is one operation: refine a shape by a schema that must hold, or that must fail. Each kind
+// of assertion has a require() for the first case and a violating() for the second. A schema fails
+// if any of its assertions does. So under `{"type": "integer", "not": {"minimum": 1, "maximum":
+// 9}}`, the shape is first the integers, and then two alternatives: those below 1 and those above
+// 9.
+//
+// Invariant: only single assertions are complemented, and never a shape. So dropping alternatives
+// from a shape can only narrow the result, and never lets an invalid value in.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +45,8 @@ inline constexpr std::string_view kTooLongJustToFail =
 
 class Lowering {
  public:
-  /// Without `notes_declarations`, fewer alternatives differ, so more of them merge.
+  /// `notes_declarations` tracks which keys are declared, for the options about keys. Without it,
+  /// fewer alternatives differ, so more of them merge.
   Lowering(SchemaGraph& graph, const Resources& resources, bool notes_declarations, WorkMeter& work)
       : graph_(graph),
         resources_(resources),
@@ -53,7 +59,8 @@ class Lowering {
     return conjunctions_.with(id, conjunct);
   }
 
-  /// Its objects have no needs left. Alternatives may still be empty on account of their children.
+  /// Its objects' needs (ObjectShape::Need) have been settled. An alternative may still have no
+  /// value, if one of its children has none.
   const Shape& shape(ConjunctionId id);
   /// False proves nothing.
   bool is_surely_empty(ConjunctionId id);
@@ -195,12 +202,12 @@ class Lowering {
     Shape shape;
   };
 
-  /// How rules have fared for the innermost value.
+  /// How much rules have multiplied the alternatives of the value being lowered.
   struct RuleState {
     bool can_defer = false;
     bool defers = false;
-    std::size_t multiplications = 0;  ///< The rules that made for more objects.
-    bool has_given_up = false;        ///< They made too many, so the value is lowered again.
+    std::size_t multiplications = 0;  ///< How many rules have added alternatives.
+    bool has_given_up = false;        ///< They added too many, so the value is lowered again.
   };
 
   SchemaGraph& graph_;

@@ -1,8 +1,12 @@
-// Objects: named members, disjoint regions of other keys, and bounds on the count.
+// Lowers the keywords about objects. An object's shape has named members, disjoint regions for all
+// other keys, and bounds on the number of keys. With `properties: {"id": A}`,
+// `patternProperties: {"^x": B}` and `additionalProperties: C`, there is the member `id`, a region
+// for the keys that start with x, and one for the rest.
 //
-// Failing `additionalProperties`, `patternProperties` or `propertyNames` means that some key is
-// bad, which is kept as a need. Needs are settled last, once every member is known: each goes to a
-// member, or to an unnamed key that is then required.
+// To fail `additionalProperties`, `patternProperties` or `propertyNames`, an object must have some
+// bad key, but it is not yet known which. That is kept as a "need". Needs are settled last, once
+// every member is known. Each way to meet one becomes an alternative: some member has the bad
+// value, or an unnamed key is required that has it.
 #include <algorithm>
 
 #include "grammar/lowering/lowering.h"
@@ -15,9 +19,9 @@ using Member = ObjectShape::Member;
 using Need = ObjectShape::Need;
 using Region = ObjectShape::Region;
 
-/// Each has a bit in a matcher's register.
+/// A matcher tracks each required region by one bit of ObjectProgress::regions_met.
 constexpr std::size_t kMostRequiredRegions = 8;
-/// A set of no more keys than this is written out, since members are the faster to match.
+/// A set of no more keys than this becomes named members, which are faster to match than a region.
 constexpr std::uint32_t kFewKeys = 300;
 
 std::vector<NameId> sorted_names(const Properties& properties) {
@@ -35,7 +39,8 @@ Declaration declaration_of(const Properties& properties) {
 
 }  // namespace
 
-/// Naming a key changes nothing: it starts out with what its region allowed.
+/// Adds the member if it is new. That changes no object's validity, since it starts with the values
+/// that its region allowed.
 Member& Lowering::member(ObjectShape& object, NameId name) {
   const auto place = std::ranges::lower_bound(object.members, name, {}, &Member::name);
   if (place != object.members.end() && place->name == name) return *place;
@@ -48,7 +53,7 @@ Member& Lowering::member(ObjectShape& object, NameId name) {
       place, {.name = name, .value = region->value, .is_declared = region->is_declared});
 }
 
-/// The keys that an `if` asks about belong to the object, whichever way the answer goes.
+/// The keys that an `if` mentions count as declared, whether or not it holds.
 void Lowering::declare_keys_of(SchemaId condition, Shape& shape, std::size_t depth) {
   work_.spend(10 * (1 + shape.objects.size()));
   for (const Assertion& assertion : graph_.schemas[condition].applied) {
@@ -68,7 +73,7 @@ void Lowering::declare_keys_of(SchemaId condition, Shape& shape, std::size_t dep
   }
 }
 
-/// Makes a member of every key, unless there are many.
+/// Makes a member of every key in the set. Returns false, and does nothing, if there are many.
 bool Lowering::name_each(ObjectShape& object, const TextSet& keys) {
   if (keys.is_infinite()) return false;
   const auto [entry, is_new] = few_names_.try_emplace(keys);
@@ -151,8 +156,9 @@ void Lowering::split_regions(ObjectShape& object, std::span<const Properties::Pa
 
 Shape Lowering::violating(Shape shape, const Properties& properties) {
   Shape result;
-  // A key that cannot have the right value fails the schema by being there, so the other ways to
-  // fail need only go without it. That keeps an optional discriminator from multiplying.
+  // If a member can never have the value that `properties` asks for, the object fails the schema
+  // just by having that key. The other ways to fail then need cover only the objects without it.
+  // That keeps an optional discriminator from multiplying the alternatives.
   for (ObjectShape& object : shape.objects) {
     for (const Properties::Named& named : properties.named) {
       const auto known = std::ranges::lower_bound(object.members, named.name, {}, &Member::name);
@@ -323,7 +329,7 @@ void Lowering::settle_last_need(ObjectShape object, Shape& settled) {
   }
   for (const Member& candidate : candidates) member(option(), candidate.name) = candidate;
 
-  // Nothing where no unnamed key is in both.
+  // The part of a region that could meet the need. Nothing if it has no key that is not a member.
   const auto with_room = [&](const Region& region) -> std::optional<Region> {
     const std::optional<TextSet> keys = common(region.keys, need.keys);
     const ConjunctionId value = conjunctions_.both(region.value, need.value);

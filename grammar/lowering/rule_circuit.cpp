@@ -1,13 +1,17 @@
-// Rules that share no key are compiled apart. Where they do share keys, the commonest is decided:
-// its values are split into classes that the rules cannot tell apart, each class leaves a formula
-// without that key, and those are compiled in turn. Equal formulas are compiled once.
+// Compiles rules by splitting on one key at a time, as a decision diagram does.
+//
+// Rules that share no key are compiled separately. Otherwise the key that most rules mention is
+// decided first. Its values are split into classes that the rules cannot tell apart. Each class
+// leaves a simpler formula without that key, which is compiled in turn. Equal formulas are compiled
+// once.
 //
 // So 50 rules on different keys are 50 small circuits, and 100 rules on one enum are one decision
 // with 100 classes. Chains and trees of rules fall apart in the middle, and stay small too.
 //
-// A value is split only by the schemas that some rule needs it to fail. For the others, such as the
-// `pattern` in a `then`, either the value is made to satisfy the schema or nothing is assumed. The
-// two ways overlap, which does no harm, and no complement is needed.
+// Splitting by a schema needs its complement, which can be costly or inexact. So a key's values are
+// split only by the schemas that some rule needs them to fail. Any other schema, such as the
+// `pattern` in a `then`, is "assumed": in one branch the value must satisfy it, and in the other
+// nothing is known. The two branches overlap, which does no harm.
 //
 // The worst case is exponential, since satisfiability is a special case, so size and work are
 // capped.
@@ -26,7 +30,7 @@ namespace {
 using Kind = Formulas::Kind;
 using Truths = Formulas::Truths;
 
-/// Each step of a matcher in the object may take a pass over them.
+/// A matcher may pass over all the inputs at each step inside the object, so they are limited.
 constexpr std::size_t kMostInputs = 20'000;
 constexpr std::size_t kMostClasses = 2048;
 constexpr std::size_t kMostWork = limits::kWork.most / 4;
@@ -39,8 +43,8 @@ std::ptrdiff_t keys_short_of_minimum(const ObjectShape& object) {
 
 class CircuitCompiler {
  public:
-  /// With `splits_by_all`, values are split by every schema. That takes complements, but makes few
-  /// classes where many rules bound one value.
+  /// With `splits_by_all`, values are split by every schema, and none is assumed. That needs
+  /// complements, but makes few classes where many rules put bounds on one value.
   CircuitCompiler(const ObjectShape& object, bool splits_by_all, Lowering& lowering,
                   WorkMeter& work)
       : object_(object),
@@ -83,7 +87,8 @@ class CircuitCompiler {
            work_.spent() > last_step_;
   }
 
-  /// A choice for each key, since one rule about all of them would tie the others together.
+  /// The rules, and that at least one optional key is present. Each such key gets its own branch,
+  /// because one rule about all of them would link every rule to every other.
   FormulaId with_an_optional_key(FormulaId rules) {
     std::vector<FormulaId> choices;
     for (const ObjectShape::Member& optional : object_.members) {
@@ -109,7 +114,7 @@ class CircuitCompiler {
     return compiled_[id] = gate(is_all, std::move(inputs));
   }
 
-  /// Joins the parts of a conjunction that are linked by shared keys.
+  /// Groups the parts of a conjunction, so that different groups share no key. It uses union-find.
   std::vector<FormulaId> independent_parts(const Formulas::Formula& all) {
     std::vector<std::size_t> leader(all.parts.size());
     std::iota(leader.begin(), leader.end(), 0);
@@ -134,8 +139,9 @@ class CircuitCompiler {
     return parts;
   }
 
-  /// The key in most parts, and among equals the middle one, which halves a chain. A key that would
-  /// have many schemas assumed waits for the others, which mostly leave it one.
+  /// Chooses the key that the most parts mention. Among equals it takes the middle one, which cuts
+  /// a chain of rules in half. A key with many assumed schemas is put off, since deciding the
+  /// others first mostly leaves it just one.
   NameId key_to_decide(FormulaId all) {
     std::map<NameId, std::size_t> uses;
     for (const FormulaId part : formulas_[all].parts) {
@@ -232,8 +238,8 @@ class CircuitCompiler {
     return found;
   }
 
-  /// Settles the literals about `key` that are left in `rest`, each of which asks that a schema
-  /// hold.
+  /// Branches on each literal about `key` that is left in `rest`. Each of those is an assumed
+  /// schema: either the value is made to satisfy it, or the literal counts as false.
   void assume(NameId key, ConjunctionId values, FormulaId rest, std::size_t depth,
               std::map<FormulaId, std::vector<Node>>& ways) {
     has_given_up_ = has_given_up_ || depth > kDeepestDecision;
@@ -288,8 +294,9 @@ class CircuitCompiler {
   bool has_given_up_ = false;
 };
 
-/// Whether the bounds on the number of keys are beyond a circuit. A minimum is not if the object
-/// takes any other key, or if it is closed and asks for just one key that is not required.
+/// Whether the object has bounds on its number of keys that a circuit cannot enforce. A minimum is
+/// no obstacle in two cases: if the object takes any other key, or if it takes no other key and
+/// needs just one more than its required ones.
 bool counts_its_keys(const ObjectShape& object) {
   const bool is_closed = object.regions.empty();
   if (object.count.max != kUnbounded && (!is_closed || object.count.max < object.members.size()))

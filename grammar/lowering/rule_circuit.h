@@ -1,4 +1,5 @@
-// Compiles an object's rules to a circuit in which no "all" has a key on two of its inputs.
+// Compiles an object's rules (rules.cpp) to a circuit in which no two inputs of an "all" gate are
+// about the same key. grammar/values/conditions.h says why that matters.
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@
 namespace maskwright::grammar {
 
 struct RuleCircuit {
-  /// As Conditions::Test. `value` is within the member's own.
+  /// As Conditions::Test. `value` is a subset of the values that the member can have.
   struct Test {
     NameId key;
     ConjunctionId value;
@@ -23,7 +24,8 @@ struct RuleCircuit {
   Circuit circuit;
 };
 
-/// Nothing if the rules are too entangled, or the object counts its keys or needs unnamed ones.
+/// Nothing if the circuit would be too large, if the object's bounds on its number of keys are
+/// beyond a circuit, or if it requires a key that has no name.
 std::optional<RuleCircuit> rule_circuit(const ObjectShape& object, Lowering& lowering,
                                         WorkMeter& work);
 

@@ -1,14 +1,16 @@
-// Rules: conditionals, negations and small unions that speak only of named keys.
+// Keeps many conditions on one object from multiplying its alternatives.
 //
-// Each rule that is applied to an object can double its alternatives, and a form has dozens. Once a
-// few have made many, the value is lowered again, and its objects only list their rules. They are
-// turned into a circuit at the end. See rule_circuit.h.
+// A rule here is an `if`, a `not`, or a small `anyOf` or `oneOf` that mentions only named keys,
+// such as `if: {required: ["a"]}, then: {required: ["b"]}`. Applying a rule can double an object's
+// alternatives, and the schema of a form has dozens. So once a few rules have made many
+// alternatives, the value is lowered again, and this time its objects only list their rules. The
+// lists become circuits at the end (rule_circuit.h).
 //
-// A rule about a single key is handed to that key's value, where it is again one rule among many.
+// A rule about a single key is restated as a schema for that key's value, and lowered there.
 //
-// A rule may also decide whether a key counts as declared or evaluated: `then: {properties: {x:
-// {}}}` declares x only where the `if` holds. That becomes one more rule: the `if` holds, or x is
-// absent.
+// A rule may also decide whether a key counts as declared or evaluated:
+// `then: {properties: {x: {}}}` declares x only where the `if` holds. That becomes one more rule:
+// the `if` holds, or x is absent.
 #include <algorithm>
 
 #include "grammar/lowering/lowering.h"
@@ -16,7 +18,8 @@
 namespace maskwright::grammar {
 namespace {
 
-/// A larger union is a choice among kinds of objects, each with its own order of keys.
+/// A larger union is not treated as a rule. It is a choice among kinds of object, each of which
+/// keeps its own order of keys.
 constexpr std::size_t kMostBranches = 16;
 constexpr std::size_t kDeepestRule = 32;
 
@@ -59,8 +62,8 @@ std::optional<Parts> parts_of(const Body& body) {
 class OneKeyRule {
  public:
   struct Meaning {
-    SchemaId value = kTrueSchema;  ///< Where the key is there.
-    bool holds_without = true;     ///< Where it is not.
+    SchemaId value = kTrueSchema;  ///< What the value must satisfy, if the key is present.
+    bool holds_without = true;     ///< Whether the rule holds if the key is absent.
   };
 
   OneKeyRule(SchemaGraph& graph, WorkMeter& work) : graph_(graph), work_(work) {}
@@ -131,10 +134,12 @@ class OneKeyRule {
 
 }  // namespace
 
-/// Nothing unless all that it asks of an object is about named keys.
+/// The keys that the assertion mentions. Nothing if it asks more of an object than named keys can
+/// settle.
 const std::optional<std::vector<NameId>>& Lowering::keys_of_rule(const Assertion& assertion,
                                                                  std::size_t depth) {
-  // An assertion that is met again on the way is part of a loop, and has nothing yet.
+  // The entry starts empty. So an assertion that refers back to itself finds nothing, and is no
+  // rule.
   const auto [entry, is_new] = keys_of_rules_.try_emplace(&assertion);
   std::optional<std::vector<NameId>>& keys = entry->second;
   if (!is_new || depth > kDeepestRule) return keys;
@@ -162,7 +167,8 @@ bool Lowering::is_rule(const Assertion& assertion) {
   return std::visit(branches, assertion.body) && keys_of_rule(assertion).has_value();
 }
 
-/// Lists a rule in the objects, and applies it to the other values. False if it is no rule.
+/// Records a rule in the shape's objects, for their circuits, and applies it at once to the shape's
+/// other types. Returns false, and does nothing, if the assertion is no rule.
 bool Lowering::defer(Shape& shape, const Assertion& assertion, Role role) {
   if (shape.objects.empty() || !is_rule(assertion)) return false;
   Shape objects = shape.take(types::kObject);
@@ -195,7 +201,8 @@ Shape Lowering::multiplied(ObjectShape object) {
   return shape;
 }
 
-/// Where `guard` holds, the assertion declares or evaluates its keys, as `role` says.
+/// Records, for each key that the assertion declares or evaluates (as `role` says), the condition
+/// under which it does so. `guard` is the condition under which the assertion itself applies.
 void Lowering::add_guards(const Assertion& assertion, SchemaId guard, Role role, Guards& guards) {
   work_.spend(20);
   const auto enter = [&](SchemaId id, std::optional<SchemaId> condition) {
@@ -224,20 +231,21 @@ void Lowering::add_guards(const Assertion& assertion, SchemaId guard, Role role,
       assertion.body);
 }
 
-/// The schema that one of `guards` holds, or else any value of the key is in `otherwise`.
+/// A schema that says: one of `guards` holds, or the key is absent, or its value satisfies
+/// `otherwise`.
 SchemaId Lowering::guarded(NameId key, std::vector<SchemaId> guards, SchemaId otherwise) {
   sort_unique(guards);
   if (guards[0] == kTrueSchema) return kTrueSchema;
   guards.push_back(graph_.add(
       {source_, {{source_, Properties{.named = {{key, otherwise}}, .orders_keys = false}}}}));
-  // As a rule it has few branches, so the others nest.
+  // A rule may have only kMostBranches branches, so more are nested.
   while (guards.size() > 1) {
     const auto size = static_cast<std::ptrdiff_t>(std::min(guards.size(), kMostBranches));
     const SchemaId either = add_applied(AnyOf{{guards.begin(), guards.begin() + size}});
     guards.erase(guards.begin(), guards.begin() + size);
     guards.push_back(either);
   }
-  // It only holds, and so declares and evaluates nothing.
+  // The double `not` keeps the schema from declaring or evaluating any key.
   return add_applied(Not{add_applied(Not{guards[0]})});
 }
 
@@ -257,7 +265,8 @@ void Lowering::declare_keys_of_rules(ObjectShape& object) {
   }
 }
 
-/// `rest` is what `unevaluatedProperties` asserts if the rules among `notes` evaluate nothing.
+/// What `unevaluatedProperties` asserts, given that the rules among `notes` evaluate some keys only
+/// under conditions. `rest` is what it would assert if they evaluated nothing.
 Assertion Lowering::with_keys_of_rules(Properties rest, std::span<const Assertion* const> notes) {
   Guards guards;
   for (const Assertion* note : notes) {

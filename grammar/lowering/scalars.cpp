@@ -1,4 +1,7 @@
-// Numbers and strings: listed values are filtered, and sets are intersected or subtracted.
+// Lowers the keywords about numbers and strings. A shape holds these as listed values, from `enum`
+// and `const`, and as sets. Listed values are filtered one by one, so `"minimum": 2` turns 1, 2 and
+// 3 into 2 and 3. Sets are intersected with the keyword's set, or to fail the keyword, have it
+// subtracted.
 #include <algorithm>
 
 #include "grammar/lowering/lowering.h"
@@ -27,7 +30,7 @@ bool is_in_any(const Sets& sets, const Value& value, WorkMeter& work) {
   return std::ranges::any_of(sets, [&](const auto& set) { return is_in(set, value, work); });
 }
 
-/// An integer is written plainly, whatever the schema wrote.
+/// An integer is written plainly: as `2`, even if the schema wrote `2.0`.
 void forget_spelling(NumberValue& number) { number.written = {}; }
 
 std::vector<NumberSet> intersections(const std::vector<NumberSet>& sets,
@@ -114,7 +117,8 @@ Shape Lowering::violating(Shape shape, const Strings& strings) {
     allowed.length.max = kUnbounded;
   }
   result.string_sets = outside(result.string_sets, allowed);
-  // Outside a part of the keyword's strings is not outside all of them.
+  // A narrowed set is only a part of what the keyword allows, so a string outside it might still be
+  // valid. None can be trusted to fail the keyword.
   if (!strings.narrowing.empty() && strings.doubtful == nullptr && !result.is_empty()) {
     return {.losses = {{source_, "strings that must fail this keyword are not generated"}}};
   }

@@ -1,4 +1,11 @@
-// Turns each shape that the root can reach into a node, breadth first, and prunes the result.
+// The last stage of compiling a schema: shapes become the nodes of a Grammar.
+//
+// It starts from the root's conjunction and goes breadth first. Each conjunction that it reaches is
+// lowered to a shape, which becomes a node, and the shape's children are queued. A conjunction that
+// is met again reuses its node, so `{"items": {"$ref": "#"}}` gives a node that refers to itself.
+//
+// The grammar is then pruned (grammar/values/fixpoint.h), so that every alternative left has a
+// value.
 #include "grammar/lowering/schema_grammar.h"
 
 #include <algorithm>
@@ -52,7 +59,8 @@ bool may_need_long_text(const TextSet& keys, WorkMeter& work) {
   return std::max(most, keys.length.min) > limits::kUnnamedKeyLength;
 }
 
-/// How far the options about keys are applied. Each is tried if the one before leaves no grammar.
+/// How far the options about keys are applied. If the schema does not compile at one level, the
+/// next is tried.
 enum class KeyRules : std::uint8_t {
   kAll,
   kOutsideUniqueItems,  ///< Items may need extra keys to differ from one another.
@@ -429,7 +437,7 @@ class SchemaGrammarBuilder {
     if (std::ranges::count(lexemes.patterns, rule) == 0) lexemes.patterns.push_back(rule);
   }
 
-  // These three report a narrowing if not.
+  // Each of these three reports a narrowing when it returns false.
 
   bool is_allowed(std::string_view text) {
     if (embedded_.allows(text)) return true;

@@ -1,5 +1,7 @@
-// A set of JSON values, as a union of alternatives in which nothing is negated. It describes one
-// level: the values inside arrays and objects are conjunctions, which have shapes of their own.
+// A shape is a set of JSON values, as a union of alternatives in which nothing is negated.
+//
+// It describes one level only. The shape of `{"type": ["null", "array"], "items": A}` is null, or
+// an array whose items have the conjunction (A). That conjunction has a shape of its own.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +13,9 @@
 
 namespace maskwright::grammar {
 
-/// The assertions that evaluated items or properties, kept only inside a schema that has
-/// `unevaluatedItems` or `unevaluatedProperties`. A null marks where such a schema began.
+/// The assertions that have evaluated an alternative's items or properties. They are kept only
+/// inside a schema that has `unevaluatedItems` or `unevaluatedProperties`. A null entry marks where
+/// such a schema began.
 using Evaluations = std::vector<const Assertion*>;
 
 struct ArrayShape {
@@ -41,9 +44,9 @@ struct ArrayShape {
 struct ObjectShape {
   static constexpr std::uint32_t kUndeclared = kUnbounded;
 
-  /// What the schemas say about which keys belong, from the least to the most. It changes no
-  /// value's validity, and like the flags below is kept only for the options that read it. A key is
-  /// declared by `properties`, `patternProperties` or `required`.
+  /// How much the schemas say about which keys belong, from the least to the most. A key is
+  /// declared by `properties`, `patternProperties` or `required`. This changes no value's validity.
+  /// Like the flags below, it is kept only for the options about keys.
   enum class Declaration : std::uint8_t {
     kNoKeys,
     kProperties,  ///< Some keys are declared, and nothing is said of the others.
@@ -67,7 +70,8 @@ struct ObjectShape {
 
     bool operator==(const Region&) const = default;
   };
-  /// Some key in `keys`, other than the names in `except`, has a value in `value`.
+  /// A requirement that the object has some key in `keys`, other than the names in `except`, whose
+  /// value is in `value`. It comes from failing a keyword such as `additionalProperties`.
   struct Need {
     TextSet keys;
     std::vector<NameId> except;  ///< Sorted. Each is also a member.
@@ -89,7 +93,7 @@ struct ObjectShape {
   std::vector<Region> regions{{TextSet{}, kAnything}};
   std::vector<Need> needs;
   std::vector<Rule> rules;  ///< See rules.cpp.
-  /// Settled needs. Each lies within a region, and takes a key of its own.
+  /// The needs that no member meets. Each lies within a region, and requires a key of its own.
   std::vector<Region> required_regions;
   CountRange count;
   std::uint32_t declared = 0;  ///< The number of ranks given out.
@@ -115,7 +119,8 @@ struct Shape {
   std::vector<TextSet> string_sets;
   std::vector<ArrayShape> arrays;
   std::vector<ObjectShape> objects;
-  /// If there are any, the shape is only a part of the true set, and its emptiness proves nothing.
+  /// If there are any, the shape is only a part of the true set. The true set may then have values
+  /// even if the shape has none.
   std::vector<Loss> losses;
 
   static Shape everything(TypeSet of_types);
@@ -128,7 +133,7 @@ struct Shape {
 
   /// Removes the values of these types, and returns them. Losses stay.
   Shape take(TypeSet of_types);
-  /// Empties the shape into parts of one type and one alternative each. Losses stay.
+  /// Moves the values out, as shapes of one type and one alternative each. Losses stay.
   std::vector<Shape> take_parts();
   void unite(Shape other);
   void lose(Loss loss);

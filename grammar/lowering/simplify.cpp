@@ -1,8 +1,10 @@
-// Keeps the alternatives few: drops those that are provably empty or covered by another, and past
-// an allowance drops the last ones and records the loss.
+// Keeps a shape's alternatives few. It drops those that are provably empty, and those that another
+// one covers: "an object with a and b" adds nothing beside "an object with a". If too many are
+// still left, it drops the last ones and records the loss, which is reported as a narrowing.
 //
-// The proofs here are cautious, not complete. What they miss is only redundant, or is removed when
-// the grammar is pruned.
+// The proofs here may miss a case, but are never wrong. An alternative that they miss is only
+// redundant, or is removed when the grammar is pruned. Comparing the pairs is quadratic in the
+// alternatives.
 #include <algorithm>
 
 #include "grammar/lowering/lowering.h"
@@ -13,15 +15,15 @@ namespace {
 /// Proofs look at children only while the stack is this shallow.
 constexpr std::size_t kDeepestProof = 64;
 
-/// Gives up on ever more alternatives as the work runs out, since a narrowed schema is of more use
-/// than a refused one.
+/// How many alternatives a value may keep. It falls as the work runs out, since a narrowed schema
+/// is of more use than a refused one.
 std::size_t affordable_alternatives(const WorkMeter& work) {
   const std::size_t halvings = work.spent() / (limits::kWork.most / 16);
   return std::max<std::size_t>(limits::kAlternatives >> std::min<std::size_t>(2 * halvings, 16), 2);
 }
 
-/// Bits that an alternative shares with all that it covers: here for the keys that it requires, and
-/// those that it forbids. They settle most pairs without a look at the members.
+/// A signature of the keys that an alternative requires and forbids. One alternative can cover
+/// another only if its bits are a subset of the other's, which settles most pairs at once.
 std::uint64_t marks_of(const ObjectShape& object) {
   std::uint64_t marks = 0;
   for (const ObjectShape::Member& member : object.members) {
@@ -71,7 +73,7 @@ bool Lowering::is_surely_empty(ConjunctionId id) {
     return false;
   applying_.push_back(kTrueSchema);  // Counts towards the depth.
   shape(id);
-  lowered.is_surely_empty = false;  // For the proofs that come back to this value.
+  lowered.is_surely_empty = false;  // The answer for a recursive proof that comes back here.
   const auto is_empty = [&](const auto& container) { return is_surely_empty(container); };
   const Shape& lowest = lowered.shape;
   lowered.is_surely_empty = (lowest.types() & ~(types::kArray | types::kObject)) == 0 &&

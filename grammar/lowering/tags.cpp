@@ -1,9 +1,12 @@
-// Proves in one comparison that two branches of a oneOf are disjoint, where each is some listed
-// values, or an object that requires some listed values under one key. Most large unions are of
-// those two kinds, and the general proof refines each branch by every other.
+// A fast proof that two branches of a `oneOf` are disjoint. ("Tag" here means a discriminator, and
+// not a structural tag.)
 //
-// Equal values hash alike, so tags that share no hash share no value. A collision only loses the
-// proof.
+// Most large unions list values, or are objects that each require listed values under one key, as
+// in `"kind": {"const": "cat"}`. Such a branch's tag is that key and the hashes of those values.
+// Two branches whose tags have the same key and share no hash share no value. That takes one
+// comparison, where the general proof refines each branch by every other.
+//
+// A hash collision only means that the general proof is used.
 #include <algorithm>
 #include <functional>
 

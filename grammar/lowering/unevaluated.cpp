@@ -1,8 +1,14 @@
 // `unevaluatedItems` and `unevaluatedProperties`.
 //
-// Inside a schema that has one, every alternative notes the assertions that evaluated it, and
-// branches are split until all values of an alternative share those notes. The keyword then is an
-// ordinary `items` or `additionalProperties`, made for each alternative from its notes.
+// Inside a schema that has one of these, every alternative notes the assertions that evaluated its
+// items and properties. Branches are split until all the values of an alternative share the same
+// notes. For each alternative, the keyword then becomes an ordinary `items` or
+// `additionalProperties`.
+//
+// Beside `anyOf: [{properties: {a: A}}, {properties: {b: B}}]`, there are three alternatives: the
+// first branch holds, the second does, or both do. In those, `unevaluatedProperties: false` allows
+// only a, only b, and both. So an `anyOf` of n branches can make 2^n - 1 alternatives, and
+// simplify.cpp limits them.
 #include <algorithm>
 
 #include "grammar/lowering/lowering.h"
@@ -72,7 +78,8 @@ std::vector<Shape> Lowering::evaluated_parts(Shape& shape, const Unevaluated& un
   return shape.take_parts();
 }
 
-/// Closes the part's innermost notes, and returns what the keyword asserts of it, if anything.
+/// Takes off the notes that the part made inside this keyword's schema. Returns the ordinary
+/// assertion that the keyword amounts to for the part, if any.
 std::optional<Assertion> Lowering::take_unevaluated(Shape& part, const Unevaluated& unevaluated,
                                                     bool keep_notes) {
   if (part.arrays.empty() && part.objects.empty()) return std::nullopt;

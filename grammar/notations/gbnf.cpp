@@ -1,5 +1,6 @@
-// Recursive descent, with the depth bounded. The dialects disagree on what a line break means, so
-// here it means nothing: a rule ends where the next `name ::=` begins.
+// Reads GBNF, such as `root ::= "a" [0-9]+`, by recursive descent with a bounded depth. The
+// dialects disagree on what a line break means, so here it means nothing: a rule ends where the
+// next `name ::=` begins.
 #include "grammar/notations/gbnf.h"
 
 #include "grammar/notations/gbnf_macros.h"
@@ -130,7 +131,8 @@ std::string_view read_gbnf_name(Scanner& in) {
 
 bool at_gbnf_definition(Scanner ahead) {
   if (read_gbnf_name(ahead).empty()) return false;
-  // The search stops where a class would, so that reading stays linear.
+  // A `[` may open a rule's options or a character class. The search stops at the first `]` either
+  // way, so that reading stays linear.
   if (ahead.take("[")) {
     ahead.advance(ahead.rest().find(']'));
     ahead.take("]");

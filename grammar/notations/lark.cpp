@@ -1,7 +1,7 @@
-// Recursive descent, with the depth bounded. From loosest to tightest, the operators are `|`, `&`,
-// sequence, repeats and the prefix `~`. A definition ends with its line, unless a group is open or
-// the next line starts with `|`. Rules and terminals are read alike, and lark_terminals.h then
-// tells them apart.
+// Reads Lark, such as `start: "a" INT+`, by recursive descent with a bounded depth. From loosest to
+// tightest, the operators are `|`, `&`, sequence, repeats and the prefix `~`. A definition ends
+// with its line, unless a group is open or the next line starts with `|`. Rules and terminals are
+// read alike, and lark_terminals.h then tells them apart.
 #include "grammar/notations/lark.h"
 
 #include <set>

@@ -27,7 +27,8 @@ std::string_view take_object(Scanner& in) {
   in.fail(in.offset(), "this '{' is never closed");
 }
 
-/// Calls use(object, text), and places its errors and the JSON's in the grammar.
+/// Calls use(object, text). Its errors, and those of the JSON, are given their line and column in
+/// the grammar.
 template <class Use>
 auto with_object(Scanner& in, WorkMeter& work, Use use) {
   const std::size_t offset = in.offset();

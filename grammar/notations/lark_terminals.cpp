@@ -54,7 +54,7 @@ class TerminalMarker {
     return builder_.add(syntax_.nodes[id].offset, Kind::kSequence, std::move(items));
   }
 
-  /// The node and those below it stay as they are, for the copies.
+  /// Builds new nodes and leaves the old ones unchanged, since a copy of the rule may need them.
   void append_marked(SyntaxId id, std::vector<SyntaxId>& items) {
     SyntaxNode node = syntax_.nodes[id];
     switch (node.kind) {

@@ -25,8 +25,8 @@ struct RuleOptions {
 RuleOptions read_rule_options(Scanner& in, SyntaxBuilder& builder, std::string_view rule,
                               const std::function<SyntaxId()>& read_suffix);
 
-/// Sets the rule's body, cut at its first match and inside a kTerminal as the options ask.
-/// Without `has_lexer`, as in GBNF, a lazy rule ends no other terminal.
+/// Sets the rule's body. As the options ask, the body is cut at its first match, and wrapped in a
+/// kTerminal. `has_lexer` is false for GBNF, where a lazy rule does not end other terminals.
 void set_body(SyntaxBuilder& builder, std::uint32_t rule, SyntaxId body, RuleOptions options,
               bool has_lexer);
 

@@ -42,12 +42,13 @@ struct Style {
   /// What precedes the type of an item. If empty, arrays and objects below the root are JSON.
   std::string open_item;
   std::string key_delimiters;
-  /// In strings, where `close` is not all that a parser looks for.
+  /// Markers besides `close` that a string may not hold, because a parser would act on them.
   std::vector<std::string> also_banned;
-  /// Whether parsers go by a value's type marker. Otherwise they try the schema's types in turn.
+  /// Whether parsers go by a value's type marker. Otherwise they try each of the schema's types in
+  /// turn.
   bool tells_types = false;
   bool has_gap_after_key = false;
-  /// Around true, false and null, which some parsers compare with the text as it is.
+  /// The whitespace allowed around true, false and null. Some parsers do not trim it.
   Padding word_padding = Padding::kAnyBlanks;
   bool pads_strings = false;  ///< A line break on either side of a raw string is not a part of it.
   bool escapes_keys = false;

@@ -48,11 +48,13 @@ struct SyntaxNode {
 
 /// One use of a terminal of Lark, or a rule's body that has a budget.
 struct TerminalSyntax {
-  /// The rule for any run of ignored terminals, where the grammar around has some. The terminal
-  /// then does not end before a character that would extend it, if a blank could part the two.
+  /// The rule for any run of ignored terminals, if the enclosing grammar has `%ignore`. Words then
+  /// stay apart: the terminal may not end just before a character that would extend it, provided
+  /// that an ignored blank could separate the two.
   std::optional<std::uint32_t> ignored_rule;
   bool is_ignored = false;
-  /// Its child is a kShortest, whose match also ends the terminals that began at the same place.
+  /// Its child is a kShortest. A match of it also ends the other terminals that began at the same
+  /// place.
   bool is_lazy = false;
   std::uint32_t max_tokens = kUnbounded;
   std::uint32_t max_chars = kUnbounded;

@@ -9,8 +9,8 @@
 namespace maskwright::grammar {
 namespace {
 
-/// Whether JSON text holds the marker only where one of its strings does: it needs no escape, no
-/// escape ends with its start, and it cannot lie between strings.
+/// Whether the marker can occur in JSON text only as a part of one string's value. That is so if it
+/// needs no escape, cannot begin in the middle of an escape, and cannot lie between strings.
 bool lies_within_strings(std::string_view marker) {
   const auto is_escaped = [](unsigned char byte) {
     return byte < ' ' || byte == '"' || byte == '\\';
@@ -20,7 +20,8 @@ bool lies_within_strings(std::string_view marker) {
          marker.find_first_not_of("[]{},: +-.0123456789Etruefalsn") != std::string_view::npos;
 }
 
-/// A parser looks for the `</tool_call>` of `}\n</tool_call>`, and would stop at one in a string.
+/// Adds each `<...>` in a closing marker. If that is `}\n</tool_call>`, a parser looks for just
+/// `</tool_call>`, and would stop at one inside a string.
 void add_element_tags(std::string_view closer, std::vector<std::string>& tags) {
   for (std::size_t end = closer.find('>'); end != std::string_view::npos; end = closer.find('>')) {
     const std::size_t start = closer.rfind('<', end);

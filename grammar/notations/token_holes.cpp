@@ -9,7 +9,7 @@
 namespace maskwright::grammar {
 namespace {
 
-/// A longer list is made a negation, whose mask is a ready set.
+/// A longer list is stored as "all tokens but the others", whose mask starts from a ready-made set.
 constexpr std::size_t kMostListed = 4096;
 
 bool is_whole_text(Token token, const TokenNames& tokens) {

@@ -1,4 +1,5 @@
-// A set of numbers: an interval, thinned out by what they must and must not be multiples of.
+// A set of numbers: those in an interval that are multiples of some steps, and not multiples of
+// others.
 #pragma once
 
 #include <optional>
@@ -28,7 +29,7 @@ struct NumberSet {
   bool is_integer = false;
 
   bool contains(const Decimal& number) const;
-  /// Looks no further than the interval, so false proves nothing.
+  /// Looks only at the interval, so the set may be empty even if this is false.
   bool is_plainly_empty() const;
   void intersect(const NumberSet& other);
   /// Sets whose union is every other number.
@@ -58,9 +59,9 @@ std::span<const CommonNumbers> common_numbers();
 /// Trailing zeros may fill a comparable number up to this many decimal places.
 inline constexpr std::size_t kPaddedPlaces = 6;
 
-/// The spellings for numbers that must differ from others: two are equal only if without_padding()
-/// makes them the same text. With a point, a number has at most 15 significant digits, so that
-/// different ones stay different as doubles.
+/// The spellings allowed for numbers that must differ from one another, under `uniqueItems`. Two of
+/// them are equal only if without_padding() makes them the same text. One with a point has at most
+/// 15 significant digits, so that different numbers stay different as doubles.
 const DfaPtr& comparable_numbers();
 
 // For a number with no exponent:

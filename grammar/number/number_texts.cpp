@@ -2,9 +2,10 @@
 // from the same code as patterns.
 //
 // A bound is a machine that compares digit by digit, with a few states for each digit that it has.
-// A step is a machine that keeps a remainder. The result is their product with JSON's syntax.
-// scientific_forms.h then adds the spellings that have an exponent, and rounding.h takes away those
-// that a step judges differently once they are doubles.
+// Under a maximum of 30, for example, only `0` keeps a two-digit number that starts with `3` in
+// range. A step (`multipleOf`) is a machine that keeps a remainder. The result is their product
+// with JSON's syntax. scientific_forms.h then adds the spellings that have an exponent, and
+// rounding.h takes away those that a step judges differently once they are doubles.
 #include <array>
 #include <charconv>
 #include <string>
@@ -102,7 +103,8 @@ class Comparer {
   bool is_across_zero(std::int64_t sign) const {
     return !bound_.value.is_zero() && (sign < 0) != bound_.value.is_negative();
   }
-  // Digits do not matter across zero, and comparing them with nothing keeps the states few.
+  // If the number and the bound have different signs, the digits do not matter. They are then
+  // compared with an empty string, which keeps the states few.
   const std::string& whole(std::int64_t sign) const {
     return is_across_zero(sign) ? none_ : whole_;
   }
@@ -123,8 +125,9 @@ class Comparer {
 /// Accepts the plain numbers that are multiples of modulus × 10^exponent.
 class Divider {
  public:
-  /// The remainder, the places read after the point or -1, and a bit for each of the latest whole
-  /// digits: set if the number up to there was a multiple, and only zeros have followed.
+  /// Three numbers: the remainder so far; the places read after the point, or -1 before it; and a
+  /// bit for each of the latest digits before the point. That bit is set if the number up to its
+  /// digit was a multiple, and only zeros have followed.
   using State = std::array<std::int64_t, 3>;
 
   explicit Divider(const Decimal& step)
@@ -179,8 +182,8 @@ const DfaPtr& plain_syntax(bool is_integer, bool has_sign) {
   return syntaxes[(is_integer ? 2 : 0) + (has_sign ? 1 : 0)];
 }
 
-/// 2.99999999999999999 is below 3, but is read as 3. Zero needs no pull: nothing so small is
-/// written.
+/// Moves an exclusive bound inwards to the next double, because 2.99999999999999999 is below 3 but
+/// is read as 3. A bound of zero can stay, since no number is written that rounds to it.
 void pull_in(std::optional<NumberBound>& bound, bool upward) {
   if (!bound || !bound->exclusive || bound->value.is_zero()) return;
   const Decimal adjacent = bound->value.adjacent_double(upward);

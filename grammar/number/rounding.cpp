@@ -10,8 +10,8 @@ namespace maskwright::grammar {
 namespace {
 
 constexpr std::uint32_t kKeptDigits = 15;
-/// Counting digits multiplies an automaton's states by about 30. Past this size, the length of the
-/// text stands in for the count.
+/// Counting significant digits multiplies an automaton's states by about 30. So an automaton larger
+/// than this limits the length of the text instead.
 constexpr std::uint32_t kMostStatesToMultiply = 500;
 
 /// The unsigned numbers that a double keeps.
@@ -30,7 +30,8 @@ const DfaPtr& kept_numbers() {
   return dfa;
 }
 
-/// Also those with early digits, after `places` decimal places, that are neither all 0 nor all 9.
+/// The numbers that a double keeps, and also those that are plainly no multiple of 10^-places:
+/// among their first 15 digits, those past that many decimal places are neither all 0 nor all 9.
 DfaPtr kept_or_far_from_multiples(int places, WorkMeter& work) {
   const auto compile = [](int after, WorkMeter& meter) {
     return signed_numbers(std::string(kKept) + R"(|(?:0\.0*\d{0,13}|[\d.]{0,14})(?<=\.\d{)" +

@@ -48,7 +48,8 @@ struct Interval {
   bool is_empty() const { return first > last; }
 };
 
-/// How significant digits compare with a bound's: one of these, or else how many have matched.
+/// How a number's significant digits compare with a bound's. It is one of the constants below once
+/// they differ, and until then the count of digits that have matched.
 using Comparison = std::int16_t;
 constexpr Comparison kBelow = -1;
 constexpr Comparison kAbove = -2;
@@ -97,8 +98,8 @@ struct ScientificForms::Mantissa {
 struct ScientificForms::Exponent {
   Stage stage = Stage::kMark;
   std::int16_t is_allowed = 0;  ///< With the digits so far.
-  /// The values of the next one, two or three digits that would end it. Before the sign, `three`
-  /// has the allowed exponents themselves.
+  /// The values that one, two or three more digits may have if they end the exponent. Before its
+  /// sign is read, `three` holds the allowed exponents themselves.
   Interval one;
   Interval two;
   Interval three;
@@ -199,7 +200,8 @@ void ScientificForms::read_significant(Mantissa& mantissa, char digit) const {
   mantissa.is_zero = false;
   mantissa.with_least = compared(mantissa.with_least, digit, least.value);
   mantissa.with_most = compared(mantissa.with_most, digit, most.value);
-  // Later digits cannot undo this, so the states need not tell it from being above.
+  // Once the digits keep to the lower bound, no later digit can change that. So "equal" is merged
+  // with "above", which saves states.
   if (keeps_to(mantissa.with_least, least, kAbove)) mantissa.with_least = kAbove;
 }
 

@@ -1,9 +1,10 @@
 // The spellings of a range of numbers that have an exponent, as a machine over their characters.
 //
-// If the value is then in range, an exponent may follow a mantissa that is normalised (3e-4), that
-// is itself in range (0.5e2), or that is at least 1 and only falls short (25e3, above 1,000). It
-// rescues no other: a model that wrote 150 under a maximum of 100 would be forced on to "150e-1",
-// and one that wrote 0 under a minimum of 1 to "0.5e1".
+// An exponent must bring the value into range, and may follow three kinds of mantissa: one that is
+// normalised (3e-4), one that is itself in range (0.5e2), and one that is at least 1 but below the
+// range (25e3, above 1,000). Other mantissas get none. Otherwise a model that wrote 150 under a
+// maximum of 100 would be forced on to "150e-1", and one that wrote 0 under a minimum of 1 to
+// "0.5e1".
 //
 // While it reads the mantissa, the machine keeps its order of magnitude, and how its significant
 // digits compare with those of each bound. At the `e` that settles the exponents exactly: under a

@@ -1,6 +1,9 @@
+// Reads the parts of a pattern that match one character.
+//
 // Under the flag i, a class gains the other cases of its characters before it is negated. Dialects
-// disagree on whether `k` then matches the Kelvin sign, so we take what all of them match: `(?i)k`
-// is `[kK]`, and `(?i)[^k]` leaves out all three. `is_negated` says which side a part is on.
+// disagree on whether `k` then matches the Kelvin sign, so we allow only what all of them match:
+// `(?i)k` is `[kK]`, and `(?i)[^k]` leaves out all three. To do that, each part is told by
+// `is_negated` whether it will be negated.
 #include "grammar/regex/classes.h"
 
 #include <array>

@@ -1,9 +1,12 @@
 // The subset construction, extended to lookarounds.
 //
-// A thread is a node together with its open promises: the lookaheads that it has passed and that
-// the text has not yet settled. Each promise is itself a set of threads, stepped with the text.
-// A lookbehind is one more set of threads that runs from the start, and holds where it accepts.
-// A state is the pattern's set followed by the lookbehinds' sets.
+// A thread is an NFA node together with its open promises. A promise is a lookahead that the thread
+// has passed, and that the text has not yet settled. In `(?=.*\d)\w+`, after `ab` the thread is in
+// `\w+` and still promises a digit. After `ab1` the promise is kept, and is dropped. Each promise
+// is itself a set of threads, which is stepped with the text.
+//
+// A lookbehind is one more set of threads. It runs from the start of the text, and holds wherever
+// it accepts. A DFA state is the pattern's set followed by the lookbehinds' sets.
 //
 // Sets and promise lists are sorted and interned, so the states are finitely many. They can be
 // exponentially many, which the limits on states and work cut short. Recursion follows only the
@@ -108,7 +111,8 @@ class Determinizer {
     }
     if (moved.empty()) return kNothing;
     if (!behind_.empty()) return close(moved);
-    // Many states and classes move to the same threads, and closing is the larger cost.
+    // Many states and classes move to the same threads, and close() is the costly part, so its
+    // result is cached.
     const std::uint32_t id = moves_.intern(moved);
     if (id == closed_moves_.size()) closed_moves_.push_back(close(moved));
     return closed_moves_[id];

@@ -1,5 +1,9 @@
-// Thompson's construction, built back to front so that no edge needs patching. Counted repeats are
-// written out, with every optional copy leading straight to the exit: few nodes are live at once.
+// Builds a regex's NFA by Thompson's construction. It works back to front, so each node's successor
+// exists already and no edge needs patching.
+//
+// Counted repeats are written out, so the size is linear in the counts. Every optional copy leads
+// straight to the exit: `a{1,3}` is built as `a(a(a)?)?`, and not as `aa?a?`. That keeps few nodes
+// live at once.
 #include "grammar/regex/nfa.h"
 
 #include <map>

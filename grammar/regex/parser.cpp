@@ -2,9 +2,9 @@
 // and laziness is dropped, since only whether a pattern matches is of interest, not where.
 // The dialects of grammars differ from it in a few places, each of which asks the cursor.
 //
-// A pattern that ECMA-262's Unicode mode allows keeps that meaning. `[^]]` and `[[:alpha:]]` start
-// like classes of that mode, and show that they are foreign only by the `]` that is left over. So a
-// pattern with such a `]`, or with an error, is read a second time with Python's and Rust's
+// A pattern that ECMA-262's Unicode mode allows keeps that meaning. Python's `[^]]` and Rust's
+// `[[:alpha:]]` start like classes of that mode, and differ only in that a `]` is left over. So a
+// pattern with a stray `]`, or with an error, is read a second time with Python's and Rust's
 // brackets.
 #include <map>
 #include <optional>
@@ -228,8 +228,8 @@ class Parser {
     return true;
   }
 
-  /// No automaton can match a back-reference. Whichever narrows the pattern stands in for it: no
-  /// text, or beneath a negative lookaround any text.
+  /// No automaton can match a back-reference, so it is replaced in the way that narrows the
+  /// pattern. That is by "no text at all", or inside a negative lookaround by "any text".
   std::uint32_t unknown_text() {
     if (!in_.is_ecma()) in_.fail("a back-reference is not supported", ErrorCode::kUnsupported);
     syntax_.is_narrowed = true;

@@ -9,8 +9,9 @@ namespace {
 
 using Kind = RegexNode::Kind;
 
-/// In `^id-[a-z]{1,255}$` the repeat only bounds the length, and a bound needs no states. Where a
-/// pattern is single characters around one such repeat, this unbounds it and returns the lengths.
+/// In `^id-[a-z]{1,255}$` the repeat only bounds the length, which a TextSet can do without states.
+/// So if a pattern is single characters around one such repeat, this removes the repeat's bounds,
+/// and returns them as bounds on the whole length.
 CountRange take_length_bounds(RegexSyntax& syntax, Anchoring anchoring) {
   const RegexNode& root = syntax.nodes[syntax.root];
   std::span<const std::uint32_t> terms(&syntax.root, 1);

@@ -20,8 +20,8 @@ std::uint32_t append(std::vector<T>& list, T item) {
   return static_cast<std::uint32_t>(list.size() - 1);
 }
 
-/// Whether text could end in the start of a marker that the trigger's first bytes complete, as `a`
-/// does before the trigger `aa`.
+/// Whether a marker could begin in the text before the trigger, and be completed by the trigger's
+/// first bytes. The text `a` and then the trigger `aa` is an example.
 bool may_overlap(std::string_view trigger, std::span<const std::string> markers) {
   return std::ranges::any_of(markers, [&](std::string_view marker) {
     for (std::size_t size = 1; size < std::min(marker.size(), trigger.size()); ++size) {
@@ -222,7 +222,8 @@ RulesBuilder::Dispatch RulesBuilder::add_dispatch(StateId from,
   return dispatch;
 }
 
-/// The states from which the edges that pass, and perhaps literals, lead to the final one.
+/// For each state, whether it reaches the final one. Only the edges that `passes` accepts count,
+/// and literals if `over_literals` is set.
 template <class Passes>
 std::vector<bool> RulesBuilder::reaching_final(Passes passes, bool over_literals) const {
   std::vector<std::pair<StateId, StateId>> backwards;

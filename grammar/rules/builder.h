@@ -29,7 +29,7 @@ class RulesBuilder {
   void warn(std::string reason);
 
   StateId add_state(bool is_in_value = false);
-  /// A new state on the same side of a value as `from`, and the edge that leads there.
+  /// Adds a state and an edge to it from `from`. It is inside a value if `from` is.
   StateId then(StateId from, Edge::Kind kind, std::uint32_t id = 0);
   StateId then_literal(StateId from, std::string symbols);
 
@@ -38,7 +38,8 @@ class RulesBuilder {
   void add_literal(StateId from, StateId to, std::string symbols);
   /// Reports a narrowing, and adds no edge, if the vocabulary can write none of the texts.
   void add_text(StateId from, StateId to, const TextSet& texts, TextRule rule);
-  /// Another set of rules, less its marks, whose leaves are numbered from `first_leaf` here.
+  /// Adds a copy of other rules, without their marks. Their leaves are renumbered from
+  /// `first_leaf`.
   void add_rules(StateId from, StateId to, const Rules& other, std::uint32_t first_leaf);
 
   /// A marker's symbols, in which each control token's name is that token.

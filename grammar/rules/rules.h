@@ -31,7 +31,8 @@ struct Cfg;
 
 using StateId = std::uint32_t;
 
-/// A byte that no text holds. An anchored text reads it first, and its markers start with it.
+/// A byte that no text holds. It makes markers match only at the start of a text: an anchored
+/// text's scanner reads it first, and each of its markers begins with it.
 inline constexpr char kAnchor = '\xFE';
 
 struct Edge {
@@ -40,8 +41,8 @@ struct Edge {
     kEmpty,
     kMark,     ///< Rules::marks.
     kText,     ///< Rules::texts.
-    kTrigger,  ///< Rules::strings. Passes unless the text before would make a marker with it.
-    kValue,    ///< Rules::values. The target is where the value's own graph is left for.
+    kTrigger,  ///< Rules::strings. Passes unless a marker that began in the text would end first.
+    kValue,    ///< Rules::values. The target is where the output goes on after the value.
 
     // Of a grammar. See notations/grammar_rules.cpp.
     kEnterGrammar,  ///< Rules::grammars.
@@ -72,8 +73,9 @@ struct State {
   bool is_in_value = false;
 };
 
-/// The end of a tag's opening or closing marker. In a grammar that captures, also the start or the
-/// end of the grammar or of a hole.
+/// A point that bounds a span. It lies at the end of a tag's opening or closing marker. In a
+/// grammar that captures, there is also one at the start and the end of the grammar and of each
+/// hole.
 struct Mark {
   enum class Kind : std::uint8_t { kTag, kGrammar, kHole };
 

@@ -1,7 +1,8 @@
 // A literal is a string of symbols: bytes of UTF-8, and whole tokens.
 //
-// A token is written as a byte that UTF-8 never holds and then its id. So literals of both kinds
-// sort and narrow as plain bytes do, and no text that spells a token's name can pass for it.
+// A token is written as 0xFF, which UTF-8 never holds, and then the four bytes of its id. So all
+// literals can be sorted and searched as plain bytes, and text that spells a token's name is never
+// mistaken for that token.
 #pragma once
 
 #include <cstddef>

@@ -14,7 +14,8 @@ struct Format {
   TextSet strings;
   /// Why `strings` is only a part of the format. Empty where it is the whole.
   std::string_view narrowing;
-  /// What a validator may take for the format, beyond `strings`. The two may overlap.
+  /// Strings that some validators accept for the format, although `strings` may lack them. Those
+  /// cannot be trusted to fail it. The two sets may overlap.
   std::optional<TextSet> doubtful;
 };
 

@@ -39,7 +39,8 @@ const Json& LostReferences::find(const Json& reference, const Json& root,
                                         "' or '#" + resources_.pointer(*targets[1]) + "'");
 }
 
-/// Any run of tokens may be one key. Each call goes a level down in the document.
+/// A key may hold unescaped slashes, so each run of the pointer's tokens is tried as one key. Each
+/// call goes a level down in the document.
 void LostReferences::add_targets(const Json& from, std::string_view pointer, Targets& targets) {
   if (pointer.empty()) return targets.push_back(&from);
   for (std::size_t end = 0; end < pointer.size();) {
@@ -68,7 +69,7 @@ const LostReferences::Targets& LostReferences::definitions_anywhere(std::string_
   return entry->second;
 }
 
-/// Leaves the first, and one that differs from it if there is any.
+/// Keeps the first target. If another differs from it, that is kept too, to show the ambiguity.
 void LostReferences::drop_copies(Targets& targets) {
   if (targets.size() < 2) return;
   const std::string first = json_text(*targets[0]);

@@ -1,8 +1,10 @@
-// What each keyword means in each dialect.
+// Reads each keyword of a schema into an assertion (schema.h), which means the same in every
+// dialect. For example, `prefixItems` in 2020-12 and a list under `items` in draft 7 both become
+// Items.
 //
-// A keyword that a dialect does not have is an annotation there. A keyword in a form from another
-// dialect (`items` as a list, `exclusiveMinimum` as a boolean) can mean only one thing, and does.
-// So do the slips in repairs.h, which also get a warning.
+// A keyword that a dialect does not have is an annotation there. A form from another dialect, such
+// as `exclusiveMinimum` as a boolean, is accepted wherever it can mean only one thing. So are the
+// slips in repairs.h, which also get a warning.
 #include "grammar/schema/reader.h"
 
 #include <algorithm>
@@ -364,7 +366,8 @@ class SchemaReader {
       const CompiledRegex* regex = compile(member.key, member, types::kObject);
       if (regex == nullptr) continue;
       if (!regex->narrowing.empty()) {
-        // A key that is left out of the pattern would escape its schema.
+        // Narrowing the pattern would be unsound: a key that it then missed would escape its
+        // schema.
         direct(member, Refusal{types::kObject, ErrorCode::kUnsupported,
                                "a back-reference is not supported in a key's pattern"});
       } else {
@@ -390,7 +393,7 @@ class SchemaReader {
       warn(keyword, "ignored: a property is optional unless its object's 'required' lists it");
     } else if (keyword.is_object() && keyword.size == 0) {
       warn(keyword, "an empty object is read as an empty array");
-    } else if (!keyword.is_true() || !is_property_schema(json_)) {  // That is its object's to read.
+    } else if (!keyword.is_true() || !is_property_schema(json_)) {  // Its object reads that.
       direct(keyword, names(keyword));
     }
   }

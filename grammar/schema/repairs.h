@@ -12,8 +12,8 @@ namespace maskwright::grammar {
 /// The member of `schema` with this key, unless it is missing or null.
 const Json* find_keyword(const Json& schema, std::string_view key);
 
-/// Whether the keyword is null for want of a value, as serialisers write an unset field. Not so for
-/// `const`, nor for a `type` that is all its schema has, which may mean the type "null".
+/// Whether the keyword is null because a serialiser wrote an unset field so. That is not assumed
+/// for `const`, nor for a `type` that is its schema's only keyword, which may mean the type "null".
 bool is_unset(const Json& keyword);
 
 /// JSON Schema's name for a type that is in another case, or has a programming language's name:

@@ -56,7 +56,8 @@ struct Strings {
   TextSet set;
   /// Why `set` is only a part of the strings that the keyword allows. Empty where it is exact.
   std::string_view narrowing;
-  /// Those of these strings that are outside `set` cannot be trusted to fail the keyword.
+  /// Strings that some validators accept for the keyword. Even if they are outside `set`, they
+  /// cannot be trusted to fail it.
   const TextSet* doubtful = nullptr;
 };
 struct Items {
@@ -153,10 +154,11 @@ struct Assertion {
 
 struct Schema {
   const Json* source = nullptr;
-  /// Those that apply no other schema to the same value. `type` is first.
+  /// The assertions that apply no other schema to the same value. `type` is first.
   std::vector<Assertion> direct;
-  /// Those that do, in order of appearance. Properties that come after one of these in the
-  /// schema are listed here as well, since their place decides the order of keys.
+  /// The assertions that do, such as `allOf` and `$ref`, in order of appearance. A `properties`
+  /// that comes after one of them is listed here as well, since its place decides the order of
+  /// keys.
   std::vector<Assertion> applied;
 };
 

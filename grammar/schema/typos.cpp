@@ -112,7 +112,7 @@ class TypoFinder {
   }
 
  private:
-  /// The names that searches may be compared with, in all. It bounds the cost of suggestions.
+  /// How many names may be compared in all the searches for suggestions. It bounds their cost.
   static constexpr std::size_t kMostCompared = 100'000;
 
   void check_root(const Json& root) {

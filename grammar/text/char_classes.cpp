@@ -1,6 +1,10 @@
-// The ends of the sets' ranges cut the code points into intervals. Each set in turn splits the
-// intervals' labels, so that two share a label only if no set so far tells them apart. The cost is
-// the number of intervals inside each set, summed.
+// Groups the code points into classes that some sets cannot tell apart, so that a DFA needs one
+// column for each class. The sets `[a-z]` and `[a-f0-9]` give `[a-f]`, `[g-z]`, `[0-9]` and the
+// rest.
+//
+// The ends of the sets' ranges cut the code points into intervals, which all start with one label.
+// Each set in turn gives new labels to the intervals inside it. So two intervals share a label only
+// if no set so far tells them apart. The cost is the number of intervals inside each set, summed.
 #include "grammar/text/char_classes.h"
 
 #include <utility>

@@ -1,6 +1,10 @@
-// Trimming searches backwards from the accepting states, which also gives each state's distance to
-// the end. Longest distances come from peeling states whose successors are all peeled; what is
-// left can reach a cycle. Both are linear in the table.
+// Trims a DFA to the states that can reach an accepting one, and finds each state's shortest and
+// longest distance to the end.
+//
+// A search backwards from the accepting states does the trimming, and gives the shortest distances.
+// For the longest, a state is settled once all its successors are. A state that is never settled
+// can reach a cycle, as the start of `ab*` can, so its distance is unbounded. Both passes are
+// linear in the table.
 #include "grammar/text/dfa.h"
 
 #include <numeric>

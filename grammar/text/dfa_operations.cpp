@@ -1,5 +1,8 @@
-// Automata made from sets, lists and other automata. The Boolean operations explore the reachable
-// pairs of states, so they cost the size of their result before it is trimmed.
+// Builds DFAs from sets of characters, lists of strings and other DFAs.
+//
+// Intersection and difference are the product construction: a state is a pair of the operands'
+// states. Only the reachable pairs are explored, so the cost is the size of the result before it is
+// trimmed.
 #include <array>
 #include <string>
 

@@ -1,5 +1,8 @@
-// A sorted list of byte strings that serves as their trie: the strings with a given prefix are a
-// range of it. There is nothing to build but the sort.
+// A sorted list of byte strings that serves as their trie, since the strings with a given prefix
+// are a range of the list. In `cat`, `cow`, `dog`, the byte `c` narrows the range to the first two,
+// and `o` then to the second.
+//
+// There is nothing to build but the sort, and a step is two binary searches.
 #pragma once
 
 #include <algorithm>
@@ -50,7 +53,7 @@ class LiteralSet {
 
   // In the rest, the strings of `range` share their first `depth` bytes.
 
-  /// Whether the range's first string is those bytes and no more.
+  /// Whether the range's first string has exactly `depth` bytes, and so ends here.
   bool ends_at(LiteralRange range, std::size_t depth) const {
     return !range.is_empty() && byte_at(range.first, depth) < 0;
   }

@@ -1,5 +1,7 @@
-// Lists a TextSet one length at a time. A table of which states can end after exactly n more
-// characters keeps the search from ever backing out of a dead end.
+// Lists the strings of a TextSet, shortest first: for `[ab]+` that is a, b, aa, ab and so on.
+//
+// It searches one length at a time. A table says which states can end after exactly n more
+// characters, so the search never enters a dead end.
 #include <algorithm>
 
 #include "grammar/text/text_set.h"

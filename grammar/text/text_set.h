@@ -51,14 +51,16 @@ TextSet intersection(const TextSet& a, const TextSet& b, WorkMeter& work);
 /// The strings of `a` that are not in `b`, as disjoint sets of which none is empty.
 std::vector<TextSet> difference(const TextSet& a, const TextSet& b, WorkMeter& work);
 
-/// How soon a string of a TextSet can end. With a minimum length that depends on the characters
-/// so far, and can have gaps: `(ab)+` has no string of three characters.
+/// How soon a string of a TextSet can end. Under a minimum length, that depends on how many
+/// characters are still missing. It can be more than those, since `(ab)+` has no string of three
+/// characters.
 class ShortestEndings {
  public:
   /// Takes time and space for one automaton's table per character of the minimum length.
   ShortestEndings(const TextSet& set, WorkMeter& work);
 
-  /// The fewest characters, and at least `owed`, from `state` to the end. Or kUnbounded.
+  /// The fewest characters from `state` to the end, given that at least `owed` must still come.
+  /// kUnbounded if there is no such ending.
   std::uint32_t operator()(DfaState state, std::uint32_t owed) const {
     return lengths_[std::size_t{owed} * states_ + state];
   }

@@ -17,8 +17,9 @@ class EmbeddedText {
   EmbeddedText(const Embedding& embedding, WorkMeter& work);
 
   bool allows(std::string_view text) const { return !banned_ || !banned_->is_in(text); }
-  /// Those of the texts that hold nothing banned, unless the machine's scan will see to that.
-  /// It cannot where a text `must_differ` from others, since the way out might be a banned one.
+  /// The texts that hold no banned marker. If the machine scans for markers, the set may be
+  /// returned as it is. That is not done if a text `must_differ` from others, because the only
+  /// texts left that differ might be banned ones.
   TextSet allowed(TextSet texts, bool must_differ);
 
   bool allows_raw_key(std::string_view name) const;

@@ -34,13 +34,13 @@ struct Embedding {
   bool has_untyped_strings = false;
 
   std::vector<std::string> banned;  ///< No string and no key may hold these.
-  /// If so, the machine scans the value's bytes for them. The grammar then leaves a string that can
-  /// be any text as it is, so that its masks are the ones that the vocabulary has ready.
+  /// If so, the machine scans the value's bytes for the banned markers. A string that can be any
+  /// text then keeps the shared automaton for that, whose masks were made with the vocabulary.
   bool is_scanned = false;
 
   std::uint32_t most_blanks = kUnbounded;  ///< In one run of whitespace.
 
-  /// Equal only for equal embeddings. The style settles the members that this leaves out.
+  /// A cache key. The fields that it leaves out all follow from the style.
   std::string key() const {
     constexpr char kSeparator = '\xFF';  // It is not in UTF-8.
     std::string text = style + kSeparator + std::to_string(most_blanks);

@@ -1,6 +1,11 @@
-// A node is inhabited once one of its alternatives needs only inhabited children. Starting from
-// "none is" gives the least fixpoint, so a value that must contain itself is rightly empty. A node
-// is looked at again only when a child changes.
+// Prunes a grammar, so that every alternative left has at least one finite value.
+//
+// A node is "inhabited" if it has a value. At first none is taken to be. A node becomes inhabited
+// once one of its alternatives needs only inhabited children, and this is repeated until nothing
+// changes. So an object that requires a member of its own type is rightly found empty, while one in
+// which that member is optional is not.
+//
+// A node is looked at again only when one of its children changes.
 #include "grammar/values/fixpoint.h"
 
 #include <algorithm>
@@ -135,7 +140,8 @@ class Pruner {
     }
   }
 
-  /// Follows required members for as long as an empty one is the only explanation.
+  /// The node to blame for an empty root. It follows an empty required member downwards, for as
+  /// long as the node has just one kind of object.
   NodeId culprit() const {
     std::vector<bool> visited(grammar_.nodes.size());
     NodeId id = Grammar::kRoot;

@@ -1,8 +1,11 @@
-// The normal form that every constraint compiles to.
+// The normal form that a JSON Schema compiles to. (GBNF and Lark compile to a Cfg.)
 //
 // A node is a set of values: a union of alternatives, each of one JSON type and free of negation.
-// Every alternative that a node lists is inhabited, and so is every node that an alternative
-// mentions. So a text that still follows some alternative can always be completed.
+// `{"type": ["string", "array"], "items": {"enum": [1, 2]}}` is a node with a pattern for any
+// string, and an array rule whose items are a second node. That one has the words `1` and `2`.
+//
+// Invariant: every alternative that a node lists has a value, and so has every node that an
+// alternative mentions. So a text that still follows some alternative can always be completed.
 #pragma once
 
 #include <algorithm>
@@ -37,8 +40,9 @@ struct PatternRule {
   /// Every prefix that can end at all can do so in infinitely many ways.
   bool is_endless;
   ShortestEndings endings;
-  /// After the first character, the most by which a shortest ending is longer than the minimum
-  /// length alone would have it. kUnbounded if the minimum can be out of reach.
+  /// By how many characters a shortest ending can exceed those that the minimum length still asks
+  /// for, in any state after the first character. kUnbounded if some state cannot reach the
+  /// minimum.
   std::uint32_t overshoot;
 
   /// The characters still missing from the minimum after `count`.
@@ -64,10 +68,11 @@ struct ArrayRule {
   struct Edge {
     NodeId item;
     std::uint32_t next;
-    /// Where this item is required and must be unique: some such item is no longer than this.
-    /// kUnbounded if there may be none.
+    /// For an item that is required and must be unique: a length in bytes within which one can be
+    /// found that differs from the earlier items. kUnbounded if there may be none.
     std::uint32_t distinct_bytes = 0;
-    /// With tallies: the most earlier items that could equal this one, or kUnbounded.
+    /// For an array with `contains`: the most earlier items that could equal this one, or
+    /// kUnbounded.
     std::uint32_t rivals = kUnbounded;
   };
   struct State {
@@ -76,14 +81,15 @@ struct ArrayRule {
   };
 
   std::vector<State> states;
-  /// Bounds that the states do not enforce. They are set only where the states are a chain that
-  /// ends in a loop, and the minimum only if it is longer than the chain.
+  /// Bounds on the number of items, which the matcher enforces by counting. They are set only if
+  /// the states are a chain that ends in a loop. The minimum is set only if it is longer than the
+  /// chain.
   CountRange count;
   /// Beneath such an array each value has one spelling, but for the trailing zeros of a number.
   bool is_unique = false;
   /// Edge::distinct_bytes, for each item that `count.min` requires of the final loop.
   std::vector<std::uint32_t> looped_distinct_bytes;
-  bool has_tally = false;         ///< Otherwise the states are a chain.
+  bool has_tally = false;         ///< It has a `contains`. Otherwise the states are a chain.
   bool has_exact_rivals = false;  ///< Edge::rivals is a count, and not only a bound.
   bool is_styled = false;         ///< See Embedding.
 };
@@ -109,7 +115,8 @@ struct ObjectRule {
   /// The first `ordered` come in that order. The rest, and the regions, follow in any order.
   std::vector<Member> members;
   std::uint32_t ordered = 0;
-  /// If so, those may also come before and among the ordered ones, which are then all required.
+  /// If so, the unordered keys may also come before and among the ordered ones. The ordered ones
+  /// are then all required.
   bool interleaves = false;
   /// For each place up to `ordered`, the first required member from there on, or `ordered`.
   std::vector<std::uint32_t> next_required;
@@ -139,7 +146,7 @@ struct Lexemes {
 
 struct Node {
   Lexemes strings;  ///< Without their quotes.
-  Lexemes words;    ///< Numbers, true, false and null. Or the whole output, if it is not JSON.
+  Lexemes words;    ///< Numbers, true, false and null.
   std::vector<RuleId> arrays;
   std::vector<RuleId> objects;
   bool has_raw_strings = false;

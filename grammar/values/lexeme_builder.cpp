@@ -1,6 +1,8 @@
-// A pattern rule is a set of texts, cut to what the vocabulary can write, with a table of the
-// shortest ending from each state. Its bounds on length stay outside the automaton unless counting
-// is cheap, so a rule's size is its states times its minimum length, whatever its maximum.
+// Builds a PatternRule: a set of texts, restricted to the bytes that the vocabulary can write, with
+// a table of the shortest ending from each state.
+//
+// Bounds on length stay outside the automaton, unless counting is cheap. So the table's size is the
+// states times the minimum length, whatever the maximum: `maxLength: 1000000` adds nothing to it.
 #include "grammar/values/lexeme_builder.h"
 
 #include "grammar/base/interner.h"
@@ -8,7 +10,7 @@
 namespace maskwright::grammar {
 namespace {
 
-/// Drops the bounds that the automaton already keeps, since bounds make masks dearer.
+/// Drops the bounds on length that the automaton already enforces, since bounds make masks slower.
 TextSet without_idle_bounds(TextSet texts) {
   if (texts.dfa->shortest(Dfa::kStart) >= texts.length.min) texts.length.min = 0;
   if (texts.dfa->longest(Dfa::kStart) <= texts.length.max) texts.length.max = kUnbounded;
@@ -42,9 +44,9 @@ std::uint32_t overshoot(const TextSet& texts, const ShortestEndings& endings) {
   return most;
 }
 
-/// Where the bounds are tighter than the pattern's endings vary, a token's length says nothing
-/// about whether it fits. Masks are then far quicker if the automaton counts, which a small one
-/// can.
+/// Whether to build the bounds on length into the automaton. If they are closer together than the
+/// overshoot, a token's length alone never shows that it fits, so each token would have to be
+/// checked. Masks are then far quicker if the automaton counts, provided that it stays small.
 bool is_worth_counting(const TextSet& texts, std::uint32_t overshoot) {
   constexpr std::uint64_t kMostStates = 4096;
   return std::uint64_t{texts.length.min} + overshoot > texts.length.max &&

@@ -1,12 +1,15 @@
+// Proves that an array of unique items cannot run out of values before it may close.
+//
 // The matcher refuses an item that can only repeat an earlier one. That is enough while the array
-// may close, but a required item must exist whatever came before it. It does if its node has more
-// values than there are earlier items that it could equal, so that many are written out here. The
-// longest of them bounds what the item costs.
+// may close, but a required item must exist whatever came before it. Call the earlier items that it
+// could equal its rivals. It is sure to exist if its node has more values than it has rivals, so
+// this file lists that many values. The longest of them bounds what the item costs. Three unique
+// booleans fail this test: the third has two rivals, and there are only two values.
 //
 // With `contains`, the array's states form a graph. A state is safe if the array may close there,
 // or if one of its edges has more values than rivals and leads to a safe state. The others are
-// removed. For `"contains": {"const": "admin"}, "minItems": 2`, the start is safe by the edge for
-// "admin", which has one value and no rival, and the state after it by any string but that one.
+// removed. Take `"contains": {"const": "admin"}, "minItems": 2`. The start is safe by the edge for
+// "admin", which has one value and no rival. The state after it is safe by any other value.
 #include "grammar/values/unique_items.h"
 
 #include <algorithm>
@@ -28,8 +31,8 @@ class Sampler {
   Sampler(const Grammar& grammar, std::size_t wanted, WorkMeter& work)
       : grammar_(grammar), wanted_(wanted), work_(work) {}
 
-  /// Up to the wanted number of the node's values, the shortest first. For a node that has no
-  /// arrays or objects, fewer than that are all there are.
+  /// Up to the wanted number of the node's values, the shortest first. If a node without arrays or
+  /// objects gives fewer, those are all its values.
   const Texts& values(NodeId id, std::size_t depth = 0) {
     const auto [entry, is_new] = values_.try_emplace({id, depth});
     if (!is_new || depth > kDeepest) return entry->second;
@@ -224,7 +227,7 @@ class RuleChecker {
     return has_removed;
   }
 
-  /// Whether a failure, or a removal, shows that there is no such array.
+  /// Whether a failure or a removal is proven to lose no valid array. Otherwise it is a narrowing.
   bool is_exact() const { return is_exact_; }
 
  private:
@@ -244,7 +247,8 @@ class RuleChecker {
     return most;
   }
 
-  /// If so, raises `bytes` to a length within which one is found, whichever the rivals are.
+  /// Whether the item has more values than rivals. If so, raises `bytes` to a length within which a
+  /// free value can be found, whichever values the rivals have taken.
   bool has_spare(NodeId item, std::size_t rivals, std::uint32_t& bytes) {
     const Texts& values = sampler_.values(item);
     if (values.size() <= rivals) return false;
