@@ -23,7 +23,7 @@ struct RowPlan {
   Penalties penalties;
 };
 
-/// How a device shares out the rows that it samples. The tokens are the same.
+/// How a device shares out the rows that it samples. The choice changes no token.
 enum class Launch : std::uint8_t {
   kBlockPerRow,
   kSplitRows,  ///< Where there are fewer than kRowsThatFillADevice.
@@ -33,7 +33,7 @@ struct DeviceOptions {
   /// The pool takes this on the device, and as much again of pinned host memory.
   std::size_t pool_bytes = std::size_t{32} << 20U;
   Launch launch = Launch::kBlockPerRow;
-  bool takes_adjustments = true;  ///< They need 128 KiB a row in both places.
+  bool takes_adjustments = true;  ///< They take 128 KiB a row, on the device and on the host.
 };
 
 /// Use it on one thread at a time. On a device, every call can throw DeviceError.

@@ -88,7 +88,7 @@ struct Adjustment {
   float bias = 0;
   std::uint32_t output_uses : 31;
   std::uint32_t is_in_prompt : 1;
-  float original = 0;  ///< Where the sampler keeps the logit while it is changed.
+  float original = 0;  ///< The logit before it was adjusted, kept to restore it.
 };
 
 struct Penalties {
@@ -154,14 +154,14 @@ struct PerRow {
   }
 };
 
-/// Makes draws from settings that may be on a device, where nothing can refuse them. So a setting
-/// that is out of range counts as the nearest that is not, and a NaN as zero.
+/// Makes draws from settings that may be in device memory, where they cannot be checked first. So a
+/// setting that is out of range is clamped, and a NaN counts as zero.
 struct DrawJob {
   PerRow<float> temperature;
   PerRow<std::int64_t> top_k;
   PerRow<float> top_p;
   PerRow<float> min_p;
-  PerRow<std::int64_t> seed;  ///< Rows that share one take its steps 0, 1, 2...
+  PerRow<std::int64_t> seed;  ///< Rows that share one seed use its steps 0, 1, 2...
   RowList rows;               ///< Without indices.
   Draw* draws = nullptr;
 };

@@ -1,9 +1,10 @@
-// Sets and token lists become resident the first time that a recipe names them, and cost one word
-// a step from then on.
+// Keeps the sets and token lists of recipes in device memory, so that each is uploaded only once.
+// The set of all tokens that stay inside a string, for example, is sent the first time that a
+// recipe names it. After that a recipe refers to it by one word.
 //
-// They are known by their contents. An address only hints where to look, and every hit is compared
-// with the host's copy, so a set that was freed, or made again by another constraint, needs no
-// bookkeeping from its owner. A hit costs one comparison, a fraction of a microsecond for a set.
+// Sets are identified by their contents. An address is only a hint where to look, and every hit is
+// compared with the host's copy. So the owner of a set need not tell the pool when it frees the
+// set, or makes an equal one. A hit costs one comparison, a fraction of a microsecond for a set.
 //
 // The pool fills from its start, so a step's misses are a single copy. Once it is full, rows that
 // need a new set travel as bitmasks, and the next step starts from an empty pool. What is still in

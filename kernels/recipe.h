@@ -1,6 +1,9 @@
-// A mask as a few references to sets that already exist, and short lists of corrections. It is
-// tens of times smaller than the mask. The CPU expands it by plain copies, and a device, which
-// keeps the sets and lists, is sent only the references.
+// A recipe is a mask written as a few references to sets that already exist, and short lists of
+// corrections. Inside a string with room for five more characters, it might be "the tokens of any
+// text, within those of at most five characters, plus these closing tokens".
+//
+// That is tens of times smaller than the mask. The CPU expands it by plain copies. A device keeps
+// the sets and lists, and is sent only the references.
 //
 // The mask is a union of terms, less the forbidden tokens. Each live alternative of a constraint
 // writes a term of its own, so a token that one of them denies stays allowed if another takes it.
@@ -62,11 +65,11 @@ class Recipe {
   /// What is added from here on is a new term. An empty term costs nothing.
   void begin_term();
 
-  /// These come first in their term, whenever they are added.
+  /// A term's bases and single tokens are applied before its patches, whenever they were added.
   void add(const Base& base);
   void add(std::int32_t token) { singles_.push_back(token); }
 
-  /// These follow in order, and affect only their term.
+  /// These add patches, which are applied in order, and affect only their own term.
   void allow(Tokens tokens) { append(patches_, last_.patches, {tokens, true}); }
   void deny(Tokens tokens) { append(patches_, last_.patches, {tokens, false}); }
 
@@ -79,7 +82,8 @@ class Recipe {
   bool allows(std::int32_t token) const;
 
   /// Calls `visit` with each Pass, at least once. The first pass overwrites the mask, and the
-  /// others work on top of it. A term that denies goes first, where it can harm no other.
+  /// others work on top of it. One term that denies tokens goes first, where it cannot clear
+  /// another term's bits and so needs no scratch row.
   template <class Visit>
   void for_each_pass(Visit visit) const {
     std::size_t first = 0;

@@ -5,10 +5,13 @@
 // by lower id, so top-k, top-p and min-p each keep everything down to some floor. A token is drawn
 // by walking the kept candidates in id order, which needs no sort.
 //
-// Top-p needs no floor of its own. Draw from everything that top-k and min-p keep, then weigh what
-// outranks the pick. If that falls short of the nucleus, the pick is inside it. Otherwise so much
-// still holds the whole nucleus, so draw again from there. That takes 1 + ln(1 / top_p) rounds on
-// average, and each skips the parts of the row whose best logit is under the floor.
+// Top-p needs no floor of its own. Its nucleus is the best candidates that together hold that share
+// of the weight. Draw from everything that top-k and min-p keep, and then add up the weight of the
+// candidates that outrank the pick. If that is less than the nucleus, the pick is inside it.
+// Otherwise those candidates hold the whole nucleus, so draw again from among them. With
+// probabilities 0.5, 0.3 and 0.2 and a top_p of 0.6, a pick of the third is outranked by 0.8, so
+// the draw is repeated over the first two. That takes 1 + ln(1 / top_p) rounds on average, and each
+// skips the parts of the row whose best logit is under the floor.
 //
 // Biases and penalties touch few tokens, so they are written into the row, after the log
 // probabilities have been taken from it, and taken out again after the draw.
@@ -32,7 +35,7 @@ constexpr std::int32_t kLastToken = INT32_MAX;
 
 /// The best candidate weighs 2 to this power. Rounding moves any other by at most one half.
 constexpr int kWeightBits = 30;
-/// With its odds against the best at 2 to this power or less, a candidate weighs nothing.
+/// A candidate weighs nothing if its probability, over the best one's, is at most 2 to this power.
 constexpr float kWeightless = -(kWeightBits + 2);
 
 struct Candidate {
@@ -181,8 +184,9 @@ MASKWRIGHT_PORTABLE Candidate draw_candidate(Row& row, const Draw& draw, float b
   }
 }
 
-/// The odds of the first tally that choose() asks for, given the best logit of a row that has a
-/// candidate. Their scale is zero if they depend on more than that, or would spare little work.
+/// The odds of the first tally that choose() will ask for, so that a device can compute it ahead.
+/// `best` is the best logit of a row that has a candidate. The scale is zero if the odds depend on
+/// more than `best`, or if computing ahead would save little.
 MASKWRIGHT_PORTABLE Odds first_odds(const Draw& draw, bool adjusts, float best) {
   if (draw.wants_logprob) return {lowest_floor(), best, kLog2E};
   const bool starts_with_min_p = !(draw.top_p < 1) && best - draw.widest_gap > -FLT_MAX;

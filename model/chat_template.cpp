@@ -20,7 +20,7 @@ constexpr std::string_view kPlainTemplate = R"(
 {%- endfor %}
 {{- 'Assistant:' if add_generation_prompt }})";
 
-/// A message that ends in such a marker decides nothing.
+/// Only the template's own marker counts, and not one that a message ends with.
 bool ends_with_markup(const jinja::Text& prompt, std::string_view marker) {
   const std::string_view text = trim_right(prompt.bytes());
   marker = trim(marker);

@@ -139,7 +139,7 @@ bool unique_items(const Json& keyword, const Json& value) {
 }
 
 bool required(const Json& keyword, const Json& value) {
-  // As a flag it belongs to the `properties` around.
+  // A boolean `required` is draft 3's flag, which the enclosing `properties` checks.
   if (!value.is_object() || keyword.is_boolean()) return true;
   expect_form(keyword.is_array() || (keyword.is_object() && keyword.size == 0));
   for (const Json& name : keyword) {

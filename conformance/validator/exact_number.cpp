@@ -53,7 +53,8 @@ ExactNumber::ExactNumber(std::string_view text) : sign_(text.starts_with('-') ? 
 bool ExactNumber::is_multiple_of(const ExactNumber& step) const {
   if (sign_ == 0) return true;
   if (exponent_ < step.exponent_) return false;
-  // Zeros only add factors of 2 and 5, and a step has fewer than four of those for each digit.
+  // A trailing zero adds only a factor of 2 and one of 5. The step has fewer than four of each for
+  // every digit, so more zeros than that cannot change the answer.
   const auto zeros =
       std::min<std::int64_t>(exponent_ - step.exponent_, 4 * std::ssize(step.digits_));
   std::string remainder;

@@ -1,6 +1,9 @@
-// A pattern is rewritten piece by piece into RE2's syntax, with every literal as a code point, so
-// that nothing keeps a meaning that only RE2 gives it. Lookarounds and back-references have no
-// rewriting. Nor have possessive repeats, or Rust's operations on classes.
+// Matches ECMA-262 patterns by rewriting them, piece by piece, into RE2's syntax. Every literal is
+// written as a code point, so that nothing takes on a meaning that only RE2 gives it. `\s`, for
+// example, becomes the explicit list of ECMA-262's spaces.
+//
+// Lookarounds, back-references, possessive repeats and Rust's operations on classes cannot be
+// rewritten. The verdict is then "cannot judge".
 #include "conformance/validator/patterns.h"
 
 #include <re2/re2.h>
@@ -66,7 +69,7 @@ class Rewriter {
   bool has_python_classes() const { return has_python_classes_; }
 
  private:
-  /// The flags that RE2 is not left to follow.
+  /// The flags that the rewriter applies itself, and does not pass to RE2.
   struct Scope {
     bool dot_is_any = false;
     bool is_verbose = false;
@@ -325,7 +328,8 @@ class Rewriter {
   Verdict syntax_ = Verdict::kValid;
 };
 
-/// Brackets are ECMA-262's, unless that leaves an error or a stray `]`, and POSIX's do better.
+/// Reads brackets as ECMA-262 does. If that gives an error or a stray `]`, and POSIX's brackets do
+/// better, those are used.
 Rewriter rewritten(std::string_view pattern, bool dot_is_any) {
   Rewriter ecma(pattern, dot_is_any);
   if (ecma.syntax() == Verdict::kValid && !ecma.has_stray_bracket()) return ecma;

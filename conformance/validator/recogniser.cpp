@@ -37,7 +37,7 @@ struct Column {
   std::vector<Item> unvisited;
   std::map<SyntaxId, std::vector<Item>> waiting;  ///< By the child that they wait for.
   std::set<SyntaxId> empty;                       ///< The nodes that began and ended here.
-  /// Terminals that the next character extends, and so end here only if the text does.
+  /// Terminals that the next character would extend. They may end here only if the text does.
   std::vector<Item> if_last;
 };
 
@@ -105,7 +105,7 @@ class Recogniser {
     }
   }
 
-  /// Finds out whether the text could end here, and leaves nothing of that for what follows.
+  /// Finds out whether the text could end here. The column is then put back as it was.
   void try_as_last(std::size_t at) {
     if (columns_[at].if_last.empty()) return;
     Column kept = columns_[at];
@@ -154,7 +154,8 @@ class Recogniser {
   void advance(Item item, std::size_t at, bool is_child_empty) {
     const SyntaxNode& node = syntax_.nodes[item.node];
     const bool has_enough = node.kind == Kind::kRepeat && item.matched >= node.count.min;
-    // Past a repeat's minimum, only children with text count, and only towards a maximum.
+    // Past a repeat's minimum, the count matters only if there is a maximum, and an empty match
+    // does not raise it.
     if (!has_enough || (!is_child_empty && node.count.max != grammar::kUnbounded)) ++item.matched;
     add(item, at);
   }
@@ -165,8 +166,9 @@ class Recogniser {
     return node.kind == Kind::kTerminal ? &syntax_.terminals[node.id] : nullptr;
   }
 
-  /// The first match of a lazy terminal ends the other terminals that began with it, but for
-  /// ignored ones. Only those that are lazy too may end at that very place.
+  /// The first match of a lazy terminal also ends the other terminals that began in the same
+  /// column, except ignored ones. Other lazy terminals may end at that same offset, and the rest
+  /// must end before it.
   void pass_leaves(std::size_t at) {
     std::size_t cut = text_.size() + 1;
     for (const auto& [id, ends] : leaves_) {
@@ -195,7 +197,8 @@ class Recogniser {
     return ends_in(text_, id, start);
   }
 
-  /// Whether the next character makes a longer match of a terminal that a blank could have ended.
+  /// Whether words must stay apart here: the next character would extend the terminal's match, and
+  /// an ignored blank could have ended it.
   bool must_go_on(SyntaxId id, std::size_t start, std::size_t end, const Offsets& ends) {
     const TerminalSyntax* terminal = terminal_of(id);
     if (terminal == nullptr || !terminal->ignored_rule) return false;

@@ -5,7 +5,7 @@
 namespace maskwright::conformance {
 namespace {
 
-/// Where a `type` is left out, the first format whose first member is there is meant.
+/// If a format's `type` is left out, it is the first of these whose first member it has.
 const std::vector<TagFormat>& formats() {
   static const std::vector<TagFormat> all = {
       {"legacy_tag", {"structures", "triggers", "at_least_one", "stop_after_first", "excludes"}},

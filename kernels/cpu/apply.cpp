@@ -1,6 +1,9 @@
-// A mask word is broadcast to all lanes, and each lane tests its own bit to choose between its
-// logit and minus infinity. Logits are moved as integers, so those that are kept keep their bits.
-// Most words allow everything or nothing: the first kind touches no logit, the second reads none.
+// Masks a row of logits with SIMD. Each word of the mask covers 32 logits. It is broadcast to all
+// lanes, and each lane tests its own bit to choose between its logit and minus infinity. Logits are
+// moved as integers, so those that are kept keep their exact bits.
+//
+// Most words allow everything or nothing. A word of all ones is skipped, and one of all zeros is
+// written without reading its logits.
 #include "kernels/cpu/apply.h"
 
 #include <algorithm>

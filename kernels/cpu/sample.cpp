@@ -120,7 +120,7 @@ class VectorRow {
         }
       }
     }
-    if (std::ssize(shortlist) <= tiles_) listed_from_ = least;  // Vectors beat a longer list.
+    if (std::ssize(shortlist) <= tiles_) listed_from_ = least;  // Else vector passes are quicker.
     if (std::ssize(shortlist) < k) return lowest_floor();
     std::vector<Candidate>& ranked = scratch_.ranked = shortlist;
     std::ranges::nth_element(ranked, ranked.begin() + (k - 1), kOutranks);
@@ -133,7 +133,8 @@ class VectorRow {
       for (const Candidate& next : scratch_.shortlist) total += odds.weight(next);
       return total;
     }
-    // No logit exceeds infinity, as none is at least NaN.
+    // The least logit above the floor. Above infinity there is none, so it is a NaN, which fails
+    // every comparison.
     const float above_floor =
         odds.floor.logit == kInfinity ? kNan : std::nextafter(odds.floor.logit, kInfinity);
     for (int tile = 0; tile < tiles_; ++tile) {
@@ -165,7 +166,7 @@ class VectorRow {
   using Pairs = Vector<std::uint64_t, Bytes>;
   static constexpr int kLanes = Bytes / sizeof(float);
 
-  /// A NaN in `value` loses.
+  /// If `value` is a NaN, this gives `best`.
   template <class Float>
   [[gnu::always_inline]] static Float larger(Float value, Float best) {
     return value > best ? value : best;
@@ -241,7 +242,8 @@ class VectorRow {
     return larger(largest_lane(by_lane), best);
   }
 
-  /// Deals the tiles into groups. The k best groups hold k candidates that are at least this good.
+  /// A quick lower bound on the k-th best logit. The tiles are dealt into groups, and each group's
+  /// best logit is a candidate's. So the k-th best of those is reached by k candidates.
   [[gnu::always_inline]] float bound_on_floor(int k) const {
     if (k > tiles_) return -FLT_MAX;
     const int groups = 3 * k;  // More would tighten the bound little, and slow the selection.
@@ -279,7 +281,7 @@ class VectorRow {
     Pairs sums{};
 #pragma GCC unroll 4
     for (int at = 0; at < kWordBits; at += 2 * kLanes) {
-      // Two weights still fit a lane.
+      // The sum of two weights still fits in a lane's 32 bits.
       const auto two = same_bits<Pairs>(weights(allowed_at(word, at), odds, least) +
                                         weights(allowed_at(word, at + kLanes), odds, least));
       sums += (two & UINT32_MAX) + (two >> 32U);

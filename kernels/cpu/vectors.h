@@ -1,5 +1,5 @@
-// The compiler's vector types. Code that uses them is written once, and is always inlined into an
-// entry point for each instruction set, whose instructions it then takes.
+// The compiler's vector types. Code that uses them is written once, and is always inlined into one
+// entry point for each instruction set. Each copy is then compiled for that set.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,6 @@
-// A block turns one row's code (kernels/recipe_code.h) into its bitmask. The tokens of a run all
-// move the same way, so threads patch them in any order, and wait for each other only between runs
-// and between passes.
+// Expands recipes on the device. One block turns one row's code (kernels/recipe_code.h) into its
+// bitmask. A run of tokens either allows them all or denies them all, so threads patch them in any
+// order. They wait for each other only between runs and between passes.
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/warps.h"
 

@@ -210,7 +210,8 @@ class BlockRow {
         std::uint64_t weight = 0;
         values.for_each([&](const Candidate& next) { weight += odds.weight(next); });
         const Share share = share_in_warp(weight);
-        // Once it is passed, the offset wraps around, beyond every weight.
+        // Once the picked token is passed, this unsigned number wraps around, so no later token
+        // matches.
         std::uint64_t left = offset - share.start;
         values.for_each([&](const Candidate& next) {
           if (left < odds.weight(next)) pick = next;
@@ -248,7 +249,8 @@ class BlockRow {
     return thread_index() < row_.tile_count() ? tiles_.weight[thread_index()] : 0;
   }
 
-  /// The k best tiles hold k candidates that are at least this good.
+  /// A quick lower bound on the k-th best logit. Each tile's best logit is a candidate's, so the
+  /// k-th best of those is reached by k candidates.
   __device__ float bound_on_floor(int k) const {
     if (k > row_.tile_count()) return -FLT_MAX;
     Candidate own{-INFINITY, thread_index()};
@@ -284,7 +286,7 @@ class BlockRow {
   const SampleJob& job_;
   TiledRow<Type> row_;
   Tiles& tiles_;
-  bool has_weights_ = false;  // The tiles hold a survey's answer to the next tally.
+  bool has_weights_ = false;  // A survey has computed the tiles' weights for the next tally.
 };
 
 template <LogitType Type>

@@ -1,9 +1,11 @@
 // How a warp reaches a row of logits 16 bytes at a time, whatever the row's alignment.
 //
-// The row is cut into packs at 16-byte addresses, so its first and last pack may hang over its
-// ends. A strip is `Packs` turns of the warp, in each of which the 32 lanes take 32 neighbouring
-// packs. The strip's mask bits are read once, a word per lane, are shifted to line up with the
-// packs, and then reach the lanes that need them by shuffles.
+// A pack is 16 bytes of logits at an aligned address, so a row's first and last pack may hang over
+// its ends. In one turn, the warp's 32 lanes take 32 neighbouring packs. A strip is kPacks such
+// turns: 1,024 float32 logits, for example, are 8 turns of 4 logits for each lane.
+//
+// The strip's mask bits are read once, a word for each lane. They are shifted to line up with the
+// packs, and shuffles then bring each lane the bits that it needs.
 #pragma once
 
 #include <cstdint>

@@ -62,8 +62,8 @@ class TiledRow {
   __device__ Element& element(int token) const { return logits_[token]; }
   __device__ int tile_of(int token) const { return Shape::index_of(logits_, token) / tile_strips_; }
 
-  /// From here on, a logit that is -inf or NaN is read as zero. That is all of them, but for those
-  /// that are adjusted later.
+  /// For a row in which no allowed logit is usable. From here on, a logit that is -inf or NaN is
+  /// read as zero. That covers every logit, except those that are adjusted later.
   __device__ void level() { is_level_ = true; }
   __device__ bool is_level() const { return is_level_; }
 
@@ -109,7 +109,7 @@ class TiledRow {
     return share_in_warp(weight).total;
   }
 
-  /// Of a number for each tile.
+  /// The largest of the values, of which there is one for each tile.
   __device__ __forceinline__ float largest(const float* by_tile) const {
     float best = -INFINITY;
 #pragma unroll 1

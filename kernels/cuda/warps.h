@@ -30,7 +30,8 @@ __device__ inline float warp_max(float value) {
   return value;
 }
 
-/// One thread's place on a line that is shared out among the threads in their order.
+/// A thread's part of a prefix sum. The threads' sizes are laid end to end in their order, and this
+/// is one thread's interval.
 struct Share {
   std::uint64_t start;
   std::uint64_t size;

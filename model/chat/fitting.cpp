@@ -21,7 +21,8 @@ using jinja::Origin;
 constexpr std::string_view kTokenStart = "zq";
 constexpr std::string_view kTokenEnd = "qz";
 
-/// An earlier call may have come from another model or another server.
+/// An id that the template accepts. The call's own may not be, if it came from another model or
+/// server.
 std::string accepted_id(const ToolCall& call, std::size_t in_turn, std::size_t earlier_calls,
                         const Dialect& dialect, const ToolFraming& framing) {
   if (dialect.ids == Ids::kNamed)
@@ -78,7 +79,8 @@ class Rehearsal {
     return losses_in(
         program_.render(repaired(script_, repairs, framing_), dialect_, given_).bytes());
   } catch (const Error& error) {
-    // Some macros recurse for ever on a schema that lacks a type. No repair lifts the other limits.
+    // Some macros recurse for ever on a schema that lacks a type, and a repair can help with that.
+    // No repair helps with the other limits.
     if (error.code() == ErrorCode::kLimit && !has(error.what(), "nested too deeply")) throw;
     return std::nullopt;
   }
@@ -120,7 +122,8 @@ class Rehearsal {
       if (is_shown[token]) continue;
       const std::size_t turn = owners_[token];
       if (losses.turns.empty() || losses.turns.back() != turn) losses.turns.push_back(turn);
-      // A template that has a place for the system message also decides when the model sees it.
+      // A lone system message at the start is not worth a repair. If the template drops it here,
+      // that is the template's choice.
       if (turn > 0 || !has_one_system_turn) ++losses.weight;
     }
     for (const Tool& tool : script_.tools) losses.weight += has(text, tool.name) ? 0 : 1;

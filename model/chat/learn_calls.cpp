@@ -1,4 +1,5 @@
-// A turn with two calls is
+// Learns the markers around calls, by comparing the text around two of them. A turn with two calls
+// is
 //
 //   head  NAME  middle  ARGUMENTS  between  NAME  middle  ARGUMENTS  tail
 //
@@ -35,8 +36,8 @@ struct WrittenCall {
   std::string rest;
 };
 
-/// The name must be known before the arguments can be constrained, so a JSON object that has it
-/// last is learnt with its members the other way round.
+/// The tool's name must be known before its arguments can be constrained. So if the template writes
+/// a JSON object with the name last, the format is learnt with the name first.
 std::optional<WrittenCall> with_name_first(const StyledArguments& arguments,
                                            std::string_view name) {
   const std::size_t brace = arguments.before.rfind('{');
@@ -64,7 +65,8 @@ std::optional<std::size_t> as_number(std::string_view piece) {
   return number;
 }
 
-/// Puts a label wherever the common end of the two has a number in one and the next in the other.
+/// Finds a call's number. Where the two texts end alike, except that one has a number and the other
+/// has the next, both numbers are replaced by a label.
 void label_numbers(std::string& first, std::string& second, ToolFraming& framing) {
   for (;;) {
     const std::size_t shared = common_end(first, second);
@@ -150,13 +152,14 @@ class CallLearner {
                               std::to_string(framing_.first_number + 1)));
   }
 
-  /// Free text that holds the trigger must go on as a call. So it is a marker if there is one, and
-  /// plain JSON counts only at the start of a reply.
+  /// The trigger is the text that commits the model to a call. It is the call's first marker if
+  /// there is one. Plain JSON is too common in free text, so it is a trigger only at the start of a
+  /// reply.
   bool choose_trigger() {
     const std::string start(before(opening_ + begin_, kLabel));
     std::string_view trigger = first_piece(start);
     if (start.empty()) {
-      // Only the name is left to tell a call by.
+      // Nothing precedes the name, so only the name itself can show that a call has begun.
       framing_.follows_text = false;
       return opening_.empty() && begin_.empty();
     }

@@ -15,7 +15,8 @@ void learn_answer(const TurnReader& reader, ReplyFormat& format) {
   format.after_answer = trim(reader.before_turn_end(after(own, probe::kAnswer), false));
   if (!is_marker(first_piece(format.after_answer))) format.after_answer.clear();
 
-  // If the prompt goes another way than the turn, that is not a marker for the model to write.
+  // The text before the answer counts as its marker only if the prompt is a start of the rendered
+  // turn, or differs from it only by the markers of thinking.
   const std::string prompt = reader.prober().after_question({}, {.asks = true});
   const std::string_view unshared = trim(std::string_view(prompt).substr(
       common_start(prompt, reader.prober().after_question(answer, {}))));
@@ -32,7 +33,8 @@ LearntFormat learn_format(const TemplateProgram& program, std::string_view sourc
   Dialect dialect = prober.dialect();
   ReplyFormat format{.thinking = learn_thinking(prober, source)};
   const TurnReader reader(prober, format.thinking, end_names);
-  // A thought that ends the turn is a message of its own, which no answer can follow.
+  // If the markers of thinking hold an end token, a thought is a whole message, and no answer can
+  // follow it. That is treated as no thinking.
   const std::string markers = format.thinking.opener + format.thinking.closer + format.thinking.gap;
   if (reader.before_end_token(markers) != markers) format.thinking = {};
   learn_answer(reader, format);
@@ -40,7 +42,8 @@ LearntFormat learn_format(const TemplateProgram& program, std::string_view sourc
   std::optional<ToolFraming> calls;
   if (dialect.writes_calls) calls = learn_calls(reader, !format.before_answer.empty());
   if (dialect.writes_calls && !calls) {
-    // Its calls cannot be enforced, so the model is told of others, and shown only those.
+    // The template's calls fit no format that can be enforced. So the model is told of the generic
+    // format, and earlier calls are shown in that one too.
     dialect.lists_tools = dialect.writes_calls = false;
     source = "";
   }

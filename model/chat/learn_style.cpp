@@ -1,4 +1,5 @@
-// The probe's two keys and two values cut a rendering into five stretches:
+// Learns the style of a call's arguments. The probe's call has two known keys and two known values,
+// which cut its rendering into five stretches:
 //
 //   ...<function=f><parameter=  KEY  >  TEXT  </parameter><parameter=  KEY  >  NUMBER
 //   </parameter>...

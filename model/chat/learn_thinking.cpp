@@ -1,6 +1,10 @@
-// A turn with a thought is `header opener THOUGHT closer gap ANSWER`. The header is what it shares
-// with the prompt and with a turn that has no thought. Many templates drop every thought, and then
-// only their source names the markers.
+// Learns the markers of thinking. A turn with a thought is `header opener THOUGHT closer gap
+// ANSWER`, as in
+//
+//   <|im_start|>assistant\n  <think>\n  THOUGHT  \n</think>  \n\n  ANSWER
+//
+// The header is what the turn shares with the prompt and with a turn that has no thought. Many
+// templates never render a thought, and then the markers are looked for in the template's source.
 #include "model/chat/learn_thinking.h"
 
 #include <algorithm>
@@ -32,7 +36,8 @@ std::string opener_in(std::string_view start, std::string_view closer, const Pro
   const std::size_t header =
       std::min(common_start(start, prompt(prober, true)), common_start(start, earlier));
   if (!trim(start.substr(header)).empty()) return std::string(start.substr(header));
-  // Every turn has the opener, so it passed for a part of the header.
+  // Every turn has the opener, so it was taken for a part of the header. It is found as the closer
+  // without its slash.
   const std::size_t at = start.rfind(replaced(std::string(closer), "/", ""));
   return has(closer, "/") && at != kNowhere ? std::string(start.substr(at)) : "";
 }
@@ -98,7 +103,8 @@ Thinking learn_thinking(const Prober& prober, std::string_view source) {
   const std::string plain = before_plain_answer(prober);
   const std::string_view opener = trim(thinking.opener);
   thinking.is_written_when_empty = !opener.empty() && has(after(plain, opener), thinking.closer);
-  // In Harmony one marker opens both a thought and an answer, so choosing it decides nothing.
+  // In Harmony the same marker opens both a thought and an answer. Its token does not show that the
+  // model chose to think, so the model always does.
   if (opener.empty() || has(plain, thinking.closer) ||
       first_piece(trim(plain)) == first_piece(opener) || is_on_by_default(prober))
     thinking.habit = Habit::kAlways;

@@ -1,4 +1,5 @@
-// A rendering as a row of pieces, so that comparing two never cuts a marker or a word in half.
+// Splits rendered text into pieces, so that comparing two texts never cuts a marker or a word in
+// half.
 //
 // A piece is a marker such as `<|end|>` or `[TOOL_CALLS]`, a word, a number or one other character.
 // So `</call>` and `</calls>` have no common start.

@@ -39,7 +39,8 @@ Prober::Prober(const TemplateProgram& program, std::string_view source) : progra
                                probe::said("user", probe::kQuestion)};
   dialect_.takes_system = has(render(instructed, {.asks = true}), probe::kSystem);
   find_tools();
-  // A template that writes any role as it is has not been made for results.
+  // Some templates print any role without knowing it, so rendering a result proves nothing. The
+  // template must show some other sign of knowing tools.
   dialect_.writes_results = dialect_.lists_tools || dialect_.writes_calls ||
                             has(source, "'tool'") || has(source, "\"tool\"");
   if (dialect_.writes_calls) find_ids();
@@ -79,7 +80,7 @@ std::string Prober::with_thought(bool calls) const {
   Turn turn = calls ? calling(1) : probe::said("assistant", probe::kAnswer);
   turn.reasoning = probe::kThought;
   std::string text = after_question({turn}, {.has_tools = calls, .thinks = true});
-  // A template that does not know parts may print the list.
+  // A template that does not know content parts may print the list itself, thought and all.
   const bool is_printed = has(text, "'thinking'") || has(text, "\"thinking\"");
   return has(text, probe::kThought) && !is_printed ? text : "";
 }
@@ -128,7 +129,7 @@ void Prober::find_ids() {
     return after_question({turn, probe::result_of(turn.calls[0])}, {.has_tools = true});
   };
   const std::string with_short_id = exchange();
-  // The model can name its tool only in the id.
+  // If a call shows its id but not its tool's name, the id must hold the name.
   const std::string_view start = before(with_short_id, probe::kText);
   if (!has(start, probe::kFirstTool) && has(start, turn.calls[0].id) &&
       !has(after_question({turn}, {.has_tools = true}), probe::kFirstTool)) {

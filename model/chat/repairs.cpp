@@ -89,7 +89,8 @@ void set_text_apart(Turns& turns) {
   turns = std::move(apart);
 }
 
-/// It goes into the last turn that has any, which is the answer if there is one.
+/// The assistant's texts are gathered into the last of its turns that has any. That is the answer,
+/// if there is one.
 void gather_text(Turns& turns) {
   Turn* holder = nullptr;
   for (Turn& turn : turns) {

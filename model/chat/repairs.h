@@ -12,7 +12,7 @@ namespace maskwright::model {
 /// From the one that changes least to the one that changes most.
 enum class Repair : std::uint8_t {
   kCompleteTools,  ///< Gives each tool and parameter the optional members that templates read.
-  kWrapArguments,  ///< Makes an object of arguments that are none.
+  kWrapArguments,  ///< Wraps arguments that are not a JSON object in one.
   kOneSystemTurn,
   kOneCallEach,  ///< Each call gets a turn of its own, and its result follows it.
   kTextApart,    ///< The text beside calls gets a turn of its own.

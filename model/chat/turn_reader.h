@@ -20,16 +20,16 @@ class TurnReader {
 
   const Prober& prober() const { return *prober_; }
 
-  /// From the model's first byte to the end of the rendering. The turn's own text starts no later
-  /// than `content`. Empty if the template fails.
+  /// The rendering, from the first byte that the model would write. `content` is a text of the
+  /// turn, which that byte cannot come after. Empty if the template fails.
   std::string own_text(std::vector<Turn> turns, bool has_tools, std::string_view content) const;
 
   /// `tail` less what also follows other turns.
   std::string_view before_turn_end(std::string_view tail, bool is_of_calls) const;
   /// All that is written after an answer.
   std::string answer_tail() const;
-  /// What precedes the first end token, and what follows the last. Both are all of a text with
-  /// none.
+  /// What precedes the first end token, and what follows the last. If the text has none, both
+  /// return all of it.
   std::string_view before_end_token(std::string_view text) const;
   std::string_view after_end_token(std::string_view text) const;
 

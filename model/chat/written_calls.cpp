@@ -106,7 +106,8 @@ class ArgumentWriter {
   Text& text_;
 };
 
-/// Those that are no object, as of a call that was cut off, stay as they are.
+/// Arguments that are not a JSON object, such as those of a call that was cut off, stay as they
+/// are.
 Text write_arguments(const std::string& json, const Style& style) try {
   if (style.family == Family::kJson) return {json, Origin::kData};
   Text text;

@@ -66,8 +66,9 @@ class TensorMover {
   TensorMover(StoredTensors stored, GgufWriter& writer)
       : stored_(std::move(stored)), writer_(writer) {}
 
-  /// Rotary pairs are a head's two halves in transformers, and neighbours in llama.cpp's llama.
-  /// A `rotary_head` other than zero is the size of the heads to be reordered so.
+  /// Rotary embeddings turn pairs of values. transformers pairs each value in a head's first half
+  /// with one in its second, and llama.cpp's llama pairs neighbours. If `rotary_head` is not zero,
+  /// the rows are reordered for that, in heads of that size.
   void move(const std::string& from, const std::string& to, const std::vector<std::size_t>& shape,
             std::size_t rotary_head = 0) {
     const StoredTensor tensor = take(from, shape);

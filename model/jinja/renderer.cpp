@@ -323,7 +323,8 @@ class Renderer {
     if (arguments.positional.size() > macro.expressions.size()) {
       throw Error(ErrorCode::kInvalid, "too many arguments for '" + macro.names[0] + "'");
     }
-    // A local macro can only be named where the scopes around its definition are still open.
+    // A local macro can be called only while the scopes around its definition are open, so it sees
+    // them through its caller's scope.
     Scope frame{.parent = macro.is_local ? &scope : &top_};
     for (std::size_t i = 0; i < macro.expressions.size(); ++i) {
       const std::string& parameter = macro.names[i + 1];

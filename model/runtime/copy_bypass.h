@@ -8,12 +8,12 @@
 
 namespace maskwright::model {
 
-/// llama.cpp leaves that copy out if each sequence has a backend sampler. These compute nothing and
-/// return nothing, so the graph stays as it was.
+/// llama.cpp skips that copy if each sequence has a backend sampler. So this class sets dummy
+/// samplers, which compute nothing and leave the graph as it was.
 ///
 /// With any sampler set, llama.cpp refuses a batch in which one sequence wants several rows, as
-/// when a prompt is scored. So they are taken off for such a batch. Each change makes llama.cpp
-/// plan its memory again, which takes milliseconds, so they stay off for a while.
+/// when a prompt is scored. So the samplers are removed for such a batch. Each change makes
+/// llama.cpp plan its memory again, which takes milliseconds, so they then stay off for a while.
 class CopyBypass {
  public:
   static constexpr std::size_t kPassesBeforeReturning = 64;

@@ -7,9 +7,9 @@ struct llama_model;
 
 namespace maskwright::model {
 
-/// LLVM's OpenMP spins at each of the hundreds of barriers in a token. Once anything else wants a
-/// core, a spinning thread keeps the one that it waits for from running. This makes it sleep,
-/// unless the user has chosen a policy.
+/// LLVM's OpenMP spins at each of the hundreds of barriers in a token. If another program wants a
+/// core, a spinning thread can keep the very thread that it waits for from running. This makes
+/// threads sleep instead, unless the user has chosen a policy.
 void stop_threads_from_spinning();
 
 /// Without F16C instructions, reading a 16-bit attention cache costs more than all the weights do.

@@ -76,8 +76,8 @@ Sampling read_sampling(const llama_model* model, const ModelFile& file) {
   });
 }
 
-/// On the CPU, where the cache's size is only a guideline, a head counts as an equal part of the
-/// embedding. Some models declare larger ones.
+/// On the CPU the cache's size need only be rough, so a head's size is taken to be the embedding's
+/// divided by the heads. Some models declare larger heads, which counts on a GPU.
 ModelShape shape_of(const llama_model* model, const GgufMetadata& metadata, bool is_on_gpus) {
   const auto head_size = [&](const char* name) -> std::size_t {
     const std::size_t usual = llama_model_n_embd(model) / std::max(llama_model_n_head(model), 1);
@@ -103,9 +103,10 @@ ModelCapacity capacity_of(const llama_model* model, std::size_t sequences,
           .copies_prefixes = !llama_model_is_recurrent(model) && !llama_model_is_hybrid(model)};
 }
 
-/// llama.cpp overwrites tokens that have left a sliding window, even while other cells are free,
-/// and their prefix is then of no use to a later request. But it spares a cell that two sequences
-/// share. So where there are enough ids, each of our sequences is two of llama.cpp's, kept equal.
+/// llama.cpp overwrites tokens that have left a sliding window, even while other cells are free. A
+/// later request then cannot reuse that prefix. But llama.cpp never overwrites a cell that two
+/// sequences share. So if there are enough ids, each of our sequences is two of llama.cpp's, which
+/// are kept equal.
 int ids_per_sequence(const llama_model* model, const ModelCapacity& capacity) {
   const bool has_window = capacity.copies_prefixes && llama_model_n_swa(model) > 0;
   return has_window && 2 * capacity.sequences <= llama_max_parallel_sequences() ? 2 : 1;
@@ -161,7 +162,8 @@ class LlamaModel final : public ChatModel {
       bypass_.emplace(context_.get());
       return;
     }
-    // The callback makes llama.cpp wait in every pass, and only a new context is rid of it.
+    // The callback makes llama.cpp wait in every pass, and can be removed only by making a new
+    // context.
     context_.reset();
     tap_.reset();
     open_context(metadata, options);

@@ -223,7 +223,8 @@ void Tokenizer::encode_text(std::string_view bytes, std::vector<TokenId>& tokens
   }
 }
 
-/// llama.cpp finds user-defined tokens in any text, and merges can arrive at a control token.
+/// llama.cpp can produce a control token from plain text: it matches user-defined tokens anywhere,
+/// and merges can arrive at one. Such a token is spelled out in ordinary ones.
 void Tokenizer::append_as_text(TokenId token, std::vector<TokenId>& tokens) const {
   if (!tokens_.at(token).is_control) {
     tokens.push_back(token);

@@ -1,6 +1,6 @@
 // Each commit has a folder, so the parts of a split file never come from two versions of a model.
-// The folder also keeps the commit's list of files. So a quant stands for the same file without the
-// network as with it, whichever others have been downloaded.
+// The folder also keeps the commit's full list of files. So a quant such as Q4_K_M chooses the same
+// file offline as online, whichever other files have been downloaded.
 #include "model/source/gguf_download.h"
 
 #include <algorithm>

@@ -143,7 +143,8 @@ DownloadResult Repository::request(const std::string& what, Download wanted) {
     DownloadResult result = try_once();
     if (!commit_ && is_plain_name(result.commit)) commit_ = result.commit;
     has_answered_ = has_answered_ || result.status != 0;
-    // A hub that never answered means no network, and one that has stopped means a passing fault.
+    // If the hub has never answered, there is no network, and retrying is useless. If it answered
+    // before, the fault may pass.
     result.worth_retrying = result.worth_retrying || (result.status == 0 && has_answered_);
     if (size_of(wanted.file) > furthest) {
       furthest = size_of(wanted.file);
