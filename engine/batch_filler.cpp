@@ -13,7 +13,8 @@
 namespace maskwright {
 namespace {
 
-/// No other thread has begun yet, so this probes a flat table: sorting takes several times as long.
+/// This runs before any other thread starts, so it delays them all. It uses a flat hash table,
+/// since sorting takes several times as long.
 bool has_repeat(std::span<Matcher* const> matchers) {
   std::vector<const Matcher*> slots(std::bit_ceil(4 * matchers.size()));
   for (const Matcher* matcher : matchers) {

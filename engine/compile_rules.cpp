@@ -29,7 +29,8 @@ class WorkTotal final : public grammar::WorkObserver {
   std::size_t steps_ = 0;
 };
 
-/// A JSON pointer cannot lead into a grammar's text, so there the reason has the rest of the way.
+/// Gives a schema's warning its place in the whole constraint. A JSON pointer cannot lead into a
+/// grammar's text, so for a `%json` the rest of the pointer goes into the reason.
 Warning placed(const Warning& warning, const grammar::ValueSchema& schema) {
   if (schema.place.empty()) return {schema.pointer + warning.pointer, warning.reason};
   return {schema.pointer, schema.place + "at #" + warning.pointer + ": " + warning.reason};

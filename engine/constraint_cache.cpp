@@ -5,8 +5,8 @@
 namespace maskwright::engine {
 namespace {
 
-/// Each thread gets an error of its own. The count that would keep a shared one alive is in the C++
-/// runtime, where ThreadSanitizer cannot see it.
+/// Gives each thread its own copy of an error. A shared one would be kept alive by a count inside
+/// the C++ runtime, which ThreadSanitizer cannot see.
 ConstraintError unshared(const ConstraintError& error) {
   return {error.code(), error.pointer(), error.reason()};
 }
@@ -79,7 +79,8 @@ void ConstraintCache::erase(Entries::iterator entry) {
 }
 
 void ConstraintCache::evict() {
-  // An automaton grows while it is in use, which is mostly while it is near the front.
+  // An automaton grows while it is in use, and those in use are mostly near the front. So only this
+  // many are measured again.
   constexpr int kReweighed = 64;
   auto entry = entries_.begin();
   for (int i = 0; i < kReweighed && entry != entries_.end(); ++i, ++entry) {

@@ -23,9 +23,9 @@ class ConstraintCache {
 
   explicit ConstraintCache(std::size_t most_bytes) : stats_{.max_bytes = most_bytes} {}
 
-  /// Calls `compile` without the lock, and only once for callers that want one key at one time.
-  /// A ConstraintError reaches them all, and is not cached. After any other exception, such as one
-  /// that cancels a compile, the next of them compiles.
+  /// Calls `compile` without holding the lock. Callers that want the same key at the same time
+  /// share one call. A ConstraintError reaches them all, and is not cached. After any other
+  /// exception, such as one that cancels a compile, the next of them compiles.
   AutomatonPtr get(std::string key, const std::function<AutomatonPtr()>& compile);
 
   CacheStats stats() const;

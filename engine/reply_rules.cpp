@@ -1,9 +1,10 @@
-// A reply is
+// Builds the rules for a whole reply, so that one matcher covers its thinking, its answer and its
+// sections, such as tool calls. In the names of Reasoning and Sections, a reply is
 //
 //   [begin thought end gap]  (before answer [after] | [free text] sections)
 //
-// where the sections are `opening section (separator section)* closing`. Sections that have labels
-// are written out, once for each label.
+// where the sections are `opening section (separator section)* closing`. If sections have labels,
+// such as a call's number, each position needs its own markers, so the loop is unrolled.
 //
 // The constraints of the answer and the sections are compiled already, and become its leaves.
 #include "engine/reply_rules.h"
@@ -168,7 +169,8 @@ class ReplyBuilder {
 
   void add_sections(std::vector<StateId> openings) {
     const Sections& sections = parts_.sections;
-    // A count that the tokens cannot reach needs no counting.
+    // If `max_count` is too high to reach within `max_tokens`, the sections loop without being
+    // counted.
     const bool loops = sections.labels.empty() && sections.max_count >= parts_.max_tokens &&
                        sections.max_count > 1;
     std::size_t copies = loops ? 2 : sections.max_count;
@@ -197,7 +199,8 @@ class ReplyBuilder {
     builder_.add_literal(mark(written, false, name), to, symbols(section.end));
   }
 
-  /// All arguments of one style share a graph, which leaves the spans that tell their JSON.
+  /// All arguments of one style share a graph. It leaves spans from which JsonRespeller writes
+  /// their JSON.
   void add_arguments(StateId from, StateId to, const fsm::RulesAutomaton& arguments,
                      const std::string& style) {
     const auto [graph, is_new] = traced_styles_.try_emplace(style);

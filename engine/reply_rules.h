@@ -12,8 +12,8 @@
 
 namespace maskwright::engine {
 
-/// The names of a reply's spans. A section's body is named by its kind, in digits. None but the
-/// first holds a marker. Arguments in a style also have grammar::style_spans.
+/// The names of a reply's spans. A section's body is named by the index of its kind, in digits.
+/// Only kReasoning includes markers. Arguments in a style also have grammar::style_spans.
 namespace reply_spans {
 inline constexpr std::string_view kReasoning = "reasoning";  ///< The thought, with its markers.
 inline constexpr std::string_view kThought = "thought";

@@ -9,7 +9,8 @@
 
 namespace maskwright::engine {
 
-/// With the style's own markers banned. No parser reads a reply again, so no others are.
+/// Bans only the style's own markers. The reply is never parsed again from its text, so the markers
+/// around the arguments need no ban.
 grammar::Embedding embedding_of_arguments(const grammar::Style& style);
 
 /// One value, whose leaf the caller compiles with that embedding. Throws ConstraintError.

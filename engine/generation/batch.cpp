@@ -1,13 +1,14 @@
-// Continuous batching. A pass holds one token for every sequence that is decoding, and fills up
-// with forced text and then with chunks of prompts, oldest first, so a long prompt never stops the
-// others. A newcomer whose prompt another is just reading waits, and then shares it.
+// Continuous batching. A forward pass holds one token for every sequence that is decoding. The rest
+// of it is filled with forced text, and then with chunks of prompts, oldest first. So a long prompt
+// is read over several passes, and never stops the others. If a new request has the same prompt as
+// one that is still being read, it waits, and then shares that one's cache.
 //
 // A second thread works out the pass's masks, and sends them to the device, while the model
 // computes. The decode thread leaves the pass's sequences alone until that is done.
 //
 // A pass waits for all of its masks, and a hostile constraint can make one take a second. So after
-// one slow step a sequence works out each mask aside, on a thread of low priority, and sits out the
-// passes until it has it.
+// one slow step, a sequence's masks are made "aside", on a thread of low priority. It skips the
+// passes that start before its mask is ready.
 //
 // A sequence holds only the cache that its tokens fill. When they would not all fit, the youngest
 // is paused: it keeps its tokens, gives up its cache, and later reads them again like a prompt. The
@@ -38,7 +39,7 @@ constexpr std::chrono::milliseconds kSlowStep(20);
 constexpr std::chrono::milliseconds kPatienceForAsides(1);
 constexpr int kAsideNiceness = 10;
 
-/// The tokens whose logits are not needed.
+/// The tokens that may come from the cache, because their logits are not needed.
 std::span<const TokenId> reusable(const Decoder& decoder) {
   return decoder.tokens().first(decoder.first_wanted());
 }

@@ -1,4 +1,8 @@
-// Text that the constraint dictates, as the tokens that the model would have written for it.
+// Jump-forward decoding: text that the constraint forces is tokenised, and not sampled.
+//
+// The tokens must be those that the model would have written itself, or it reads an unfamiliar
+// sequence. If `name"` is forced, `name` can be taken. But `"` is left to the model if the mask
+// also allows `":`, which reaches past the forced text.
 #pragma once
 
 #include <span>

@@ -1,8 +1,12 @@
-// A finished request leaves its tokens in its slot. A new one copies the longest prefix of its
-// prompt from any slot, idle or running, which in a shared attention cache moves no data. A model
-// with a sliding window may have dropped a slot's early tokens, so it is asked before each copy. A
-// prefix that it cannot go on from is read again from the start, since a shorter one would need
-// tokens that are earlier still.
+// Reuses the attention cache between requests. A slot is one of the model's sequences.
+//
+// A finished request leaves its tokens in its slot. A new request copies the longest prefix of its
+// prompt that any slot holds, idle or running. So the next turn of a chat reads only its new
+// message. In a shared attention cache the copy moves no data.
+//
+// A model with a sliding window may have dropped a slot's early tokens, so it is asked before each
+// copy. If it cannot go on from the prefix, the prompt is read from the start. A shorter prefix
+// would not help, since it needs tokens that are earlier still.
 //
 // Invariant: the cache can hold what the running sequences have reserved beside all the idle ones.
 // Tokens that slots share are counted for each. Idle slots give way, the least recently used first.
@@ -25,14 +29,14 @@ PrefixCache::PrefixCache(Model& model)
       slots_(std::min(capacity_.sequences, capacity_.batch_tokens)) {}
 
 bool PrefixCache::has_room_for(std::size_t length) const {
-  // With none to spare, the newcomer would be paused again before its first token.
+  // Without some headroom, a new request would be paused again before its first token.
   const std::size_t headroom = reserved_ > 0 ? capacity_.cache_tokens / 16 : 0;
   return std::ranges::count(slots_, 0, &Slot::reserved) > 0 &&
          reserved_ + length + headroom <= capacity_.cache_tokens;
 }
 
 SequenceId PrefixCache::acquire(std::size_t length, std::span<const TokenId> reusable) {
-  // Best is an idle slot whose whole prompt is wanted again, and then the one idle the longest.
+  // Prefer an idle slot whose whole prompt this one starts with, and then the one idle the longest.
   Slot& slot = *std::ranges::min_element(slots_, {}, [&](const Slot& other) {
     const std::size_t kept = common_prefix(other.tokens, reusable);
     return std::tuple(other.reserved > 0, kept == 0 || kept < other.prompt_size, other.released_at);

@@ -20,13 +20,14 @@ class PrefixCache {
   /// Whether a slot is free, and cache for a sequence of `length` tokens and for all to grow a bit.
   bool has_room_for(std::size_t length) const;
 
-  /// Gives a slot to such a sequence. It holds the longest start of `reusable` that any slot did.
+  /// Gives a slot to such a sequence. The slot starts with the longest prefix of `reusable` that
+  /// any slot held.
   SequenceId acquire(std::size_t length, std::span<const TokenId> reusable);
   /// Sets the tokens that a slot in use may hold. False if the others in use leave too few.
   bool try_reserve(SequenceId slot, std::size_t length);
   /// Leaves a slot with at most `length` tokens. If the model cannot go back there, with none.
   void truncate(SequenceId slot, std::size_t length);
-  /// Looks again for a longer start.
+  /// Copies a longer prefix of `reusable`, if another slot now holds one.
   void catch_up(SequenceId slot, std::span<const TokenId> reusable);
   /// What the slot holds is kept for as long as there is room.
   void release(SequenceId slot);

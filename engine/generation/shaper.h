@@ -17,7 +17,7 @@ struct Chance {
   double probability = 0;
 };
 
-/// Holds one output's history. It only lowers logits or moves finite ones, so it lifts no mask.
+/// Holds one output's history. It never makes a logit of -inf finite, so it cannot undo a mask.
 class Shaper {
  public:
   /// Throws Error (kInvalid) for a setting out of range.
@@ -28,7 +28,7 @@ class Shaper {
   /// The tokens that have a bias or a penalty. The list lasts until note() or forget().
   std::span<const kernels::Adjustment> adjustments() const { return adjustments_; }
   kernels::Penalties penalties() const;
-  /// What the kernel would do with those.
+  /// Applies those biases and penalties on the host, as the kernel would.
   void adjust(std::span<float> logits) const;
 
   /// Whether a cutoff needs the whole distribution. cut() then also does top_k, top_p and min_p.

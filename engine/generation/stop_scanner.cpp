@@ -1,7 +1,9 @@
-// One Knuth-Morris-Pratt automaton for each stop string. Its state is the length of the longest
-// suffix of the text that begins the string, which is also how much text must be held back. The
-// first string to be completed fires, and of two at once the longer, so the result does not depend
-// on how the text was split into tokens. A byte costs amortised O(1) for each string.
+// Finds stop strings with one Knuth-Morris-Pratt automaton for each. Its state is the length of the
+// longest suffix of the text that begins the string, which is also how much text must be held back.
+// With the stop string `END`, the text `the EN` holds back `EN`.
+//
+// The first string to be completed fires, and of two at once the longer. So the result does not
+// depend on how the text was split into tokens. A byte costs amortised O(1) for each string.
 #include "engine/generation/stop_scanner.h"
 
 #include <algorithm>

@@ -21,7 +21,7 @@ Output Transcriber::take(TokenId token, Guide& guide, bool is_last) {
   if (reason) {
     piece.finish = Finish{*reason, token, stop.value_or("")};
   }
-  // After a constrained answer, it would break the constraint.
+  // The stop string or token is kept only after free text. It would break a constrained answer.
   if (includes_stop_ && guide.is_free()) {
     piece.text += reason == FinishReason::kStopToken ? answer_.push(vocabulary_->bytes(token))
                                                      : stop.value_or("");

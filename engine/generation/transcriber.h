@@ -1,4 +1,5 @@
-// An output's tokens to its pieces of text: whole characters, in their parts, up to a stop string.
+// Turns an output's tokens into pieces of text. Each piece has only whole characters, is split into
+// thinking, answer and sections, and ends before any stop string.
 #pragma once
 
 #include <optional>
@@ -17,8 +18,8 @@ class Transcriber {
   Transcriber(const Vocabulary& vocabulary, const GenerationRequest& request)
       : vocabulary_(&vocabulary), stops_(request.stop), includes_stop_(request.include_stop) {}
 
-  /// Has `guide` accept the token, and returns its piece. With `is_last`, an output that may be
-  /// cut off is.
+  /// Has `guide` accept the token, and returns its piece. `is_last` says that the budget ends with
+  /// this token. The output is then cut off, if the guide allows that.
   Output take(TokenId token, Guide& guide, bool is_last);
 
  private:

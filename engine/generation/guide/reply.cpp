@@ -63,7 +63,8 @@ void Reply::write(std::size_t undecided, Written& written) {
   write_up_to(text_.size() - undecided, written);
 }
 
-/// A move at the first undecided byte may yet be taken back.
+/// Respells the style's spans that start before `decided`. A move that lies exactly there may still
+/// be taken back, so it waits.
 std::string Reply::respell(const Part& part, std::size_t decided) {
   std::string json;
   for (const Span& span : part.styled) {

@@ -1,4 +1,7 @@
-// An output so far, and which of its bytes are thinking, the answer, and each section's body.
+// An output so far, split into its parts: thinking, the answer, and each section's body.
+//
+// The parts come from the matcher's spans. A byte is passed on only once it is certain which part
+// it belongs to. So a `<` in free text is held back while it may still begin `<tool_call>`.
 #pragma once
 
 #include <cstddef>

@@ -23,7 +23,7 @@ void TokenFilter::apply(fsm::Recipe& mask, std::size_t written, bool may_end) co
   mask.begin_term();
   if (may_end) mask.allow(stop_tokens_);
   if (ignores_eos_ || written < min_tokens_) hide(mask, vocabulary_->eos_token_ids());
-  // Those that stay where the output may not end count as text.
+  // hide() keeps a stop token if nothing else is legal. If the output may not end, it is then text.
   if (!may_end || written < min_tokens_) hide(mask, stop_tokens_);
   hide(mask, banned_);
   keep_only(mask, allowed_);

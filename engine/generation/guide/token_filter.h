@@ -1,4 +1,5 @@
-// A request's bans and limits on single tokens. Where they would leave no token, they give way.
+// Applies a request's bans and limits on single tokens to a mask. Any of them that would leave the
+// mask empty is skipped for that step.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +20,7 @@ class TokenFilter {
   bool is_stop_token(TokenId token) const { return std::ranges::count(stop_tokens_, token) > 0; }
   std::size_t min_tokens() const { return min_tokens_; }
 
-  /// For the token after `written` others. The mask then points into this.
+  /// `written` is the number of tokens so far. The mask then refers to this filter's lists.
   void apply(fsm::Recipe& mask, std::size_t written, bool may_end) const;
 
   void keep_only(fsm::Recipe& mask, std::span<const TokenId> tokens) const;

@@ -42,7 +42,7 @@ std::vector<std::string> changed_values(std::string_view wanted_text, bool is_wh
   for (const Value& value : written.values()) {
     twins.push_back(kAbsent);
     const std::size_t parent = value.parent == kAbsent ? kAbsent : twins[value.parent];
-    if (value.parent != kAbsent && parent == kAbsent) continue;  // It is named as a whole.
+    if (value.parent != kAbsent && parent == kAbsent) continue;  // Its parent is listed as a whole.
     const auto match = unmatched.extract(place_of(written, value, parent));
     const Value twin = match ? wanted.values()[match.mapped()] : Value{};
     if (are_containers_alike(wanted.text_of(twin), written.text_of(value))) {

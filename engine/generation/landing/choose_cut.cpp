@@ -1,8 +1,11 @@
-// The aim is the last cut that leaves the model room for the required values after it.
+// Chooses among the cuts of fsm/cuts.h. The best is the last one that leaves the model room for the
+// required values after it. In `{"ids": [12, 34, 56` with a required `total` still to come, that is
+// after the last id that leaves room for `], "total": ...}`.
 //
-// While the model is still in what a cut would drop, as in a long list, the choice is clear, and
-// waiting would only lengthen the list. Otherwise it pays to see the draft whole: that tells how
-// long its required values are, and whether it would fit after all without its whitespace.
+// If the model is still writing what a cut would drop, as in a long list, the cut is made at once,
+// since waiting would only lengthen the list. Otherwise it pays to wait for the whole draft. That
+// shows how long its required values are, and whether it would fit after all without its
+// whitespace.
 #include "engine/generation/landing/choose_cut.h"
 
 #include <algorithm>
@@ -14,7 +17,8 @@ namespace {
 using fsm::Cut;
 using grammar::JsonPrefix;
 
-/// A string that keeps fewer bytes may be a name or a title, of which a part is a wrong value.
+/// A string is not cut to fewer bytes than this. One so short may be a name or a title, and a part
+/// of that is a wrong value.
 constexpr std::size_t kShortestProse = 32;
 
 bool drops_the_end(const Cut& cut) { return cut.resumes == JsonPrefix::kAbsent; }
@@ -37,8 +41,8 @@ std::vector<Cut> harmless_cuts(const Draft& draft) {
   return cuts;
 }
 
-/// The last cut that leaves room, or else the first. But an emptied list is a great loss, so it is
-/// better to take a later cut that leaves room once the whitespace is gone too.
+/// The last cut that leaves room, or the first cut if none does. If none does, or if that cut loses
+/// a whole container, a later cut is preferred that leaves room once the whitespace is dropped too.
 std::vector<Cut>::const_iterator best_of(const std::vector<Cut>& cuts, const Draft& draft,
                                          std::size_t budget) {
   const auto fitting = std::find_if(cuts.rbegin(), cuts.rend(), [&](const Cut& cut) {
@@ -52,7 +56,8 @@ std::vector<Cut>::const_iterator best_of(const std::vector<Cut>& cuts, const Dra
   return later != fitting ? later.base() - 1 : best;
 }
 
-/// A list that lacks its last item is truer than one whose last item lacks a part.
+/// Moves a cut that is inside a list's item back to before that item, unless it is the first. A
+/// missing item misleads less than an item with a missing part.
 const Cut& whole_item_around(const Cut& cut, const std::vector<Cut>& cuts, const JsonPrefix& json) {
   const auto holds_it = [&](const Cut& other) {
     const JsonPrefix::Value& item = json.values()[other.value];
@@ -69,7 +74,7 @@ std::optional<Cut> choose_cut(const Draft& draft, std::size_t budget, bool can_w
   const JsonPrefix& json = draft.json();
   if (json.values().empty()) return std::nullopt;
   can_wait = can_wait && !draft.is_whole();
-  // A member that is left out is named by its key.
+  // Wait for the member's key to be whole, so that it can be reported if it is left out.
   const JsonPrefix::Value& last = json.values().back();
   if (can_wait && last.is_member() && last.begin == JsonPrefix::kAbsent) return std::nullopt;
 
@@ -78,8 +83,9 @@ std::optional<Cut> choose_cut(const Draft& draft, std::size_t budget, bool can_w
   const auto best = best_of(cuts, draft, budget);
   if (!can_wait) return whole_item_around(*best, cuts, json);
 
-  // Only a cut of what the model is still writing cannot wait. If that is later than the best one,
-  // it leaves too little room, but it lets the model finish, and the next choice is then exact.
+  // Only a cut that drops what the model is still writing is urgent. If that cut is later than the
+  // best one, it leaves too little room. But it lets the model finish the draft, and the next
+  // choice of a cut is then exact.
   const auto urgent = std::find_if(best, cuts.end(), [&](const Cut& cut) {
     return drops_the_end(cut) && !loses_a_container(cut, json);
   });
@@ -94,7 +100,8 @@ std::size_t sendable_length(const Draft& draft, std::size_t most) {
   const auto last = std::find_if(cuts.rbegin(), cuts.rend(),
                                  [&](const Cut& cut) { return draft.position_of(cut) <= most; });
   if (last != cuts.rend()) return draft.position_of(whole_item_around(*last, cuts, draft.json()));
-  // A cut before a member shows only once its key is known.
+  // A cut before a member can be found only once its key is whole, so an unfinished key is held
+  // back.
   const auto begun = std::find_if(
       values.rbegin(), values.rend(),
       [](const JsonPrefix::Value& value) { return value.begin != JsonPrefix::kAbsent; });

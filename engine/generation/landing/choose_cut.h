@@ -12,8 +12,8 @@ namespace maskwright::generation {
 /// also nothing if more of the draft would allow a better choice.
 std::optional<fsm::Cut> choose_cut(const Draft& draft, std::size_t budget, bool can_wait);
 
-/// How many of the output's tokens, up to `most`, can be sent so that the draft can still be cut
-/// before its unfinished item.
+/// How many of the output's tokens, up to `most`, can be sent now. The rest are held back, so that
+/// the draft can still be cut before its unfinished item.
 std::size_t sendable_length(const Draft& draft, std::size_t most);
 
 }  // namespace maskwright::generation

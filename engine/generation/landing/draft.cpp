@@ -44,7 +44,8 @@ std::string Draft::text_from(const Cut& cut) const {
   return text_.substr(start, cut.kept - start) + cut.closing;
 }
 
-// What the draft has after the dropped part, the model is likely to write again.
+// The model is likely to write again whatever the draft has after the dropped part, so that is
+// counted at its present length.
 std::size_t Draft::length_after(const Cut& cut) const {
   const std::size_t rest =
       cut.resumes == JsonPrefix::kAbsent
@@ -92,7 +93,8 @@ Draft::Respelling Draft::abridged(std::size_t budget) const {
     return respelled(without_words({words.data(), &next})).length > budget;
   };
   words.erase(std::ranges::partition_point(words, is_too_long), words.end());
-  // Each cut was judged alone, and what follows it may depend on it, as among unique items.
+  // Each cut was checked alone. Together they may be invalid, as when two unique items become
+  // equal.
   if (!words.empty() && fsm::explain_text(*schema_, without_words(words))) words.clear();
   return respelled(without_words(words));
 }

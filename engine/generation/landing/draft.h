@@ -47,7 +47,7 @@ class Draft {
     std::vector<TokenId> tokens;
     std::size_t length;  ///< Of the whole output, if the document is whole.
   };
-  /// The same values, with no whitespace that is optional, in the fewest tokens.
+  /// The draft with the same values, without optional whitespace, and in the fewest tokens.
   Respelling compacted() const { return respelled(text_); }
   /// The same, with just enough words dropped from the ends of the longest strings to make it fit.
   /// Each string keeps its first word, even if the result is then still too long.

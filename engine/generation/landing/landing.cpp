@@ -19,9 +19,9 @@ constexpr std::size_t kMostCuts = 8;
 /// An unfinished item of up to this many tokens is held back whole.
 constexpr std::size_t kLongestHeldItem = 256;
 
-/// A cost assumes the shortest values. To write them in its own way, a model is left four times
-/// their cost and 32 tokens more, or else their cost and 1,024 more. This returns the highest cost
-/// for which `left` tokens allow that, once `spent` of them are gone.
+/// The highest cost that `left - spent` tokens can finish with a comfortable margin. A cost assumes
+/// the shortest values, and a model writes longer ones. So it should have four times the cost plus
+/// 32 tokens, or the cost plus 1,024, whichever is less.
 std::size_t cost_with_margin(std::size_t left, std::size_t spent) {
   const auto beyond = [&](std::size_t margin) { return left - std::min(left, spent + margin); };
   return std::max(beyond(32) / 4, beyond(1024));
@@ -55,8 +55,9 @@ void Landing::hold(Output piece, Guide& guide) {
   if (guide.fits(cost_with_margin(left, 0))) settle_near_limit(guide);
 }
 
-/// Settles what comes before the unfinished section or item. The margin holds from here, but need
-/// not from there, so that place must be known to be affordable.
+/// Lets everything before the unfinished section or item be sent. The caller has checked the margin
+/// at the output's end, but it need not hold at that earlier place. So the place must be known to
+/// be affordable.
 void Landing::settle_near_limit(Guide& guide) {
   std::size_t sendable = length();
   if (!section_ends_.empty() && section_ends_.back() >= settled_) {
@@ -109,7 +110,8 @@ std::optional<Revision> Landing::plan(Guide& guide) {
   }
 
   const Draft draft(*document, settled_, has_ended());
-  // Only what follows a section's body shows whether the model wants another section.
+  // A whole body is not revised yet, since only what follows it shows whether the model wants
+  // another section.
   if (draft.is_whole() && !is_full()) return std::nullopt;
   const bool may_cut = cuts_ < kMostCuts && discarded_ < budget_ + 4 * kLookahead;
   if (may_cut && !(draft.is_whole() && draft.compacted().length <= budget_)) {

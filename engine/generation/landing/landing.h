@@ -1,8 +1,9 @@
 // Brings an output to a valid end within its budget, changing as little as it can.
 //
-// A budget mask has to act on an upper bound, and acts last: it would change outputs that fit, and
-// cut whichever value came at the end. So the model drafts with no budget, and near the limit its
-// tokens are held back. A draft that ends in time is sent as it is. One that does not is revised:
+// Masking by the budget has two faults. It relies on an upper bound, so it would change some
+// outputs that fit. And it acts only at the last moment, so it would cut whichever value happens to
+// come at the end. So the model drafts with no budget, and near the limit its tokens are held back.
+// A draft that ends in time is sent as it is. One that does not is revised:
 //
 //   1. A trailing section is dropped.
 //   2. A whole draft is written again without whitespace, if that is enough.
@@ -31,9 +32,10 @@ namespace maskwright::generation {
 /// Take back all but `kept` tokens of the output, and go on in one of two ways.
 struct Revision {
   std::size_t kept = 0;
-  std::string dictated;  ///< The model writes this, and drafts on.
+  std::string dictated;  ///< Either the model is made to write this, and then drafts on.
 
-  /// If set, these are written for the model, as far as the budget allows. The budget then binds.
+  /// Or these tokens are written for the model, as far as the budget allows. From then on, masks
+  /// keep to the budget.
   std::optional<std::vector<TokenId>> last_tokens;
 };
 
@@ -43,9 +45,9 @@ class Landing {
   /// `prefilled` of them are given, and cannot be revised.
   Landing(std::size_t budget, std::size_t room, std::size_t prefilled);
 
-  /// Takes the piece of the token that `guide` has just accepted.
+  /// Takes the output of the token that `guide` has just accepted.
   void hold(Output piece, Guide& guide);
-  /// Takes the pieces that no revision can change any more.
+  /// Returns the output that no revision can change any more.
   Output release();
   /// Forgets the held tokens after the first `kept` of the output.
   void take_back(std::size_t kept);
@@ -56,7 +58,7 @@ class Landing {
 
   /// Nothing while the draft may yet fit, or more of it is needed.
   std::optional<Revision> revise(Guide& guide);
-  /// The most tokens that can be kept if the budget is to bind from there.
+  /// The most tokens that can be kept, such that the output is still sure to end within the budget.
   std::size_t last_affordable() const;
   /// From here on, every piece is released at once.
   void stop_holding() { is_holding_ = false; }

@@ -8,7 +8,8 @@ namespace maskwright::generation {
 using grammar::JsonPrefix;
 
 void Losses::add(const fsm::Cut& cut, const JsonPrefix& draft) {
-  // The model writes all that follows afresh, so an array or a string there may come out whole.
+  // The model writes everything after this cut again, so an array or a string that an earlier cut
+  // shortened there may now come out whole.
   std::erase_if(losses_,
                 [&](const Loss& loss) { return loss.offset >= cut.kept && !loss.dropped; });
 

@@ -1,4 +1,4 @@
-// What the cuts of a draft have taken from it.
+// Records what each cut dropped from a draft, for the reply's `steered`.
 #pragma once
 
 #include <cstddef>
@@ -16,8 +16,9 @@ class Losses {
  public:
   void add(const fsm::Cut& cut, const grammar::JsonPrefix& draft);
 
-  /// The pointers of those that the finished document still shows. The model may have written a
-  /// dropped member after all, and a later cut may have dropped what held a value.
+  /// The pointers of the losses that still apply to the finished document. One may not: the model
+  /// may have written a dropped member after all, or a later cut may have dropped the container
+  /// that held the value.
   std::vector<std::string> in(std::string_view document) const;
 
  private:
