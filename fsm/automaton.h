@@ -1,4 +1,5 @@
-// A language bound to a vocabulary, with the caches that its machines share.
+// A compiled constraint, bound to a vocabulary. It starts a Machine for each output, and holds the
+// caches that those share.
 #pragma once
 
 #include <atomic>
@@ -43,12 +44,12 @@ class Automaton {
   virtual std::unique_ptr<Machine> start(bool with_costs) const = 0;
 
   virtual Diagnosis diagnose(std::string_view text) const = 0;
-  /// For tokens that were accepted, but for the last.
+  /// The same for tokens, all but the last of which were accepted.
   virtual Diagnosis diagnose(std::span<const TokenId> output) const = 0;
 
-  /// The tokens of one short output, without an end token. They span the pieces that costs count
-  /// apart, so they may fit a budget that the costs say is too small. Throws ConstraintError if
-  /// none is short enough.
+  /// The tokens of one short valid output, without an end token. Costs tokenise each piece of a
+  /// document apart, while these tokens may span pieces. So they may fit a budget that the costs
+  /// say is too small. Throws ConstraintError if no output is short enough.
   const std::vector<TokenId>& witness(grammar::WorkObserver* observer = nullptr) const;
 
   /// It grows as costs and the witness are worked out, and as masks are cached.
@@ -59,7 +60,7 @@ class Automaton {
 
  private:
   virtual std::size_t table_bytes() const = 0;
-  /// A whole output in no more tokens than this one.
+  /// Another whole output, in no more tokens than this one.
   virtual std::vector<TokenId> shortened(std::vector<TokenId> output) const = 0;
 
   mutable GuardedOnce witness_once_;

@@ -1,11 +1,11 @@
 // A mask that is made with a limited amount of work, so that no constraint can stall its caller.
 //
-// Nearly every mask takes a small part of the limit. One that runs out is begun again with only the
-// tokens of one byte and the control tokens, which are tried in turn for as long as work allows.
-// Those can spell any output, more slowly.
+// Nearly every mask takes a small part of the limit. If one runs out of work, it is started again
+// with only the one-byte tokens and the control tokens, which are tried one by one for as long as
+// work allows. The model can still write any output with those, though it takes more tokens.
 //
-// Invariant: the mask holds only allowed tokens, and some if there are any. For that, the limit is
-// lifted where a budget leaves only longer tokens.
+// Invariant: the mask holds only allowed tokens, and is empty only if none is allowed. To keep
+// that, the limit on work is lifted if a token budget leaves only longer tokens.
 #pragma once
 
 #include <cstdint>

@@ -21,7 +21,8 @@ using grammar::JsonPrefix;
 using Value = JsonPrefix::Value;
 constexpr std::size_t kAbsent = JsonPrefix::kAbsent;
 
-/// Text that goes on for longer than this without a space is no identifier, and may end anywhere.
+/// A run of this many bytes without a space is taken for prose and not an identifier, so it may be
+/// cut anywhere.
 constexpr std::size_t kLongestWord = 128;
 /// The first byte of U+3000 and up, where scripts begin that put no spaces between words.
 constexpr unsigned char kFirstUnspacedLead = 0xE3;
@@ -148,8 +149,7 @@ class CutFinder {
     }
   }
 
-  /// A shorter literal, as "New" is for "New York", would be another value and not less of this
-  /// one.
+  /// A literal is never cut. "New" would be another value of the enum, and not less of "New York".
   bool is_in_free_text() const {
     for (std::uint32_t i = 0; i < at_.threads.size; ++i) {
       if (!stepper_.thread(at_, i).has_pattern()) return false;

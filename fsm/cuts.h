@@ -1,4 +1,5 @@
-// The places where a JSON document that is too long can lose something, and stay valid and true.
+// Finds where a JSON document that is too long can be shortened, so that it stays valid and no
+// value that it keeps is falsified.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +25,7 @@ struct Cut {
   std::size_t value;  ///< An index into JsonPrefix::values().
   std::size_t kept;
   std::string closing;
-  /// Where the text goes on after all that is dropped. kAbsent if that runs to the text's end.
+  /// Where the draft goes on after the dropped part. kAbsent if that part runs to the draft's end.
   std::size_t resumes;
   Cost cost;  ///< To finish the document after `closing`.
 };

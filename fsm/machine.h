@@ -1,10 +1,11 @@
-// The seam between an output and the language that it is held to.
+// The interface between an output and the language that constrains it. JsonMachine implements it
+// for a lone schema, and RulesMachine for everything else.
 //
-// A machine is one place in a language. It knows which tokens may come next and what finishing
-// costs, but nothing of budgets, undo logs or how an output ends: those are the Sequence's.
+// A machine is the state of one output. It knows which tokens may come next, and its cost: an upper
+// bound on the tokens needed to finish. Budgets, the undo log and end tokens are left to Sequence.
 //
 // Every machine keeps two promises. A token is accepted only if the output can still be completed.
-// And costs are honest: unless the output can end, some token leads to a place that costs less.
+// And costs are "honest": unless the output can end, some token leads to a state that costs less.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +25,7 @@ namespace maskwright::fsm {
 
 class Recipe;
 
-/// The most that the place after a token may cost. Only a machine that has costs takes one.
+/// The highest cost that a token may lead to. Only a machine that has costs may be given one.
 using CostLimit = std::optional<Cost>;
 
 class Machine {
@@ -34,28 +35,31 @@ class Machine {
 
   virtual std::unique_ptr<Machine> clone() const = 0;
 
-  /// Whether the token may come next. An end token may only where the language names it.
+  /// Whether the token may come next. An end token may only where the language itself names it, as
+  /// in a tag's closing marker.
   virtual bool allows(TokenId token, CostLimit limit) = 0;
-  /// Moves on if so.
+  /// As allows(), and takes the token if it is allowed.
   virtual bool accept(TokenId token, CostLimit limit) = 0;
-  /// The same with no limit, and quicker, for a token that has been accepted here before.
+  /// As accept() with no limit, and quicker, for a token that has been accepted here before.
   virtual void replay(TokenId token) = 0;
 
-  /// Adds the tokens that allows() is true of. Returns false if the limit surely left none out.
+  /// Adds the tokens for which allows() is true. Returns whether the limit may have left any out.
   virtual bool add_tokens(CostLimit limit, Recipe& recipe) = 0;
   /// If true, the last token left the mask as it was, limits aside.
   virtual bool has_same_mask() const = 0;
 
   virtual bool is_complete() = 0;
-  /// The bytes that every way on starts with, up to `most`.
+  /// The bytes that every continuation starts with, up to `most`.
   virtual std::string forced_bytes(std::size_t most) = 0;
   /// `output` has the tokens that it has accepted.
   virtual std::vector<Span> spans(std::span<const TokenId> output) = 0;
   /// How many of the last bytes may yet turn out to belong to other spans.
   virtual std::size_t undecided_bytes() const = 0;
-  /// Whether the output is nested, ambiguous or blank past a limit, and so must head for its end.
+  /// Whether the output has reached a limit on nesting, ambiguity or whitespace. Each token must
+  /// then lower the cost.
   virtual bool is_past_a_limit() const = 0;
-  /// Whether it keeps alive tables that have been replaced, which a new machine would not.
+  /// Whether it still uses parser tables that have since been replaced. A new machine would let
+  /// them be freed.
   virtual bool is_stale() const { return false; }
 
   /// Adds a checkpoint. The start is number zero.
@@ -65,13 +69,15 @@ class Machine {
 
   // Only for a machine that has costs.
 
-  /// The tokens that are sure to finish the output, without an end token.
+  /// A number of tokens that is enough to finish the output, without an end token.
   virtual Cost cost() = 0;
-  /// Whether a known completion takes no more. Where items must differ, it can be above cost().
+  /// Whether a known completion takes at most `limit` tokens. Under `uniqueItems` that can need
+  /// more than cost().
   virtual bool is_within(Cost limit) = 0;
-  /// An upper bound on what is_within() needs after any one token.
+  /// An upper bound, over all next tokens, on the limit that is_within() would then need.
   virtual Cost most_after_a_token() = 0;
-  /// After an allowed token, a limit that is sure to be within. kUnaffordable if none is known.
+  /// A limit for which is_within() is sure to hold after this allowed token. kUnaffordable if none
+  /// is known.
   virtual Cost cost_after(TokenId token) = 0;
 
  protected:
@@ -83,8 +89,8 @@ class Machine {
   virtual void set_meter(grammar::WorkMeter* meter) noexcept = 0;
 };
 
-/// While this lasts, the machine's work is counted. If the meter throws in a call that only asks a
-/// question, the machine stays where it was.
+/// Counts the machine's work for as long as it lives. If the meter throws during a call that does
+/// not advance the machine, the machine is unchanged.
 class Metered {
  public:
   Metered(Machine& machine, grammar::WorkMeter& meter) : machine_(machine) {

@@ -1,12 +1,16 @@
-// One output, token by token, with its budget and its undo log.
+// One output, token by token, with its budget and its undo log. This is what a Matcher wraps.
+//
+// With 5 tokens left, one is for the next token and one for the end token. So the mask allows only
+// tokens after which the machine's cost is at most 3.
 //
 // Invariant under a budget: a known completion, and an end token, fit the tokens that are left.
 // That completion is the one that the costs describe, or else the automaton's witness.
 //
-// Past a limit of the machine's, such as that on nesting, the cost of the position itself acts as
-// the budget, so each token must lower it, until the output is within the limit again.
+// When the machine reaches a limit of its own, such as that on nesting, its present cost acts as
+// the budget. Each token must then lower the cost, until the output is within that limit again.
 //
-// The undo log is the tokens and an occasional checkpoint. Going back replays from the last one.
+// The undo log is the tokens, and a checkpoint every 64. Going back replays from the last
+// checkpoint.
 #pragma once
 
 #include <memory>
@@ -40,7 +44,7 @@ class Sequence {
   // For a caller that drafts without a budget, and imposes one late. `left` counts the tokens that
   // may still come, the end token included.
 
-  /// The tokens that are sure to complete the output from here, without the end token.
+  /// A number of tokens that is enough to complete the output from here, without the end token.
   Cost cost();
   /// Whether a known completion fits.
   bool fits(std::size_t left);
@@ -53,8 +57,8 @@ class Sequence {
   void fill_mask(std::span<MaskWord> mask) { recipe().expand(mask); }
   /// The same mask, by trying every token. It is what tests hold fill_mask() to.
   void fill_reference_mask(std::span<MaskWord> mask);
-  /// Whether the budget, or a limit on the output, keeps any token out of the mask. That the limit
-  /// on a mask's work does is known only once the mask has been made.
+  /// Whether the budget, or a limit on the output, keeps any token out of the mask. The limit on a
+  /// mask's work counts too, but only once that mask has been made.
   bool budget_binds();
 
   bool accept(TokenId token);
@@ -84,13 +88,13 @@ class Sequence {
   void keep_costs();
   /// Replays the output on a new machine.
   void restart();
-  /// Whether the output is a start of the witness, and that ends within `left` more tokens.
+  /// Whether the output so far is a prefix of the witness, whose rest fits in `left` tokens.
   bool witness_fits(std::size_t left) const;
 
   const Recipe& recipe(CostLimit limit);
   /// The most that the position after the next token may cost.
   CostLimit limit() const;
-  /// That, unless no token can come to it.
+  /// As limit(), but nothing if no token could exceed it. Masks can then ignore costs.
   CostLimit near_limit() const;
   /// The witness's next token, while the output follows it.
   std::span<const TokenId> next_of_witness() const;
@@ -108,7 +112,7 @@ class Sequence {
   std::size_t mask_work_;
   std::optional<MaskExtent> extent_;  // Of the last mask, if it was made here under this budget.
   Recipe recipe_;
-  bool is_recipe_current_ = false;  // It is the mask here, where no limit is near.
+  bool is_recipe_current_ = false;  // `recipe_` is the present mask, unless a limit is near.
 };
 
 }  // namespace maskwright::fsm

@@ -1,6 +1,9 @@
-// A greedy descent of the costs: of the tokens that lower the cost, each step takes the one that
-// lowers it most. Costs are honest, so there always is one, and a step takes one mask. Only the
-// longest few tokens are compared, since inside a string there can be a hundred thousand.
+// A greedy search. At each step it takes the token that lowers the cost most. With the tokens `{`,
+// `}` and `{}`, an empty object is thus the one token `{}`.
+//
+// Some token always lowers the cost (machine.h), so the search ends, and each step takes one mask.
+// Only the longest few tokens of a mask are compared, since inside a string there can be a hundred
+// thousand.
 #include "fsm/witness.h"
 
 #include <algorithm>
@@ -12,7 +15,8 @@ namespace maskwright::fsm {
 namespace {
 
 constexpr std::size_t kMostCompared = 64;
-/// Up to this many tokens are sorted. With more, the vocabulary's own order soon finds enough.
+/// Up to this many allowed tokens are sorted by length. With more, it is quicker to go through the
+/// whole vocabulary from its longest token.
 constexpr std::size_t kMostSorted = 1024;
 
 std::vector<TokenId> longest_of(const TokenSet& mask, const TokenTexts& tables,

@@ -1,4 +1,5 @@
-// One short output of a language, for budgets that are too small for its costs.
+// Finds the witness: one short valid output. A budget that is below the cost of the start can still
+// be met by following it.
 #pragma once
 
 #include <vector>

@@ -35,7 +35,8 @@ class Arena {
       grow();
     return items_[size_++] = item;
   }
-  /// Moves a slice down to `top`, and `top` past it. One that lies beneath `top` stays.
+  /// Moves a slice down to `top`, and raises `top` past it. A slice that is already below `top`
+  /// stays.
   void slide(Slice& slice, std::uint32_t& top) {
     if (slice.size == 0 || slice.first < top) return;
     if (slice.first > top)

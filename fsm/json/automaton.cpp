@@ -47,7 +47,8 @@ Diagnosis JsonAutomaton::diagnose(std::span<const TokenId> output) const {
   return diagnosis;
 }
 
-// Where costs have slack, as for unique items, a descent spends it on whitespace and short tokens.
+// Where costs are loose, as for unique items, the search for a witness may waste tokens on
+// whitespace and short pieces. So its text is compacted and tokenised again.
 std::vector<TokenId> JsonAutomaton::shortened(std::vector<TokenId> output) const {
   std::string text;
   for (const TokenId token : output) text += tables_->usable[token];

@@ -1,9 +1,10 @@
-// How far an object has come with its conditions. See grammar/values/conditions.h.
+// Tracks an object's progress through its conditions (grammar/values/conditions.h).
 //
-// The value of a member that conditions are about is read as several nodes at once, with a branch
-// for each. Every node that it matches is kept as a fact. A test of a member that has facts is met
-// or failed for good, and so is one of a member that the key order has passed. The other tests can
-// still be met, at the price of their member.
+// Take the condition: if `kind` is "a", then `x` is required. The value of `kind` is read as
+// several nodes at once, with a branch for each: "a", not "a", and any valid value. Each node that
+// the value matches is recorded as a fact. From then on the tests about `kind` are settled, and so
+// are those about a member that the key order has passed. The other tests, such as that `x` is
+// present, can still be met, at the price of writing their member.
 //
 // Invariant: a key is offered only if the circuit can be met after it. Each question takes one pass
 // over the circuit.
@@ -40,8 +41,8 @@ class ConditionProgress {
   /// `rule` has conditions, and `place` is that of its ObjectProgress.
   ConditionProgress(const ObjectRule& rule, Facts facts, std::uint32_t place);
 
-  /// The least that the open tests can cost, where `price_of(member, value)` is for a member that
-  /// must still come. `pending` is one more fact, if it has a name.
+  /// The least price of meeting the circuit. `price_of(member, value)` is the price of a member
+  /// that must still come. `pending` is one more fact, unless its name is kNone.
   template <class PriceOf>
   Price least_price(const Fact& pending, PriceOf price_of) const;
 
@@ -52,7 +53,8 @@ class ConditionProgress {
   bool is_met() const {
     return least_price({}, [](std::uint32_t, grammar::NodeId) { return 1; }) == 0;
   }
-  /// Whether they can be met once the member with this name, which `place` is after, has a value.
+  /// Whether the conditions can still be met after some value of the member with this name. `place`
+  /// is already past that member.
   bool admits(std::uint32_t name) const;
 
  private:

@@ -13,7 +13,8 @@ namespace {
 using grammar::ArrayRule;
 using grammar::kNone;
 
-/// Keys are searched for byte by byte, so the patterns of keys have no strides.
+/// Keys are searched for byte by byte, so the costs of their patterns count no long tokens
+/// (strides.h).
 std::vector<PatternCosts> pattern_costs(const grammar::Grammar& grammar, const TokenTrie& trie) {
   std::vector<bool> is_for_keys(grammar.patterns.size());
   for (const ObjectRule& rule : grammar.objects) {
@@ -63,7 +64,8 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
       measure_spare_keys(id, work);
     }
   }
-  // Costs only fall, and a container's falls with its children's, so this ends at the least.
+  // A fixpoint over recursive nodes. Costs start unaffordable and only fall, so this ends, and at
+  // the least costs.
   const auto update = [&](NodeId id) {
     const Cost before = nodes_[id];
     for (const RuleId rule : grammar.nodes[id].arrays)
@@ -90,8 +92,8 @@ std::size_t Costs::memory_bytes() const {
   return total;
 }
 
-// The ten digits make 10^10 endings of ten characters, which is more texts than an output can have
-// used, so one of them is free. One more character may be unfinished.
+// Ten more digits can be written in 10^10 ways. No output has used that many texts, so one of those
+// ways gives a new text. One more character is for finishing the one that may be half written.
 Cost Costs::free_detour(RuleId pattern) const {
   constexpr Cost kCharsToDiffer = 10 + 1;
   const grammar::PatternRule& rule = grammar_.patterns[pattern];
@@ -151,7 +153,8 @@ void Costs::measure_keys(RuleId id, const TokenTrie& trie) {
     std::string piece = std::string(",\"").append(rule.names[member.name]).append("\":");
     const std::vector<std::uint32_t> tokens = tokens_from_each_byte(piece, trie);
     Lead lead{tokens[1], 1 + line_break_ + tokens[1], 1 + line_break_ + tokens[1]};
-    // A piece can take in the byte before it only where it is known which key comes first.
+    // A key is tokenised together with the comma or brace before it only if it is known which key
+    // comes first.
     if (member.required && rule.count.min <= rule.required && rule.conditions.is_empty() &&
         line_break_ == 0) {
       piece[0] = '{';
@@ -232,7 +235,7 @@ std::uint32_t Costs::first_required(const ObjectState& object) const {
 
 Cost Costs::object_from_key(const ObjectState& object) const {
   if (!grammar_.objects[object.rule].conditions.is_empty()) return conditional_from_key(object);
-  if (object.required_cost == 0) {  // Less the comma, plus the brace.
+  if (object.required_cost == 0) {  // The comma is written, but the brace is not. They cancel.
     const Cost for_minimum = plans_keys(object) ? 0 : keys_for_minimum(object);
     return for_minimum > 0 ? for_minimum : more_keys(object, 1, nullptr);
   }

@@ -1,8 +1,8 @@
 // How many tokens it takes to finish each part of a grammar.
 //
-// A cost is not the least possible, but it is honest: from any state that costs c > 0, some token
-// leads to a state that costs less. So a matcher that keeps "cost <= tokens left" can always
-// finish.
+// A cost is an upper bound, and not always the least. But it is "honest": from any state that costs
+// c > 0, some token leads to a state that costs less. So a matcher that keeps "cost <= tokens left"
+// can always finish.
 //
 // That holds because a document is cut into pieces that are tokenised apart. A fixed piece, such as
 // `,"name":`, is tokenised optimally from each of its bytes on, so the first token of that
@@ -80,11 +80,11 @@ class Costs {
   Cost member_value(NodeId id) const { return std::min<Cost>(line_break_, 1) + nodes_[id]; }
   /// Under a fixed indent, a newline and the spaces after it, at any depth. Otherwise zero.
   Cost line_break() const { return line_break_; }
-  /// What a container's layout or style adds to each of its members or items.
+  /// What each member or item costs before its own text: a line break, or a style's markers.
   Cost lead_in(bool is_styled) const { return is_styled ? style_price_ : line_break_; }
   Cost spaces(std::uint32_t count) const { return spaces_[spaces_.size() - 1 - count]; }
-  /// The most that the rest of a text can cost, whichever texts it must avoid. kUnaffordable unless
-  /// the pattern takes any text.
+  /// The most that it can take to finish a text so that it differs from any set of other texts.
+  /// kUnaffordable unless the pattern takes any text.
   Cost free_detour(RuleId pattern) const;
   const LiteralCosts& literals(RuleId id) const { return literals_[id]; }
   const PatternCosts& pattern(RuleId id) const { return patterns_[id]; }
@@ -108,13 +108,13 @@ class Costs {
     return object.required_cost + line_break_ + 1 +
            (plans_keys(object) ? more_keys(object, 0, nullptr) : keys_for_minimum(object));
   }
-  /// From after the colon of a member, which `after` is past, to after the `}`.
+  /// From after the colon of `member` to after the `}`. `after` already counts that member.
   Cost object_from_value(const ObjectState& after, std::uint32_t member) const;
   /// From before a key to after the `}`.
   Cost object_from_key(const ObjectState& object) const;
 
-  /// Whether object_rest() counts on particular keys of a region. It then depends on whether those
-  /// that planned_keys() lists are used.
+  /// Whether object_rest() relies on particular keys of a region, those that planned_keys() lists.
+  /// The cost then changes if one of them is used.
   bool plans_keys(const ObjectState& object) const {
     const ObjectRule& rule = grammar_.objects[object.rule];
     return !objects_[object.rule].has_keys_to_spare &&
@@ -123,7 +123,7 @@ class Costs {
   std::vector<std::string> planned_keys(const ObjectState& object) const;
 
  private:
-  /// The tokens of `"name":`, alone and with the byte before it.
+  /// The tokens of `"name":` alone, and with the comma or the brace before it.
   struct Lead {
     Cost alone;
     Cost after_comma;
@@ -136,9 +136,9 @@ class Costs {
     bool has_keys_to_spare = true;  ///< See ObjectRule::has_keys_to_spare().
 
     // Only if the object has keys to spare, and its minimum calls for keys that are not required:
-    std::vector<Cost> spare_keys;       ///< Some free key of each region costs no more than this.
-    Cost spare_member = kUnaffordable;  ///< With its comma and value, in the cheapest region.
-    std::vector<std::uint32_t> cheapest_first;  ///< The optional members.
+    std::vector<Cost> spare_keys;       ///< For each region, the most that some unused key costs.
+    Cost spare_member = kUnaffordable;  ///< One with its comma and value, in the cheapest region.
+    std::vector<std::uint32_t> cheapest_first;  ///< The optional members that cost less than that.
   };
 
   void measure_lexemes(const TokenTrie& trie);
@@ -163,14 +163,14 @@ class Costs {
   std::vector<LiteralCosts> literals_;
   std::vector<PatternCosts> patterns_;
   std::vector<std::vector<Cost>> array_states_;
-  std::vector<std::vector<Cost>> distinct_items_;  // The last n that a unique array requires.
+  std::vector<std::vector<Cost>> distinct_items_;  // A unique array's last n required items.
   std::vector<ObjectCosts> objects_;
   CostBounds bounds_;
   Cost empty_object_;
   std::vector<std::uint32_t> spaces_;
   bool has_digits_ = true;
   Cost line_break_ = 0;
-  Cost per_distinct_byte_ = 1;  // No cost is more than this for each byte of some way to finish.
+  Cost per_distinct_byte_ = 1;  // The most that one byte of a unique item can cost.
 };
 
 }  // namespace maskwright::fsm

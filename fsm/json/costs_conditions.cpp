@@ -1,6 +1,10 @@
-// The cost of an object that has conditions: its required members, and the cheapest members that
-// meet the circuit. Written in the keys' order, each of those lowers the cost by its own. A minimum
-// is priced with keys that no test is about, as if those members did not count towards it.
+// The cost of an object that has conditions: its required members, plus the cheapest other members
+// that meet the circuit. If `x` is required where `kind` is "a", the cost after `"kind":"a"`
+// includes the member `x`, and after `"kind":"b"` it does not.
+//
+// Writing those members in the keys' order lowers the cost by each one's own, so the cost is
+// honest. A `minProperties` is priced with keys that no condition is about, as if the others did
+// not count towards it. That can only overestimate.
 #include <algorithm>
 
 #include "fsm/json/costs.h"
@@ -38,7 +42,8 @@ Cost Costs::conditional_from_key(const ObjectState& object) const {
   const ObjectRule& rule = grammar_.objects[object.rule];
   const Cost comma = rule.is_styled ? style_price_ : 1 + line_break_;
   if (const Cost rest = object_rest(object); rest > line_break_ + 1) return rest - comma;
-  // The object could have closed, so a key that no test is about brings no other with it.
+  // The object could have closed here. So a key that no condition is about needs no other key after
+  // it.
   Cost best = more_keys(object, 1, nullptr);
   object.progress.any_member(rule, rule.names.all(), object.count, object.used,
                              [&](std::uint32_t id, const ObjectProgress& next) {

@@ -1,9 +1,11 @@
-// The cost of the keys that an object needs but does not name: for a minimum, or a required region.
+// The cost of the keys that an object needs but that the schema does not name. They come from
+// `minProperties`, or from a required region.
 //
-// Where every region has more keys than the minimum, one of its first `minimum` keys is still free
-// for as long as any are missing. The costliest of those is then a price that needs no search, and
-// a cost is linear in the keys missing. Otherwise the keys are planned one by one, which is
-// quadratic in them, and is why limits::kScarceProperties is small.
+// Under `minProperties: 3`, an object must invent three different keys. If every region has at
+// least that many keys, then one of a region's first three is still free for as long as any key is
+// missing. The costliest of those three is then a safe price for each missing key, and needs no
+// search. Otherwise the keys are planned one by one. That is quadratic in their number, which is
+// why limits::kScarceProperties is small.
 #include <algorithm>
 
 #include "fsm/json/costs.h"
@@ -12,7 +14,8 @@
 namespace maskwright::fsm {
 namespace {
 
-/// best[n] is the least cost of n keys so far. Lets them also come from the front of `list`.
+/// best[n] is the least cost of n keys. Updates it, given that keys may also be taken from the
+/// front of `list`.
 void offer_keys(std::vector<Cost>& best, std::span<const Cost> list) {
   for (std::size_t n = best.size(); n-- > 1;) {
     Cost from_list = 0;
@@ -47,7 +50,7 @@ void Costs::rank_optional_keys(RuleId id) {
         std::min(costs.spare_member, kAroundKey + lead_in(rule.is_styled) + costs.spare_keys[i] +
                                          member_value(rule.regions[i].value));
   }
-  // Among equals the last come first, since they stay open the longest.
+  // Among equal costs the later members come first, since the key order rules them out last.
   costs.cheapest_first.clear();
   for (auto i = static_cast<std::uint32_t>(rule.members.size()); i-- > 0;) {
     if (!rule.members[i].required && !rule.conditions.is_about(rule.members[i].name) &&
@@ -81,8 +84,9 @@ std::vector<std::string> Costs::planned_keys(const ObjectState& object) const {
   return names;
 }
 
-/// The keys that required regions and the minimum call for, each with its comma and value. The
-/// required regions take the first free name each, and the cheapest others make up the number.
+/// The cost of the keys that required regions and the minimum call for, each with its comma and
+/// value. Each required region takes its first free key, and the cheapest other keys make up the
+/// number.
 Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
                       std::vector<std::string>* names) const {
   const ObjectRule& rule = grammar_.objects[object.rule];

@@ -87,8 +87,8 @@ bool ends_member(std::string_view suffix) {
   return suffix.starts_with(':') && suffix.find(',') != std::string_view::npos;
 }
 
-/// The keys of a token in `between`: its skeleton, or two with marks if its first string is plain
-/// and closes.
+/// A token's keys in `between`. That is its skeleton, unless its first string is plain text and
+/// closes. It then has two keys, one with kEachClosed and one with kAnyClosed.
 std::vector<std::string> marked(const std::string& skeleton) {
   const std::size_t text = skeleton.find('"') + 1;
   const std::optional<StringScan> scan =

@@ -1,10 +1,12 @@
-// The few tokens that can hold JSON's punctuation, grouped by where they can start.
+// Indexes the few tokens that can hold JSON's punctuation, by where in a document they can start.
 //
-// The keys of these tries are skeletons: a token's bytes, less the whitespace outside strings. A
-// token whose whitespace is not allowed is left out, so the stepper accepts a skeleton exactly
-// where it accepts the tokens that have it, and hundreds of spacings share one walk. One space is
-// kept where it matters: after a bare word, which it ends, and after a value that might be the
-// root.
+// The keys of these tries are skeletons. A token's skeleton is its bytes, less the whitespace
+// outside strings, so `,"`, `, "` and `,\n  "` share one. The stepper then runs once for hundreds
+// of spacings. One space is kept where it matters: after a bare word, which it ends, and after a
+// value that might be the root.
+//
+// Invariant: the stepper accepts a skeleton exactly where it accepts the tokens that have it. To
+// keep that, a token whose whitespace is never allowed is left out.
 #pragma once
 
 #include <cstdint>
@@ -18,12 +20,14 @@
 namespace maskwright::fsm {
 
 struct JsonTokens {
-  // Marks, which are never valid UTF-8. One follows the quote that opens a string, if the string's
-  // text in the token is whole, unescaped characters.
+  // Three bytes that UTF-8 never holds, which group the tokens in a trie. One is put after the
+  // quote that opens a string, if the token's text in that string is whole, unescaped characters.
 
   /// The text, the closing quote and the rest follow.
   static constexpr std::uint8_t kEachClosed = 0xFC;
-  /// The same tokens again, by what follows the closing quote. Only `between` has these two.
+  /// The same tokens again, without their text: only what follows the closing quote comes next. A
+  /// string that can be any text then takes one step for them all. Only `between` has these two
+  /// marks.
   static constexpr std::uint8_t kAnyClosed = 0xFD;
   /// The text follows, and the token ends inside the string.
   static constexpr std::uint8_t kPlainText = 0xFE;
@@ -37,25 +41,27 @@ struct JsonTokens {
   /// `tokens[t]` is the text of token t, and empty if it may not be used.
   explicit JsonTokens(std::span<const std::string> tokens);
 
-  /// Tokens that start between lexemes, by the whitespace already read. Those that are all one bare
-  /// word are left to the word's own masks.
+  /// Tokens that start between lexemes, indexed by the whitespace already read. A token that is all
+  /// one bare word is not here, but in the word's own masks.
   std::vector<TokenTrie> between;
   /// Tokens that go on with a bare word and end it.
   TokenTrie word_closers;
   /// Tokens that go on with a key, or with a string value, and close it.
   TokenTrie key_closers;  ///< Less the member closers.
   TokenTrie value_closers;
-  /// The value closers that hold another whole string.
+  /// Those of the value closers that go on to hold another whole string, as `","a"` does.
   TokenTrie double_closers;
-  /// The tokens with whitespace outside strings, by their own bytes, for where whitespace is not
-  /// flexible: those that start outside a string, and those that start inside one.
+  /// The tokens that have whitespace outside strings, keyed by their real bytes. They are for
+  /// grammars whose whitespace is not flexible. The first has those that start outside a string,
+  /// and the second those that start inside one.
   TokenTrie spaced_from_outside;
   TokenTrie spaced_from_inside;
-  /// The key closers that go on to a comma. What may follow that can depend on the key.
+  /// The tokens that close a key and go on to a comma, as `":1,` does. What may follow the comma
+  /// can depend on which key it was.
   TokenTrie member_closers;
   /// The other key closers, and the value closers, by what follows their quote.
   TokenTrie after_quote;
-  /// For each of after_quote.tokens().
+  /// For each of after_quote.tokens(), its part before the quote.
   std::vector<Content> contents;
   /// Indexes into `contents`, by their bytes.
   TokenTrie by_content;

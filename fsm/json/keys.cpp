@@ -10,7 +10,7 @@ using grammar::kNone;
 
 namespace {
 
-/// One for each node that the member's value can be read as. `moved` is past the member.
+/// Adds a branch for each node that the member's value can be read as. `moved` is past the member.
 void add_conditional_branches(PositionStore& store, Branch moved, std::uint32_t name) {
   const grammar::Conditions& conditions = store.grammar().objects[moved.rule].conditions;
   const ConditionProgress progress = store.conditions(moved, moved.progress);
@@ -32,7 +32,7 @@ bool can_take_a_key(const PositionStore& store, const Position& at, const Branch
   const ObjectRule& rule = store.grammar().objects[branch.rule];
   const std::uint32_t count = store.frame(at).count;
   if (!branch.progress.can_go_on(rule, count)) return false;
-  // Conditions that are not met need a member, which can come.
+  // If the conditions are not met yet, they need another member, and that is sure to be allowed.
   if (rule.conditions.is_empty() || !store.can_close(store.frame(at), branch)) return true;
   std::uint32_t barred = 0;
   const auto is_admitted = [&](std::uint32_t member, const ObjectProgress& next) {
@@ -41,7 +41,7 @@ bool can_take_a_key(const PositionStore& store, const Position& at, const Branch
   };
   if (branch.progress.any_member(rule, rule.names.all(), count, store.used_keys(at), is_admitted))
     return true;
-  return barred < branch.progress.spare;  // The other spare keys are a region's.
+  return barred < branch.progress.spare;  // Any spare keys beyond those members belong to a region.
 }
 
 void merge_facts(PositionStore& store, std::uint32_t first_branch) {
@@ -78,7 +78,7 @@ bool Keys::is_live(const Position& at, const Thread& key) const {
       .has_value();
 }
 
-/// A quick way to see that a key can differ from all others: by its very next character.
+/// A quick test that the key can differ from all others: some next byte continues none of them.
 bool Keys::has_free_byte(const Position& at, const Thread& key) const {
   const grammar::PatternRule& rule = store_.grammar().patterns[key.rule];
   for (std::uint8_t byte = '~'; byte > '"' && at.reader.pending() == 0; --byte) {

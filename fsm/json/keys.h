@@ -1,8 +1,9 @@
 // Which keys an object can still take.
 //
-// A key has a thread for the declared names of each branch, and one for each of its regions: the
-// patterns of keys that the schema does not name. A region's key must differ from the declared
-// names and from the keys before it. So with `^a?$` and the key "" used, `"` cannot close.
+// While a key is read, each branch has one thread for its declared names, and one for each of its
+// regions. A region is a pattern of keys that the schema does not name. Its key must differ from
+// the declared names and from the keys before it. So under `^a?$`, once the key "" is used, the
+// next key cannot close at once, and must be "a".
 #pragma once
 
 #include <string_view>
@@ -27,8 +28,8 @@ class Keys {
 
 /// Appends the threads of a key that begins here.
 void add_key_threads(PositionStore& store, Position& at);
-/// Adds to `endings` what is left of the declared keys that a region's key must avoid, and of those
-/// that its cost counts on.
+/// Adds to `endings` the rest of each declared key that the region's key must avoid, and of each
+/// key that the object's cost relies on.
 SeenId with_key_endings(PositionStore& store, const Position& at, const Thread& key,
                         SeenId endings);
 /// Moves each branch past the key, to before its colon. False if none takes that key.
@@ -37,8 +38,8 @@ bool end_key(PositionStore& store, Position& at);
 /// Whether one of the open object's branches has a key that can come next.
 bool can_take_a_key(const PositionStore& store, const Position& at, const Branch& branch);
 
-/// The branches from `first_branch` on have matched a value. Those that differ only in the node
-/// that it matched become one, which has the facts of all.
+/// The branches from `first_branch` on have just matched a value. Merges those that differ only in
+/// which node it matched into one branch, which has the facts of them all.
 void merge_facts(PositionStore& store, std::uint32_t first_branch);
 
 }  // namespace maskwright::fsm

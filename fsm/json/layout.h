@@ -1,7 +1,8 @@
 // The whitespace that may, or must, come between two lexemes.
 //
-// Under a fixed indent a document is laid out as Python's json.dumps does, and
-// Position::whitespace counts the bytes read of the gap that the phase calls for.
+// Under a fixed indent, a document is laid out as Python's json.dumps does it. Each phase then has
+// one exact gap, such as a line break and four spaces, and Position::whitespace counts how many of
+// its bytes have been read.
 #pragma once
 
 #include "fsm/json/position_store.h"

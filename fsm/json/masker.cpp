@@ -13,7 +13,8 @@ using grammar::CountRange;
 using grammar::kUnbounded;
 using grammar::PatternRule;
 
-/// Stepping a closer moves every thread, so among more than this it is not done for each.
+/// Stepping a closer moves every thread. So with more threads than this, the closers are walked
+/// once for all, and not once for each thread.
 constexpr std::uint32_t kFewThreads = 8;
 /// More than this are followed as a trie, and not one by one.
 constexpr std::uint32_t kFewLiterals = 32;
@@ -40,8 +41,8 @@ void Masker::add_tokens_at(const Position& at) {
   if (!is_flexible && at.reader.pending() == 0 && !at.is_raw) fix_whitespace(at);
 }
 
-/// Skeletons stand for every spacing, so where not all will do, spaced tokens are stepped as they
-/// are.
+/// A skeleton stands for every spacing. If the grammar allows only some spacings, the tokens with
+/// whitespace are taken out again, and stepped by their real bytes.
 void Masker::fix_whitespace(const Position& at) {
   const TokenTrie& spaced =
       at.is_in_quotes() ? tables_.json.spaced_from_inside : tables_.json.spaced_from_outside;
@@ -51,7 +52,8 @@ void Masker::fix_whitespace(const Position& at) {
     walks_.walk(spaced, at);
 }
 
-/// Threads are blind to earlier items. They can be wrong only about tokens that lie along one.
+/// Threads know nothing of a unique array's earlier items. They can be wrong only about tokens that
+/// spell more of such an item, so those are stepped.
 void Masker::avoid_repeats(const Position& at) {
   if (at.watches.size == 0) return;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
@@ -88,7 +90,8 @@ void Masker::add_in_word(const Position& at) {
 
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
-  // What may follow a watched string can depend on its text. Closers are then stepped one by one.
+  // Closers are usually judged in groups, by what follows their quote. In a unique array that can
+  // depend on the string's text, so there they are mostly stepped one by one.
   const auto has_many_literals = [](const Thread& thread) {
     return thread.range.end - thread.range.first > kFewLiterals;
   };
@@ -143,7 +146,8 @@ void Masker::add_declared_key(const Position& at) {
   walks_.walk(tables_.json.member_closers, at);
 }
 
-/// What can follow the key does not depend on its text, unless that is a declared or earlier one.
+/// For a key with endless choices. What can follow it does not depend on its text, unless that is a
+/// declared or an earlier key.
 void Masker::add_free_key(const Position& at) {
   bool covers_members = false;
   stepper_.for_each_pattern(at, [&](const Thread& key) {
@@ -168,8 +172,9 @@ void Masker::add_constrained_key(const Position& at) {
   walks_.walk(tables_.json.member_closers, at);
 }
 
-/// A region's Reach is blind to the keys that must be avoided. Under `^(ab|c)$` with `ab` used, it
-/// allows `a`. It can be wrong only about tokens that lie along such a key, so those are stepped.
+/// A region's Reach knows nothing of the keys that must be avoided. Under `^(ab|c)$` with `ab`
+/// used, it wrongly allows `a`. It can be wrong only about tokens that spell more of such a key, so
+/// those are stepped.
 void Masker::avoid_other_keys(const Position& at) {
   const PositionCosts costs(stepper_);
   std::optional<SeenId> endings;
@@ -239,7 +244,7 @@ void Masker::add_members(const Position& at, bool with_closers) {
   });
 }
 
-/// The tokens that are prefixes of `text`, which is known to be a way to go on.
+/// Allows the tokens that are prefixes of `text`, which is known to be a valid continuation.
 template <class IsAffordable>
 void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
   tables_.trie.follow(text, [&](const TokenTrie::Node& node, std::size_t bytes) {
@@ -248,7 +253,8 @@ void Masker::add_along(std::string_view text, IsAffordable is_affordable) {
   });
 }
 
-/// Also for the threads like it.
+/// Adds the tokens that stay inside the thread's pattern. That also covers the threads that are
+/// like it (Thread::is_like), so it uses the largest slack among them.
 const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
   const PatternText text{stepper_.grammar().patterns[thread.rule], automaton_.masks(thread.rule),
                          limit_ ? &stepper_.costs()->pattern(thread.rule) : nullptr,

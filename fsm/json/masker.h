@@ -1,12 +1,16 @@
 // Works out the text tokens that are allowed at a position, without trying each.
 //
-// A token either stays inside the lexeme that it starts in, or meets punctuation. The second kind
-// is rare, and is stepped by skeleton (see JsonTokens). For the first kind each thread adds its
-// own: a pattern its cached Reach, and a literal the tokens along it. Threads are alternatives, so
-// the union of their masks is the mask.
+// A token either stays inside the lexeme that it starts in, or holds punctuation. The second kind
+// is rare, and is run on the stepper, one skeleton at a time (json_tokens.h). The first kind is
+// never stepped. A literal's thread adds the tokens that spell its next bytes, and a pattern's
+// thread adds its cached Reach. Threads are alternatives, so the mask is the union of theirs.
 //
-// After `"a` under `enum: ["ab"]` or `pattern: "^a+$"`, the literal adds `b`, the pattern `a` and
-// `aa`, and the skeletons `b"`, `"` and `a",`.
+// After `"a` under `enum: ["ab"]` or `pattern: "^a+$"`, the literal adds `b`, the pattern adds `a`
+// and `aa`, and the skeletons add `b"`, `"` and `a",`. A token that closes a string, as those three
+// do, is called a closer.
+//
+// Invariant: the result equals that of trying every token on the stepper. Where a set is too
+// generous, as for a key that was already used, the few tokens in doubt are stepped afterwards.
 #pragma once
 
 #include <optional>
@@ -31,7 +35,7 @@ class Masker {
   /// Adds the tokens to the recipe, and leaves the stepper as it was.
   void add_tokens_at(const Position& at);
 
-  /// If not, the limit has left out no token.
+  /// Whether the limit may have left out a token.
   bool is_near_limit() const { return walks_.is_near_limit(); }
 
  private:

@@ -1,5 +1,8 @@
-// How far an object has come through one of its alternatives. A key is offered only if the keys
-// that are still required, and enough others to reach the minimum, would fit after it.
+// Tracks which keys an object has had, for one of its alternatives.
+//
+// Invariant: a key is offered only if the object can still be finished after it. The required keys
+// must still fit under `maxProperties`, and enough keys must remain to reach `minProperties`. So
+// with `maxProperties: 1` and one required key, no optional key is offered.
 #pragma once
 
 #include <cstdint>
@@ -91,7 +94,8 @@ struct ObjectProgress {
       }
       return false;
     };
-    // It goes through the members that are open, or the names in range, whichever are fewer.
+    // For speed, this loops over whichever is shorter: the members that can come, or the range's
+    // names.
     const std::uint32_t ordered_end = std::min(rule.next_required[place] + 1, rule.ordered);
     const auto end =
         admits_unordered(rule) ? static_cast<std::uint32_t>(rule.members.size()) : rule.ordered;
@@ -111,7 +115,7 @@ struct ObjectProgress {
   std::optional<ObjectProgress> after_key(const ObjectRule& rule, std::uint32_t position,
                                           bool is_required, std::uint32_t count) const {
     const bool keeps_place = rule.interleaves && position == rule.ordered;
-    const std::uint32_t spent = keeps_place ? 1 : position - place + 1;  // With those it skips.
+    const std::uint32_t spent = keeps_place ? 1 : position - place + 1;  // Skipped members too.
     if (spent > spare) return std::nullopt;
     const ObjectProgress next{keeps_place ? place : std::min(position + 1, rule.ordered),
                               required - (is_required ? 1 : 0), spare - spent, regions_met};

@@ -1,8 +1,12 @@
-// A place in a JSON grammar.
+// The state of the stepper after some text.
 //
-// Each open container has a frame that lists the alternatives it can still be (branches), and the
-// lexeme being read has a list of its own (threads). These are immutable and live in a
-// PositionStore, so a Position is a small value.
+// Each open container has a frame, which lists the alternatives that it can still be: its branches.
+// The lexeme being read (a string, a key or a bare word) has a list of its own: its threads. After
+// `[{"a": "x` there are three frames, for the root, the array and the object, and a thread for each
+// literal set or pattern that `x` can still begin.
+//
+// All of these are immutable and live in a PositionStore, so a Position is a small value that is
+// cheap to copy.
 #pragma once
 
 #include <cstdint>
@@ -21,11 +25,12 @@ using grammar::AsciiSet;
 using grammar::NodeId;
 using grammar::RuleId;
 
-/// One alternative of an open container. It has already moved past the value being read.
+/// One alternative of an open container. Its progress already counts the value being read.
 struct Branch {
   NodeId child = 0;  ///< That value's node. A frame's branches are sorted by it.
   RuleId rule = 0;
-  /// In the frame outside, the first of the branches that wait for this container's node.
+  /// Which branch of the enclosing frame this container belongs to: the first of those that wait
+  /// for its node.
   std::uint32_t owner = 0;
   ObjectProgress progress;  ///< An array keeps its state in `place`.
   FactId facts = kNoFacts;  ///< For an object with conditions.
@@ -46,11 +51,12 @@ struct Frame {
   SeenId keys = kNoneSeen;
   std::uint32_t longest_key = 0;
   std::uint32_t depth = 0;
-  /// A hash of the way to the value being read, while anything is watched.
+  /// A hash of the path to the value being read. It is kept only inside an array of unique items.
   std::uint64_t path = 0;
-  Cost costliest_rests = 0;  ///< Of this container and those outside it. See CostBounds.
+  Cost costliest_rests = 0;  ///< The most to close this and all outer ones. See CostBounds.
 
-  /// Whether no byte of JSON can follow a value in it.
+  /// Whether no JSON punctuation can follow a value in it. That is so at the root, and where a
+  /// style's markers take the place of punctuation.
   bool is_sealed() const { return kind == Kind::kRoot || is_styled; }
 };
 
@@ -60,7 +66,7 @@ struct Watch {
   SeenId facts = kNoneSeen;
   SeenId cursor = kNoneSeen;  ///< The facts that start like the lexeme being read.
   std::uint32_t longest = 0;  ///< Of the facts' texts.
-  std::uint64_t path = 0;     ///< Of the item being read, like the rest.
+  std::uint64_t path = 0;     ///< This and the next two are of the item being read.
   std::uint64_t hash = 0;
   bool is_new = true;
 };

@@ -161,7 +161,8 @@ Cost PositionCosts::cost_of_region(const Position& at, const Thread& key) const 
       return pattern.from(at.cursor(key)) + cost_after_text(at, key);
   }
   if (!store_.costs()->plans_keys(after)) {
-    // Then only the cost of the best completion matters, which is nearly always none or one byte.
+    // Which key is chosen does not affect the rest, so only the cost of finishing this one matters.
+    // That is nearly always no byte or one.
     const grammar::LiteralSet& names = store_.object_rule(at, key).names;
     const auto is_free = [&](std::uint8_t byte) {
       return store_.seen.after(at.seen, byte) == kNoneSeen &&
@@ -184,10 +185,13 @@ Cost PositionCosts::cost_of_region(const Position& at, const Thread& key) const 
          store_.costs()->object_rest(after) + store_.branch(at, key.owner).outside;
 }
 
-// A text that is longer than all those to avoid is none of them. An endless pattern has one: go to
-// a cycle, round it until the text is long enough, and then to an end. The way there, the last
-// round's excess and the way out each take fewer characters than the automaton has states, hence
-// the 3. The best completion is no longer than that one.
+// An upper bound on the cost of finishing a text so that it differs from some others, of which the
+// longest has `longest` bytes.
+//
+// Any text that is longer than all of those will do, and an endless pattern has one: go to a cycle
+// of the automaton, go round it until the text is long enough, and then go to an accepting state.
+// The way to the cycle, the overshoot of the last round and the way out each take fewer characters
+// than the automaton has states, hence the 3. The best completion is no longer than that one.
 Cost PositionCosts::detour(RuleId pattern, std::size_t longest) const {
   const grammar::PatternRule& rule = store_.grammar().patterns[pattern];
   if (!rule.is_endless) return kUnaffordable;

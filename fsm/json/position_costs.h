@@ -1,19 +1,22 @@
-// The cost of finishing from a position: the least over its alternatives. Each branch carries the
-// cost of everything outside its container, so no cost walks the stack.
+// The cost of finishing from a position, which is the least over its alternatives.
+//
+// After `[{"a": "x`, that is the rest of the string, plus the rest of the object, plus everything
+// outside the object. Each branch stores that last part when its container opens, so finding a cost
+// takes no time for the depth of the nesting.
 #pragma once
 
 #include "fsm/json/position_store.h"
 
 namespace maskwright::fsm {
 
-/// The store has costs, except where a slack is kUnaffordable.
+/// The store must have costs, except in calls whose slack is kUnaffordable.
 class PositionCosts {
  public:
   explicit PositionCosts(const PositionStore& store) : store_(store) {}
 
   /// The tokens to the end of the document.
   Cost cost(const Position& at) const { return cost_down_to(at, -1); }
-  /// That, or the first cost found on the way that is at most `enough`.
+  /// As cost(), but it stops at the first alternative that costs at most `enough`.
   Cost cost_down_to(const Position& at, Cost enough) const;
   bool is_within(const Position& at, Cost limit) const { return cost_down_to(at, limit) <= limit; }
   /// No position that one token leads to costs more.
@@ -25,16 +28,18 @@ class PositionCosts {
   /// From after the colon that follows a key.
   Cost cost_after_member(const Position& at, const Thread& key, std::uint32_t member,
                          const ObjectProgress& next) const;
-  /// From the closing quote, for a pattern's or a region's text that is no declared or earlier one.
+  /// From the closing quote of a pattern's or a region's text, if that text is not a declared or an
+  /// earlier one.
   Cost cost_after_text(const Position& at, const Thread& thread) const;
-  /// The most that the rest of a region's key can cost, whatever keys it must avoid. kUnaffordable
-  /// where those can leave it no way on, or can change the cost after it.
+  /// The most that it can take to finish a region's key, whichever keys it must avoid.
+  /// kUnaffordable if avoiding them might be impossible, or might change the cost after the key.
   Cost key_detour(const Position& at, const Thread& key) const;
   bool can_ignore_other_keys(const Position& at, const Thread& key, Cost slack) const {
     return slack == kUnaffordable ? store_.grammar().patterns[key.rule].is_endless
                                   : key_detour(at, key) <= slack;
   }
-  /// Whether avoiding the earlier items adds less than `slack` to any cost of the thread's text.
+  /// Whether the thread's text can be finished within `slack`, whichever earlier items it must
+  /// avoid.
   bool can_ignore_other_items(const Position& at, const Thread& thread, Cost slack) const;
 
   /// The object once a region has taken the key.

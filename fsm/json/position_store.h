@@ -39,8 +39,8 @@ class PositionStore {
     all_facts.truncate(mark.facts);
   }
 
-  /// Frees what was made since `floor` and `at` does not use, so positions in between are lost.
-  /// Returns whether frames were among it. Their numbers then come to mean others.
+  /// Frees what was made since `floor` and is not used by `at`, so other positions made since then
+  /// become invalid. Returns whether any frames were freed, in which case frames have new numbers.
   bool compact(Position& at, const Mark& floor);
 
   const grammar::Grammar& grammar() const { return grammar_; }
@@ -52,7 +52,7 @@ class PositionStore {
   const Branch& branch(const Position& at, std::uint32_t index) const {
     return all_branches[frame(at).branches.first + index];
   }
-  /// Kept for keys, and for whatever is watched.
+  /// Available only for keys, and inside an array of unique items.
   std::string_view lexeme_text(const Position& at) const {
     return {all_text[Slice{at.text_end - at.bytes, at.bytes}].data(), at.bytes};
   }
@@ -91,7 +91,7 @@ class PositionStore {
   template <class Visit>
   void for_each_awaited(const Position& at, Visit visit) const;
 
-  /// Calls visit(thread) for the threads that have a pattern, less those like an earlier one.
+  /// Calls visit(thread) for each thread that has a pattern, unless it is like an earlier one.
   template <class Visit>
   void for_each_pattern(const Position& at, Visit visit) const;
 
@@ -101,7 +101,7 @@ class PositionStore {
   /// Drops the frame's other branches. False if none is left.
   template <class Keep>
   bool keep_branches(Position& at, Keep keep);
-  /// Adds to the lexeme's text, before the position counts the byte.
+  /// Appends to the lexeme's text. Call it before `at.bytes` is raised.
   void keep_byte(Position& at, std::uint8_t byte);
 
   grammar::WorkMeter* meter = nullptr;  ///< Null while work is not counted.

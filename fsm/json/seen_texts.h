@@ -12,7 +12,7 @@
 
 namespace maskwright::fsm {
 
-/// A set, or what is left of its strings after a prefix.
+/// A set of strings. After some bytes, it is the set of their remaining suffixes.
 using SeenId = std::uint32_t;
 inline constexpr SeenId kNoneSeen = ~0U;
 

@@ -5,11 +5,11 @@
 // `anyOf: [{items: string}, {items: integer}]`, `[` opens a frame with two branches. When the value
 // `1` ends, the branch that was waiting for a string dies.
 //
-// The stepper itself knows only the syntax. Whitespace is the Layout's, the inside of a lexeme is
-// the LexemeThreads', and keys, unique items and costs each have a file too.
+// The stepper itself knows only JSON's syntax. It leaves whitespace to layout.h, the inside of
+// strings and numbers to lexemes.h, and the rest to keys.h, unique_items.h and position_costs.h.
 //
-// Invariant: a byte is accepted only if the text can still be completed. Inside an item that may
-// yet repeat an earlier one, is_viable() has the last word on that.
+// Invariant: a byte is accepted only if the text can still be completed. The exception is inside an
+// item that may yet repeat an earlier one, where is_viable() must be asked as well.
 //
 // A step costs time linear in the live alternatives, and none for the depth or length of the text.
 #pragma once
@@ -50,8 +50,9 @@ class Stepper : public PositionStore {
   bool begin_word(Position& at);
   /// Leaves a string value or a bare word, if it can end here.
   bool end_lexeme(Position& at);
-  /// Leaves a string or a key as if only the threads like this one had matched, with a text that is
-  /// no literal, declared key or earlier one. If anything is watched, it must be a free item.
+  /// Closes a string or a key without reading its text, so that one step serves all texts. It
+  /// assumes that only the threads like this one matched, and that the text is no literal, declared
+  /// key or earlier key. In a unique array, Lookahead::is_free_item() must hold.
   void end_text_as(Position& at, const Thread& thread);
 
  private:

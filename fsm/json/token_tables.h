@@ -28,7 +28,8 @@ class TokenTables : public TokenTexts {
 
   /// The most containers that one token can open in an argument style.
   std::uint32_t most_opened_by_markers() const {
-    // The root's opens with no text. No other marker that has no bracket is shorter than this.
+    // The root container opens without any text. Every other opening marker that has no bracket has
+    // at least this many bytes.
     constexpr std::uint32_t kShortestOpener = 16;
     return json.most_opened + 2 + trie.root().height / kShortestOpener;
   }

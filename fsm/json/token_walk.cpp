@@ -8,7 +8,7 @@
 namespace maskwright::fsm {
 namespace {
 
-/// Below this many children, stepping each is cheaper than asking first.
+/// Below this many children, stepping each is cheaper than asking for the possible bytes first.
 constexpr std::uint16_t kWorthAFilter = 4;
 /// In a WorkMeter's steps.
 constexpr std::size_t kWorkOfANode = 8;
@@ -29,7 +29,8 @@ bool TokenWalk::fits(const Position& at) {
   return is_within;
 }
 
-/// The tokens of a suffix are allowed only with the right content, so those go to the memo.
+/// A token of `after_quote` is allowed only if its text before the quote fits too. So those go to
+/// the memo, for the caller to filter, and not to the recipe.
 void TokenWalk::allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end) {
   if (&trie != &tables_.json.after_quote)
     return recipe_.allow(trie.tokens().subspan(first, end - first));
@@ -60,7 +61,8 @@ void TokenWalk::walk(const TokenTrie& trie, const Node& node, const Position& at
 }
 
 /// Walks the whole vocabulary from inside a character. Few tokens can finish a UTF-8 sequence, but
-/// a tenth of them start like the end of an escape, so their plain subtrees are taken whole.
+/// a tenth of them could finish an escape, as `name` does after a backslash. So a subtree of plain
+/// text is allowed whole.
 void TokenWalk::finish_character(const Node& node, const Position& at) {
   const TokenTrie& trie = tables_.trie;
   const Stepper::Mark mark = stepper_.mark();
@@ -117,8 +119,8 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
   correct_named(trie, node, at);
 }
 
-/// The tokens beneath the node close a string, and were judged as if any text would do. This
-/// steps those whose text is a literal, a declared key or an earlier key.
+/// The tokens beneath the node close a string, and were judged as if their text did not matter.
+/// This steps those for which it does: the text is a literal, a declared key or an earlier key.
 void TokenWalk::correct_named(const TokenTrie& trie, const Node& node, const Position& at) {
   const Stepper::Mark mark = stepper_.mark();
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
@@ -138,8 +140,8 @@ void TokenWalk::correct_named(const TokenTrie& trie, const Node& node, const Pos
   });
 }
 
-/// Whether a string allows all plain text of up to `chars` more characters. After
-/// such text, a value's ending has a known upper bound, and a key's a bounded detour.
+/// Whether the string may go on with any plain text of up to `chars` characters. Under a limit, the
+/// costliest ending after such text must fit too.
 bool TokenWalk::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
   const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
   if (!rule.is_any_text || std::uint64_t{at.chars} + chars > rule.set.length.max) return false;
@@ -167,7 +169,7 @@ void TokenWalk::add_closing(const TokenTrie& closers, const Position& at,
   stepper_.restore(mark);
 }
 
-/// The tokens have one text.
+/// Steps tokens that all have the same text, and allows or denies them.
 void TokenWalk::correct(const Position& at, std::span<const TokenId> alike) {
   const Stepper::Mark mark = stepper_.mark();
   if (Position next = at; stepper_.step(next, tables_.usable[alike[0]]) && fits(next)) {
@@ -232,7 +234,8 @@ std::span<const Slice> TokenWalk::suffixes(const Position& at, const Thread& thr
   visit(tables_.json.after_quote, tables_.json.after_quote.root(), closed);
   stepper_.restore(mark);
 
-  // A walk that had no limit says nothing about costs, and one that met it is no use without it.
+  // A result found without a limit says nothing about costs, so it serves only masks without one. A
+  // result that the limit cut short is not kept.
   memo_.least_limit = limit_ ? highest_cost_ : kUnaffordable;
   memo_.frame = is_near_limit_ ? grammar::kNone : at.frame;
   std::tie(memo_.phase, memo_.owner, memo_.region, memo_.threads) =

@@ -1,8 +1,8 @@
-// Steps tries of tokens from a position, and allows those that get through within a limit.
+// Runs a trie of tokens on the stepper, and allows those that it accepts within a cost limit.
 //
-// A walk visits the children of live nodes only. In a trie of skeletons it takes in whole groups:
-// where `{"` opens a key that can be any text, all the tokens `{"a`, `{"ab` and so on are allowed
-// with no step (see JsonTokens).
+// Tokens with a common prefix share its steps, and a refused byte skips its whole subtree. A trie
+// of skeletons also lets whole groups be allowed at once: where `{"` opens a key that can be any
+// text, `{"a`, `{"ab` and so on need no further step (json_tokens.h).
 #pragma once
 
 #include <optional>
@@ -38,17 +38,18 @@ class TokenWalk {
             SuffixMemo& memo)
       : tables_(tables), stepper_(stepper), limit_(limit), recipe_(recipe), memo_(memo) {}
 
-  /// If not, the limit has left out no token.
+  /// Whether the limit may have left out a token.
   bool is_near_limit() const { return is_near_limit_; }
   void note_left_out() { is_near_limit_ = true; }
-  /// What the rest of a pattern's or a region's text may cost.
+  /// The slack: the most that the rest of a pattern's or a region's text may cost under the limit.
   Cost slack_after(const Position& at, const Thread& thread) const {
     return limit_ ? *limit_ - PositionCosts(stepper_).cost_after_text(at, thread) : kUnaffordable;
   }
-  /// Of the threads like this one, that with the most slack.
+  /// Of the threads that are like this one, the one with the most slack.
   Thread roomiest_like(const Position& at, const Thread& thread) const;
 
-  /// The tokens at and beneath a node, and only those beneath. `at` is after the node's key.
+  /// visit() covers the tokens at and beneath a node, and walk() only those beneath it. `at` is the
+  /// position after the node's bytes.
   void visit(const TokenTrie& trie, const Node& node, const Position& at);
   void walk(const TokenTrie& trie, const Node& node, const Position& at);
   void walk(const TokenTrie& trie, const Position& at) { walk(trie, trie.root(), at); }
@@ -60,8 +61,9 @@ class TokenWalk {
 
   // These overrule what was allowed before.
 
-  /// Steps the tokens that are prefixes of any of the endings. It skips those after which the
-  /// thread, if there is one, can end with one more byte that leaves them all.
+  /// Steps each token that is a prefix of one of `endings`, and allows or denies it. `escaper` may
+  /// be null. If not, a token is skipped when that thread can end one byte after it, with a byte
+  /// that continues none of the endings.
   void correct_along(const Position& at, SeenId endings, const Thread* escaper);
   void correct_named(const TokenTrie& trie, const Node& node, const Position& at);
 

@@ -12,7 +12,7 @@ constexpr char kWholeItem = '#';
 
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-/// What a fact's text follows: its kind, and its path unless it is the item itself.
+/// The bytes that come before a fact's text: its kind, and its path unless it is the item itself.
 std::string fact_head(char kind, std::uint64_t path) {
   std::string head(1, kind);
   if (path != 0) head[0] = static_cast<char>(kind | 0x80);
@@ -98,7 +98,8 @@ void UniqueItems::on_lexeme_end(Position& at) {
 }
 
 void UniqueItems::add_fact(Position& at, char kind, std::uint64_t path, std::string_view text) {
-  // "1.50" must not look new for leaving the path of "1.5", so that path goes on with zeros.
+  // "1.50" must not look new just because it goes on past "1.5". So a number is also recorded with
+  // all its trailing zeros.
   const bool is_number = kind == '0' && (text[0] == '-' || (text[0] >= '0' && text[0] <= '9'));
   const std::string padding = is_number && store_.grammar().pads_items
                                   ? grammar::fully_padded(text).substr(text.size())

@@ -1,12 +1,16 @@
-// What `uniqueItems` adds to a position.
+// Enforces `uniqueItems` while an item is still being written.
 //
-// A value is a set of facts: each key, scalar and opening bracket in it, with its path. An array of
-// unique items has a watch that keeps the facts of its items so far. The item being read is known
-// to be new from its first new fact on, even half way through a string. If it has none, then the
-// sum of its facts' hashes tells at its end whether it is a repeat, whatever the order of its keys.
-// Equal values have equal facts, since the grammar allows them one spelling here (a number's
-// trailing zeros are dropped), so a hash collision could only forbid a new item, never allow a
-// repeat.
+// A value is seen as a set of facts: each key, scalar and opening bracket in it, together with its
+// path. An array of unique items has a Watch, which keeps the facts of its items so far. The item
+// being read is known to be new as soon as it has a new fact, even half way through a string. After
+// `["red", "ro`, it already is.
+//
+// An item with no new fact may still be a new combination of old ones. At its end, the sum of its
+// facts' hashes tells whether it is a repeat, whatever the order of its keys.
+//
+// Invariant: equal values have equal facts, since the grammar allows each value only one spelling
+// here, and a number's trailing zeros are dropped. So a hash collision could only forbid a new
+// item, and never allow a repeat.
 #pragma once
 
 #include <string>
@@ -23,7 +27,7 @@ inline bool is_settled(const PositionStore& store, const Position& at) {
   return std::ranges::all_of(store.watches(at), &Watch::is_new);
 }
 
-/// Keeps the watches up to date. All but the first are only for a position that is watched.
+/// Keeps the watches up to date. Except for on_container(), call these only if is_watched().
 class UniqueItems {
  public:
   explicit UniqueItems(PositionStore& store) : store_(store) {}

@@ -13,8 +13,8 @@ namespace {
 using grammar::mix_hash;
 using grammar::Move;
 
-// A search tries each byte after each prefix of the facts, which these cover. They cut short only
-// one that goes through the subsets of many keys.
+// These limits are enough to try each byte after each prefix of the facts. They cut short only a
+// search that goes through the subsets of many keys.
 constexpr std::size_t kMostSearched = 200'000;
 constexpr std::size_t kSearchedPerFactByte = 256;
 
@@ -48,9 +48,9 @@ std::string bytes_to_try(const Stepper& stepper, const Position& at) {
 
 }  // namespace
 
-// Depth first, at one token for each byte, and a style's price for each key or item. The search
-// from the next position on the path that it finds is the tail of this one, so that position is
-// viable too.
+// A depth-first search, which counts a token for each byte, and a style's price for each key or
+// item. From the next position on the path that it finds, the same search finds the rest of that
+// path. So that position is viable too, and there is no dead end.
 bool can_settle(Stepper& stepper, const Position& from, std::optional<Cost> limit) {
   struct Open {
     Position at;

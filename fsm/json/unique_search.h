@@ -1,8 +1,9 @@
-// Whether an item that may yet repeat an earlier one has a way not to.
+// Decides whether an item that may yet repeat an earlier one can still avoid that.
 //
-// Until an item is known to be new, the grammar's promise of no dead ends does not cover it. A
-// position there is viable only if a search finds bytes that lead to one that is covered. The
-// search stays within the finitely many facts, and nearly always ends at the first free choice.
+// With the items "ab" and "cd" to choose from, `["ab", "a` follows the grammar, but is a dead end.
+// So until an item is known to be new, a position counts as viable only if a search finds bytes
+// that make it new. The search can follow only the earlier items' facts, which are finitely many,
+// and nearly always ends at the first free choice.
 #pragma once
 
 #include <optional>

@@ -7,8 +7,8 @@
 namespace maskwright::fsm {
 namespace {
 
-/// Calls visit(depth, next byte) for each bracket that ends a value which was `depth` deep at the
-/// token's start, unless it is the last byte.
+/// Calls visit(depth, next byte) for each bracket in the token that could end a value, and is not
+/// its last byte. `depth` is how many of that value's containers were open at the token's start.
 template <class Visit>
 void for_each_exit(std::string_view text, bool is_in_quotes, Visit visit) {
   std::size_t opened = 0;

@@ -1,7 +1,8 @@
 // The few tokens that close a JSON container and go on past it, such as `"}}\n`.
 //
-// Brackets show how many containers a token closes, whatever the schema. So the tokens that can end
-// a value are listed by where they start, and by the first byte after the value.
+// In a tag, such a token can end a value and begin the marker after it. Its brackets show how many
+// containers it closes, whatever the schema. So these tokens are listed once for the vocabulary, by
+// the depth at which they start and by their first byte after the value.
 #pragma once
 
 #include <cstdint>

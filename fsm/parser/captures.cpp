@@ -1,8 +1,11 @@
-// Masks need to know only what may come next, so frames forget how the text was derived. Captures
-// are instead found when they are asked for, by a textbook Earley parser whose items remember the
-// captures that they have passed. Of two items that are otherwise equal, the first is kept.
+// Finds the spans of the rules that capture.
 //
-// It takes time for the whole text in each call: linear for most grammars.
+// Masks need to know only what may come next, so the parser's frames forget how the text was
+// derived. Captures are instead found on request, by parsing the text again with a textbook Earley
+// parser whose items remember the captures that they have passed. If two items differ only in
+// those, the first is kept.
+//
+// Each call parses the whole text, which takes linear time for most grammars.
 #include "fsm/parser/captures.h"
 
 #include <algorithm>
@@ -44,7 +47,7 @@ class CaptureParser {
     add_column(std::move(next), Lexer::kNoBar);
   }
 
-  /// Those of a derivation that waits for the hole, or with none, of any.
+  /// The spans of a derivation that waits for the hole. Without a hole, those of any derivation.
   std::vector<Span> spans(std::optional<std::uint32_t> hole) {
     std::vector<Span> found;
     const auto [column, item] = hole ? waiting_for(cfg_.holes[*hole]) : any_item();
@@ -73,7 +76,7 @@ class CaptureParser {
   };
   struct Column {
     std::vector<Item> items;
-    Frames::Id frame = Frames::kDead;  ///< Columns with one frame have one future.
+    Frames::Id frame = Frames::kDead;  ///< Columns with equal frames accept the same texts.
     std::size_t offset = 0;
   };
   /// A rule that is complete, and captures or has captures inside.
@@ -130,7 +133,7 @@ class CaptureParser {
     }
   }
 
-  /// Its items are at any positions, and give way to the leaves that they lead to.
+  /// The column's items may be at any positions. Each is replaced by the leaves that it reaches.
   void add_column(Column column, Lexer::Bar bar) {
     const auto here = static_cast<std::uint32_t>(columns_.size());
     std::vector<Item> open = std::exchange(column.items, {});

@@ -57,7 +57,8 @@ Cores::Id Cores::first(ExprId rule) {
   return firsts_[id];
 }
 
-/// Many cores have the same leaves that wait for the symbols, so the move is cached for those too.
+/// Many cores agree in the leaves that wait for these symbols, so the closure is also cached by
+/// those leaves alone.
 Cores::Id Cores::shift(Id core, SymbolSets::Id symbols) {
   const SymbolSets::Signature awaited = facts_[core].awaited;
   if ((awaited & symbol_sets_.signature(symbols)) == 0) return kEmpty;
@@ -80,7 +81,7 @@ Cores::Id Cores::complete(Id core, Id predicted) {
   return united(core, woken(completed(core), predicted));
 }
 
-/// The ends of rules move some of `predicted`, which may end more rules.
+/// The leaves of `predicted` that move on when these rules end. They may end further rules.
 Cores::Id Cores::woken(SymbolSets::Id rules, Id predicted) {
   return wakings_.get(rules, predicted, [&] {
     std::vector<PositionId> all;

@@ -1,11 +1,11 @@
 // The parser's tables, which are built as they are used.
 //
-// A core is a set of leaves inside rules, as a state of an LR(0) automaton is a set of items. After
-// a name in C, some forty operators may follow, in fifteen rules. They are one core, and each move
-// from it is worked out once.
+// A core is a set of leaves inside rules (grammar/cfg/positions.h), much as a state of an LR(0)
+// automaton is a set of items. In a grammar of C, some forty operators in fifteen rules may follow
+// a name. All those leaves are one core, and each move from it is computed once and then cached.
 //
-// Invariant: a core is closed under moves that read nothing, but holds no prediction: the rules
-// that it calls begin in a core of their own.
+// Invariant: a core is closed under moves that read nothing, but holds no predictions. The rules
+// that it calls begin in a separate core, predicted().
 #pragma once
 
 #include <cstdint>
@@ -36,23 +36,24 @@ class Cores {
         ParseWork& work);
 
   Id root() { return start(cfg_.root); }
-  /// The start of a rule's body, less its end.
+  /// The start of a rule's body, without the rule's end if the body can be empty.
   Id first(ExprId rule);
 
   /// The core after any of the symbols.
   Id shift(Id core, SymbolSets::Id symbols);
-  /// Adds what follows in `predicted` from the rules that end in the core, and so on upwards.
+  /// Earley's completion. For each rule that ends in the core, adds the leaves of `predicted` that
+  /// waited for it, moved past it. Those may end further rules, and so on.
   Id complete(Id core, Id predicted);
   Id united(Id a, Id b);
 
-  /// Less the ends of rules.
+  /// The core without the ends of rules.
   Id open(Id core);
   /// The rules that end in it.
   SymbolSets::Id completed(Id core);
   /// Only the leaves that wait for rules.
   Id calls(Id core);
   Id calls(Id core, SymbolSets::Id rules);
-  /// The rules that its leaves are in, and those of `predicted` that can begin with them.
+  /// The rules that its leaves are in, and the rules of `predicted` that can begin with those.
   SymbolSets::Id enclosing_rules(Id core, Id predicted);
   /// The starts of the rules that it waits for, and of those that they wait for.
   Id predicted(Id core);

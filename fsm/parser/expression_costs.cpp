@@ -14,7 +14,7 @@ static_assert(grammar::kUnderivable == kUnaffordable);
 /// The most bytes that can be missing from a character in UTF-8.
 constexpr Cost kLongestRest = 3;
 
-/// The others are what the passes have left behind.
+/// Which expressions some rule uses. The others are garbage from earlier passes.
 std::vector<bool> in_use(const grammar::Cfg& cfg) {
   std::vector<bool> is_used(cfg.exprs.size());
   for (const grammar::Nonterminal& rule : cfg.rules) is_used[rule.body] = true;
@@ -49,7 +49,7 @@ ExpressionCosts::ExpressionCosts(const grammar::Cfg& cfg, const TokenTrie& trie,
   }
 }
 
-/// Tokens are cut between characters, or else a character goes byte by byte.
+/// Only tokens that start and end between characters count. Otherwise a character costs its bytes.
 Cost ExpressionCosts::measure_literal(ExprId id, const TokenTrie& trie) {
   std::string bytes;
   std::vector<std::size_t> starts;

@@ -1,9 +1,10 @@
 // How many tokens it takes to finish each expression of a grammar, from each point in it.
 //
 // A character of a set or a graph costs a token for each of its bytes, and a literal is tokenised
-// optimally from each of its characters on. A terminal that can bar what follows (lexer.h) costs
-// one more, for a blank. No token is counted across two expressions. So a cost is an upper bound,
-// and the first token of the cheapest way on lowers it.
+// optimally from each of its characters on. So `"SELECT" [a-z]+` costs 2, if `SELECT` is a token. A
+// terminal that can bar what follows it (lexer.h) costs one more, for a blank. No token is counted
+// across two expressions. So a cost is an upper bound, and the first token of the cheapest
+// continuation lowers it.
 #pragma once
 
 #include <span>
@@ -21,7 +22,7 @@ class ExpressionCosts {
   ExpressionCosts(const grammar::Cfg& cfg, const TokenTrie& trie, std::span<const Cost> holes);
 
   Cost least(grammar::ExprId id) const { return least_[id]; }
-  /// With the progress of a Position.
+  /// The cost of the rest, given a Position's `progress`.
   Cost rest(grammar::ExprId id, std::uint32_t progress) const;
   /// For a terminal or a rule, what its end costs.
   Cost at_end(grammar::ExprId symbol) const;

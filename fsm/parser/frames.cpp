@@ -39,8 +39,8 @@ Frames::Entry Frames::take_latest() {
   return entry(std::exchange(facts_[origin].queued, Cores::kEmpty), origin);
 }
 
-/// A rule that ends wakes only what waits at its origin, whose own origins are earlier. So taking
-/// the latest first comes to each origin once.
+/// A rule that ends moves on only what waits at its origin, and the origins of that are earlier
+/// still. So by taking the latest origin first, each is handled once.
 Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
   if (const Cores::Id begun = cores_.shift(predicted(frame), symbols); begun != Cores::kEmpty)
     enqueue(begun, as_origin(frame, begun));

@@ -1,10 +1,11 @@
 // Earley's parser, over terminals, with its sets interned.
 //
-// A frame is an Earley set: some cores, each with the origin at which its rules began. An origin is
-// not a place in the text but what was waiting there, which is again a frame. So in `[[1, 2], [3]]`
-// the frames after `1`, `2` and `3` have one id, and so have their masks. An origin keeps only what
-// waits for the rules that began there, so that more are equal. Going back to an earlier
-// frame, or forking, is copying a number.
+// A frame is an Earley set: some cores, each with the origin at which its rules began. In the
+// textbook an origin is an offset in the text. Here it is whatever was waiting at that offset,
+// which is itself a frame. So equal contexts get one id: in `[[1, 2], [3]]` the frames after `1`,
+// `2` and `3` are the same, and share their masks. An origin keeps only what waits for the rules
+// that began there, which makes more of them equal. Going back to an earlier frame, or forking, is
+// copying a number.
 //
 // Any grammar works. Left recursion is inside Cores::complete(). Right recursion makes a chain of
 // origins, whose end is remembered, as in Leo's method. Ambiguity makes more cores in a frame.
@@ -46,9 +47,10 @@ class Frames {
   std::span<const Entry> entries(Id frame) const { return keys_[frame]; }
   /// The starts of the rules that begin here.
   Cores::Id predicted(Id frame);
-  /// The origin for `begun`, a core that comes of predicted(frame).
+  /// The frame, reduced to what waits for the rules of `begun`. That core is predicted(frame), or
+  /// the result of a shift from it.
   Id as_origin(Id frame, Cores::Id begun);
-  /// Its cores as one, with no origin.
+  /// The union of the frame's cores, without their origins. See surface_masks.h.
   Id surface(Id frame);
   /// The terminals and holes that can come next.
   SymbolSets::Id expected(Id frame);
@@ -80,7 +82,7 @@ class Frames {
   std::vector<Facts> facts_;
   grammar::PairMap shifts_;
   grammar::PairMap unions_;
-  grammar::PairMap chain_ends_;  // From an entry that only ends rules, to all that comes of it.
+  grammar::PairMap chain_ends_;  // Leo's shortcut: an entry that only ends rules, to its result.
 
   // Scratch.
   std::vector<Id> queue_;  // A heap of origins.

@@ -99,7 +99,8 @@ Lexer::State Lexer::find_next(State state, char32_t c) {
   return last_target_ = intern(stepped_, kNoBar, repeats_);
 }
 
-/// Also for the other characters that every leaf treats as it does `c`.
+/// Finds the next state and records it in the table, also for the other characters that every leaf
+/// treats like `c`.
 Lexer::State Lexer::learn_next(State state, char32_t c) {
   AsciiMask alike = ~AsciiMask();
   for (const PositionId leaf : leaves(state)) {
@@ -214,8 +215,9 @@ std::vector<Lexer::Ending> Lexer::find_endings(std::span<const PositionId> leave
   return endings;
 }
 
-/// A bar needs a blank that gets round it. So that this always works, the blank itself bars
-/// nothing.
+/// A terminal bars characters only if some ignored blank can end it, so that a bar is never a dead
+/// end. For the same reason, an ignored terminal sets no bar if it would bar the same characters
+/// after that blank.
 Lexer::Bar Lexer::find_bar(ExprId terminal, std::span<const PositionId> leaves) {
   const grammar::TerminalTraits& traits = exprs_.traits_of(exprs_[terminal]);
   if (traits.blanks == 0) return kNoBar;
@@ -239,7 +241,7 @@ Lexer::Bar Lexer::find_bar(ExprId terminal, std::span<const PositionId> leaves) 
   return known->second;
 }
 
-/// The characters that each make a match of the terminal.
+/// The characters that would each extend the terminal's text to another match.
 CharSet Lexer::extenders(ExprId terminal, std::span<const PositionId> leaves) {
   std::vector<CharRange> found;
   for (const PositionId leaf : leaves) {

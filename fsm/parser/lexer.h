@@ -1,11 +1,13 @@
 // Reads a grammar's terminals, character by character, in a DFA that is built as it is used.
 //
-// A state is a set of leaves (positions.h). The lexer never decides where a terminal ends: it tells
-// which terminals may end in a state, and the parser goes on from all of those places.
+// A state is a set of leaves (grammar/cfg/positions.h). The lexer never decides where a terminal
+// ends. It says which terminals may end in a state, and the parser goes on from all of those
+// places.
 //
-// Terminals that are expected together share states, but one that holds a run has states of its
-// own. So with `"IF" | "IN" | NAME` there is one state after `I` for the keywords and one for NAME,
-// and the mask of the second, which is the dear one, serves wherever a NAME may come.
+// Terminals that are expected together share states, except those that hold a run, which is a loop
+// over single characters. So with `"IF" | "IN" | NAME` there are two states after `I`: one for the
+// keywords and one for NAME. NAME's mask is slow to find, and this way it is found once and reused
+// wherever a NAME may come.
 //
 // Invariant: every state but kDead can reach the end of a terminal.
 //
@@ -32,8 +34,8 @@ class Lexer {
   using State = std::uint32_t;
   static constexpr State kDead = 0;
 
-  /// The characters that may not come straight after a terminal, since they would extend it. With
-  /// `%ignore " "`, the name `a` bars letters, and so `NAME "FROM"` does not read `aFROM`.
+  /// A set of characters that may not come straight after a terminal, since they would extend it.
+  /// With `%ignore " "`, the name `a` bars letters, and so `NAME "FROM"` does not read `aFROM`.
   using Bar = std::uint32_t;
   static constexpr Bar kNoBar = 0;
 
@@ -42,7 +44,7 @@ class Lexer {
     Bar bar;
   };
 
-  /// A state can go on with any text of these symbols, up to this many characters.
+  /// Says that a state accepts any text made of these symbols, up to this many characters.
   struct Run {
     SymbolSet symbols = 0;
     std::uint32_t chars = 0;
@@ -70,7 +72,7 @@ class Lexer {
 
   bool reads_wide(State state) const { return states_[state].reads_wide; }
   bool can_go_on(State state) const { return states_[state].columns > 0 || reads_wide(state); }
-  /// At least the bytes that it reads.
+  /// A superset of the bytes that it reads.
   ByteSet bytes(State state) const;
   std::span<const Ending> endings(State state) const { return states_[state].endings; }
   Run run(State state) const { return states_[state].run; }
@@ -81,7 +83,8 @@ class Lexer {
   /// The terminal that has the state to itself, or zero for a state that terminals share.
   ExprId own_terminal(State state) const;
   bool can_bar(State state) const;
-  /// For states with the same own_terminal(), that neither have a bar nor can_bar().
+  /// The two states have the same own_terminal(). Neither has a bar, and can_bar() is false for
+  /// both.
   State united(State a, State b);
 
   std::size_t memory_bytes() const;
@@ -128,7 +131,8 @@ class Lexer {
   std::map<ExprId, SymbolSet> run_symbols_;        // By repeat.
   std::size_t list_bytes_ = 0;
 
-  // Wide characters have no table. Neighbours mostly lead to the same positions.
+  // Characters beyond ASCII have no table. Neighbouring ones mostly lead to the same positions, so
+  // the last result is kept.
   std::vector<PositionId> last_stepped_;
   State last_target_ = kDead;
 

@@ -1,4 +1,4 @@
-// Counts the work of a parser's tables, and stops it only where they are whole.
+// Counts the work of a parser's tables. It throws only at points where the tables are consistent.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace maskwright::fsm {
 
 class ParseWork {
  public:
-  /// While this lasts, the work is the meter's. That may be null.
+  /// While this lives, the work is charged to the meter, which may be null.
   class Charging {
    public:
     Charging(ParseWork& work, grammar::WorkMeter* meter) : work_(work) { work.meter_ = meter; }
@@ -21,7 +21,7 @@ class ParseWork {
     ParseWork& work_;
   };
 
-  /// For the middle of a change to a table.
+  /// Never throws, so it is safe in the middle of a change to a table.
   void owe(std::size_t steps) noexcept {
     if (meter_ != nullptr) meter_->owe(steps);
   }

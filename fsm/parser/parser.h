@@ -16,7 +16,8 @@ namespace maskwright::fsm {
 /// be null.
 class Parser : public std::enable_shared_from_this<Parser> {
  public:
-  /// A token that may leave the grammar's text: from `place`, by the byte into a node of the trie.
+  /// Where tokens may leave the grammar's text. They are at `place` just before the byte that leads
+  /// to this node of the trie.
   struct Exit {
     Place place;
     std::uint32_t node;
@@ -35,23 +36,24 @@ class Parser : public std::enable_shared_from_this<Parser> {
   Parser(const grammar::Cfg& cfg, const TextTables& text);
 
   Place start() const { return start_; }
-  /// Takes bytes off `text`, and stops at a place that has exits or is dead.
+  /// Reads bytes from the front of `text`, and removes them. Stops at a place that has exits or is
+  /// dead.
   Place step(Place place, std::string_view& text, grammar::WorkMeter* meter);
   /// The place after a hole, whose text starts with one of `first_bytes`. It may be dead.
   Place pass(Place place, std::uint32_t hole, const ByteSet& first_bytes);
   /// For places that follow the same bytes.
   Place united(Place a, Place b);
   bool can_end(Place place);
-  /// At least the bytes that step() takes.
+  /// A superset of the bytes that step() takes.
   ByteSet bytes(Place place);
   Expected expected(Place place);
 
-  /// It must come before any cost is asked for or limit is passed. They must outlive this.
+  /// Call this before asking for a cost or passing a limit. The costs must outlive the parser.
   void use_costs(const ExpressionCosts& costs);
   Cost cost(Place place, grammar::WorkMeter* meter);
 
-  /// Adds the tokens that stay in the grammar's text. Of those that leave, it returns the ones that
-  /// do so by one of `exit_bytes`.
+  /// Adds the tokens that stay in the grammar's text. Returns the exits of those that leave it by
+  /// one of `exit_bytes`.
   Outcome add_tokens(Place place, CostLimit limit, const ByteSet& exit_bytes, Recipe& recipe,
                      grammar::WorkMeter* meter);
 
@@ -71,8 +73,7 @@ class Parser : public std::enable_shared_from_this<Parser> {
 /// any thread.
 class SharedParser {
  public:
-  /// The tables must outlive this. A parser that has grown past `most_bytes` is not handed out
-  /// again.
+  /// The tables must outlive this. A parser that grows past `most_bytes` is replaced by a new one.
   SharedParser(std::shared_ptr<const grammar::Cfg> cfg, const TextTables& text,
                std::size_t most_bytes)
       : cfg_(std::move(cfg)), text_(text), most_bytes_(most_bytes) {}

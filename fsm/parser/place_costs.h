@@ -1,9 +1,9 @@
 // How many tokens it takes to finish a grammar from a place. See expression_costs.h.
 //
-// From a leaf of a frame that is the rest of its rule, and then the cost of returning from that
-// rule to its origin. In `[[1`, an element returns at the cost of `]`, and of the return from the
-// inner list. Each origin's returns are found once, so a cost takes no time for the depth of the
-// nesting.
+// From a leaf of a frame, it takes the rest of the leaf's rule, and then the "return": all that
+// must follow that rule at its origin. After `[[1`, the element's return is a `]` plus the inner
+// list's return, which is another `]`. Each origin's returns are found once and cached, so a cost
+// takes no time for the depth of the nesting.
 #pragma once
 
 #include <vector>

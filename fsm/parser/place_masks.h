@@ -1,29 +1,31 @@
 // Works out the tokens that a grammar allows at a place, without trying each.
 //
-// The lexer's scans (token_scans.h) say which tokens stay inside a terminal, and where the others
-// leave it. At each such frontier the parser takes one step, and the terminals that it then expects
-// are scanned from there. So the parser works once for ` the`, ` them` and 40,000 other tokens.
+// The lexer's scans (token_scans.h) say which tokens stay inside a terminal. They also give the
+// frontier at which the others leave it: a set of nodes in the trie of tokens. At each frontier the
+// parser takes one step, and the terminals that it then expects are scanned from there. So after a
+// space, the parser steps once for ` the`, ` them` and 40,000 other tokens.
 //
-// Most of that is the same wherever the same rules are open (surface_masks.h). What is left for a
-// new place is to follow the tokens that end those rules, such as `));`. Frontiers are taken from
-// the trie's root down, so all the ways to reach one are merged before it is followed.
+// Most of that work is the same wherever the same rules are open, and is cached (surface_masks.h).
+// What is left for a new place is to follow the tokens that go on past those rules, such as `));`.
+// Frontiers are taken in order from the trie's root, so all the ways to reach one are merged before
+// it is followed.
 //
-// Where a token budget is nearly spent, or ambiguity makes too many frontiers, each path of the
-// trie is stepped instead, once for the place.
+// If a token budget is nearly spent, or ambiguity makes too many frontiers, the whole trie is
+// stepped byte by byte instead. That too is done once for the place.
 #pragma once
 
 #include "fsm/parser/surface_masks.h"
 
 namespace maskwright::fsm {
 
-/// Tokens that come to a place with exits, and go on at a frontier.
+/// Tokens that reach a place with exits, and whose remaining bytes start at a frontier.
 struct FrontierExit {
   Place place;
   TokenScans::Frontier frontier;
 };
 
-/// A place's tokens, by the cost of the place that each leads to. Its exits also have the tokens
-/// that can stay in the grammar's text, since leaving may cost less.
+/// A place's tokens, by the cost of the place that each leads to. `exits` also covers tokens that
+/// could stay in the grammar's text, since leaving it may cost less.
 struct CostedMask {
   std::map<Cost, FoundTokens> tokens;
   std::vector<FrontierExit> exits;
@@ -60,9 +62,9 @@ class PlaceMasks {
   std::size_t memory_bytes() const;
 
  private:
-  /// Some tokens are between terminals at a frontier.
+  /// A point inside some tokens at which one terminal has ended and the next may begin.
   struct Boundary {
-    std::uint32_t first_node;  ///< Of the frontier. Those that follow from it have later ones.
+    std::uint32_t first_node;  ///< The frontier's first. Those reached from it have later ones.
     TokenScans::Frontier frontier;
     Lexer::Bar bar;
     Frames::Id frame;

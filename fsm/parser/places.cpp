@@ -7,8 +7,7 @@ namespace {
 
 using Result = grammar::CharReader::Result;
 
-/// Sorts by the key, and leaves one reading for each, into which join(kept, other) takes the
-/// others.
+/// Sorts by the key, and keeps one reading for each key. join(kept, other) merges in the others.
 template <class Key, class Join>
 void merge_by(std::vector<Reading>& readings, Key key, Join join) {
   if (readings.size() < 2) return;
@@ -65,8 +64,9 @@ Place Places::boundary(Frames::Id frame, Lexer::Bar bar) {
   return intern(0, {});
 }
 
-/// Then the lexer can drop the leaves that have only counted further than others. What a terminal
-/// bars depends on its own text, so two that began at different places stay apart.
+/// Merges the lexer's states within each frame, which lets it drop leaves that differ from others
+/// only by a higher count. States that can bar characters stay apart, because what a terminal bars
+/// depends on where it began.
 void Places::merge_states() {
   const auto key = [&](const Reading& reading) {
     if (reading.is_boundary()) return std::tuple(reading.frame, Lexer::kDead, reading.bar, true);

@@ -1,9 +1,10 @@
 // Runs a grammar over bytes. This is what defines correctness for one: every mask must equal the
 // result of trying each token here.
 //
-// A place is all the ways to read the text so far. Each is a frame of the parser, and either a
-// state of the lexer, inside terminals that began at that frame, or a boundary between terminals.
-// After `SELECT a` there are two: inside a name, and at the boundary after one.
+// A place is all the ways to read the text so far. Each such reading has a frame of the parser. It
+// is either inside terminals that began at that frame, in some state of the lexer, or at a boundary
+// between terminals. After `SELECT a` there are two readings: inside a name, and at the boundary
+// after one.
 //
 // Readings that agree in their state or in their frame are merged, so ambiguity never multiplies
 // them. Places are interned, and their steps are remembered.
@@ -74,7 +75,7 @@ class Places {
   /// For places that follow the same bytes.
   Place united(Place a, Place b);
 
-  /// At least the bytes that step() takes.
+  /// A superset of the bytes that step() takes.
   ByteSet bytes(Place place);
   /// It has the bytes of an unfinished character.
   const grammar::CharReader& reader(Place place) const { return places_[place.id].reader; }

@@ -1,15 +1,17 @@
 // The part of a mask that does not depend on how deep the parser is, or inside what.
 //
-// A frame's surface is its cores without their origins (frames.h). After `x =` in C, the tokens
-// ` foo`, ` (` and ` -(` end no rule that is open, so they are allowed at every such place. They
-// are found once for the surface. The token ` "";` does end one, and whether `;` may then come is
-// up to the frame. Its crossing is deferred, for place_masks.h to follow.
+// A frame's surface is its cores without their origins (frames.h): the rules that are open, but not
+// what encloses them. After `x =` in C, the tokens ` foo`, ` (` and ` -(` end no open rule, so they
+// are allowed at every such place, and are found once for the surface. The token ` "";` does end
+// one, and whether `;` may then come depends on the enclosing rules. That crossing from one
+// terminal to the next is deferred, for place_masks.h to follow with the real frame.
 //
-// Invariant: a mask's tokens and those beyond its deferred crossings are all that a frame with this
-// surface allows at the frontier.
+// Invariant: at the frontier, a frame with this surface allows exactly the mask's tokens, plus
+// whatever it allows beyond the deferred crossings.
 //
-// There is a mask for each surface and frontier that outputs come to, and each is built from those
-// one terminal on. So however many ways there are to cut `--------`, the work is polynomial.
+// There is one mask for each surface and frontier that outputs reach, and each is built from the
+// masks that are one terminal further on. So however many ways there are to cut `--------` into
+// terminals, the work is polynomial.
 #pragma once
 
 #include <deque>
@@ -31,8 +33,8 @@ struct MaskPart {
 struct SurfaceMask {
   struct Deferred {
     TokenScans::Crossing crossing;
-    /// It adds nothing if it leads back to the same frame. With `%ignore " "+`, a row of spaces
-    /// could be cut again and again.
+    /// If so, the crossing adds nothing where it leads back to the same frame. With `%ignore " "+`,
+    /// a row of spaces could otherwise be cut again and again.
     bool is_repeat;
   };
 
@@ -40,7 +42,7 @@ struct SurfaceMask {
   bool expects_holes = false;
   TokenUnion tokens;
   std::vector<Deferred> deferred;
-  std::vector<MaskPart> parts;  ///< Those one terminal on, whose tokens are among these.
+  std::vector<MaskPart> parts;  ///< The masks one terminal further on, whose tokens are included.
   mutable std::optional<Cost> most;
 };
 

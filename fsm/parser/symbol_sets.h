@@ -18,7 +18,7 @@ class SymbolSets {
   using Id = std::uint32_t;
   static constexpr Id kEmpty = 0;
 
-  /// A bit for each symbol, which many share. Sets whose signatures do not meet are disjoint.
+  /// A Bloom filter with one bit for each symbol. Sets whose signatures share no bit are disjoint.
   using Signature = std::uint64_t;
   static Signature signature_of(ExprId symbol) {
     return Signature{1} << grammar::mix_hash(0, symbol) % 64;

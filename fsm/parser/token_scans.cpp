@@ -8,8 +8,7 @@ namespace maskwright::fsm {
 using grammar::CharReader;
 
 FoundTokens TokenCollector::found(std::size_t mask_words) const {
-  // A set is copied about this many times as fast, by the word, as a list is scattered by the
-  // token.
+  // Copying this many words of a set takes about as long as setting one token's bit from a list.
   constexpr std::size_t kWordsPerToken = 8;
   FoundTokens all;
   if (count_ * kWordsPerToken > mask_words) {
@@ -76,7 +75,8 @@ bool TokenScans::enter(Lexer::State state, CharReader reader, std::uint32_t inde
   state = lexer_.next(state, reader.character());
   if (state == Lexer::kDead) return false;
 
-  // A frontier may have a node at each depth of a long token, such as a row of spaces.
+  // A frontier may have a node at each depth of a long token, such as a row of spaces. Results for
+  // tall nodes are cached, so that such a token is not walked again from each.
   constexpr std::uint16_t kTall = 16;
   if (node.height < kTall) return take_beneath(state, reader, node);
   if (!tall_nodes_) tall_nodes_.emplace();
@@ -115,7 +115,8 @@ bool TokenScans::includes(Frontier larger, Frontier smaller) {
   }) != 0;
 }
 
-/// Many states take the same tokens, as those of a string do that is far from its longest.
+/// Shares equal sets. Many states take the same tokens, such as those of a string that is far from
+/// its maximum length.
 void TokenScans::share(std::shared_ptr<const TokenSet>& set) {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < set->size(); ++i) hash += std::uint64_t{(*set)[i]} * (2 * i + 1);

@@ -1,18 +1,20 @@
 // Runs the lexer over the vocabulary's trie, with no regard to the parser.
 //
-// A scan starts in a state of the lexer, at a frontier: some nodes of the trie, whose bytes are the
-// next to read. It finds the tokens that stay inside a terminal, and for those that do not, the new
-// frontier at which each terminal can end. With WS and the root's children, the tokens are ` ` and
-// `\n\n`, and the frontier has the `t` of ` the`. With NAME and that frontier, they are ` the` and
-// 40,000 more, and the frontier has the `(` of ` f(`.
+// A scan starts in a state of the lexer, at a frontier: a set of nodes of the trie, whose bytes are
+// the next to read. It finds the tokens that stay inside a terminal. For the other tokens, it finds
+// the new frontier at which each terminal can end.
+//
+// Scanning a terminal for whitespace from the start of all tokens finds ` ` and `\n\n`, and a
+// frontier that includes the `t` of ` the`. Scanning NAME from that frontier finds ` the` and
+// 40,000 more, and a frontier that includes the `(` of ` f(`.
 //
 // Neither depends on what surrounds the terminal, so both are found once and cached.
 //
-// Invariant: a frontier leaves out the nodes all of whose tokens the scan has taken. It is thus
-// small after the terminals that take most.
+// Invariant: a frontier leaves out any node whose tokens the scan has all taken. So it is small
+// after the terminals that take most tokens.
 //
-// A subtree that lies within a run of the state is taken whole, so a scan visits little more than
-// the paths to the tokens that leave the run.
+// If a subtree holds only characters on which the state loops (Lexer::Run), it is taken whole. So a
+// scan visits little more than the paths to the tokens that leave the loop.
 #pragma once
 
 #include <deque>

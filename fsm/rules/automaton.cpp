@@ -31,7 +31,7 @@ RulesAutomaton::RulesAutomaton(std::shared_ptr<const TokenTables> tables, gramma
 }
 
 void RulesAutomaton::add_parsers(const Parsers& known, std::size_t mask_bytes) {
-  // A parser's tables are all of its work, where a leaf's masks are only a part.
+  // A parser's tables hold all of its work, while a leaf caches only masks. So it gets more memory.
   constexpr std::size_t kParserShare = 4;
   std::map<const grammar::Cfg*, std::shared_ptr<const SharedParser>> by_grammar;
   for (const auto& parser : known) by_grammar[&parser->cfg()] = parser;
@@ -109,7 +109,8 @@ Diagnosis RulesAutomaton::diagnose(std::span<const TokenId> output) const {
   return diagnose_rules(*this, output);
 }
 
-/// Cuts each run of text into the fewest tokens. Rules that count or name tokens may refuse that.
+/// Tokenises each run of text again, into the fewest tokens. Rules that count or name tokens may
+/// refuse the result, and the output then stays as it was.
 std::vector<TokenId> RulesAutomaton::shortened(std::vector<TokenId> output) const {
   std::vector<TokenId> shorter;
   std::string run;

@@ -19,7 +19,8 @@ class SharedParser;
 struct MarkerHolders {
   std::vector<TokenId> texts;
   std::vector<TokenId> controls;
-  /// Those texts, and the tokens that are broken UTF-8. Free text can go on with any other. Sorted.
+  /// `texts`, and the tokens that are not valid UTF-8. Free text can go on with any other token.
+  /// Sorted.
   std::vector<TokenRank> doubtful;
 };
 

@@ -124,7 +124,7 @@ class Replay {
     return next;
   }
 
-  /// The byte, and those that must follow it in a text: `yes` says more than `[y]`.
+  /// The byte, and the bytes that must follow it. A message is clearer with `yes` than with `[y]`.
   std::string forced_word(Item item, std::uint8_t first) {
     constexpr std::size_t kLongest = 40;
     std::string word(1, static_cast<char>(first));

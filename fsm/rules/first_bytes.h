@@ -1,9 +1,9 @@
 // For each state of some rules, the bytes that can be read first from it. With them a step skips
 // the edges that cannot take its byte, and a mask skips the tokens that cannot leave a terminal.
 //
-// A set may hold too many bytes, and never too few. It is the least solution of "a state's set
-// holds those of the states that it reaches without reading", found by sweeps against the edges'
-// order.
+// A set may hold too many bytes, but never too few. These are a grammar's FIRST sets: a state has
+// the bytes of its own terminals, and those of every state that it reaches without reading. So
+// before `"<a>"? "x"` the set is `<` and `x`. The states are swept backwards until no set grows.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,8 @@
 
 namespace maskwright::fsm {
 
-// UTF-8 holds none of these, nor grammar::kTokenLead, which stands for a whole token.
+// Stand-ins for what follows. UTF-8 holds none of these bytes, nor grammar::kTokenLead, which
+// stands for a whole token.
 
 inline constexpr std::uint8_t kEndOfOutput = 0xFE;
 /// In a style's graph, for whatever follows the value.
@@ -28,7 +29,7 @@ inline constexpr std::uint8_t kEndOfHole = 0xFC;
 std::vector<ByteSet> first_bytes(const grammar::Rules& rules,
                                  std::span<const grammar::Grammar* const> leaves);
 
-/// At least the bytes that a pattern can read in a state.
+/// A superset of the bytes that a pattern can read in a state.
 ByteSet bytes_read(const grammar::Dfa& dfa, grammar::DfaState state);
 
 }  // namespace maskwright::fsm

@@ -30,7 +30,7 @@ struct Item {
     std::uint32_t depth = 0;  ///< The bytes read of a literal or a key.
     grammar::MarkerScanner::State scan = grammar::MarkerScanner::kStart;
     std::uint32_t tokens = 0;  ///< Only where the text has a limit on them.
-    PatternCursor cursor;      ///< Its count stops where no bound on the length cares.
+    PatternCursor cursor;      ///< Its count stops at the minimum, if there is no maximum length.
 
     bool operator==(const Terminal&) const = default;
   };
@@ -58,7 +58,7 @@ struct Item {
   Terminal terminal;
   Value value;
   Parse parse;
-  std::uint32_t trail = grammar::kNone;  ///< The last mark passed. It has no bearing on the future.
+  std::uint32_t trail = grammar::kNone;  ///< The last mark passed. It does not affect any mask.
 
   bool is_in_value() const { return value.rule != grammar::kNone; }
   bool is_in_grammar() const { return parse.rule != grammar::kNone; }

@@ -11,8 +11,9 @@ class ItemCosts {
  public:
   explicit ItemCosts(Recogniser& recogniser) : recogniser_(recogniser) {}
 
-  /// At the end of a token. It can be false with no limit, for an item that must yet differ from
-  /// others, or in a text that has too few tokens of its own left to end.
+  /// Whether the item can be completed, at the end of a token. It can be false even with no limit:
+  /// in an item of a unique array that cannot be made new, or in a text whose own `max_tokens` is
+  /// too nearly spent.
   bool is_viable(const Item& item, CostLimit limit) const;
   bool is_viable(Items items, CostLimit limit) const;
 
@@ -21,7 +22,7 @@ class ItemCosts {
   bool is_settled(const Item& item) const;
   Cost most_after_a_token(const Item& item) const;
 
-  /// What the item's value may cost, as its stepper counts.
+  /// The part of the limit that is left for the item's value, as its stepper counts costs.
   CostLimit value_limit(const Item& item, CostLimit limit) const;
   /// What the place of the item's parser may cost.
   CostLimit grammar_limit(const Item& item, CostLimit limit) const;
@@ -30,9 +31,10 @@ class ItemCosts {
   Cost text_slack(const Item& item, CostLimit limit) const;
 
  private:
-  /// All but the stepper's part.
+  /// The item's cost, less the part that its value's stepper counts.
   Cost around_value(const Item& item) const;
-  /// The same from the end of the item's terminal, less what its state has.
+  /// The part of that which lies beyond the state that the terminal leads to: closing the value's
+  /// containers, and whatever follows the value or the grammar.
   Cost beyond_state(const Item& item) const;
   /// From the place of the item's parser to the end. Zero outside a grammar.
   Cost in_grammar(const Item& item) const;

@@ -17,7 +17,8 @@ using Kind = Item::Kind;
 /// Of adding an item, in a WorkMeter's steps.
 constexpr std::size_t kWorkOfAnItem = 16;
 
-/// Whether `a` can do all that `b` can, as a text can that has used less of its limits.
+/// Whether `a` accepts every continuation that `b` does. That is so if they are equal, or if `a` is
+/// the same text with less of its limits used.
 bool covers(const Item& a, const Item& b, const grammar::Rules& rules) {
   if (a.terminal.state != b.terminal.state || a.terminal.kind != b.terminal.kind) return false;
   Item::Terminal alike = b.terminal;
@@ -158,7 +159,8 @@ void Recogniser::take_token(const Item& item, TokenId token, Items& into) {
   if (Item next = item; advance_whole(next, token)) add(next, into);
 }
 
-/// Each hole that may or may not begin would otherwise double the items of a grammar.
+/// Merges two items that differ only in their parser's place. Otherwise each hole that may or may
+/// not begin would double a grammar's items.
 bool Recogniser::try_unite(Item& known, const Item& other) const {
   constexpr std::size_t kNever = ~std::size_t{0};
   if (known.parse.rule != other.parse.rule || known.terminal != other.terminal ||
@@ -287,8 +289,8 @@ void Recogniser::remember_key(Item& item) {
   item.value.keys = keys_.size() - 1;
 }
 
-/// Visits the item at the start of the edge's terminal, if it has one. Returns whether the item can
-/// also come to the state that it then names without reading.
+/// Takes the item over an edge. If the edge has a terminal, calls visit() at its start. Returns
+/// whether the item can also reach the edge's far side without reading.
 template <class Visit>
 bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& visit) {
   const auto begin = [&](Item::Terminal terminal) {
@@ -332,8 +334,8 @@ bool Recogniser::cross(const Edge& edge, Item& item, std::size_t offset, Visit& 
   return true;
 }
 
-/// Until the next call, no state outside values and grammars is followed twice. That ends the
-/// loops that read nothing, of which those have none.
+/// Until the next call, no state outside values and grammars is followed twice. That ends any loop
+/// that reads nothing. Values and grammars have no such loops.
 void Recogniser::begin_following() {
   if (++round_ != 0) return;
   std::ranges::fill(followed_in_, 0);
@@ -402,7 +404,7 @@ Items Recogniser::step_whole(Items from, TokenId token, std::size_t offset) {
   return next;
 }
 
-/// Steps in place for as long as nothing but the item's own terminal can take a byte.
+/// The fast path: steps the item in place, for as long as only its own terminal can take the bytes.
 bool Recogniser::advance_alone(Item& item, std::string_view text, std::size_t& read) {
   Item::Terminal& at = item.terminal;
   if (at.kind == Kind::kLiteral) {

@@ -1,15 +1,16 @@
 // Runs rules over bytes and whole tokens. This is what defines correctness for a tag: every mask
 // must equal the result of trying each token here.
 //
-// There is no lexer to decide where a terminal ends, so a place is a set of items, one for each way
-// to read the output. After `Hi <to` in free text with the trigger `<tool>`, one item is still in
-// the text and one is three bytes into the literal. The text's item dies at `>`, and so the trigger
-// commits.
+// No lexer decides where a terminal ends. Instead there is a set of items, one for each way to read
+// the output. After `Hi <to` in free text with the trigger `<tool>`, one item is still in the text,
+// and one is three bytes into the literal. Free text may not hold the trigger, so at `>` the first
+// item dies, and the output is committed to the call.
 //
 // An item leaves its terminal only when a byte comes that something after it could take. So free
 // text and JSON pay nothing for what follows them.
 //
-// Invariant: every item can be completed, but for what item_costs.h checks.
+// Invariant: every item can be completed, apart from the two cases that ItemCosts::is_viable()
+// checks.
 //
 // Items and all that they refer to are immutable and live in arenas. A step takes time for each
 // item and for the edges that read nothing after it, and none for the length of the output.
@@ -69,11 +70,12 @@ class Recogniser {
   grammar::WorkMeter* meter() const { return meter_; }
   void set_meter(grammar::WorkMeter* meter) noexcept;
 
-  // Each set that these return is the newest. `offset` counts the bytes read before.
+  // Each of these puts its result on top of the arena of items. `offset` counts the bytes read
+  // before.
 
   Items only(Item item);
   Items step(Items from, std::uint8_t byte, std::size_t offset);
-  /// By its bytes, and as a whole.
+  /// Reads the token both by its bytes and as a whole symbol.
   Items step_token(Items from, TokenId token, std::size_t offset);
   /// The items that go on from `from` by taking the token as a whole.
   Items step_whole(Items from, TokenId token, std::size_t offset);
@@ -97,7 +99,7 @@ class Recogniser {
 
   /// Whether the item's terminal may be at its end.
   bool may_leave(const Item& item) const;
-  /// At least the bytes that can come first after the item's terminal, and next within it.
+  /// Supersets of the bytes that can come first after the item's terminal, and next within it.
   ByteSet bytes_after(const Item& item) const;
   ByteSet bytes_within(const Item& item) const;
 
@@ -106,7 +108,8 @@ class Recogniser {
   void restore(const Mark& mark);
   /// Forgets the newest mark, and keeps what was made since.
   void release(const Mark& mark) { stepper_marks_.truncate(mark.steppers.first); }
-  /// Makes `newest` the only items from `floor` up, at the start of a token.
+  /// Moves `newest` down to `floor`, and frees every other item from there up. Call it between
+  /// tokens.
   Items settle(Items newest, std::uint32_t floor);
   void drop_from(std::uint32_t item) { items_.truncate(item); }
   void forget_memos();

@@ -3,12 +3,12 @@
 // Outside values a state's cost is that of the cheapest path to the final state, where a literal is
 // tokenised optimally from each of its bytes on. So the first token of that path lowers the cost.
 //
-// Inside a value the stepper decides which way is cheapest, so a state of a style's graph instead
-// has an allowance: the most that markers can take before the next key, item or closing. In
-// `<parameter=a>1</parameter>`, the allowance after the key covers `>` and `</parameter>`. The
-// stepper's own costs prepay the allowance of each member that is still required, and a closing
-// marker is reserved for each open container. No move then raises the sum, and each marker's token
-// lowers it.
+// Inside a value, the stepper knows the cheapest way to finish, but knows nothing of a style's
+// markers. So each state of a style's graph has an allowance instead: the most tokens that markers
+// can take before the next key, item or closing. In `<parameter=a>1</parameter>`, the allowance
+// after the key covers `>` and `</parameter>`. The stepper's own costs include the allowance of
+// each member that is still required, and a closing marker is reserved for each open container. So
+// no move raises the total, and each token of a marker lowers it.
 //
 // Inside a grammar the parser has the cost from its place (place_costs.h). So the states of a hole
 // have only the cost of filling it.
@@ -56,7 +56,8 @@ class RuleCosts {
   const Value& value(std::uint32_t id) const { return values_[id]; }
   const ExpressionCosts& grammar(std::uint32_t id) const { return *grammars_[id]; }
 
-  /// An upper bound for any item, less what the containers that are open before a token add.
+  /// An upper bound on any item's cost after a token, not counting the containers that were open
+  /// before that token.
   Cost most() const { return most_; }
 
   std::size_t memory_bytes() const;

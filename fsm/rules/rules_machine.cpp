@@ -34,7 +34,7 @@ auto RulesMachine::look_ahead(Look look) {
   return look();
 }
 
-/// A limit leaves room for an end token after this one.
+/// The limit reserves room for an end token, so it does not apply to the end token itself.
 CostLimit RulesMachine::limit_for(TokenId token, CostLimit limit) const {
   return limit && !recogniser_.automaton().tables().is_end(token) ? limit : std::nullopt;
 }
@@ -46,8 +46,8 @@ bool RulesMachine::allows(TokenId token, CostLimit limit) {
   });
 }
 
-/// The items that can be completed, and no more than limits::kReadings of them. Those that are
-/// nearest to the end are kept, which takes costs. Without them, the oldest are.
+/// The items that can be completed, and no more than limits::kReadings of them. If there are more,
+/// the oldest are kept. With costs, those kept start from the item that is nearest to the end.
 Items RulesMachine::viable(Items items) {
   if (items.size == 1) return items;
   const ItemCosts costs(recogniser_);

@@ -35,7 +35,7 @@ void for_each_child_in(const TokenTrie& trie, const TokenTrie::Node& node, const
   });
 }
 
-/// The bytes that lead to a node of the vocabulary's trie.
+/// The number of bytes that lead to a node of the vocabulary's trie.
 std::size_t depth_of(const TokenTables& tables, std::uint32_t index) {
   const TokenTrie::Node& node = tables.trie.nodes()[index];
   std::size_t depth = 0;
@@ -114,7 +114,8 @@ void RulesMasker::add_literal(const Item& item) {
   }
 }
 
-/// As walk(), where every place in a literal is viable. An item is made only at a literal's end.
+/// A quicker walk(), for when every place in the literals is viable. It makes an item only where a
+/// literal ends.
 void RulesMasker::follow_literals(const Item& item, const Node& node, grammar::LiteralRange range,
                                   std::uint32_t read) {
   const grammar::LiteralSet& literals = automaton_.rules().states[item.terminal.state].literals;
@@ -166,7 +167,8 @@ void RulesMasker::add_text(const Item& item, Items open) {
   if (!is_free && !rule.is_tokens) add_crossing(item, bytes_after(item, open));
 }
 
-/// What follows padding depends on the value, and not on the padding. So it is open already.
+/// Inside a value this text is padding, and what follows it depends on the value. The items for
+/// that are already in `open`.
 ByteSet RulesMasker::bytes_after(const Item& text, Items open) const {
   if (!text.is_in_value()) return recogniser_.bytes_after(text);
   ByteSet bytes;
@@ -207,7 +209,7 @@ void RulesMasker::add_controls(const Item& item, const Node& node, const Item& n
                     });
 }
 
-/// Returns false if the limit surely left none out.
+/// Returns whether the limit may have left out a token.
 bool RulesMasker::add_grammar_text(const Item& item) {
   const Parser::Outcome outcome = recogniser_.parser(item).add_tokens(
       item.parse.place, costs_.grammar_limit(item, limit_),
@@ -256,8 +258,9 @@ void RulesMasker::add_value_exits(const Item& item) {
   }
 }
 
-/// Ends the item's term, without the tokens in which it would complete a marker. Those may yet be
-/// allowed for leaving the terminal in time, so they are stepped.
+/// Removes from the item's term the tokens that would complete a banned marker, and ends the term.
+/// Such a token may still be allowed, if it leaves the terminal before the marker. So each is then
+/// stepped.
 void RulesMasker::keep_markers_out(const Item& item, bool has_controls) {
   const std::uint32_t scanner = recogniser_.scanner_of(item);
   if (scanner == kNone) return recipe_.begin_term();
@@ -393,7 +396,8 @@ void RulesMasker::add_crossing(const Item& item, const ByteSet& after) {
     cross_below(tables_.trie, tables_.trie.root(), item, after, classes, 0);
 }
 
-/// With `classes_after`, the trie is the vocabulary's, and subtrees that hold none are skipped.
+/// If `classes_after` is not zero, the trie is the vocabulary's, and subtrees that hold no byte of
+/// those classes are skipped.
 void RulesMasker::cross_below(const TokenTrie& trie, const Node& node, const Item& item,
                               const ByteSet& after, ByteClasses classes_after, std::size_t depth) {
   spend(recogniser_.meter(), kWorkOfANode + node.children);

@@ -1,8 +1,9 @@
 // Works out the tokens that are allowed after some items, without trying each.
 //
-// A token either stays inside the terminal that it starts in, or crosses into the next. A text or a
-// JSON value has ready sets for the first kind, less the few tokens that would complete a banned
-// marker. The second kind is found by stepping a trie of tokens, of which little is visited:
+// A token either stays inside the terminal that it starts in, or crosses into the next. For the
+// first kind, a text or a JSON value has ready-made sets, from which the few tokens that would
+// complete a banned marker are removed. The second kind is found by stepping a trie of tokens, but
+// only a small part of it:
 //
 //   - a literal follows the vocabulary's trie along its own bytes;
 //   - a JSON container has a small trie of the tokens that close it (value_exits.h);
@@ -30,7 +31,7 @@ class RulesMasker {
         limit_(limit),
         recipe_(recipe) {}
 
-  /// Returns false if the limit surely left none out.
+  /// Returns whether the limit may have left out a token.
   bool add_tokens_after(Items items);
 
  private:

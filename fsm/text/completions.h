@@ -1,9 +1,11 @@
 // Lists the ways to finish a pattern's text, for when some of them are taken: a key must differ
 // from the keys before it.
 //
+// Under `^[ab]+$`, with `a` and `b` taken, the first completion is `aa`.
+//
 // It is a best-first search with an exact estimate, so each completion takes one expansion for each
-// of its characters. The order is by length, then cost, then code points. It is total, so the best
-// completion of a prefix stays the best as the prefix grows along it, which the token budget needs.
+// of its characters. The order is by length, then cost, then code points. That order is total, so
+// the best completion stays the best while the output follows it. The token budget relies on that.
 #pragma once
 
 #include <functional>
@@ -40,7 +42,7 @@ class Completions {
     bool is_open;  // Otherwise the text ends here.
     DfaState state;
     Cost spent;
-    char32_t last_alike;  // The last character may be raised to this at no change to the rest.
+    char32_t last_alike;  // The last character may be any up to this one, with the same rest.
 
     auto operator<=>(const Candidate&) const = default;
   };

@@ -1,8 +1,8 @@
 // The tokens that go on with any of many literals, such as an enum of 50,000 names.
 //
 // The literals and the vocabulary are both tries, and are walked together, so the literals `cab`
-// and `cat` share the step to `ca`. That takes time for each token found. A result that is large is
-// cached, and the one for the start of a long list, which is the largest, is found at once.
+// and `cat` share the step to `ca`. That takes time for each token found, so a large result is
+// cached. The largest is the one at the start of a long list, which is found at compile time.
 #pragma once
 
 #include <map>
@@ -16,9 +16,9 @@
 
 namespace maskwright::fsm {
 
-/// The literals of `range` share `depth` bytes. Calls visit(tokens, range, depth) for the tokens
-/// beneath `node` that go on with some of them, with those literals and the bytes that they then
-/// share.
+/// Calls visit(tokens, range, depth) for the tokens beneath `node` that continue some literal of
+/// `range`. The literals of a range share their first `depth` bytes, and each call gets the range
+/// and the depth after its tokens.
 template <class Visit>
 void for_each_start(const grammar::LiteralSet& literals, grammar::LiteralRange range,
                     std::size_t depth, const TokenTrie& trie, const TokenTrie::Node& node,

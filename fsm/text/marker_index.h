@@ -1,5 +1,8 @@
 // Finds the few tokens that matter at the edges of free text: those that hold a marker, and those
 // that can run on from one terminal into the next.
+//
+// To find the tokens that hold `</think>`, it takes the marker's rarest pair of bytes, and searches
+// only the tokens that have that pair. The index of pairs is built once for the vocabulary.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +23,7 @@ class MarkerIndex {
   /// The tables must outlive this.
   explicit MarkerIndex(const TextTables& tables);
 
-  /// The bytes that the tokens beneath a node of the vocabulary's trie hold beyond it.
+  /// The classes of the bytes that occur beneath a node of the vocabulary's trie.
   ByteClasses below(const TokenTrie::Node& node) const {
     return below_[tokens_.trie.index_of(node)];
   }

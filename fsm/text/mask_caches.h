@@ -1,4 +1,5 @@
-// The PatternMasks of each of a grammar's patterns: the vocabulary's, where it has them.
+// The PatternMasks for each of a grammar's patterns. A common pattern, such as a date, uses those
+// that the vocabulary shares among all constraints.
 #pragma once
 
 #include <memory>

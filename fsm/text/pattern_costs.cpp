@@ -9,8 +9,8 @@ namespace {
 
 using grammar::kUnbounded;
 
-/// Finding strides takes longer than the rest of a small schema's costs, so a short text does
-/// without them. So does an automaton too large to step in every class.
+/// Finding strides takes longer than all the other costs of a small schema. So they are skipped for
+/// a short text, and for an automaton that is too large to step in every class.
 bool is_worth_strides(const grammar::PatternRule& rule) {
   constexpr std::uint32_t kFewChars = 4;
   constexpr std::size_t kMostEntries = 250'000;
@@ -81,8 +81,8 @@ std::uint32_t PatternCosts::by_a_character(DfaState state, std::uint32_t owed,
   return best;
 }
 
-/// While characters are owed, their count is known, so a stride may go as far as the maximum
-/// allows. After that it must keep to a shortest ending.
+/// While characters are still owed, the text's length is known, so any stride will do that keeps to
+/// the maximum. After that the length is unknown, so a stride must lie on a shortest ending.
 std::uint32_t PatternCosts::by_a_stride(DfaState state, std::uint32_t owed,
                                         const Strides& strides) const {
   const grammar::Dfa& dfa = *rule_.set.dfa;

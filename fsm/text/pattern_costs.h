@@ -1,11 +1,13 @@
 // What it costs to finish the text of a pattern, from each state and for each number of characters
 // that the minimum length still asks for.
 //
-// A character costs a token for each of its bytes, along the cheapest of the shortest endings.
-// Shortest, so that the ending keeps to the maximum length. Where many characters are needed, a
-// long token may stand for several (strides.h): under minLength 300 the empty text costs about 10.
-// Either way each entry is the cost of a first move plus that of the entry it leads to, so some
-// token always lowers the cost.
+// A character costs a token for each of its bytes. The cost is that of the cheapest among the
+// shortest endings, because a shortest ending is sure to keep to the maximum length. Where many
+// characters are needed, a long token may supply several (strides.h): under minLength 300 the empty
+// text costs about 10.
+//
+// Invariant: each entry is the cost of a first move plus the entry that it leads to, so some token
+// always lowers the cost.
 #pragma once
 
 #include <cstdint>
@@ -41,8 +43,8 @@ class PatternCosts {
 
   /// An upper bound for every state after `count` characters or more.
   Cost most_after(std::uint32_t count) const { return most_[rule_.owed(count)]; }
-  /// The fewest characters after which every state costs at most `slack`, and after which some
-  /// state may. kUnbounded if no number is enough.
+  /// The fewest characters that a text must have for every state to cost at most `slack`, and for
+  /// some state to. kUnbounded if no number is enough.
   std::uint32_t surely_within(Cost slack) const { return first_count_within(most_, slack); }
   std::uint32_t possibly_within(Cost slack) const { return first_count_within(least_, slack); }
 
@@ -66,7 +68,7 @@ class PatternCosts {
   const grammar::PatternRule& rule_;
   bool has_strides_;
   Table tokens_;
-  // Bounds over all states, by the characters owed. Neither ever falls.
+  // Bounds over all states, by the characters still owed. Neither falls as that number rises.
   Table most_;
   Table least_;
   Cost costliest_char_ = 1;

@@ -35,7 +35,7 @@ void for_each_outcome(const grammar::Dfa& dfa, grammar::Spelling spelling, DfaSt
   });
 }
 
-/// Whether holds(next state) is true for any of the characters. The first mostly settles that.
+/// Whether holds(next state) is true for any of the characters. The first one usually settles it.
 template <class Holds>
 bool any_move(const grammar::Dfa& dfa, DfaState state, grammar::CharRange chars, Holds holds) {
   bool found = holds(dfa.next(state, chars.first));
@@ -88,7 +88,8 @@ struct PatternCursor {
   }
 };
 
-/// Whether the text can end after one more byte, which needs no escape and is_free() is true of.
+/// Whether the text can end after one more byte that needs no escape, and for which is_free()
+/// holds.
 template <class IsFree>
 bool can_end_with_a_byte(const grammar::PatternRule& rule, const PatternCursor& cursor,
                          IsFree is_free) {

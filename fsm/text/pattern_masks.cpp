@@ -66,7 +66,7 @@ std::pair<std::shared_ptr<const Reach>, std::size_t> PatternMasks::find(grammar:
                                                                         grammar::WorkMeter* meter) {
   spend(meter, 1);
   auto reach = std::make_shared<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
-  if (meter != nullptr) meter->owe(reach->work);  // It is kept even if the mask is given up.
+  if (meter != nullptr) meter->owe(reach->work);  // spend() could throw before it is cached.
   const bool is_flat = reach->listed() > most_listed_;
   if (is_flat) {
     reach->flatten(tables_, spelling_);
@@ -80,7 +80,8 @@ std::pair<std::shared_ptr<const Reach>, std::size_t> PatternMasks::find(grammar:
   std::size_t bytes = sizeof(Reach) + sizeof(TokenId) * reach->loose.capacity() +
                       sizeof(std::span<const TokenId>) * reach->runs.capacity() +
                       reach->closers.size() / 8;
-  // A set is charged to its first user, who keeps it alive even if the vocabulary drops it.
+  // A shared set is charged to its first user, which keeps it alive even if the vocabulary drops
+  // it.
   for (const Reach::Part& part : reach->parts) {
     if (part.tokens.use_count() <= (is_flat ? 1 : 2))
       bytes += sizeof(MaskWord) * part.tokens->size();

@@ -4,8 +4,9 @@
 // changes once it is published. The first visit to a state walks the vocabulary, and each later one
 // is one atomic load.
 //
-// Each budget's ceiling has a Reach of its own, so those have no bound but their share of the
-// allowance. When that is full they are all dropped.
+// Near the end of a budget, a state has a separate Reach for each slack (see Ceiling). There can be
+// any number of those, so they get a fixed share of the memory, and are all dropped when it is
+// full.
 #pragma once
 
 #include <atomic>
@@ -45,7 +46,8 @@ class PatternMasks {
  public:
   /// Listing this many tokens takes about as long as copying a mask.
   static constexpr std::size_t kListedIfShared = 256;
-  /// A mask of its own takes fresh memory, which one constraint may never earn back.
+  /// A constraint's own masks are flattened less readily, since it may not use them often enough to
+  /// repay the memory.
   static constexpr std::size_t kListedIfOwn = 2048;
 
   /// A Reach that lists more than `most_listed` tokens is flattened.
@@ -56,8 +58,8 @@ class PatternMasks {
     return dfa == dfa_ && spelling == spelling_;
   }
 
-  /// Owns its result only if the allowance has run out. The result is the same either way. The
-  /// meter may be null.
+  /// The pointer owns the Reach only if there was no room to cache it. The result is the same
+  /// either way. The meter may be null.
   std::shared_ptr<const Reach> reach(grammar::DfaState state, grammar::WorkMeter* meter) {
     const Reach* known = known_[state].load(std::memory_order_acquire);
     return known != nullptr ? unowned(known) : add(state, meter);

@@ -1,12 +1,14 @@
-// Fits a pattern's cached Reach to the characters and tokens that are left.
+// Filters a pattern's cached Reach by the characters and the tokens that are left.
 //
-// Once the minimum length is met, what the ending costs depends on the state alone, so a Reach
-// under a ceiling settles the budget.
+// Whether a token fits depends mostly on its length. After a token of n characters, the shortest
+// ending is at least what the minimum length still asks for, and at most that plus the rule's
+// overshoot. The ending's cost also has bounds that depend only on n. So tokens fall into three
+// bands by length: surely allowed, surely not, and a narrow band between, which is checked token by
+// token. For any text with room for 5 more characters, the sure band is 1 to 5, and nothing is
+// checked.
 //
-// After a token of n characters, the shortest ending is between what the minimum length still asks
-// for and that plus the rule's overshoot, and its cost too has bounds that depend only on n. Both
-// the length bound and the budget thus sort tokens by n alone into surely in, surely out, and a
-// narrow band between that is checked token by token.
+// Once the minimum length is met, the ending's cost depends on the state alone. The budget is then
+// handled by a Reach under a Ceiling, and only the maximum length by bands.
 #include "fsm/text/pattern_tokens.h"
 
 #include <algorithm>
@@ -113,7 +115,7 @@ AddedTokens add_pattern_tokens(const TextTables& tables, const PatternText& text
     if (costs != nullptr ? costs->from(cursor) <= slack : cursor.can_end(rule)) recipe.add(token);
   };
   add_by_length(reach, tables.spelled(rule.spelling).lengths(), bands, check, recipe);
-  // These are the first things that a budget rules out.
+  // If neither holds, the budget has ruled out no token.
   return {reach, has_ceiling || bands.doubts_unfinished};
 }
 

@@ -1,17 +1,21 @@
-// Finds a Reach by walking the token trie against the automaton, with two short cuts.
+// Finds a Reach by walking the trie of tokens against the automaton. A whole walk would take too
+// long, so there are two short cuts. Both work on symbols, which are groups of characters
+// (symbols.h).
 //
-// A cover. After some first symbols, some later ones may be safe for n characters: no string of
-// them that short is fatal. The tokens that hold nothing else are a set that the vocabulary caches.
-// Any other live token must leave those symbols by an exit, or be longer, and the walk skips every
-// subtree that has neither kind.
+// A cover says: after a first character from these symbols, any n more from those symbols are safe.
+// For `[A-Z][a-z]{0,9}`, that is a capital and then 9 small letters. The tokens of that form are a
+// set that the vocabulary caches, so they are not walked. Any other allowed token must be longer,
+// or must hold an exit: another symbol that the automaton can read there. The walk skips every
+// subtree that has neither. Under a budget's Ceiling, a cover can also be one whose tokens all cost
+// too much.
 //
-// Under a budget's ceiling a cover can also be one whose tokens are all too dear.
+// A run is a subtree that is allowed whole, because all the symbols in it are safe for as many
+// characters as it is deep. A subtree in one script is also a run, if the state loops on all its
+// characters.
 //
-// A run. Where all the symbols beneath a node are safe for its height, it takes the whole subtree.
-// So it does where the subtree is in one script, on all of which the state loops.
-//
-// Which symbols are chosen affects only the time taken. That is a few microseconds for digits, a
-// literal or a class of letters, and a millisecond for a class that splits a heavy symbol.
+// The choice of symbols affects only the time taken. That is a few microseconds for digits, a
+// literal or a class of letters. It is a millisecond for a class that splits a common symbol, as
+// `[a-m]` does.
 #include "fsm/text/reach.h"
 
 #include <algorithm>
@@ -27,7 +31,7 @@ using grammar::kUnbounded;
 using grammar::Spelling;
 using Node = TokenTrie::Node;
 
-/// Fewer tokens are walked sooner than a set is merged into a mask.
+/// Fewer tokens than this are quicker to walk than to merge into a mask as a set.
 constexpr std::size_t kWorthACover = 400;
 constexpr std::size_t kWorthARun = 32;
 /// In a WorkMeter's steps.
@@ -38,7 +42,8 @@ struct Cover {
   Outlook later;
 };
 
-/// A character that is cut short can become a safe one, or an exit, if one of its kind can.
+/// Adds the symbols for unfinished characters, wherever the set has a character that they could
+/// become.
 SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
   return set | ((set & wide) != 0 ? symbols::kOpenWide : 0) |
          ((set & symbols::kEscaped) != 0 ? symbols::kOpenEscape : 0);
@@ -95,7 +100,7 @@ class ReachFinder {
     return covers;
   }
 
-  /// Takes in symbols, the heaviest first, wherever that leaves fewer tokens to be walked.
+  /// Greedily adds symbols, the commonest first, wherever that leaves fewer tokens to be walked.
   Outlook broadest_outlook(std::span<const DfaState> from) {
     const auto left_over = [&](const Outlook& outlook) {
       return text_.count_continuing(outlook.exits) +
@@ -115,16 +120,16 @@ class ReachFinder {
     return best;
   }
 
-  /// Adds the cover's own tokens, and walks those that start like them but leave it.
+  /// Adds the cover's own tokens, and walks those that start like them but do not keep to it.
   void walk_under(const Cover& cover) {
     const Outlook& later = cover.later;
-    // What a character that is cut short costs is left to the walk.
+    // Under a ceiling, tokens that end inside a character are walked, since they cost more.
     const SymbolSet open_first = (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst : 0;
     const SymbolSet safe = ceiling_.costs == nullptr
                                ? with_open_characters(later.symbols, symbols::kWide) | open_first
                                : later.symbols;
 
-    // At a horizon, a cut character that was safe until then may still become an exit.
+    // If the horizon is finite, an unfinished character may become an exit there, so it is walked.
     exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
     if (later.horizon == kUnbounded) exits_ &= ~safe;
     exits_ |= (with_open_characters(later.symbols, symbols::kBeyondAscii) | open_first) & ~safe;
@@ -138,7 +143,8 @@ class ReachFinder {
     walk_from_root([&](std::uint8_t byte) { return is_under(cover, byte); });
   }
 
-  /// Whether the cover speaks for all the live tokens that start with this byte, odd ones aside.
+  /// Whether the cover applies to all the readable tokens that start with this byte, apart from
+  /// those with symbols::kOdd.
   bool is_under(const Cover& cover, std::uint8_t byte) const {
     const SymbolSet firsts = text_.first_symbols(byte) & readable_;
     return firsts != 0 && (firsts & ~cover.firsts) == 0;
@@ -224,7 +230,7 @@ class ReachFinder {
   const Reach::Part* part_ = nullptr;
   SymbolSet exits_ = 0;
   std::uint32_t settled_length_ =
-      0;  // A token no longer than this needs an exit to be of interest.
+      0;  // A token no longer than this is walked only if it holds an exit.
 };
 
 }  // namespace

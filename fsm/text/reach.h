@@ -1,5 +1,6 @@
-// The tokens that a pattern's text can go on with from one state of its automaton. A Reach knows
-// nothing of lengths or of what surrounds the text, so every matcher can share it.
+// A Reach is the set of tokens that a pattern can read from one state of its automaton. From the
+// start of `[a-z]+`, that is every token of lower-case letters. It knows nothing of bounds on
+// length, or of what surrounds the text, so every matcher can share it.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace maskwright::fsm {
 class TextTables;
 
 struct Reach {
-  /// The tokens of a set that start no more than `longest` characters.
+  /// The tokens of a set that have at most `longest` characters, counting an unfinished one.
   struct Part {
     std::shared_ptr<const TokenSet> tokens;
     std::uint32_t longest;
@@ -41,7 +42,8 @@ struct Reach {
   void flatten(const TextTables& tables, grammar::Spelling spelling);
 };
 
-/// Admits the places from which the text can end at a cost of `slack` or less.
+/// A budget's limit on a Reach. It admits only the places from which the text can end at a cost of
+/// `slack` or less.
 struct Ceiling {
   const PatternCosts* costs = nullptr;  ///< Null admits all.
   Cost slack = 0;

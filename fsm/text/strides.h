@@ -1,4 +1,5 @@
-// Long tokens that take a pattern's text several characters on at once.
+// A stride is a long token that takes a pattern's text several characters on at once. Costs use
+// them.
 //
 // A text that lacks 300 characters does not need 300 tokens. If the automaton treats all of
 // [a-z ] alike, then " responsibilities" moves any state on by 17 characters, to a state that does

@@ -1,5 +1,8 @@
-// A pattern's automaton, read symbol by symbol. It answers "how far can tokens that hold only these
-// symbols go?" by a short breadth-first search, which is cut off pessimistically.
+// A pattern's automaton, read by symbols (symbols.h) in place of characters.
+//
+// It answers the question "for how many characters is every string of these symbols allowed?" At
+// the start of `\d{4}-`, the answer for digits is 4, and `-` is then an exit. A short breadth-first
+// search finds that. If it meets too many states it stops early, which only gives a smaller answer.
 #pragma once
 
 #include <cstdint>
@@ -14,15 +17,15 @@
 
 namespace maskwright::fsm {
 
-/// What becomes of the strings that are made of some symbols.
+/// What the automaton does with the strings that are made of some symbols.
 struct Outlook {
   SymbolSet symbols = 0;
   /// Whether the ceiling admits the empty one.
   bool is_admitted = true;
-  /// Up to this many characters, every such string is alive, and admitted alike. It can be
-  /// kUnbounded.
+  /// Every such string of up to this many characters can be read, and the ceiling treats them all
+  /// as it does the empty one. It can be kUnbounded.
   std::uint32_t horizon = 0;
-  /// Whether every longer one is dead.
+  /// Whether no longer one can be read.
   bool is_exact = false;
   /// The other symbols that may follow such a string within the horizon.
   SymbolSet exits = 0;
@@ -35,14 +38,14 @@ class SymbolGraph {
   /// `dfa` must outlive this.
   SymbolGraph(const grammar::Dfa& dfa, Ceiling ceiling);
 
-  /// Symbols whose characters the automaton treats alike, the heaviest first.
+  /// Groups of symbols whose characters the automaton treats alike, the commonest first.
   std::span<const SymbolSet> groups() const { return groups_; }
 
-  /// The states after each character of the symbols. Empty if any of them is fatal, or if the
-  /// ceiling parts them.
+  /// The states after each character of the symbols. Empty if any of those cannot be read, or if
+  /// the ceiling admits only some of the states.
   std::vector<grammar::DfaState> after(grammar::DfaState state, SymbolSet symbols);
 
-  /// The symbols that none of the states dies of.
+  /// The symbols that all of the states can read.
   SymbolSet survived(std::span<const grammar::DfaState> states);
 
   /// For strings that start in any of the states.

@@ -1,5 +1,8 @@
-// Characters, in the few groups that patterns mostly take or leave whole. A token is summed up by
-// the symbols that it holds, so one AND says whether a pattern could object to it.
+// Sorts characters into a few groups, the symbols, which patterns mostly allow or forbid whole: the
+// digits, `a` to `f`, `g` to `z` and so on.
+//
+// A token is summed up by the set of symbols that it holds, in one word. `hello` has the two groups
+// of small letters. So a single AND shows whether a token keeps to a pattern's safe symbols.
 #pragma once
 
 #include <bit>
@@ -15,7 +18,7 @@ using SymbolSet = std::uint64_t;
 
 namespace symbols {
 
-// The heavy ones, which most tokens are made of, come first.
+// The "heavy" symbols, which most tokens are made of, come first.
 inline constexpr SymbolSet kLowerAfterF = 1U << 0U;
 inline constexpr SymbolSet kLowerToF = 1U << 1U;
 inline constexpr SymbolSet kWide = 1U << 2U;  ///< Beyond ASCII, and no kind of space.
@@ -37,7 +40,8 @@ inline constexpr SymbolSet kCharacters = (SymbolSet{1} << kCharacterCount) - 1;
 // The rest say how a token is spelled.
 inline constexpr SymbolSet kOpenWide = kCharacters + 1;    ///< It stops inside a UTF-8 sequence.
 inline constexpr SymbolSet kOpenEscape = kOpenWide << 1U;  ///< It stops after a backslash.
-/// It starts with a wide space, is a lone backslash, or it has a needless or unfinished \u escape.
+/// The token is odd, and is always walked. It starts with a wide space, is a lone backslash, or has
+/// a needless or unfinished \u escape.
 inline constexpr SymbolSet kOdd = kOpenEscape << 1U;
 inline constexpr SymbolSet kOpenFirst = kOdd << 1U;  ///< It is only the start of a UTF-8 sequence.
 inline constexpr SymbolSet kInvalid = kOpenFirst << 1U;  ///< It is not text in this spelling.

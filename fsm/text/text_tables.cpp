@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::size_t kSharedMaskBytes = std::size_t{64} << 20U;
 
-/// Of each shared automaton. The others are worked out when a text comes to them.
+/// This many states of each shared automaton get their masks when the vocabulary is loaded. The
+/// others get them on first use.
 constexpr std::uint32_t kPreparedStates = 512;
 
 }  // namespace

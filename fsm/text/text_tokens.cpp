@@ -151,7 +151,8 @@ std::size_t TextTokens::sum(const Counts& counts, SymbolSet set) {
 }
 
 TokenSet TextTokens::starting_with(SymbolSet firsts) const {
-  // Each regular token is in exactly one set, so the smaller side can be flipped.
+  // Each regular token is in exactly one set. So for many symbols, it is quicker to start from all
+  // tokens and remove those of the other symbols.
   const bool from_all = std::popcount(firsts) > symbols::kCharacterCount / 2;
   TokenSet tokens = from_all ? regular_ : TokenSet(regular_.size());
   symbols::for_each(from_all ? symbols::kCharacters & ~firsts : firsts, [&](int symbol) {

@@ -18,7 +18,7 @@
 
 namespace maskwright::fsm {
 
-/// How many characters each token starts.
+/// How many characters each token has, counting an unfinished last one.
 class TokenLengths {
  public:
   TokenLengths(std::span<const std::string> tokens, grammar::Spelling spelling);
@@ -54,11 +54,13 @@ class TextTokens {
 
   const TokenLengths& lengths() const { return lengths_; }
 
-  /// The first symbols of the tokens that start with this byte, odd ones aside.
+  /// The first symbols of the tokens that start with this byte, apart from those with
+  /// symbols::kOdd.
   SymbolSet first_symbols(std::uint8_t byte) const;
   /// How many tokens start with one of the symbols.
   std::size_t count_starting(SymbolSet firsts) const { return sum(first_counts_, firsts); }
-  /// How many go on with one, where a token counts once for each.
+  /// How many have one of them after their first character. A token counts once for each that it
+  /// has.
   std::size_t count_continuing(SymbolSet later) const { return sum(later_counts_, later); }
   /// The symbols that the tokens at and beneath a node of the trie hold after their first.
   SymbolSet later_symbols(const TokenTrie::Node& node) const {
