@@ -1,7 +1,7 @@
 // A random walk plays the worst model. It takes any allowed token, with punctuation half the time
-// so that it leaves strings and opens containers, and its budget ranges from none to spare to
-// ample. Chance would never spell a tag's markers or a grammar's keywords, so now and then the walk
-// tries one whole.
+// so that it leaves strings and opens containers. Some walks get the least possible budget, and
+// others many tokens to spare. Chance would never spell a tag's markers or a grammar's keywords, so
+// now and then the walk tries one whole.
 #include "conformance/trial.h"
 
 #include <algorithm>
