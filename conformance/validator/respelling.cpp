@@ -1,5 +1,7 @@
-// These are parsers of the kind that a server runs on a finished reply. A parameter's value is the
-// text up to the first closing marker. That is a string, and may also be some other JSON.
+// Parses arguments as a server's tool parser does, from the finished reply. A parameter's value is
+// the text up to the first closing marker. That text is always read as a string, and also as JSON
+// if it is valid JSON. So `<parameter=n>7</parameter>` has two readings, and the readings of
+// several parameters multiply, up to kMostReadings.
 #include "conformance/validator/respelling.h"
 
 #include <algorithm>
@@ -240,7 +242,8 @@ const Json& keyword(const Json& schema, std::string_view name) {
   return member(schema, "$ref").is_string() ? kAbsent : member(schema, name);
 }
 
-/// If it has the wrong type however it is read, a reading stays, for the validator to explain.
+/// Drops the readings of a type that the schema rules out. If that would drop them all, one stays,
+/// so that the validator can explain the fault.
 void keep_declared_types(const Json& schema, std::vector<std::string>& texts) {
   const std::vector<const Json*> types = one_or_many(keyword(schema, "type"));
   const auto is_ruled_out = [&](const std::string& json) {

@@ -1,6 +1,9 @@
-// A format is a function from the offsets at which it may start to those at which it may then end.
-// The text is valid if the outermost one leads from 0 to the text's size. A part that cannot be
-// judged leads nowhere, but leaves a doubt, which counts if no other reading fits.
+// Treats each format as a function from the offsets at which it may start to those at which it may
+// then end. On "ab", `any_text` maps {0} to {0, 1, 2}, and a following `const_string` of "b" maps
+// that to {2}. The text is valid if the outermost format leads from 0 to the text's size.
+//
+// A part that cannot be judged gives no offsets, but leaves a doubt. The doubt decides the verdict
+// only if no other reading fits.
 #include "conformance/validator/tag_validator.h"
 
 #include <algorithm>
@@ -140,7 +143,8 @@ class TagValidator::Recogniser {
   Offsets free_text(const Offsets& starts, const Markers& banned, std::size_t most_chars) {
     Offsets ends;
     for (const std::size_t start : starts) {
-      // The text from an earlier start has come here, and shows that there is no marker yet.
+      // If the scan from an earlier start has passed this one, it found no marker so far. So this
+      // scan resumes where that one stopped.
       std::size_t end =
           most_chars == kEndless && !ends.empty() ? std::max(start, *ends.rbegin()) : start;
       for (std::size_t chars = 0; end <= text_.size() && spend(1 + banned.size()); ++end) {
@@ -288,7 +292,7 @@ class TagValidator::Recogniser {
     return member(format, "at_least_one").is_true() ? ends : united(ends, starts);
   }
 
-  /// Free text holds no trigger, so wherever one is whole, a `call` must have begun with it.
+  /// Free text cannot hold a trigger. So wherever the text has one, a `call` must begin there.
   template <class Call>
   Offsets text_and_calls(const Json& format, const Offsets& starts, const Markers& banned,
                          const Call& call) {

@@ -1,4 +1,8 @@
-// One request's way from logits to text. It knows nothing of batches or threads.
+// Takes one request from logits to text. It knows nothing of batches or threads.
+//
+// For each token the batch calls plan() for the mask, advance() with what was sampled, and then
+// proceed(), which adds any forced tokens. The Guide makes the masks, the Sampler picks tokens, the
+// Transcriber turns them into text, and the Landing holds that text back while it may be revised.
 #pragma once
 
 #include <cstddef>
@@ -45,8 +49,8 @@ class Decoder {
   /// Samples from `logits`, to which the plan's mask has been applied.
   Output advance(std::span<const float> logits, HostRow& row);
 
-  /// Does all that needs no logits: takes the tokens that the constraint dictates from here, and
-  /// revises a draft that is over its budget.
+  /// Does everything that needs no logits. It takes the tokens that the constraint forces from
+  /// here, and revises a draft that is over its budget.
   Output proceed();
 
  private:
@@ -70,7 +74,7 @@ class Decoder {
   Transcriber fresh_transcriber_;
   Transcriber transcriber_;
   std::optional<Landing> landing_;
-  Output unsent_;  ///< Without a landing, which would hold it.
+  Output unsent_;  ///< Output that is not yet released, if there is no landing.
   bool has_ended_ = false;
 
   std::vector<TokenId> tokens_;

@@ -25,11 +25,11 @@ struct Pick {
 /// The row that is being sampled on the host. Requests take turns with one.
 class HostRow {
  public:
-  /// Copies logits to which `mask` has been applied. If none is left that has a chance, all that
-  /// the mask allows become zero.
+  /// Copies logits to which `mask` has been applied. If every allowed logit is -inf or NaN, they
+  /// all become zero, so that the allowed tokens are equally likely.
   void load(std::span<const float> logits, const kernels::Recipe& mask);
 
-  /// Free to edit: no value lifts the mask.
+  /// They may be edited freely, since sample() applies the mask again.
   std::span<float> logits() { return logits_; }
 
   kernels::Choice sample(const kernels::Draw& draw);

@@ -95,7 +95,7 @@ void RuleCosts::price_grammars(std::span<const std::shared_ptr<const SharedParse
   }
 }
 
-/// An end token takes the place of the one that every budget reserves, so it costs nothing.
+/// Every budget reserves an end token already, so one in a literal costs nothing more.
 void RuleCosts::measure_literals(const TokenTables& tables) {
   for (const grammar::State& state : rules_.states) {
     first_literals_.push_back(static_cast<std::uint32_t>(literal_starts_.size()));
@@ -120,8 +120,8 @@ void RuleCosts::measure_literals(const TokenTables& tables) {
   }
 }
 
-/// Every loop of a style's graph adds a value, closes a container or writes an escape, so this
-/// recursion ends. No value needs an escape, so none is allowed for.
+/// The recursion stops at edges that add a value, close a container or write an escape. Every loop
+/// of a style's graph has one, so it ends. No value needs an escape, so none is paid for.
 Cost RuleCosts::allowance(StateId state, Cost closer) {
   if (states_[state] != kUnaffordable) return states_[state];
   const grammar::State& at = rules_.states[state];
@@ -152,7 +152,8 @@ RuleCosts::StylePrices RuleCosts::price_style(StateId start) {
     }
     return most;
   };
-  // Nothing opens on the way from a closing. The stepper has paid a token for the bracket.
+  // No container opens straight after a closing, so `closer` is not needed to find itself. The
+  // stepper's cost already has one token for the bracket.
   prices.closer = std::max<Cost>(most_after(Effect::kCloses) - 1, 0);
   prices.member = most_after(Effect::kAddsValue);
   for (const StateId id : states) {
@@ -206,7 +207,8 @@ void RuleCosts::find_most(std::span<const Cost> within_values) {
   for (StateId id = 0; id < states_.size(); ++id) {
     const grammar::State& state = rules_.states[id];
     if (state.is_in_value) continue;
-    // From its middle a literal can take more tokens than from its start, but not more than bytes.
+    // A literal can take more tokens from its middle than from its start, but never more than its
+    // bytes.
     for (std::uint32_t i = 0; i < state.literals.size(); ++i)
       most_ = std::max(most_, std::ssize(state.literals[i]) + states_[state.literal_targets[i]]);
     for (const Edge& edge : state.edges) {

@@ -1,12 +1,12 @@
-// A grammar is two states of the rules, between which its parser reads text. Each hole is a way
-// back:
+// Puts a grammar into a graph of rules. The grammar is two states, and its parser reads the text
+// between them. Each hole is a path from the second state back to the first:
 //
 //   from --enter--> body --text--> exits --leave--> to
 //                    ^               |
 //                    '--- a JSON value, a token or a counted text <--hole--'
 //
-// The item carries the parser's place round the loop, and an edge from `exits` passes only if that
-// place expects it.
+// A recogniser's item carries the parser's place round this loop. An edge from `exits` can be taken
+// only if the parser expects that hole, or the grammar's end, at that place.
 #include "grammar/notations/grammar_rules.h"
 
 #include "grammar/notations/read_grammar.h"

@@ -1,6 +1,8 @@
-// The syntax is translated node by node. Inside a terminal, and in the operands of `&` and `~`,
-// rules are written out, so that the result is regular. Then come the passes of grammar/cfg, in the
-// order that lower() shows.
+// Translates a grammar's syntax to a Cfg, node by node, and then simplifies it.
+//
+// Inside a terminal, and in the operands of `&` and `~`, each reference to a rule is replaced by
+// the rule's body, so that the result is regular: with `DIGIT: /[0-9]/`, `INT: DIGIT+` becomes
+// `[0-9]+`. Then come the passes of grammar/cfg, in the order that lower() shows.
 #include "grammar/notations/lower_grammar.h"
 
 #include <algorithm>
@@ -72,7 +74,7 @@ class Lowering {
     }
   }
 
-  /// It is regular.
+  /// Translates a node that must be regular, with the rules in it written out.
   ExprId text(SyntaxId id) { return translate(id, true); }
 
   ExprId translate(SyntaxId id, bool is_text) {
@@ -136,7 +138,8 @@ class Lowering {
     return id;
   }
 
-  /// A model ends its thinking with the token `</think>`, and would never spell that out.
+  /// Lets a control token match its own name in a literal. A model ends its thinking with the token
+  /// `</think>`, and would never spell that out in letters.
   ExprId literal_or_tokens(const SyntaxNode& node) {
     std::vector<ExprId> parts;
     std::string_view rest = node.text;
@@ -210,7 +213,8 @@ class Lowering {
     return known->second;
   }
 
-  /// Most of Lark's terminals mean no more than their text. Those with a budget become holes.
+  /// Unwraps the terminals that mean no more than their text, which is most of them. Those with a
+  /// budget become holes.
   ExprId with_needed_terminals(ExprId id) {
     if (exprs_[id].is_regular) return id;
     return needed_.of(id, [&] {

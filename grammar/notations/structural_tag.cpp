@@ -1,5 +1,10 @@
-// Each format joins two states, as in Thompson's construction. A repeat is written out, and a loop
-// gets states of its own, so that no path can come back into a state that others share.
+// Reads a structural tag into a graph of rules, as in Thompson's construction: each format adds a
+// path between two given states. A `sequence` of a `const_string` and a `json_schema` is
+//
+//   from --the string--> a new state --the value--> to
+//
+// A counted repeat is written out, so the states grow with the count, up to limits::kRuleStates. A
+// loop gets states of its own, so that no path can come back into a state that other formats share.
 #include "grammar/notations/structural_tag.h"
 
 #include <algorithm>
@@ -51,7 +56,7 @@ class TagReader {
   struct Format {
     std::string_view type;
     void (TagReader::*add)(const Field&, const Place&);
-    std::string_view telling_member;  ///< Stands for a `type` that is left out.
+    std::string_view telling_member;  ///< If `type` is left out, this member identifies the format.
   };
 
   static const Format& format_of(const Field& field) {
@@ -320,8 +325,8 @@ class TagReader {
     return text;
   }
 
-  /// Joins the text that starts at `text`, and the tags that leave `triggered`, to the place.
-  /// Returns where a tag leads.
+  /// Connects a dispatch to its place: the free text that starts at `text`, and the tags that begin
+  /// at its triggers. Returns the state to which each tag leads.
   StateId join(const Field& format, const Place& place, StateId text,
                const RulesBuilder::Dispatch& dispatch) {
     builder_.add_edge(dispatch.after_text, place.to);

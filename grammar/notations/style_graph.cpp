@@ -4,7 +4,8 @@
 //   moves           {         next key          end   begin number       end            close
 //
 // The value's stepper sees only the moves and the raw text between them, so every keyword of a
-// schema holds in every style. Each move is played before its marker, which it thereby guards.
+// schema holds in every style. Each move is played before its marker is read. So if the schema
+// allows no further key, "next key" fails, and `<parameter=` cannot even begin.
 #include "grammar/notations/style_graph.h"
 
 #include <algorithm>
@@ -140,7 +141,8 @@ class StyleGraph {
     return has_comma ? pad(write(moved, ",")) : moved;
   }
 
-  /// The scanner keeps a bare quote or backslash out. An escape is a move, which it does not see.
+  /// The scanner bans a bare quote or backslash in the string. An escape is written as a move,
+  /// which the scanner does not see.
   StateId quoted_string(StateId from) {
     constexpr std::string_view kEscaped = "\\'\"\n\r\t";
     constexpr std::string_view kLetters = "\\'\"nrt";

@@ -88,8 +88,9 @@ void Guide::check_budget(const Constraint& whole, std::size_t budget) {
       prefill_.empty() ? whole.min_tokens() : static_cast<std::size_t>(sequence().cost()) + 1;
 }
 
-/// The budget that an output needs once it has chosen to think. Nothing if that choice is not one
-/// token, since the thinking's own budget must hold from the moment of it.
+/// The least budget for an output that chooses to think. Nothing unless the opening marker starts
+/// with a control token. The thinking's budget must hold from the moment of that choice, so the
+/// choice has to be a single token.
 std::optional<std::size_t> Guide::least_with_thinking(const Reasoning& reasoning) const {
   if (reasoning.begin.empty() || tokens_->first_name_in(reasoning.begin) != 0) return std::nullopt;
   Matcher thinking =
@@ -130,8 +131,9 @@ void Guide::note_budget() {
 }
 
 bool Guide::fits(std::size_t left) {
-  if (is_thinking()) return true;  // It always has its budget.
-  // Text that has begun a trigger could be cut off too, but would show half of a marker.
+  if (is_thinking()) return true;  // Thinking always runs under its own budget.
+  // Free text can be cut off anywhere, except inside what may be a trigger. That would show half of
+  // a marker.
   if (is_free()) return !has_parts_ || sequence().undecided_bytes() == 0;
   return sequence().fits(left);
 }

@@ -17,12 +17,13 @@ namespace maskwright::generation {
 /// that has none of those has no matcher.
 class Guide {
  public:
-  /// `tokens` must outlive this. `budget` binds only thinking until impose_budget(), and never
-  /// under OnLimit::kTruncate. It includes the prefill. Throws Error for markers that make no
-  /// sense, and for a prefill that the constraint rules out.
+  /// `tokens` must outlive this. `budget` includes the prefill. Until impose_budget() it limits
+  /// only the thinking, and under OnLimit::kTruncate it limits nothing. Throws Error for markers
+  /// that make no sense, and for a prefill that the constraint rules out.
   Guide(const ModelTokens& tokens, const GenerationRequest& request, std::size_t budget);
 
-  /// The smallest budget that is sure to do, if the given one is not. The guide is then of no use.
+  /// Set if the budget is too small, to the smallest that is sure to do. The guide is then
+  /// unusable.
   std::optional<std::size_t> budget_needed() const { return budget_needed_; }
 
   /// The next token's mask, which is never empty. It lasts until accept().
@@ -55,16 +56,16 @@ class Guide {
 
   /// Whether the output is sure to end within `left` more tokens. Free text can always be cut off.
   bool fits(std::size_t left);
-  /// From here on, masks keep to the budget. The tokens that it leaves must fit.
+  /// From here on, masks keep to the budget. fits() must hold for the tokens that are left.
   void impose_budget();
-  /// The one that is being written, or that the output may end after. Nothing until it has a byte,
-  /// in the marker that opens a section, and for a structural tag.
+  /// The document that is being written, or that the output may end after. Nothing before its first
+  /// byte, inside the marker that opens a section, or for a structural tag.
   std::optional<Document> document();
   bool is_between_sections() const { return has_section() && may_end(); }
   /// Goes back to the prefill, so that the tokens which a revision keeps can be accepted again.
   /// From then on no new section may follow one: the output ends at the first chance.
   void restart();
-  /// The next tokens spell these bytes, and the last of them may go on.
+  /// Makes the next tokens spell these bytes. The last of those tokens may reach past them.
   void dictate(std::string bytes);
 
  private:
@@ -92,7 +93,8 @@ class Guide {
 
   std::optional<std::size_t> budget_;
   std::optional<std::size_t> budget_needed_;
-  /// The budget while it thinks: what it may think, and the least that must follow.
+  /// The output's budget while the model thinks: the tokens for thinking, plus the fewest that must
+  /// follow.
   std::optional<std::size_t> thinking_budget_;
   bool is_budget_imposed_ = false;
   bool is_revised_ = false;
