@@ -1,5 +1,6 @@
 #include "fsm/vocabulary/token_texts.h"
 
+#include <cstdint>
 #include <utility>
 
 #include "maskwright/error.h"
@@ -53,13 +54,30 @@ std::vector<std::string> only_usable(std::vector<std::string> texts,
   return texts;
 }
 
+/// The first eight bytes, as a number. Where two of these differ, they sort as the texts do.
+std::uint64_t leading_bytes(std::string_view text) {
+  std::uint64_t number = 0;
+  for (std::size_t i = 0; i < std::min(text.size(), sizeof number); ++i)
+    number |= std::uint64_t{static_cast<std::uint8_t>(text[i])} << (56 - 8 * i);
+  return number;
+}
+
+/// Comparing the texts themselves would miss the cache at most steps of the sort.
 TokenTrie trie_of(std::span<const std::string> texts) {
-  std::vector<TokenTrie::Entry> entries;
-  entries.reserve(texts.size());
+  using Keyed = std::pair<std::uint64_t, TokenId>;
+  std::vector<Keyed> order;
+  order.reserve(texts.size());
   for (TokenId token = 0; token < std::ssize(texts); ++token) {
-    if (!texts[token].empty()) entries.push_back({texts[token], token});
+    if (!texts[token].empty()) order.emplace_back(leading_bytes(texts[token]), token);
   }
-  std::ranges::sort(entries);
+  const auto entry_of = [&](const Keyed& keyed) {
+    return TokenTrie::Entry{texts[keyed.second], keyed.second};
+  };
+  std::ranges::sort(order, [&](const Keyed& a, const Keyed& b) {
+    return a.first != b.first ? a.first < b.first : entry_of(a) < entry_of(b);
+  });
+  std::vector<TokenTrie::Entry> entries(order.size());
+  std::ranges::transform(order, entries.begin(), entry_of);
   return TokenTrie(entries);
 }
 

@@ -2,7 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
+#include <random>
+
 #include "fsm/vocabulary/pieces.h"
+#include "fsm/vocabulary/token_texts.h"
 #include "maskwright/error.h"
 #include "tests/fsm/scratch_folder.h"
 
@@ -176,6 +181,22 @@ TEST(Vocabulary, NamesControlAndEndTokens) {
                               {{1, ""}, {2, "<c>"}, {3, "<d>"}, {5, "<g>"}});
   EXPECT_EQ(texts_of(vocabulary), (Texts{"a", "b", "", "", "", "", ""}));
   EXPECT_EQ(names_of(vocabulary), (Texts{"", "", "<c>", "<d>", "<e>", "<g>", ""}));
+}
+
+TEST(Vocabulary, TheTrieHasTheTokensInTheOrderOfAPlainSort) {
+  const Texts bytes{{'\0'}, "a", "\xC3"};
+  Texts texts = bytes;
+  std::mt19937 random(1);
+  while (texts.size() < 3000) {
+    std::string text = texts[random() % texts.size()];
+    texts.push_back(text.append(bytes[random() % bytes.size()]));
+  }
+  Ids plain(texts.size());
+  std::iota(plain.begin(), plain.end(), 0);
+  std::ranges::sort(plain, {}, [&](TokenId token) { return std::pair(texts[token], token); });
+  texts.emplace_back();
+  const fsm::TokenTexts tokens(texts, {3000});
+  EXPECT_TRUE(std::ranges::equal(tokens.trie.tokens(), plain));
 }
 
 TEST(Vocabulary, ChecksTokenIds) {
