@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <map>
 #include <optional>
 #include <sstream>
 
@@ -76,6 +77,26 @@ bool has_step(const Json& stage, std::string_view type) {
   return field(stage, "type").text == type;
 }
 
+/// By each added token's content. A file of version 2.0 can hold placeholders for these ids, and
+/// tokenizers never reads them. It gives a token that the model has the model's id, and numbers the
+/// others in order, from the model's count of tokens on.
+std::map<std::string_view, TokenId> assign_added_ids(const Json& added, const Json& pieces,
+                                                     const std::filesystem::path& file) {
+  constexpr TokenId kUnassigned = -1;
+  std::map<std::string_view, TokenId> ids;
+  for (const Json& entry : added) ids[field(entry, "content").text] = kUnassigned;
+  for (const Json& entry : pieces) {
+    const auto found = ids.find(entry.size > 0 ? entry.first_child->text : entry.key);
+    if (found == ids.end()) continue;
+    found->second = pieces.is_object() ? token_id(entry, file) : static_cast<TokenId>(entry.index);
+  }
+  auto next = static_cast<TokenId>(pieces.size);
+  for (const Json& entry : added) {
+    if (TokenId& id = ids[field(entry, "content").text]; id == kUnassigned) id = next++;
+  }
+  return ids;
+}
+
 TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& file) {
   const Json& model = field(root, "model");
   const Json& pieces = field(model, "vocab");
@@ -94,7 +115,8 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
       field(model, "byte_fallback").is_true() || has_step(field(root, "decoder"), "ByteFallback");
 
   TokenizerFile tokenizer;
-  tokenizer.texts.reserve(pieces.size + field(root, "added_tokens").size);
+  const Json& added = field(root, "added_tokens");
+  tokenizer.texts.reserve(pieces.size + added.size);
   const auto define = [&](TokenId id, std::string_view piece, bool is_special) {
     if (id >= std::ssize(tokenizer.texts)) tokenizer.texts.resize(id + 1);
     if (is_special) {
@@ -117,18 +139,21 @@ TokenizerFile read_hugging_face(const Json& root, const std::filesystem::path& f
     }
   }
   tokenizer.model_size = tokenizer.texts.size();
-  for (const Json& entry : field(root, "added_tokens")) {
-    const TokenId id = token_id(field(entry, "id"), file);
+  std::map<std::string_view, TokenId> assigned;
+  if (field(root, "version").text.starts_with("2."))
+    assigned = assign_added_ids(added, pieces, file);
+  for (const Json& entry : added) {
     const std::string_view content = field(entry, "content").text;
+    const TokenId id = assigned.empty() ? token_id(field(entry, "id"), file) : assigned[content];
     define(id, content, field(entry, "special").is_true() || field(entry, "control").is_true());
     // By its bytes, since an added <0x0A> can stand for a line break.
     if (is_markup(tokenizer.texts[id])) tokenizer.names[id] = content;
     tokenizer.added.emplace(content, id);
   }
   const Json& end = field(field(root, "role_to_token"), "eos_token");
-  if (const auto added = tokenizer.added.find(end.text);
-      end.is_string() && added != tokenizer.added.end()) {
-    tokenizer.ends = {added->second};
+  if (const auto found = tokenizer.added.find(end.text);
+      end.is_string() && found != tokenizer.added.end()) {
+    tokenizer.ends = {found->second};
   }
   return tokenizer;
 }

@@ -94,10 +94,20 @@ TEST_F(TokenizerFile, ReadsTheFieldsOfTokenizers1) {
   EXPECT_EQ(vocabulary.eos_token_ids().front(), 2);
 }
 
+TEST_F(TokenizerFile, Version2NumbersAddedTokensAsTokenizersDoes) {
+  const std::string added = R"({"version": "2.0", "added_tokens": [{"id": 0, "content": "x"},
+      {"id": 1, "content": "b", "special": true}, {"id": 2, "content": "y"}], "model": )";
+  for (const char* model : {R"({"vocab": {"end": 0, "b": 2, "a": 1}}})",
+                            R"({"vocab": [["end", 0], ["a", 0], ["b", 0]]}})"}) {
+    EXPECT_EQ(texts_of(load(added + model)), (Texts{"", "a", "", "x", "y"})) << model;
+  }
+}
+
 TEST(Pieces, AByteLevelPieceWithOtherCharactersIsKeptIfItIsUtf8) {
   EXPECT_EQ(fsm::from_byte_level("Ġa b"), "Ġa b");
   EXPECT_EQ(fsm::from_byte_level("Ġ→"), "Ġ→");
-  for (const char* broken : {"a\xC4", "a\xFF", "→\xC4"}) EXPECT_EQ(fsm::from_byte_level(broken), "");
+  for (const char* broken : {"a\xC4", "a\xFF", "→\xC4"})
+    EXPECT_EQ(fsm::from_byte_level(broken), "");
 }
 
 TEST_F(TokenizerFile, AddedMarkupIsControlUnlessAskedForAsText) {
