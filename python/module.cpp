@@ -296,7 +296,9 @@ void bind_constraint(nb::module_& module) {
           doc("Constraint.narrowings"))
       .def_prop_ro(
           "warnings",
-          [](const SourcedConstraint& self) { return to_notes(self.warnings(), "ConstraintWarning"); },
+          [](const SourcedConstraint& self) {
+            return to_notes(self.warnings(), "ConstraintWarning");
+          },
           doc("Constraint.warnings"));
 }
 
@@ -306,17 +308,19 @@ SourcedConstraint compile_text(const Compiler& compiler, std::string_view text) 
 }
 
 SourcedConstraint compile_schema(const Compiler& compiler, std::string_view schema,
-                          std::string_view key_order, bool assert_formats, std::string_view dialect,
-                          std::map<std::string, std::string> resources, std::string_view whitespace,
-                          std::uint8_t indent, std::string_view extra_keys, bool leading_space) {
+                                 std::string_view key_order, bool assert_formats,
+                                 std::string_view dialect,
+                                 std::map<std::string, std::string> resources,
+                                 std::string_view whitespace, std::uint8_t indent,
+                                 std::string_view extra_keys, bool leading_space) {
   return {compiler.json_schema(schema, {.key_order = engine::key_order_named(key_order),
-                                       .assert_formats = assert_formats,
-                                       .default_dialect = engine::dialect_named(dialect),
-                                       .resources = std::move(resources),
-                                       .whitespace = engine::whitespace_named(whitespace),
-                                       .indent = indent,
-                                       .extra_keys = engine::extra_keys_named(extra_keys),
-                                       .leading_space = leading_space})};
+                                        .assert_formats = assert_formats,
+                                        .default_dialect = engine::dialect_named(dialect),
+                                        .resources = std::move(resources),
+                                        .whitespace = engine::whitespace_named(whitespace),
+                                        .indent = indent,
+                                        .extra_keys = engine::extra_keys_named(extra_keys),
+                                        .leading_space = leading_space})};
 }
 
 void bind_compiler(nb::module_& module) {

@@ -1,5 +1,5 @@
-// A vocabulary's tokens are packed into one string, since an object for each is slow to pickle. Each
-// token is a 32-bit little-endian header and its spelling. The header is twice the size of the
+// A vocabulary's tokens are packed into one string, since an object for each is slow to pickle.
+// Each token is a 32-bit little-endian header and its spelling. The header is twice the size of the
 // spelling, plus one if that is a control token's name.
 #include "python/pickling.h"
 
@@ -23,7 +23,8 @@ constexpr std::size_t kHeaderBytes = 4;
 
 template <class... State>
 nb::object reduce(const char* kind, State&&... state) {
-  return nb::module_::import_("maskwright._pickling").attr("reduce")(kind, std::forward<State>(state)...);
+  return nb::module_::import_("maskwright._pickling")
+      .attr("reduce")(kind, std::forward<State>(state)...);
 }
 
 nb::object to_tuple(std::span<const TokenId> tokens) {
@@ -75,7 +76,8 @@ nb::object reduce_constraint(const SourcedConstraint& constraint) {
 }
 
 nb::object reduce_matcher(GuardedMatcher& matcher) {
-  const nb::object tokens = to_tuple(engine::MatcherAccess::sequence(*matcher.operator->()).tokens());
+  const nb::object tokens =
+      to_tuple(engine::MatcherAccess::sequence(*matcher.operator->()).tokens());
   return reduce("matcher", matcher.origin().constraint, matcher.origin().max_tokens, tokens);
 }
 

@@ -25,7 +25,8 @@ class MetadataReader {
   std::map<std::string, Value> read() {
     number(4);  // The magic.
     if (const std::uint64_t version = number(4); version != 2 && version != 3)
-      refuse_file(file_.path(), "only little-endian GGUF 2 and 3 are supported", ErrorCode::kUnsupported);
+      refuse_file(file_.path(), "only little-endian GGUF 2 and 3 are supported",
+                  ErrorCode::kUnsupported);
     number(8);  // How many tensors there are.
     std::map<std::string, Value> metadata;
     for (std::uint64_t count = number(8); count > 0; --count) {
@@ -36,7 +37,9 @@ class MetadataReader {
   }
 
  private:
-  [[noreturn]] void damaged() const { refuse_file(file_.path(), "the file is damaged or cut short"); }
+  [[noreturn]] void damaged() const {
+    refuse_file(file_.path(), "the file is damaged or cut short");
+  }
 
   std::string_view bytes(std::uint64_t size) {
     if (size > UnpackedFile::kMostBytes) damaged();

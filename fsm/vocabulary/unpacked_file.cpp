@@ -41,8 +41,10 @@ bool UnpackedFile::read_more() {
   if (!reader_.error().empty())
     refuse_file(path_, "the file cannot be read: " + reader_.error(), ErrorCode::kIo);
   if (bytes_.size() > kMostBytes) {
-    refuse_file(path_, "it holds more than " + std::to_string(kMostBytes >> 20U) +
-                " MiB, which is too much for a tokenizer", ErrorCode::kLimit);
+    refuse_file(path_,
+                "it holds more than " + std::to_string(kMostBytes >> 20U) +
+                    " MiB, which is too much for a tokenizer",
+                ErrorCode::kLimit);
   }
   return has_more;
 }

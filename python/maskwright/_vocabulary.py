@@ -14,7 +14,7 @@ def from_tokenizer(
     size: int | None,
     added_tokens_as_text: bool,
 ) -> Vocabulary:
-    """Reads a tokenizers.Tokenizer. Versions 0.x and 1.x both have `save`, and little else alike."""
+    """Reads a tokenizers.Tokenizer. Its versions 0.x and 1.x differ, but both have `save`."""
     if not hasattr(tokenizer, "save"):
         raise TypeError(
             f"expected a path or a tokenizers.Tokenizer, not {type(tokenizer).__name__}; "

@@ -100,7 +100,8 @@ TEST(FileParser, GivesTheTreeOrTheErrorOfThePlainParser) {
   const auto fast = [](std::string_view text) { return parse_file(std::string(text), "skip"); };
   const auto plain = [](std::string_view text) { return parse_document(text, "skip"); };
   const std::string nested = R"({"a": {"skip": [["]", "\"}"], {"b": []}], "c": [{"skip": 1}]}})";
-  EXPECT_EQ(outcome(fast, nested), R"({"a": {"skip": [], "c": [{"skip": 1}]}} ends at /a/c/0/skip)");
+  EXPECT_EQ(outcome(fast, nested),
+            R"({"a": {"skip": [], "c": [{"skip": 1}]}} ends at /a/c/0/skip)");
   for (const std::string& text : {nested, R"({"skip": {"a": [1]}, "": [2], "skip": [3]})"s,
                                   R"({"skip": [1], "a": 1000000000000000019884624838656})"s}) {
     for (std::size_t size = 0; size <= text.size(); ++size)
