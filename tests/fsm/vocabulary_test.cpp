@@ -2,7 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
+#include <random>
+
 #include "fsm/vocabulary/pieces.h"
+#include "fsm/vocabulary/token_texts.h"
 #include "maskwright/error.h"
 #include "tests/fsm/scratch_folder.h"
 
@@ -89,10 +94,20 @@ TEST_F(TokenizerFile, ReadsTheFieldsOfTokenizers1) {
   EXPECT_EQ(vocabulary.eos_token_ids().front(), 2);
 }
 
+TEST_F(TokenizerFile, Version2NumbersAddedTokensAsTokenizersDoes) {
+  const std::string added = R"({"version": "2.0", "added_tokens": [{"id": 0, "content": "x"},
+      {"id": 1, "content": "b", "special": true}, {"id": 2, "content": "y"}], "model": )";
+  for (const char* model : {R"({"vocab": {"end": 0, "b": 2, "a": 1}}})",
+                            R"({"vocab": [["end", 0], ["a", 0], ["b", 0]]}})"}) {
+    EXPECT_EQ(texts_of(load(added + model)), (Texts{"", "a", "", "x", "y"})) << model;
+  }
+}
+
 TEST(Pieces, AByteLevelPieceWithOtherCharactersIsKeptIfItIsUtf8) {
   EXPECT_EQ(fsm::from_byte_level("Ġa b"), "Ġa b");
   EXPECT_EQ(fsm::from_byte_level("Ġ→"), "Ġ→");
-  for (const char* broken : {"a\xC4", "a\xFF", "→\xC4"}) EXPECT_EQ(fsm::from_byte_level(broken), "");
+  for (const char* broken : {"a\xC4", "a\xFF", "→\xC4"})
+    EXPECT_EQ(fsm::from_byte_level(broken), "");
 }
 
 TEST_F(TokenizerFile, AddedMarkupIsControlUnlessAskedForAsText) {
@@ -176,6 +191,22 @@ TEST(Vocabulary, NamesControlAndEndTokens) {
                               {{1, ""}, {2, "<c>"}, {3, "<d>"}, {5, "<g>"}});
   EXPECT_EQ(texts_of(vocabulary), (Texts{"a", "b", "", "", "", "", ""}));
   EXPECT_EQ(names_of(vocabulary), (Texts{"", "", "<c>", "<d>", "<e>", "<g>", ""}));
+}
+
+TEST(Vocabulary, TheTrieHasTheTokensInTheOrderOfAPlainSort) {
+  const Texts bytes{{'\0'}, "a", "\xC3"};
+  Texts texts = bytes;
+  std::mt19937 random(1);
+  while (texts.size() < 3000) {
+    std::string text = texts[random() % texts.size()];
+    texts.push_back(text.append(bytes[random() % bytes.size()]));
+  }
+  Ids plain(texts.size());
+  std::iota(plain.begin(), plain.end(), 0);
+  std::ranges::sort(plain, {}, [&](TokenId token) { return std::pair(texts[token], token); });
+  texts.emplace_back();
+  const fsm::TokenTexts tokens(texts, {3000});
+  EXPECT_TRUE(std::ranges::equal(tokens.trie.tokens(), plain));
 }
 
 TEST(Vocabulary, ChecksTokenIds) {
