@@ -119,6 +119,7 @@ Decoder::Decoder(const ModelTokens& model_tokens, std::size_t context, Generatio
   } else {
     guide_.impose_budget();
   }
+  if (request.trace) tracer_.emplace(model_tokens);
 }
 
 std::size_t Decoder::take_unchanged() { return std::exchange(unchanged_, tokens_.size()); }
@@ -128,15 +129,18 @@ Output Decoder::score(std::span<const float> logits, const kernels::Recipe& mask
               generation::score(logits, mask, tokens_[++scored_], *prompt_logprobs_, row)}};
 }
 
-kernels::RowPlan Decoder::plan() { return sampler_.plan(guide_.mask(), output().size()); }
+kernels::RowPlan Decoder::plan() {
+  return tracer_ ? tracer_->plan(guide_) : sampler_.plan(guide_.mask(), output().size());
+}
 
 Output Decoder::advance(const kernels::Choice& choice, const kernels::TopLogprobs& top) {
-  take(sampler_.pick(choice, top), false);
+  take(sampler_.pick(choice, top), false, {});
   return release();
 }
 
 Output Decoder::advance(std::span<const float> logits, HostRow& row) {
-  take(sampler_.sample(logits, guide_.mask(), output().size(), row), false);
+  const TokenTrace trace = tracer_ ? tracer_->of_sampled(logits, guide_, row) : TokenTrace();
+  take(sampler_.sample(logits, guide_.mask(), output().size(), row), false, trace);
   return release();
 }
 
@@ -162,15 +166,15 @@ void Decoder::take_forced() {
         may_reach_past(*model_tokens_, guide_.mask(), rest)) {
       break;
     }
-    take(sampler_.certain(token), true);
+    take(sampler_.certain(token), true, Tracer::of_forced_text(guide_));
     rest.remove_prefix(model_tokens_->vocabulary().bytes(token).size());
   }
   if (const std::optional<TokenId> end = is_full() ? std::nullopt : guide_.forced_end()) {
-    take(sampler_.certain(*end), true);
+    take(sampler_.certain(*end), true, tracer_ ? Tracer::of_forced_end(guide_) : TokenTrace());
   }
 }
 
-void Decoder::take(Pick pick, bool is_forced) {
+void Decoder::take(Pick pick, bool is_forced, const TokenTrace& trace) {
   const TokenId token = pick.token;
   // Whatever sampled it, nothing gets past the mask.
   if (token < 0 || !guide_.mask().allows(token)) {
@@ -188,6 +192,7 @@ void Decoder::take(Pick pick, bool is_forced) {
   }
   piece.forced_tokens = is_forced ? 1 : 0;
   piece.token_ids = {token};
+  if (tracer_) piece.trace = {trace};
   if (landing_) {
     landing_->hold(std::move(piece), guide_);
   } else {
@@ -209,7 +214,7 @@ void Decoder::apply(const Revision& revision) {
     if (is_full() || !guide_.mask().allows(token)) {
       break;
     }
-    take(sampler_.certain(token), true);
+    take(sampler_.certain(token), true, {TokenSource::kSteered});
   }
   take_back(landing_->last_affordable());
   guide_.impose_budget();

@@ -9,6 +9,7 @@
 #include "engine/generation/guide/guide.h"
 #include "engine/generation/landing/landing.h"
 #include "engine/generation/sampler.h"
+#include "engine/generation/tracer.h"
 #include "engine/generation/transcriber.h"
 #include "kernels/batch_sampler.h"
 #include "maskwright/generator.h"
@@ -36,7 +37,7 @@ class Decoder {
 
   /// Works out the next token's mask, and its draw unless needs_host().
   kernels::RowPlan plan();
-  bool needs_host() const { return sampler_.needs_host(); }
+  bool needs_host() const { return tracer_ || sampler_.needs_host(); }
 
   // Both follow plan(), and return the next piece of output, which is empty while it is held back.
 
@@ -55,7 +56,7 @@ class Decoder {
   std::span<const TokenId> output() const { return tokens().subspan(prompt_size_ - prefilled_); }
   bool is_full() const { return has_ended_ || (is_drafting() && landing_->is_full()); }
   bool is_drafting() const { return landing_ && landing_->is_holding(); }
-  void take(Pick pick, bool is_forced);
+  void take(Pick pick, bool is_forced, const TokenTrace& trace);
   void take_forced();
   void apply(const Revision& revision);
   void take_back(std::size_t kept);
@@ -70,6 +71,7 @@ class Decoder {
   Transcriber fresh_transcriber_;
   Transcriber transcriber_;
   std::optional<Landing> landing_;
+  std::optional<Tracer> tracer_;
   Output unsent_;  ///< Without a landing, which would hold it.
   bool has_ended_ = false;
 

@@ -24,6 +24,7 @@ void Output::append(Output piece) {
   std::ranges::move(piece.logprobs, std::back_inserter(logprobs));
   std::ranges::move(piece.prompt_logprobs, std::back_inserter(prompt_logprobs));
   std::ranges::copy(piece.token_ids, std::back_inserter(token_ids));
+  std::ranges::copy(piece.trace, std::back_inserter(trace));
   tokens += piece.tokens;
   reasoning_tokens += piece.reasoning_tokens;
   forced_tokens += piece.forced_tokens;

@@ -36,13 +36,17 @@ std::vector<Candidate> likeliest(std::span<const float> logits, std::size_t coun
   return best;
 }
 
+kernels::Choice best_of(HostRow& row) {
+  kernels::Draw greedy = kernels::make_draw({.temperature = 0}, 0, 0);
+  greedy.wants_logprob = true;
+  return row.sample(greedy);
+}
+
 /// A row's log-probabilities, which are all known once the best token's is.
 class Normalizer {
  public:
   explicit Normalizer(HostRow& row) {
-    kernels::Draw greedy = kernels::make_draw({.temperature = 0}, 0, 0);
-    greedy.wants_logprob = true;
-    const kernels::Choice best = row.sample(greedy);
+    const kernels::Choice best = best_of(row);
     best_logit_ = row.logits()[best.token];
     best_logprob_ = best.logprob;
   }
@@ -82,6 +86,7 @@ void HostRow::load(std::span<const float> logits, const kernels::Recipe& mask) {
   logits_.assign(logits.begin(), logits.end());
   mask_.resize(kernels::words_for(logits.size()));
   mask.expand(mask_);
+  apply_mask(logits_, mask_);
   if (std::ranges::none_of(logits_, has_a_chance)) {
     std::ranges::fill(logits_, 0.0F);
     apply_mask(logits_, mask_);
@@ -107,6 +112,12 @@ StepLogprobs score(std::span<const float> logits, const kernels::Recipe& mask, T
   const float own = row.logits()[token];
   logprobs.rank = 1 + std::ranges::count_if(row.logits(), [&](float other) { return other > own; });
   return logprobs;
+}
+
+Logprob likeliest_token(std::span<const float> logits, const kernels::Recipe& mask, HostRow& row) {
+  row.load(logits, mask);
+  const kernels::Choice best = best_of(row);
+  return floored(best.token, best.logprob);
 }
 
 Sampler::Sampler(Sampling settings, std::optional<std::size_t> top_logprobs,

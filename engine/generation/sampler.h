@@ -25,7 +25,7 @@ struct Pick {
 /// The row that is being sampled on the host. Requests take turns with one.
 class HostRow {
  public:
-  /// Copies logits to which `mask` has been applied. If none is left that has a chance, all that
+  /// Copies the logits, and applies `mask` to the copy. If none is left that has a chance, all that
   /// the mask allows become zero.
   void load(std::span<const float> logits, const kernels::Recipe& mask);
 
@@ -44,6 +44,9 @@ class HostRow {
 StepLogprobs score(std::span<const float> logits, const kernels::Recipe& mask, TokenId token,
                    std::size_t count, HostRow& row);
 
+/// The best token that `mask` allows, with its log-probability among those.
+Logprob likeliest_token(std::span<const float> logits, const kernels::Recipe& mask, HostRow& row);
+
 /// A token depends only on its logits, the tokens before it, the seed and `step`, which counts the
 /// output's tokens.
 class Sampler {
@@ -59,7 +62,7 @@ class Sampler {
   kernels::RowPlan plan(const kernels::Recipe& mask, std::size_t step) const;
   Pick pick(const kernels::Choice& choice, const kernels::TopLogprobs& top) const;
 
-  /// `logits` are the model's, and `mask` has been applied to them.
+  /// `logits` are the model's, with or without `mask` applied.
   Pick sample(std::span<const float> logits, const kernels::Recipe& mask, std::size_t step,
               HostRow& row);
 

@@ -154,17 +154,43 @@ void Guide::update_mask() {
     mask_ = sequence().recipe();
     note_budget();
   } else {
-    mask_.clear();
-    mask_.add({&tokens_->unconstrained()});
-    mask_.allow(tokens_->vocabulary().eos_token_ids());
+    mask_ = free_text_mask();
   }
-  if (is_revised_ && may_end() && (has_section() || is_free()))
-    filter_.keep_only(mask_, tokens_->vocabulary().eos_token_ids());
+  if (must_end_after_revision()) filter_.keep_only(mask_, tokens_->vocabulary().eos_token_ids());
   filter_.apply(mask_, reply_.tokens(), may_end());
   if (dictated_.empty()) return;
   std::vector<TokenId> along = tokens_->starts_of(dictated_);
   std::ranges::copy(tokens_->starting_with(dictated_), std::back_inserter(along));
   filter_.keep_only(mask_, along);
+}
+
+fsm::Recipe Guide::free_text_mask() const {
+  fsm::Recipe mask;
+  mask.add({&tokens_->unconstrained()});
+  mask.allow(tokens_->vocabulary().eos_token_ids());
+  return mask;
+}
+
+bool Guide::must_end_after_revision() const {
+  return is_revised_ && may_end() && (has_section() || is_free());
+}
+
+std::optional<fsm::Recipe> Guide::mask_without_budget() {
+  mask();  // It tells the sequence how many tokens are left.
+  const bool binds = matcher_ && tokens_left() && sequence().budget_binds();
+  if (!binds && !must_end_after_revision()) return std::nullopt;
+  fsm::Recipe wider = free_text_mask();
+  if (matcher_) {
+    fsm::Sequence probe = sequence();
+    probe.lift_budget();
+    wider = probe.recipe();
+  }
+  filter_.apply(wider, reply_.tokens(), may_end());
+  return wider;
+}
+
+bool Guide::allows_more_than_an_end(const fsm::Recipe& mask) const {
+  return filter_.allows_another(mask, tokens_->vocabulary().eos_token_ids());
 }
 
 std::string Guide::forced_bytes() {
@@ -176,8 +202,8 @@ std::string Guide::forced_bytes() {
 std::optional<TokenId> Guide::forced_end() {
   if (is_free() || !may_end()) return std::nullopt;
   const kernels::Recipe& allowed = mask();
+  if (allows_more_than_an_end(mask_)) return std::nullopt;
   const std::span<const TokenId> ends = tokens_->vocabulary().eos_token_ids();
-  if (filter_.allows_another(mask_, ends)) return std::nullopt;
   return *std::ranges::find_if(ends, [&](TokenId token) { return allowed.allows(token); });
 }
 

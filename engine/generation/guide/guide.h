@@ -28,6 +28,10 @@ class Guide {
   /// The next token's mask, which is never empty. It lasts until accept().
   const kernels::Recipe& mask();
 
+  /// What mask() would be if there were no budget. Nothing if the budget has no say here.
+  std::optional<fsm::Recipe> mask_without_budget();
+  bool allows_more_than_an_end(const fsm::Recipe& mask) const;
+
   /// Takes a token from the mask. Returns a reason if it ends the output.
   std::optional<FinishReason> accept(TokenId token, Written& written);
 
@@ -66,6 +70,7 @@ class Guide {
   void restart();
   /// The next tokens spell these bytes, and the last of them may go on.
   void dictate(std::string bytes);
+  bool is_dictating() const { return !dictated_.empty(); }
 
  private:
   fsm::Sequence& sequence() const;
@@ -79,6 +84,8 @@ class Guide {
   void keep_to_budget();
   void note_budget();
   void update_mask();
+  fsm::Recipe free_text_mask() const;
+  bool must_end_after_revision() const;
   void read_spans();
 
   const ModelTokens* tokens_;

@@ -95,6 +95,8 @@ struct GenerationRequest {
   /// How many of the prompt's last tokens are the start of the answer. The constraint holds for
   /// them and the output together. It cannot be combined with reasoning or sections.
   std::size_t prefilled = 0;
+  /// Whether to fill in Output::trace. The tokens are the same, but are sampled on the host.
+  bool trace = false;
 };
 
 /// Taken after the mask, and before anything in Sampling. Always finite, and zero for forced text.
@@ -109,6 +111,18 @@ struct StepLogprobs {
   Logprob chosen;
   std::vector<Logprob> top;  ///< Likeliest first. Masked tokens are left out.
   std::size_t rank = 0;      ///< Of a prompt's token, from one.
+};
+
+enum class TokenSource : std::uint8_t {
+  kSampled,  ///< Drawn from the tokens that the mask allowed.
+  kForced,   ///< The constraint left one way forward, so the model was not asked.
+  kSteered,  ///< The token budget chose it. Only Finish::steered says whether a value changed.
+};
+
+struct TokenTrace {
+  TokenSource source = TokenSource::kSampled;
+  /// The model's likeliest token, if the mask ruled it out. Its value is from before the mask.
+  std::optional<Logprob> preferred;
 };
 
 enum class FinishReason : std::uint8_t { kEndToken, kStopToken, kStopString, kLength };
@@ -143,6 +157,7 @@ struct Output {
   std::size_t forced_tokens = 0;     ///< Among `tokens`: those that were not sampled.
   std::size_t cached_tokens = 0;     ///< Of the prompt: those that the model did not read again.
   std::vector<TokenId> token_ids;    ///< One for each of `tokens`.
+  std::vector<TokenTrace> trace;     ///< Likewise, if asked for.
 };
 
 /// A histogram of durations.

@@ -1,7 +1,7 @@
 maskwright_library(scripted_model SOURCES scripted_model.cpp PUBLIC maskwright::engine GTest::gtest)
 maskwright_test(generation
   SOURCES batching_test.cpp constraint_test.cpp landing_test.cpp prefill_test.cpp
-          sampler_test.cpp sections_test.cpp text_test.cpp
+          sampler_test.cpp sections_test.cpp text_test.cpp trace_test.cpp
   LINK maskwright::scripted_model maskwright::random_schemas maskwright::conformance
        nlohmann_json::nlohmann_json)
 
