@@ -8,6 +8,7 @@
 #include <iostream>
 #include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -15,9 +16,11 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/examples.h"
 #include "cli/offline.h"
 #include "conformance/display.h"
 #include "engine/option_names.h"
+#include "grammar/text/near_miss.h"
 #include "model/source/hub_name.h"
 #include "server/base/limits.h"
 
@@ -163,7 +166,7 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   command
       .add_option_function<std::string>(
           "--api-key", [&server](const std::string& key) { server.api_key = key; },
-          "Require this key on every route but /health")
+          "Require this key on every route but /health and the playground's files")
       ->envname("MASKWRIGHT_API_KEY");
   command.add_option("--served-model-name", server.served_model_name,
                      "The model's name in the API; requests for another are refused");
@@ -413,6 +416,33 @@ std::vector<std::string> words_to_parse(const CLI::App& app, std::span<char*> ar
   return words;
 }
 
+/// Throws Error if the first argument is neither a flag nor a command.
+void refuse_unknown_command(const CLI::App& app, std::span<char*> arguments) {
+  if (arguments.size() < 2 || *arguments[1] == '-') return;
+  const std::string word = arguments[1];
+  std::vector<std::string_view> commands;
+  std::string listed;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == word) return;
+    commands.emplace_back(command->get_name());
+    listed += (listed.empty() ? "" : ", ") + command->get_name();
+  }
+  std::optional<std::string> meant = grammar::likely_meaning(word, commands);
+  for (const std::string_view command : commands) {
+    const bool begins_alike = command.starts_with(word) || word.starts_with(command);
+    if (!meant && word.size() > 2 && begins_alike) meant = command;  // As "gen" or "conformance".
+  }
+  throw Error(ErrorCode::kInvalid,
+              "there is no command '" + word + "'; " +
+                  (meant ? "did you mean '" + *meant + "'?" : "choose from " + listed));
+}
+
+/// Not as CLI11's footer, which some of its versions wrap like prose.
+void print_examples(const CLI::App& app) {
+  const std::vector<CLI::App*> given = app.get_subcommands();
+  std::cout << "\nExamples:" << examples_of(given.empty() ? "" : given.front()->get_name());
+}
+
 int run(std::span<char*> arguments) {
   CLI::App app("Constrained decoding: a model's output always fits its schema.", "maskwright");
   app.set_version_flag("--version", "maskwright " MASKWRIGHT_VERSION);
@@ -434,8 +464,12 @@ int run(std::span<char*> arguments) {
   add_check(app, check_options, status);
   add_conform(app, conform_options, status);
 
+  refuse_unknown_command(app, arguments);
   try {
     app.parse(words_to_parse(app, arguments));
+  } catch (const CLI::CallForHelp& call) {
+    app.exit(call);
+    print_examples(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsageOrInput;
   }
