@@ -49,6 +49,7 @@ void serve(const ServeOptions& options) {
   catch_stop_signals();
   server.serve(std::move(model));
   std::cerr << "maskwright: serving " + name + " at " + server.url() + "/v1\n";
+  std::cerr << "maskwright: the playground is at " + server.url() + "/\n";
   while (!is_asked_to_stop) {
     if (!server.is_listening()) {
       throw Error(ErrorCode::kIo, "the server can no longer accept connections");

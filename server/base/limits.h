@@ -25,8 +25,14 @@ inline constexpr std::size_t kToolNameBytes = 256;
 inline constexpr std::size_t kShownGrammarBytes = 4096;
 /// Of the reports on what was left out of a request.
 inline constexpr std::size_t kWarnings = 1024;
-/// Of a body that is only to be tokenised, since the context does not bound its prompt.
-inline constexpr std::size_t kTokenizedBytes = 4 * kMebibyte;
+/// Of a body that is only to be tokenised or checked, since the context does not bound it.
+inline constexpr std::size_t kQueryBytes = 4 * kMebibyte;
+/// Of the text that /check judges.
+inline constexpr std::size_t kJudgedTextBytes = 65'536;
+/// A shortest output of more tokens is left out of a check's reply.
+inline constexpr std::size_t kShownShortestTokens = 4096;
+/// Processor time after which a check, once it has compiled, begins no more work.
+inline constexpr std::chrono::seconds kInspectionTime{1};
 /// Of the output items that are kept in memory, for an item_reference to name.
 inline constexpr std::size_t kRecentItemBytes = 32 * kMebibyte;
 

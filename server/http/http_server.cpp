@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <future>
 #include <list>
 #include <map>
@@ -18,11 +19,13 @@
 
 #include "server/base/api_error.h"
 #include "server/base/limits.h"
+#include "server/check_route.h"
 #include "server/exchange.h"
 #include "server/http/admission.h"
 #include "server/http/metrics.h"
 #include "server/http/origins.h"
 #include "server/http/paced_server.h"
+#include "server/http/playground.h"
 #include "server/http/request_log.h"
 #include "server/token_routes.h"
 
@@ -32,6 +35,7 @@ namespace {
 using httplib::Request;
 using httplib::Response;
 using LogEntry = RequestLog::Entry;
+using Query = std::function<std::string(const Field& body, const Request& request)>;
 using Routing = httplib::Server::HandlerResponse;
 
 constexpr const char* kJson = "application/json";
@@ -71,6 +75,7 @@ std::string_view known_route(const Request& request) {
       route != kRoutes.end()) {
     return route->path;
   }
+  if (request.path == kCheckPath) return kCheckPath;
   const auto* route = std::ranges::find(kTokenRoutes, request.path, &TokenRoute::path);
   return route != kTokenRoutes.end() ? route->path : "";
 }
@@ -249,13 +254,24 @@ class HttpServer::Impl {
       });
     }
     for (const TokenRoute& route : kTokenRoutes) {
-      http_.Post(std::string(route.path), [this, &route](const Request& request, Response& response,
-                                                         const httplib::ContentReader& reader) {
-        attempt(request, response, [&](const std::shared_ptr<LogEntry>& /*entry*/) {
-          response.set_content(answer(route, Body(request, reader, response, uploads_)), kJson);
-        });
+      add_query(route.path, "tokenised", [this, &route](const Field& body, const Request&) {
+        return route.answer(body, options_.defaults, *service_);
       });
     }
+    add_query(kCheckPath, "checked", [this](const Field& body, const Request& request) {
+      return check_constraints(body, options_.defaults, *service_, [&] { check_wanted(request); });
+    });
+  }
+
+  /// Adds a route that answers without running the model. `action` is what it does to a body.
+  void add_query(std::string_view path, const char* action, const Query& query) {
+    http_.Post(std::string(path), [this, action, query](const Request& request, Response& response,
+                                                        const httplib::ContentReader& reader) {
+      attempt(request, response, [&](const std::shared_ptr<LogEntry>& /*entry*/) {
+        const Body body(request, reader, response, uploads_);
+        response.set_content(answer(query, action, request, body), kJson);
+      });
+    });
   }
 
   /// A stream keeps its entry, and so is logged when it ends.
@@ -298,6 +314,7 @@ class HttpServer::Impl {
   }
 
   Routing guard(const Request& request, Response& response) {
+    if (serve_playground(request, response)) return Routing::Handled;
     if (origins_.is_preflight(request)) {
       response.status = httplib::StatusCode::NoContent_204;
     } else if (options_.api_key && request.path != "/health" &&
@@ -354,11 +371,12 @@ class HttpServer::Impl {
     return std::make_shared<Admitted>(admission_, *service_, name_, route, std::move(asked));
   }
 
-  std::string answer(const TokenRoute& route, const Body& body) {
-    if (body.text().size() > limits::kTokenizedBytes) {
+  std::string answer(const Query& query, const std::string& action, const Request& request,
+                     const Body& body) {
+    if (body.text().size() > limits::kQueryBytes) {
       throw ApiError({Status::kTooLarge,
-                      "a body that is only to be tokenised may have " +
-                          std::to_string(limits::kTokenizedBytes / limits::kMebibyte) + " MiB",
+                      "a body that is only to be " + action + " may have " +
+                          std::to_string(limits::kQueryBytes / limits::kMebibyte) + " MiB",
                       "limit"});
     }
     const Admission::Ticket ticket(admission_, 1);
@@ -370,7 +388,7 @@ class HttpServer::Impl {
     if (options_.served_model_name && root["model"]) {
       check_model(root["model"].string());
     }
-    return route.answer(root, options_.defaults, *service_);
+    return query(root, request);
   }
 
   void answer(const std::shared_ptr<Admitted>& admitted, const std::shared_ptr<LogEntry>& entry,

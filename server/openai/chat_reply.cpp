@@ -1,4 +1,5 @@
 // The reply of POST /v1/chat/completions.
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -48,7 +49,7 @@ class ChatReply final : public Reply {
                      {"message", std::move(message)},
                      {"logprobs", logprobs(output.logprobs)}};
       add_finish(output.finish, has_calls, choice);
-      if (context_.options.token_ids) choice["token_ids"] = output.token_ids;
+      add_tokens(output, choice);
       choices.push_back(std::move(choice));
     }
     Json json = envelope_.whole("chat.completion", std::move(choices));
@@ -77,9 +78,10 @@ class ChatReply final : public Reply {
     }
     std::string text;
     Json steps = logprobs(piece.logprobs);
-    const Tokens ids = context_.options.token_ids ? Tokens(piece.token_ids) : Tokens();
-    if (!delta.empty() || !ids.empty() || (!steps.is_null() && !piece.logprobs.empty())) {
-      text += chunk(choice, std::move(delta), std::move(steps), std::nullopt, ids);
+    const bool has_tokens =
+        piece.tokens > 0 && (context_.options.token_ids || context_.options.trace);
+    if (!delta.empty() || has_tokens || (!steps.is_null() && !piece.logprobs.empty())) {
+      text += chunk(choice, std::move(delta), std::move(steps), std::nullopt, piece);
     }
     for (const SectionText& section : piece.sections) {
       // Clients join repeated strings, so the id and the name are sent once.
@@ -98,14 +100,31 @@ class ChatReply final : public Reply {
   std::string closing() override { return envelope_.closing(kChunk); }
 
  private:
-  using Tokens = std::span<const TokenId>;
-
   std::string chunk(std::size_t index, Json delta, Json steps = nullptr,
-                    const std::optional<Finish>& finish = std::nullopt, Tokens ids = {}) {
+                    const std::optional<Finish>& finish = std::nullopt, const Output& tokens = {}) {
     Json choice = {{"index", index}, {"delta", std::move(delta)}, {"logprobs", std::move(steps)}};
     add_finish(finish, calls_sent_[index] > 0, choice);
-    if (context_.options.token_ids) choice["token_ids"] = std::vector(ids.begin(), ids.end());
+    add_tokens(tokens, choice);
     return envelope_.chunk(kChunk, std::move(choice));
+  }
+
+  void add_tokens(const Output& output, Json& choice) const {
+    if (context_.options.token_ids) choice["token_ids"] = output.token_ids;
+    if (context_.options.trace) choice["trace"] = trace(output);
+  }
+
+  Json trace(const Output& output) const {
+    constexpr std::array kSources = {"sampled", "forced", "steered"};
+    Json entries = Json::array();
+    for (std::size_t i = 0; i < output.trace.size(); ++i) {
+      const auto& [source, preferred] = output.trace[i];
+      Json entry = token({output.token_ids[i]});
+      entry.erase("logprob");
+      entry["source"] = kSources.at(static_cast<std::size_t>(source));
+      entry["preferred"] = preferred ? token(*preferred) : Json();
+      entries.push_back(std::move(entry));
+    }
+    return entries;
   }
 
   Json new_call(const SectionText& section) const {

@@ -76,8 +76,8 @@ std::optional<std::size_t> read_logprobs(const Field& body) {
 ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults) {
   refuse_unsupported_fields(
       body, {"add_generation_prompt", "best_of", "chat_template_kwargs", "continue_final_message",
-             "messages", "n", "prompt_logprobs", "reasoning_effort", "tool_choice", "tools",
-             "web_search_options"});
+             "messages", "n", "prompt_logprobs", "reasoning_effort", "return_trace", "tool_choice",
+             "tools", "web_search_options"});
   ApiRequest request = read_common_fields(body, defaults);
   ChatRequest& chat = request.chat;
   read_messages(body, chat);
@@ -89,6 +89,7 @@ ApiRequest read_chat_request(const Field& body, const RequestDefaults& defaults)
   read_template_variables(body, body["reasoning_effort"], chat);
   read_max_tokens({body["n_predict"], body["max_tokens"], body["max_completion_tokens"]}, chat);
   chat.generation.top_logprobs = read_logprobs(body);
+  chat.generation.trace = request.reply.trace = body["return_trace"].boolean_or(false);
   read_choices(body, request);
   return request;
 }

@@ -35,6 +35,7 @@ struct ReplyOptions {
   std::string repeated = "{}";  ///< The fields that a response says back, as a JSON object.
   bool token_ids = false;
   RecentItems* recent_items = nullptr;  ///< Where to keep a response's items, if anywhere.
+  bool trace = false;
 };
 
 struct ApiRequest {

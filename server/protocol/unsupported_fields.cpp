@@ -54,6 +54,8 @@ constexpr auto kUnsupported = std::to_array<Unsupported>({
     {"no_repeat_ngram_size", {"0"}},
     {"smoothing_factor", {"0"}},
     {"xtc_probability", {"0"}},
+    // Our own.
+    {"return_trace", {"false"}},
 });
 
 bool has_part(std::string_view name, std::initializer_list<std::string_view> parts) {

@@ -200,6 +200,37 @@ std::vector<TokenId> ChatService::prompt(ChatRequest request) {
   return std::move(chat.prompts.front());
 }
 
+CheckedRequest ChatService::check(ChatRequest request, const std::optional<std::string>& text) {
+  CheckedRequest checked;
+  Chat& chat = checked.chat;
+  chat.warnings = std::move(request.warnings);
+  request.show_schema = false;
+  CompileTurn turn(long_compiles_, request.check_wanted);
+  constrain_answer(request, chat, turn);
+  std::vector<Constraint> constraints = compile_tools(request, chat, turn);
+  for (const CallableTool& tool : chat.tools) checked.inspections.push_back({tool.name});
+  if (request.generation.constraint) {
+    constraints.insert(constraints.begin(), *request.generation.constraint);
+    checked.inspections.emplace(checked.inspections.begin());
+  }
+  const engine::ObservedCompiler compiler(compiler_, &turn);
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    turn.begin(0);
+    checked.inspections[i].min_tokens = compiler.min_tokens(constraints[i]);
+  }
+
+  const std::lock_guard lock(inspections_);
+  const Inspector inspector(model_->vocabulary(), request.check_wanted);
+  // The text goes first: running out of time is an error for it, and only a gap for the rest.
+  for (std::size_t i = 0; text && i < constraints.size(); ++i) {
+    checked.inspections[i].rejection = inspector.explain(constraints[i], *text);
+  }
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    checked.inspections[i].shortest = inspector.shortest(constraints[i]);
+  }
+  return checked;
+}
+
 void ChatService::generate(const ChatRequest& request, Chat& chat) {
   std::vector<GenerationRequest> generations;
   chat.usage_ = {};

@@ -18,6 +18,7 @@
 #include "server/service/compile_turn.h"
 #include "server/service/custom_tools.h"
 #include "server/service/format.h"
+#include "server/service/inspection.h"
 
 namespace maskwright::server {
 
@@ -134,6 +135,11 @@ class Chat {
   std::uint64_t id_seed_ = 0;
 };
 
+struct CheckedRequest {
+  Chat chat;                            ///< Only its narrowings, warnings and tools are set.
+  std::vector<Inspection> inspections;  ///< Of the answer's constraint, and then of each tool's.
+};
+
 struct ServiceStats {
   GeneratorStats generator;
   CacheStats cache;
@@ -153,6 +159,8 @@ class ChatService {
   Chat start(ChatRequest request);
   /// The first prompt that start() would run, even if it is too long for the context.
   std::vector<TokenId> prompt(ChatRequest request);
+  /// Compiles as start() would, and judges `text`, if there is one, by each of the constraints.
+  CheckedRequest check(ChatRequest request, const std::optional<std::string>& text);
 
  private:
   std::optional<Constraint> compile(const Format& format, const SchemaOptions& options,
@@ -174,6 +182,7 @@ class ChatService {
   grammar::Style style_;  ///< Of the framing.
   Compiler compiler_;
   std::mutex long_compiles_;
+  std::mutex inspections_;  ///< They take turns, so together they hold one core.
   Generator generator_;
 
   mutable std::mutex mutex_;

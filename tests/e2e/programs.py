@@ -97,8 +97,8 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(*flags):
-    command = [BUILD / "maskwright", "serve", "--port", "0", *flags]
+def serving(*flags, port="0"):
+    command = [BUILD / "maskwright", "serve", "--port", port, *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             log = ""

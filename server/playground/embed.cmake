@@ -1,0 +1,23 @@
+# maskwright_embed_playground(<output> <file>...)
+# Writes files of this folder as C++ initialisers: {URL path, media type, text}. It runs when the
+# build is configured, so that clang-tidy finds the output without a build.
+function(maskwright_embed_playground output)
+  set(type.html text/html)
+  set(type.css text/css)
+  set(type.js text/javascript)
+  set(type.svg image/svg+xml)
+
+  set(entries "")
+  foreach(name IN LISTS ARGN)
+    set(file "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    cmake_path(GET file EXTENSION extension)
+    set(path "/playground/${name}")
+    if(name STREQUAL "index.html")
+      set(path "/")
+    endif()
+    file(READ "${file}" text)
+    string(APPEND entries "{\"${path}\", \"${type${extension}}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "@entries@" @ONLY)
+endfunction()
