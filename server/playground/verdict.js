@@ -4,7 +4,7 @@ import * as places from "./places.js";
 import { isJson } from "./request.js";
 
 const MEANINGS = {
-  exact: "It is enforced exactly as written.",
+  exact: "It is enforced exactly.",
   narrowed: "Every output is valid, but some valid outputs cannot be generated.",
   refused: "A request with it gets this error.",
 };

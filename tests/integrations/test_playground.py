@@ -129,6 +129,15 @@ def test_an_error_is_marked_at_its_place(page, kind, source, line, marked):
     assert page.locator("#source").evaluate(selected) == marked
 
 
+def test_a_link_scrolls_to_its_line_and_the_marks_scroll_with_the_text(page):
+    enter(page, "Grammar", "# A comment.\n" * 100 + "root ::= missing")
+    page.locator("#source").press("Control+Home")
+    expect(marks_in(page, "source")).not_to_be_in_viewport()
+    page.get_by_role("button", name="Line 101").click()
+    expect(marks_in(page, "source")).to_be_in_viewport()
+    assert page.locator("#source").evaluate("field => field.scrollTop") == 0
+
+
 def test_a_warning_is_marked_and_the_shortest_output_shown(page):
     enter(page, "Schema", '{"const": "only", "minlength": 1}')
     expect(page.locator(".remark")).to_contain_text("did you mean 'minLength'?")
