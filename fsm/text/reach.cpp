@@ -44,9 +44,17 @@ struct Cover {
 
 /// Adds the symbols for unfinished characters, wherever the set has a character that they could
 /// become.
-SymbolSet with_open_characters(SymbolSet set, SymbolSet wide) {
-  return set | ((set & wide) != 0 ? symbols::kOpenWide : 0) |
+SymbolSet with_open_characters(SymbolSet set) {
+  return set | ((set & symbols::kBeyondAscii) != 0 ? symbols::kOpenWide : 0) |
          ((set & symbols::kEscaped) != 0 ? symbols::kOpenEscape : 0);
+}
+
+/// The symbols for unfinished characters that can always become one that the cover has.
+SymbolSet sure_to_finish(const Cover& cover) {
+  const auto has_all_wide = [](SymbolSet set) { return (set & symbols::kWide) == symbols::kWide; };
+  return (has_all_wide(cover.firsts) ? symbols::kOpenFirst : 0) |
+         (has_all_wide(cover.later.symbols) ? symbols::kOpenWide : 0) |
+         ((cover.later.symbols & symbols::kEscaped) != 0 ? symbols::kOpenEscape : 0);
 }
 
 class ReachFinder {
@@ -125,14 +133,12 @@ class ReachFinder {
     const Outlook& later = cover.later;
     // Under a ceiling, tokens that end inside a character are walked, since they cost more.
     const SymbolSet open_first = (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst : 0;
-    const SymbolSet safe = ceiling_.costs == nullptr
-                               ? with_open_characters(later.symbols, symbols::kWide) | open_first
-                               : later.symbols;
+    const SymbolSet safe = later.symbols | (ceiling_.costs == nullptr ? sure_to_finish(cover) : 0);
 
     // If the horizon is finite, an unfinished character may become an exit there, so it is walked.
-    exits_ = with_open_characters(later.exits, symbols::kBeyondAscii) | symbols::kOdd;
+    exits_ = with_open_characters(later.exits) | symbols::kOdd;
     if (later.horizon == kUnbounded) exits_ &= ~safe;
-    exits_ |= (with_open_characters(later.symbols, symbols::kBeyondAscii) | open_first) & ~safe;
+    exits_ |= (with_open_characters(later.symbols) | open_first) & ~safe;
     const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
     settled_length_ = later.is_exact ? kUnbounded : longest;
     part_ = nullptr;
@@ -186,7 +192,7 @@ class ReachFinder {
   bool is_run(const Node& node, const PatternCursor& cursor) {
     if (cursor.reader.pending() > 0) return false;
     const SymbolSet later = text_.later_symbols(node);
-    if (later == symbols::kWide && ceiling_.admits(cursor) &&
+    if (later != 0 && (later & ~symbols::kWide) == 0 && ceiling_.admits(cursor) &&
         loops_on(cursor.state, text_.later_wide(node)))
       return true;
     if (node.subtree_end - node.first_token < kWorthARun) return false;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
+
+#include "grammar/regex/unicode_properties.h"
 
 namespace maskwright::fsm::symbols {
 namespace {
 
-constexpr grammar::CharRange kLineBreaks{0x2028, 0x2029};
+using grammar::CharSet;
 
 constexpr std::array<SymbolSet, 0x80> kOfAscii = [] {
   std::array<SymbolSet, 0x80> table{};
@@ -14,10 +17,15 @@ constexpr std::array<SymbolSet, 0x80> kOfAscii = [] {
   return table;
 }();
 
-char32_t overlap(grammar::CharRange a, grammar::CharRange b) {
-  const char32_t first = std::max(a.first, b.first);
-  const char32_t last = std::min(a.last, b.last);
-  return first <= last ? last - first + 1 : 0;
+/// The characters of each symbol beyond ASCII. Some of the sets also have ASCII characters.
+std::array<std::pair<SymbolSet, CharSet>, 4> wide_symbols() {
+  const CharSet letters = grammar::unicode_property("L").value();
+  const CharSet& spaces = CharSet::whitespace();
+  const CharSet line_breaks{grammar::CharRange{0x2028, 0x2029}};
+  return {{{kWideLetter, letters},
+           {kWideSign, letters.complement().intersection(spaces.complement())},
+           {kWideSpace, spaces.intersection(line_breaks.complement())},
+           {kWideLineBreak, line_breaks}}};
 }
 
 }  // namespace
@@ -25,12 +33,14 @@ char32_t overlap(grammar::CharRange a, grammar::CharRange b) {
 SymbolSet of(char32_t c) { return c < 0x80 ? kOfAscii[c] : of_wide({c, c}); }
 
 SymbolSet of_wide(grammar::CharRange chars) {
-  char32_t spaces = 0;
-  for (const grammar::CharRange range : grammar::CharSet::whitespace().ranges())
-    spaces += overlap(chars, range);
-  const char32_t line_breaks = overlap(chars, kLineBreaks);
-  return (spaces <= chars.last - chars.first ? kWide : 0) |
-         (spaces > line_breaks ? kWideSpace : 0) | (line_breaks > 0 ? kWideLineBreak : 0);
+  static const auto kWideSymbols = wide_symbols();
+  SymbolSet found = 0;
+  for (const auto& [symbol, set] : kWideSymbols) {
+    const std::span<const grammar::CharRange> ranges = set.ranges();
+    const auto range = std::ranges::lower_bound(ranges, chars.first, {}, &grammar::CharRange::last);
+    if (range != ranges.end() && range->first <= chars.last) found |= symbol;
+  }
+  return found;
 }
 
 }  // namespace maskwright::fsm::symbols

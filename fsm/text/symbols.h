@@ -21,17 +21,18 @@ namespace symbols {
 // The "heavy" symbols, which most tokens are made of, come first.
 inline constexpr SymbolSet kLowerAfterF = 1U << 0U;
 inline constexpr SymbolSet kLowerToF = 1U << 1U;
-inline constexpr SymbolSet kWide = 1U << 2U;  ///< Beyond ASCII, and no kind of space.
+inline constexpr SymbolSet kWideLetter = 1U << 2U;  ///< Beyond ASCII, and in `\p{L}`.
 inline constexpr SymbolSet kUpperAfterF = 1U << 3U;
 inline constexpr SymbolSet kUpperToF = 1U << 4U;
 inline constexpr SymbolSet kDigit = 1U << 5U;
 inline constexpr SymbolSet kSpace = 1U << 6U;
-inline constexpr int kHeavyCount = 7;
+inline constexpr SymbolSet kWideSign = 1U << 7U;  ///< Beyond ASCII, and no letter or space.
+inline constexpr int kHeavyCount = 8;
 
-inline constexpr SymbolSet kWideSpace = 1U << 7U;
-inline constexpr SymbolSet kWideLineBreak = 1U << 8U;
-inline constexpr SymbolSet kControl = 1U << 9U;  ///< Those that are not among kSingles.
-inline constexpr int kFirstSingle = 10;
+inline constexpr SymbolSet kWideSpace = 1U << 8U;
+inline constexpr SymbolSet kWideLineBreak = 1U << 9U;
+inline constexpr SymbolSet kControl = 1U << 10U;  ///< Those that are not among kSingles.
+inline constexpr int kFirstSingle = 11;
 /// Each of these is a symbol by itself.
 inline constexpr std::string_view kSingles = "\t\n\r!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
 inline constexpr int kCharacterCount = kFirstSingle + kSingles.size();
@@ -47,6 +48,7 @@ inline constexpr SymbolSet kOpenFirst = kOdd << 1U;  ///< It is only the start o
 inline constexpr SymbolSet kInvalid = kOpenFirst << 1U;  ///< It is not text in this spelling.
 
 inline constexpr SymbolSet kLetters = kLowerAfterF | kLowerToF | kUpperAfterF | kUpperToF;
+inline constexpr SymbolSet kWide = kWideLetter | kWideSign;
 inline constexpr SymbolSet kBeyondAscii = kWide | kWideSpace | kWideLineBreak;
 
 constexpr SymbolSet of_ascii(char c) {

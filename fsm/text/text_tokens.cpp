@@ -44,7 +44,7 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
     found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
   } else if (reader.pending() > 0) {
     found.later |= found.first == 0 ? symbols::kOpenFirst : symbols::kOpenWide;
-    if (found.first == 0) found.first = symbols::kWide;
+    if (found.first == 0) found.first = symbols::kWideLetter;  // Any one of the two will do.
   }
   return found;
 }

@@ -339,6 +339,24 @@ TEST(RandomWalks, OverWords) {
   for (const Tables& tables : vocabularies) walk_regexes(tables, 40, 10);
 }
 
+TEST(RandomWalks, OfLettersAndSignsBeyondAscii) {
+  Random random(4);
+  Tokens tokens = wordy_tokens(random, 1000);
+  for (int i = 0; i < 1500; ++i) {  // Enough of them for a cover.
+    std::string& word = tokens.emplace_back();
+    for (int length = random.between(1, 3); length > 0; --length)
+      word += random.pick({"Я", "я", "é", "日", "ー", "a", "、", "×", "😀", "\u0301", "\u3000"});
+    if (random.one_in(6)) word.pop_back();
+  }
+  const Tables tables = tables_of(tokens);
+  for (const char* pattern :
+       {R"(\p{L}+)", R"(\P{L}+)", R"(\p{Lu}\p{L}+( \p{L}+)*)", R"([\p{L}\p{M}]{2,6})",
+        R"(\p{L}\P{L}*)", R"(\P{L}\p{L}*x)", R"(.\p{L}{0,2})", R"(\p{L}.*)", R"([^\p{L}\s]+)"}) {
+    SCOPED_TRACE(pattern);
+    walk(Subject(tables, regex_rules(pattern)), random, 5);
+  }
+}
+
 TEST(RandomWalks, OverRealTokenizers) {
   const char* folder = std::getenv("MASKWRIGHT_TOKENIZERS");
   if (folder == nullptr) GTEST_SKIP() << "MASKWRIGHT_TOKENIZERS names no folder of tokenizers";
