@@ -261,7 +261,7 @@ const Reach& Masker::add_inside(const Position& at, const Thread& thread) {
                          stepper_.meter};
   const AddedTokens added =
       add_pattern_tokens(tables_.text, text, at.cursor(thread),
-                         walks_.slack_after(at, walks_.roomiest_like(at, thread)), recipe_);
+                         walks_.slack_after(at, walks_.with_most_slack(at, thread)), recipe_);
   if (added.is_near_limit) walks_.note_left_out();
   return added.reach;
 }

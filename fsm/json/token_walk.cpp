@@ -95,12 +95,14 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
                             const Node& node, const Position& at) {
   // Those tokens are also beneath kEachClosed, whose walk decides which of the two to use.
   if (mark == JsonTokens::kAnyClosed) return;
+  const bool is_in_free_key = limit_ && has_only_free_keys(at, node.height);
+  if (is_in_free_key && mark == JsonTokens::kPlainText) return walk_free_key(trie, node, at);
   std::uint32_t free_threads = 0;
   bool has_other_pattern = false;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     const Thread thread = stepper_.thread(at, i);
     if (!thread.has_pattern()) continue;
-    const bool is_free = takes_any_text(at, thread, node.height);
+    const bool is_free = is_in_free_key || takes_any_text(at, thread, node.height);
     if (is_free && mark == JsonTokens::kPlainText)
       return allow(trie, node.first_token, node.subtree_end);
     has_other_pattern = has_other_pattern || !is_free ||
@@ -117,6 +119,55 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
     stepper_.restore(before);
   });
   correct_named(trie, node, at);
+}
+
+/// Whether the position is in a key that can be any text of 1 to `chars` characters, and what the
+/// rest costs is the same for all of those that are not declared or earlier keys.
+bool TokenWalk::has_only_free_keys(const Position& at, std::uint32_t chars) const {
+  if (at.phase != Phase::kInKey || at.watches.size > 0) return false;
+  bool has_region = false;
+  for (const Thread& key : stepper_.threads(at)) {
+    if (!key.has_pattern()) continue;
+    const grammar::PatternRule& rule = stepper_.grammar().patterns[key.rule];
+    if (!rule.is_any_text || rule.set.length.min > 1 ||
+        std::uint64_t{at.chars} + chars > rule.set.length.max ||
+        stepper_.costs()->plans_keys(PositionCosts(stepper_).after_region(at, key)))
+      return false;
+    has_region = true;
+  }
+  return has_region;
+}
+
+/// The tokens beneath the node end inside such a key. Once a text has left the declared and earlier
+/// keys it costs the same however it goes on, so only the tokens along those keys are stepped.
+void TokenWalk::walk_free_key(const TokenTrie& trie, const Node& node, const Position& at) {
+  Cost slack = -1;
+  for (const Thread& key : stepper_.threads(at)) {
+    if (!key.has_pattern()) continue;
+    if (takes_any_text(at, key, node.height))
+      return allow(trie, node.first_token, node.subtree_end);
+    slack = std::max(slack, slack_after(at, key));
+  }
+  const auto beneath = [&](const auto& self, const Node& parent, const Position& here) -> void {
+    const Stepper::Mark mark = stepper_.mark();
+    trie.for_each_child(parent, [&](std::uint8_t byte, const Node& child) {
+      if (Lookahead(stepper_).stays_named(here, byte)) {
+        if (Position next = here; stepper_.step(next, byte)) {
+          if (child.own_end > child.first_token && fits(next))
+            allow(trie, child.first_token, child.own_end);
+          self(self, child, next);
+        }
+        stepper_.restore(mark);
+      } else if (slack >= 0) {
+        highest_cost_ = std::max(highest_cost_, *limit_ - slack);
+        allow(trie, child.first_token, child.subtree_end);
+      } else {
+        note_left_out();
+      }
+    });
+  };
+  if (node.own_end > node.first_token && fits(at)) allow(trie, node.first_token, node.own_end);
+  beneath(beneath, node, at);
 }
 
 /// The tokens beneath the node close a string, and were judged as if their text did not matter.
@@ -204,16 +255,16 @@ void TokenWalk::correct_along(const Position& at, SeenId endings, const Thread* 
           escaper != nullptr ? std::optional(at.cursor(*escaper)) : std::nullopt);
 }
 
-Thread TokenWalk::roomiest_like(const Position& at, const Thread& thread) const {
+Thread TokenWalk::with_most_slack(const Position& at, const Thread& thread) const {
   if (!limit_ || at.threads.size == 1) return thread;
-  Thread roomiest = thread;
+  Thread best = thread;
   Cost most = slack_after(at, thread);
   for (const Thread& other : stepper_.threads(at)) {
     if (!other.is_like(thread)) continue;
     if (const Cost slack = slack_after(at, other); slack > most)
-      std::tie(roomiest, most) = std::pair(other, slack);
+      std::tie(best, most) = std::pair(other, slack);
   }
-  return roomiest;
+  return best;
 }
 
 // What follows the quote does not depend on the string's text, so each suffix is stepped once for

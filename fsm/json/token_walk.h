@@ -46,7 +46,7 @@ class TokenWalk {
     return limit_ ? *limit_ - PositionCosts(stepper_).cost_after_text(at, thread) : kUnaffordable;
   }
   /// Of the threads that are like this one, the one with the most slack.
-  Thread roomiest_like(const Position& at, const Thread& thread) const;
+  Thread with_most_slack(const Position& at, const Thread& thread) const;
 
   /// visit() covers the tokens at and beneath a node, and walk() only those beneath it. `at` is the
   /// position after the node's bytes.
@@ -73,6 +73,8 @@ class TokenWalk {
   void allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end);
   void walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark, const Node& node,
                    const Position& at);
+  void walk_free_key(const TokenTrie& trie, const Node& node, const Position& at);
+  bool has_only_free_keys(const Position& at, std::uint32_t chars) const;
   bool takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars);
 
   const TokenTables& tables_;
