@@ -259,8 +259,10 @@ std::string chat_template_in(const std::filesystem::path& folder) {
 
 std::filesystem::path tokenizer_in(const std::filesystem::path& folder) {
   for (const char* name : {"tokenizer.json", "tekken.json", "tiktoken.model", "tokenizer.model"}) {
-    std::filesystem::path file = folder / name;
-    if (is_present(file) || is_present(file += ".gz")) return file;
+    for (const char* ending : {"", ".gz"}) {
+      std::filesystem::path file = (folder / name).concat(ending);
+      if (is_present(file)) return file;
+    }
   }
   return folder / "tokenizer.json";
 }
