@@ -13,7 +13,6 @@
 #include "conformance/report/text.h"
 #include "conformance/run.h"
 #include "model/progress_bar.h"
-#include "server/service/instructions.h"
 
 namespace maskwright::cli {
 namespace {
@@ -100,22 +99,6 @@ conformance::Inputs inputs_of(const ConformOptions& options) {
   return inputs;
 }
 
-server::Format format_of(const Case& tested) {
-  if (tested.is_tag()) return server::StructuralTag{tested.source};
-  if (tested.is_schema()) return server::JsonSchema{tested.source};
-  if (tested.is_grammar()) return server::Grammar{tested.source};
-  return server::Regex{tested.source};
-}
-
-/// Shows the model the constraint as the server would, if there is room.
-std::vector<TokenId> prompt(const ChatModel& model, const Case& tested, std::size_t room) {
-  const std::vector<ChatMessage> plain{{"user", "Make up a realistic example."}};
-  std::vector<ChatMessage> instructed = plain;
-  server::add_instructions(format_of(tested), instructed);
-  const std::vector<TokenId> tokens = model.prompt(instructed);
-  return tokens.size() <= room ? tokens : model.prompt(plain);
-}
-
 std::vector<conformance::Result> run(std::span<const Case> cases, const ConformOptions& options) {
   const conformance::WorkerOptions workers{options.jobs,
                                            std::chrono::duration<double>(options.timeout_seconds)};
@@ -131,7 +114,7 @@ std::vector<conformance::Result> run(std::span<const Case> cases, const ConformO
   if (options.samples.count == 0) return results;
   sample_model(
       cases, results, *model,
-      [&](const Case& tested, std::size_t room) { return prompt(*model, tested, room); },
+      [&](const Case& tested, std::size_t room) { return sample_prompt(*model, tested, room); },
       options.samples, CaseProgress("sampling", cases.size()));
   return results;
 }

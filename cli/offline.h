@@ -67,4 +67,8 @@ struct ConformOptions {
 
 int conform(const ConformOptions& options);
 
+/// Shows the model the constraint as the server would, if that takes at most `room` tokens.
+std::vector<TokenId> sample_prompt(const ChatModel& model, const conformance::Case& tested,
+                                   std::size_t room);
+
 }  // namespace maskwright::cli
