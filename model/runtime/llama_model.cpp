@@ -56,9 +56,32 @@ void start_llama() {
   first_logged_error.clear();
 }
 
+/// Throws if llama.cpp has just failed on something that a later release may know.
+void report_if_too_old() {
+  for (const char* unknown : {"unknown model architecture", "unknown tokenizer",
+                              "unknown pre-tokenizer type", "has invalid ggml type"}) {
+    if (first_logged_error.find(unknown) == std::string::npos) continue;
+    throw Error(ErrorCode::kInvalid,
+                take_logged_error() +
+                    ". The installed llama.cpp may be too old for this model. Set "
+                    "MASKWRIGHT_LLAMA=source for ./run to build a recent one, or set it to the "
+                    "prefix of your own");
+  }
+}
+
+GgufMetadata read_metadata(const std::filesystem::path& path) try {
+  return GgufMetadata(path);
+} catch (const Error&) {
+  report_if_too_old();
+  throw;
+}
+
 llama_model_ptr load_weights(const std::filesystem::path& path, const Gpus& gpus) {
   llama_model_ptr model(llama_model_load_from_file(path.c_str(), gpus.model_params()));
-  if (!model) throw Error(ErrorCode::kInvalid, take_logged_error());
+  if (!model) {
+    report_if_too_old();
+    throw Error(ErrorCode::kInvalid, take_logged_error());
+  }
   const auto tokenizer = llama_vocab_type(llama_model_get_vocab(model.get()));
   if (llama_model_has_encoder(model.get()) || !llama_model_has_decoder(model.get()) ||
       (tokenizer != LLAMA_VOCAB_TYPE_BPE && tokenizer != LLAMA_VOCAB_TYPE_SPM)) {
@@ -381,7 +404,7 @@ std::unique_ptr<ChatModel> open_llama_model(const ModelFile& file, const ModelOp
                                             EditPoint edit_point) {
   check_options(options);
   start_llama();
-  const GgufMetadata metadata(file.path);
+  const GgufMetadata metadata = read_metadata(file.path);
   try {
     return std::make_unique<LlamaModel>(file, metadata, options, edit_point);
   } catch (const Error& error) {

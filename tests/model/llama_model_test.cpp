@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "model/gguf/writer.h"
@@ -174,6 +176,28 @@ TEST(Load, AnUnreadableModelIsExplained) {
   const ScratchModel unknown(
       [](model::GgufWriter& writer) { writer.set_string("general.architecture", "abacus"); });
   EXPECT_THAT(loading({.source = unknown.path()}), throws_error(ErrorCode::kInvalid, "abacus"));
+}
+
+TEST(Load, AModelThatIsTooNewNamesTheSetting) {
+  for (const char* key : {"general.architecture", "tokenizer.ggml.model", "tokenizer.ggml.pre"}) {
+    const ScratchModel file([&](model::GgufWriter& writer) { writer.set_string(key, "abacus"); });
+    EXPECT_THAT(loading({.source = file.path()}),
+                throws_error(ErrorCode::kInvalid, "MASKWRIGHT_LLAMA=source"))
+        << key;
+  }
+}
+
+TEST(Load, AQuantThatIsTooNewNamesTheSetting) {
+  const ScratchModel file;
+  // In the header, a matrix's name is followed by its rank, its two sizes and its type.
+  const std::string name = "token_embd.weight";
+  std::fstream bytes(file.path(), std::ios::in | std::ios::out | std::ios::binary);
+  const std::size_t start = std::string(std::istreambuf_iterator<char>(bytes), {}).find(name);
+  bytes.seekp(static_cast<std::streamoff>(start + name.size() + sizeof(std::uint32_t) +
+                                          2 * sizeof(std::uint64_t)));
+  bytes.put('\xFF').flush();
+  EXPECT_THAT(loading({.source = file.path()}),
+              throws_error(ErrorCode::kInvalid, "MASKWRIGHT_LLAMA=source"));
 }
 
 TEST(Load, ImpossibleOptionsAreExplained) {
