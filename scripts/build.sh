@@ -4,6 +4,14 @@
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=$root/build
 source "$root/scripts/environments.sh"
+source "$root/scripts/debian.sh"
+source "$root/scripts/llama.sh"
+
+# What the Python package is built with: the libraries of the engine, `check` and `conform`.
+debian_package_libraries=(nlohmann-json3-dev libicu-dev libcli11-dev libre2-dev libsimdjson-dev libyaml-dev zlib1g-dev)
+# Later builds of RE2 need a newer libstdc++ than many systems have.
+# shellcheck disable=SC2034 # Other scripts use it.
+conda_package_libraries=(nlohmann_json icu cli11 re2=2022.06 simdjson=4 yaml=0.2 zlib)
 
 have_compiler() {
   "${CXX:-c++}" -x c++ -E - &>/dev/null <<'CPP'
@@ -24,7 +32,21 @@ driver_version() {
   at_least 12.0 "${version:-0}" && echo "$version"
 }
 
-# Both use_ functions leave the tools on PATH, and add to their caller's CMake `options`.
+# Prints the compute capabilities of this machine's GPUs, such as 80;90.
+gpu_architectures() {
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | sort -u | paste -sd ';'
+}
+
+# Prints the path of the nvcc that the build would use, or fails.
+nvcc_program() {
+  [[ " ${CMAKE_ARGS:-} " != *" -DMASKWRIGHT_CUDA=OFF "* ]] || return
+  type -P "${CUDACXX:-nvcc}" || type -P /usr/local/cuda/bin/nvcc
+}
+
+# The functions from here to `configure` leave their tools on PATH, and add to their caller's CMake
+# `options`. They install only for the caller's `parts`.
+wants() { [[ " ${parts[*]} " == *" $1 "* ]]; }
+
 use_conda() {
   local tools=() libraries=('cpp-httplib=0.43' nlohmann_json icu libcurl cli11 re2) prefix
   local llama='llama.cpp=9222=cpu*' driver
@@ -34,14 +56,16 @@ use_conda() {
   have ccache || tools+=(ccache)
   if ((${#tools[@]})); then
     prefix=$(conda_environment tools "${tools[@]}")
-    have_compiler || options+=("-DCMAKE_CXX_COMPILER=$prefix/bin/g++")
+    have_compiler || compilers=("-DCMAKE_CXX_COMPILER=$prefix/bin/g++" "-DCMAKE_C_COMPILER=$prefix/bin/gcc")
     PATH=$prefix/bin:$PATH
   fi
   if driver=$(driver_version); then
     llama='llama.cpp=7880=cuda129*'
     export CONDA_OVERRIDE_CUDA=$driver
     if ! have "${CUDACXX:-nvcc}" && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
-      prefix=$(conda_environment nvcc cuda-nvcc-impl=12.9 cuda-cudart-static)
+      local toolkit=(cuda-nvcc-impl=12.9 cuda-cudart-static)
+      [[ ${MASKWRIGHT_LLAMA:-} != source ]] || toolkit+=(libcublas-dev cuda-driver-dev)
+      prefix=$(conda_environment nvcc "${toolkit[@]}")
       export CUDACXX=$prefix/bin/nvcc
     fi
   fi
@@ -52,47 +76,59 @@ use_conda() {
   options+=("-DZLIB_ROOT=$prefix")
   prefix=$(conda_environment readers simdjson=4 yaml=0.2)
   options+=("-Dsimdjson_ROOT=$prefix" "-Dlibyaml_ROOT=$prefix")
-  prefix=$(conda_environment googletest gtest)
-  options+=("-DGTest_ROOT=$prefix")
-  prefix=$(conda_environment benchmark benchmark=1.9)
-  options+=("-Dbenchmark_ROOT=$prefix")
+  if wants TESTS; then
+    prefix=$(conda_environment googletest gtest)
+    options+=("-DGTest_ROOT=$prefix")
+  fi
+  if wants BENCH; then
+    prefix=$(conda_environment benchmark benchmark=1.9)
+    options+=("-Dbenchmark_ROOT=$prefix")
+  fi
 }
 
 use_system() {
-  local package missing=()
-  [[ ${MASKWRIGHT_LLAMA:-} ]] ||
-    die "install micromamba, mamba or conda, or set MASKWRIGHT_LLAMA to your llama.cpp's install prefix"
-  [[ -e $MASKWRIGHT_LLAMA/include/httplib.h ]] ||
-    die "install micromamba, mamba or conda, or copy httplib.h of cpp-httplib 0.43 into $MASKWRIGHT_LLAMA/include"
-  have_compiler || missing+=(g++)
-  have_cmake || missing+=(cmake)
-  have ninja || missing+=(ninja-build)
-  have pkg-config || missing+=(pkg-config)
-  for package in nlohmann-json3-dev libicu-dev libcurl4-openssl-dev libcli11-dev libre2-dev libgmock-dev \
-    libbenchmark-dev libssl-dev zlib1g-dev libsimdjson-dev libyaml-dev python3-dev python3-venv; do
-    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-      missing+=("$package")
-  done
-  ((${#missing[@]})) || return 0
-  ((EUID == 0)) || die "install micromamba, mamba or conda, or run: sudo apt install ${missing[*]}"
-  { apt-get update -qq && apt-get install -qq "${missing[@]}"; } >&2 </dev/null ||
-    die "could not install ${missing[*]}"
+  local packages=("${debian_package_libraries[@]}" libcurl4-openssl-dev libssl-dev) prefix
+  have dpkg-query || die "this is not Debian or Ubuntu, so install micromamba, mamba or conda"
+  have_compiler || packages+=(g++)
+  have_cmake || packages+=(cmake)
+  have ninja || packages+=(ninja-build)
+  usable_python python3 >/dev/null || packages+=(python3-venv ca-certificates)
+  if wants TESTS; then packages+=(libgmock-dev); fi
+  if wants BENCH; then packages+=(libbenchmark-dev); fi
+  if wants PYTHON && ! usable_python python3 Python.h >/dev/null; then packages+=(python3-dev python3-venv); fi
+  install_debian_packages "${packages[@]}"
+  have_compiler || die "g++ 12 or later is needed: install one and set CXX, or install micromamba, mamba or conda"
+  if [[ -z ${MASKWRIGHT_LLAMA:-} || ! -e $MASKWRIGHT_LLAMA/include/httplib.h ]]; then
+    prefix=$(httplib_from_source)
+    options+=("-DHTTPLIB_INCLUDE_DIR=$prefix")
+  fi
+}
+
+# CUDA makes this build many times longer. So unless the user asked for a source build, it takes a
+# GPU as well as nvcc.
+use_llama_from_source() {
+  local nvcc prefix cuda=()
+  if nvcc=$(nvcc_program); then
+    cuda=(-DGGML_CUDA=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
+    if driver_version >/dev/null; then
+      cuda+=("-DCMAKE_CUDA_ARCHITECTURES=${CUDAARCHS:-$(gpu_architectures)}")
+    elif [[ ${MASKWRIGHT_LLAMA:-} ]]; then
+      # PTX for any card, and nothing that needs the driver's library in order to start.
+      cuda+=("-DCMAKE_CUDA_ARCHITECTURES=${CUDAARCHS:-75-virtual}" -DGGML_CUDA_NO_VMM=ON)
+    else
+      cuda=()
+    fi
+  fi
+  prefix=$(llama_from_source "${compilers[@]}" "${cuda[@]}")
+  options+=("-Dllama_ROOT=$prefix")
 }
 
 test_environment() { python_environment python "$root/tests/requirements.txt"; }
 
-# Needs no root, and leaves out the package's dependencies.
-unpack_debian_package() {
-  local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt" -o "Dir::Cache=$1/apt" -o "APT::Sandbox::User=$(id -un)")
-  mkdir -p "$1/apt/partial" &&
-    (cd "$1/apt" && "${apt[@]}" update && "${apt[@]}" download "$2") &&
-    dpkg-deb --extract "$1/apt/$2"_*.deb "$1" && rm -r "$1/apt"
-}
-
 # Prints a folder for VALIJSON_INCLUDE_DIR. conda-forge lacks valijson, and apt would add Qt to it.
 valijson_headers() {
   local prefix
-  prefix=$(environment valijson unpack_debian_package libvalijson-dev) || exit
+  prefix=$(environment valijson unpack_debian_packages libvalijson-dev) || exit
   echo "$prefix/usr/include"
 }
 
@@ -107,20 +143,44 @@ use_sanitizer() {
   export CMAKE_ARGS="-DMASKWRIGHT_SANITIZE=$checks -DMASKWRIGHT_CUDA=OFF -DCMAKE_UNITY_BUILD=ON"
 }
 
+# parts_for TARGET...: prints the optional parts of the project that these targets need.
+parts_for() {
+  local target
+  for target; do
+    case $target in
+      all | maskwright | maskwright_c | maskwright_cuda | example_extract) ;;
+      python) echo PYTHON ;;
+      python_emulated) printf '%s\n' PYTHON TESTS ;;
+      tests | *_test) echo TESTS ;;
+      *) printf '%s\n' TESTS BENCH ;;
+    esac
+  done
+}
+
 # configure [TARGET...]: runs CMake afresh whenever its options differ from the last time.
 configure() {
-  local options=(-G Ninja -DMASKWRIGHT_TESTS=ON -DMASKWRIGHT_BENCH=ON)
-  local record=$build/options-v1.txt venv extra wanted
-  if [[ ${MASKWRIGHT_LLAMA:-} ]]; then
+  local options=(-G Ninja) compilers=() record=$build/options-v1.txt parts part venv extra wanted
+  # A part joins the build when it is first asked for, and then stays.
+  mapfile -t parts < <(
+    parts_for "$@"
+    grep -ohsP '(?<=-DMASKWRIGHT_)[A-Z]+(?==ON)' - "$record" <<<"${CMAKE_ARGS:-}"
+  )
+  for part in TESTS BENCH PYTHON; do
+    if wants "$part"; then options+=("-DMASKWRIGHT_$part=ON"); fi
+  done
+  if [[ ${MASKWRIGHT_LLAMA:-source} != source ]]; then
     compgen -G "$MASKWRIGHT_LLAMA/lib*/cmake/llama/llama-config.cmake" >/dev/null ||
-      die "MASKWRIGHT_LLAMA must be a prefix that \`cmake --install\` put llama.cpp in, not $MASKWRIGHT_LLAMA"
+      die "MASKWRIGHT_LLAMA must be \`source\`, or a prefix that \`cmake --install\` put llama.cpp in, not $MASKWRIGHT_LLAMA"
     options+=("-Dllama_ROOT=$(readlink -f "$MASKWRIGHT_LLAMA")")
   fi
   if have_conda; then use_conda; else use_system; fi
-  # The extension needs Python, so it joins the build when it is first asked for, and then stays.
-  if [[ " $* " == *" python "* ]] || grep -qs MASKWRIGHT_PYTHON=ON "$record"; then
+  if [[ ${MASKWRIGHT_LLAMA:-} == source ]] || { [[ -z ${MASKWRIGHT_LLAMA:-} ]] && ! have_conda; }; then
+    use_llama_from_source
+  fi
+  options+=("${compilers[@]:0:1}") # The project itself has no C.
+  if wants PYTHON; then
     venv=$(test_environment)
-    options+=(-DMASKWRIGHT_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+    options+=("-DPython_EXECUTABLE=$venv/bin/python")
   fi
   read -ra extra <<<"${CMAKE_ARGS:-}"
   options+=("${extra[@]}")

@@ -58,19 +58,28 @@ install_with_pip() {
 # conda_environment NAME PACKAGE...: prints a prefix that holds these packages of conda-forge.
 conda_environment() { environment "$1" install_with_conda "${@:2}"; }
 
-# Prints a Python that can make virtual environments and has headers to build extensions with.
-base_python() {
-  local prefix
-  python3 - 2>/dev/null <<'PYTHON' && return
+# usable_python PROGRAM [HEADER]: prints its path, if it is new enough, can make virtual
+# environments, and has that header.
+usable_python() {
+  "$1" - "${@:2}" 2>/dev/null <<'PYTHON'
 import ensurepip, os, sys, sysconfig
 assert sys.version_info >= (3, 10)
-assert os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h"))
+assert all(os.path.exists(os.path.join(sysconfig.get_path("include"), h)) for h in sys.argv[1:])
 print(os.path.realpath(sys.executable))
 PYTHON
+}
+
+# venv_python [HEADER]: prints the system's Python if it is usable, and otherwise conda-forge's.
+venv_python() {
+  local prefix
+  usable_python python3 "$@" || usable_python /usr/bin/python3 "$@" && return
   have_conda || die "Python 3.10 or later is needed: apt install python3-dev python3-venv"
   prefix=$(conda_environment interpreter python=3.12 pip) || exit
   echo "$prefix/bin/python"
 }
+
+# Prints a Python that can also build extensions.
+base_python() { venv_python Python.h; }
 
 # python_environment NAME REQUIREMENTS_FILE...: prints a virtual environment with those packages.
 python_environment() {
