@@ -10,12 +10,16 @@ option(MASKWRIGHT_BENCH "Define the benchmarks, which the target `bench` builds"
 include(cmake/Toolchain.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
+if(SKBUILD)
+  include(cmake/Package.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Metaschemas.cmake)
 
 # Each folder uses only those before it.
 set(folders grammar kernels fsm engine)
-if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH) # The library needs none of its dependencies.
+# The library alone needs none of conformance's dependencies.
+if(MASKWRIGHT_SERVER OR MASKWRIGHT_TESTS OR MASKWRIGHT_BENCH OR SKBUILD)
   list(APPEND folders conformance)
 endif()
 if(NOT SKBUILD)
@@ -23,6 +27,8 @@ if(NOT SKBUILD)
 endif()
 if(MASKWRIGHT_SERVER)
   list(APPEND folders model server cli examples)
+elseif(SKBUILD)
+  list(APPEND folders cli)
 endif()
 if(MASKWRIGHT_PYTHON)
   list(APPEND folders python)
