@@ -1,6 +1,7 @@
 # The flags of every command, and all of `check` and `conform`.
 add_library(command_line OBJECT check.cpp conform.cpp main.cpp schema_flags.cpp)
 maskwright_defaults(command_line)
+maskwright_group_by_folder(command_line)
 target_compile_definitions(command_line PRIVATE MASKWRIGHT_VERSION="${PROJECT_VERSION}")
 target_include_directories(command_line PUBLIC "${MASKWRIGHT_ROOT}/model/include")
 target_link_libraries(command_line PUBLIC maskwright::conformance PRIVATE CLI11::CLI11)
