@@ -13,7 +13,8 @@ server::Format format_of(const conformance::Case& tested) {
 
 }  // namespace
 
-std::vector<TokenId> sample_prompt(const ChatModel& model, const conformance::Case& tested, std::size_t room) {
+std::vector<TokenId> sample_prompt(const ChatModel& model, const conformance::Case& tested,
+                                   std::size_t room) {
   const std::vector<ChatMessage> plain{{"user", "Make up a realistic example."}};
   std::vector<ChatMessage> instructed = plain;
   server::add_instructions(format_of(tested), instructed);

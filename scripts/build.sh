@@ -63,9 +63,9 @@ use_conda() {
     llama='llama.cpp=7880=cuda129*'
     export CONDA_OVERRIDE_CUDA=$driver
     if ! have "${CUDACXX:-nvcc}" && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
-      local toolkit=(cuda-nvcc-impl=12.9 cuda-cudart-static)
-      [[ ${MASKWRIGHT_LLAMA:-} != source ]] || toolkit+=(libcublas-dev cuda-driver-dev)
-      prefix=$(conda_environment nvcc "${toolkit[@]}")
+      local nvcc_packages=(cuda-nvcc-impl=12.9 cuda-cudart-static)
+      [[ ${MASKWRIGHT_LLAMA:-} != source ]] || nvcc_packages+=(libcublas-dev cuda-driver-dev)
+      prefix=$(conda_environment nvcc "${nvcc_packages[@]}")
       export CUDACXX=$prefix/bin/nvcc
     fi
   fi
