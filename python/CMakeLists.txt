@@ -7,11 +7,14 @@ set(docstring_sources "${CMAKE_CURRENT_SOURCE_DIR}/write_docstrings.py"
                       "${CMAKE_CURRENT_SOURCE_DIR}/maskwright/_core.pyi")
 add_custom_command(OUTPUT docstrings.inc COMMAND Python::Interpreter ${docstring_sources} docstrings.inc
                    DEPENDS ${docstring_sources} VERBATIM)
+# With a target of its own, the linter can make the file without building the extension's libraries.
+add_custom_target(docstrings DEPENDS docstrings.inc)
 
 # The tests link these objects again, with an emulated device.
 nanobind_add_module(_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp module.cpp
                     pickling.cpp resident_masks.cpp rows.cpp sampling.cpp docstrings.inc)
 target_include_directories(_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(_core docstrings)
 maskwright_defaults(_core)
 target_compile_definitions(_core PRIVATE MASKWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE maskwright::engine maskwright::kernels Python::NumPy)
