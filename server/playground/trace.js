@@ -20,6 +20,7 @@ export class Trace {
   #output = byId("output");
   #decoder = new TextDecoder("utf-8", { ignoreBOM: true }); // A token can end inside a character.
   #counts = { sampled: 0, forced: 0, steered: 0, overruled: 0 };
+  #awaitsFrame = false;
 
   constructor() {
     this.#output.replaceChildren();
@@ -29,7 +30,7 @@ export class Trace {
   /** Takes the `trace` of a chunk. */
   add(entries) {
     const output = this.#output;
-    const follows = output.scrollHeight - output.scrollTop - output.clientHeight < 8;
+    this.#followTheEnd();
     for (const entry of entries) {
       this.#counts[entry.source] += 1;
       if (entry.preferred) {
@@ -38,7 +39,6 @@ export class Trace {
       }
       output.append(this.#tokenElement(entry));
     }
-    if (follows) output.scrollTop = output.scrollHeight;
     this.#showCounts();
   }
 
@@ -49,6 +49,18 @@ export class Trace {
     const changed = steered?.map((pointer) => pointer || "the output").join(", ");
     const budget = changed ? ` To fit, the budget changed ${changed}.` : "";
     return `${tokens}, and finish_reason is "${finish_reason}".${budget}`;
+  }
+
+  /** Unless the user has scrolled up. Measuring lays the page out, so it is done once a frame. */
+  #followTheEnd() {
+    if (this.#awaitsFrame) return;
+    this.#awaitsFrame = true;
+    const output = this.#output;
+    const isAtEnd = output.scrollHeight - output.scrollTop - output.clientHeight < 8;
+    requestAnimationFrame(() => {
+      this.#awaitsFrame = false;
+      if (isAtEnd) output.scrollTop = output.scrollHeight;
+    });
   }
 
   #tokenElement({ token, bytes, source }) {

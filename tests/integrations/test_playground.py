@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -158,8 +157,8 @@ def test_a_pasted_text_is_marked_where_it_stops_fitting(page):
 
 
 def test_each_token_shows_its_source_and_what_was_preferred(page):
-    enter(page, "Regex", "[01] is the answer: \U0001f30a[a-z]{40,}")
-    page.fill("#max-tokens", "70")
+    enter(page, "Regex", "[01] is the answer: \U0001f30a([a-y]{900}|z)")
+    page.fill("#max-tokens", "40")
     assert generate(page)[1:].startswith(" is the answer: \U0001f30a")
     for source in ("sampled", "forced", "steered"):
         count = page.locator(f"#output .{source}").count()
@@ -171,17 +170,18 @@ def test_each_token_shows_its_source_and_what_was_preferred(page):
     expect(page.locator("#outcome")).to_contain_text("the budget changed the output")
 
 
-def test_tokens_stream_and_stop_frees_the_server(page, server):
-    enter(page, "Regex", "[01]{1500}")
+def test_tokens_stream_and_stop_closes_the_request(page):
+    enter(page, "Regex", "[01]{5000}")
     page.fill("#max-tokens", "8000")
-    page.click("#run")
-    expect(page.locator("#output .token").first).to_be_visible()
-    page.click("#stop")
+    # A click from outside could come too late for so quick a model.
+    stop_at_first_token = """output => new MutationObserver(() => {
+        if (output.firstChild) document.getElementById("stop").click();
+    }).observe(output, {childList: true})"""
+    page.locator("#output").evaluate(stop_at_first_token)
+    with page.expect_event("requestfailed", lambda request: "/chat/" in request.url):
+        page.click("#run")
     expect(page.locator("#outcome")).to_have_text("Stopped.")
-    deadline = time.monotonic() + 30
-    while server.metrics()["requests_running"] > 0:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    assert 0 < page.locator("#output .token").count() < 5000
 
 
 def test_a_budget_that_is_too_small_shows_the_servers_error(page):

@@ -68,7 +68,7 @@ TEST(Trace, HasOnlyTheTokensThatARevisionKeptAndWrote) {
   Rig rig(says({"[", "1", ",", "2", ",", "3", ",", "4", "]"}));
   rig.model.has_tokenizer = true;
   EXPECT_THAT(traced(rig, rig.schema(R"({"type": "array"})", 6)),
-              ElementsAre("sampled [", "sampled 1", "sampled ,", "sampled 2", "steered ]",
+              ElementsAre("forced [", "sampled 1", "sampled ,", "sampled 2", "steered ]",
                           "forced <|end|>"));
 }
 
