@@ -15,7 +15,7 @@ export const EXAMPLES = [
   },
   "required": ["guest", "arrives", "nights", "view"]
 }`,
-    prompt: "Ada Lovelace wants three nights from 5 March 2027, in a room that looks at the ocean.",
+    prompt: "Ada Lovelace arrives on 2027-03-05 for three nights, and wants to look at the ocean.",
     text: '{"guest": "Ada", "arrives": "2027-02-30", "nights": 3, "view": "sea"}',
   },
   {
@@ -24,13 +24,13 @@ export const EXAMPLES = [
     source: `{
   "type": "object",
   "properties": {
-    "planets": {"type": "array", "items": {"type": "string"}},
-    "largest": {"type": "string"}
+    "fruits": {"type": "array", "items": {"type": "string"}},
+    "customer": {"type": "string"}
   },
-  "required": ["planets", "largest"]
+  "required": ["fruits", "customer"]
 }`,
-    prompt: "List the eight planets, and name the largest.",
-    text: '{"planets": ["Mercury", "Venus"',
+    prompt: "Ada orders apples, pears, plums, figs, limes, dates, cherries and melons.",
+    text: '{"fruits": ["apples", "pears"',
     maxTokens: 32,
   },
   {
@@ -51,8 +51,8 @@ export const EXAMPLES = [
   {
     title: "A date",
     kind: "regex",
-    source: String.raw`\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])`,
-    prompt: "On which day did Apollo 11 land on the Moon?",
+    source: String.raw`(19|20)\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])`,
+    prompt: "Apollo 11 landed on July 20, 1969. Give that date as YYYY-MM-DD.",
     text: "1969-13-20",
   },
   {

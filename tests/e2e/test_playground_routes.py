@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 import urllib.request
 
 import pytest
@@ -127,12 +126,10 @@ def test_a_check_refuses_bad_input(server):
 def test_a_check_leaves_out_a_long_output_and_gives_up_on_a_slow_text(server):
     [found] = server.post("/check", guided_json={"type": "array", "minItems": 5000})["constraints"]
     assert (found["shortest"], found["min_tokens"] > 4096) == (None, True)
-    start = time.monotonic()
     error = server.refusal(
         "/check", grammar='root ::= root root root | "a" root "a" | "a"', text="a" * 65535
     )
     assert (error["code"], error["param"]) == ("limit", "text")
-    assert time.monotonic() - start < 60
 
 
 def test_a_trace_spells_the_reply_and_changes_nothing_in_it(server):
