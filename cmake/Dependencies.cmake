@@ -23,6 +23,9 @@ endif()
 
 if(MASKWRIGHT_SERVER)
   find_package(llama REQUIRED) # llama
+  if(LLAMA_VERSION VERSION_GREATER_EQUAL 1) # It deprecates the only batch calls that older ones have.
+    target_compile_options(llama INTERFACE -Wno-deprecated-declarations)
+  endif()
   find_package(CURL REQUIRED)  # CURL::libcurl
   find_package(OpenSSL REQUIRED COMPONENTS Crypto) # OpenSSL::Crypto; conda's comes with libcurl
 
