@@ -105,7 +105,7 @@ class PacedServer::Connection final : public httplib::Stream {
 
 PacedServer::PacedServer(std::size_t threads) : threads_(threads), pool_(threads) {
   new_task_queue = [] { return std::make_unique<NoQueue>().release(); };
-  set_keep_alive_timeout(limits::kIdleTime);
+  set_keep_alive_timeout(limits::kIdleTime.count());
 }
 
 PacedServer::~PacedServer() { pool_.shutdown(); }
