@@ -27,7 +27,9 @@ def state(entry: dict[str, str]) -> str | None:
     command = shlex.split(entry["command"])
     output = command.index("-o")
     del command[output : output + 2]
-    listed = subprocess.run([*command, "-M"], cwd=entry["directory"], capture_output=True, text=True)
+    listed = subprocess.run(
+        [*command, "-M"], cwd=entry["directory"], capture_output=True, text=True
+    )
     if listed.returncode != 0:
         return None
     _target, *included = shlex.split(listed.stdout.replace("\\\n", " "))
