@@ -161,8 +161,8 @@ std::vector<std::string> tag_outputs() {
       "a</arg_key>\n<arg_value>null</arg_value><arg_key>ab</arg_key><arg_value>[]</arg_value>",
       R"(<|open|>argument key="a" type="string"<|close|>argument" type="number"boolean"object"array"null")",
       R"(<cofl:value name="a" type="list"><cofl:value type="raw">a</cofl:value></cofl:value><cofl:value name="ab" type="json">1<"dict">)",
-      "]<]minimax[>[<a>]<]minimax[>[<item>1]<]minimax[>[</item>]<]minimax[>[</"
-      "a>]<]minimax[>[<ab>b]<]",
+      ("]<]minimax[>[<a>]<]minimax[>[<item>1]<]minimax[>[</item>]<]minimax[>[</"
+       "a>]<]minimax[>[<ab>b]<]"),
       R"({a:<|"|>ab<|"|>,ab:[1,{b:true},<|"|><|"|>]}</a>)",
   };
 }
