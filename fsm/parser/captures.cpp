@@ -160,7 +160,7 @@ class CaptureParser {
     }
     column.offset = offset_;
     for (const Lexer::State state :
-         tables_.lexer.starts(tables_.frames.expected(column.frame), bar))
+         tables_.lexer.starts(tables_.frames.expected(column.frame), bar).states)
       scans_.push_back({state, here});
     columns_.push_back(std::move(column));
   }

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace maskwright::fsm {
+namespace {
+
+/// Merging two origins merges theirs in turn, so deep ones are left apart to bound that work.
+constexpr std::uint32_t kDeepestMerged = 16;
+
+}  // namespace
 
 Frames::Frames(Cores& cores, SymbolSets& symbol_sets, ParseWork& work)
     : cores_(cores), symbol_sets_(symbol_sets), work_(work) {
@@ -12,8 +18,38 @@ Frames::Frames(Cores& cores, SymbolSets& symbol_sets, ParseWork& work)
 Frames::Id Frames::intern(std::span<const Entry> entries) {
   work_.owe(60 + 8 * entries.size());
   const Id frame = keys_.intern(entries);
-  facts_.resize(keys_.size());
+  if (frame < facts_.size()) return frame;
+  std::uint32_t depth = 0;
+  for (const Entry each : entries) depth = std::max(depth, facts_[origin_of(each)].depth + 1);
+  facts_.push_back({.depth = depth});
   return frame;
+}
+
+/// In a surface, kDead stands for origins that are not known, so it is never merged.
+bool Frames::can_merge(Id origin) const {
+  return origin != kDead && facts_[origin].depth <= kDeepestMerged;
+}
+
+/// Interns `found_`, with one origin for each core where that is possible.
+Frames::Id Frames::intern_merged() {
+  if (found_.size() < 2) return intern(found_);
+  std::vector<Entry> by_core = found_;
+  std::ranges::sort(by_core, {}, [](Entry each) { return std::pair(core_of(each), each); });
+  std::size_t kept = 0;
+  for (const Entry each : std::span(by_core).subspan(1)) {
+    Entry& last = by_core[kept];
+    if (core_of(last) == core_of(each) && can_merge(origin_of(last)) &&
+        can_merge(origin_of(each))) {
+      last = entry(core_of(each), united(origin_of(last), origin_of(each)));
+    } else {
+      by_core[++kept] = each;
+    }
+  }
+  if (kept + 1 == by_core.size()) return intern(found_);
+  for (const Entry each : std::span(by_core).first(kept + 1))
+    enqueue(core_of(each), origin_of(each));
+  take_queue();
+  return intern(found_);
 }
 
 void Frames::enqueue(Cores::Id core, Id origin) {
@@ -37,6 +73,11 @@ Frames::Entry Frames::take_latest() {
   std::ranges::pop_heap(queue_);
   queue_.pop_back();
   return entry(std::exchange(facts_[origin].queued, Cores::kEmpty), origin);
+}
+
+/// Moves it to `found_`.
+void Frames::take_queue() {
+  for (found_.clear(); !queue_.empty();) found_.push_back(take_latest());
 }
 
 /// A rule that ends moves on only what waits at its origin, and the origins of that are earlier
@@ -66,7 +107,19 @@ Frames::Id Frames::find_shift(Id frame, SymbolSets::Id symbols) {
   }
   for (const auto& [link, before] : chain_)
     chain_ends_.set(core_of(link), origin_of(link), intern(std::span(found_).subspan(before)));
-  return intern(found_);
+  trim_origins();
+  return intern_merged();
+}
+
+/// Once some of the rules that began at an origin have ended, it need not wait for them any more.
+void Frames::trim_origins() {
+  std::vector<Entry> trimmed = found_;
+  for (Entry& each : trimmed) {
+    if (origin_of(each) != kDead)
+      each = entry(core_of(each), as_origin(origin_of(each), core_of(each)));
+  }
+  for (const Entry each : trimmed) enqueue(core_of(each), origin_of(each));
+  take_queue();
 }
 
 Frames::Id Frames::united(Id a, Id b) {
@@ -75,8 +128,8 @@ Frames::Id Frames::united(Id a, Id b) {
     for (const Id frame : {a, b}) {
       for (const Entry each : entries(frame)) enqueue(core_of(each), origin_of(each));
     }
-    for (found_.clear(); !queue_.empty();) found_.push_back(take_latest());
-    return intern(found_);
+    take_queue();
+    return intern_merged();
   });
 }
 
@@ -91,12 +144,14 @@ Cores::Id Frames::predicted(Id frame) {
 
 Frames::Id Frames::as_origin(Id frame, Cores::Id begun) {
   const SymbolSets::Id rules = cores_.enclosing_rules(begun, predicted(frame));
-  found_.clear();
-  for (const Entry each : entries(frame)) {
-    if (const Cores::Id calls = cores_.calls(core_of(each), rules); calls != Cores::kEmpty)
-      found_.push_back(entry(calls, origin_of(each)));
-  }
-  return intern(found_);
+  return origins_.get(frame, rules, [&] {
+    found_.clear();
+    for (const Entry each : entries(frame)) {
+      if (const Cores::Id calls = cores_.calls(core_of(each), rules); calls != Cores::kEmpty)
+        found_.push_back(entry(calls, origin_of(each)));
+    }
+    return intern_merged();
+  });
 }
 
 Frames::Id Frames::surface(Id frame) {
@@ -118,7 +173,7 @@ SymbolSets::Id Frames::expected(Id frame) {
 
 std::size_t Frames::memory_bytes() const {
   return keys_.memory_bytes() + facts_.size() * sizeof(Facts) + shifts_.memory_bytes() +
-         unions_.memory_bytes() + chain_ends_.memory_bytes();
+         unions_.memory_bytes() + origins_.memory_bytes() + chain_ends_.memory_bytes();
 }
 
 }  // namespace maskwright::fsm

@@ -8,7 +8,11 @@
 // copying a number.
 //
 // Any grammar works. Left recursion is inside Cores::complete(). Right recursion makes a chain of
-// origins, whose end is remembered, as in Leo's method. Ambiguity makes more cores in a frame.
+// origins, whose end is remembered, as in Leo's method.
+//
+// Ambiguity gives one core many origins: in `list: item+`, with `item: "a"+ group*`, an item may
+// have begun at any `a`. Those origins are merged into one that waits for all that they wait for,
+// as in a graph-structured stack. That loses nothing, since each ending goes on in all of them.
 //
 // Invariant: a frame's origins have lower ids than it has, and every frame but kDead can be
 // completed.
@@ -66,14 +70,19 @@ class Frames {
     Id surface = kUnknown;
     SymbolSets::Id expected = kUnknown;
     Cores::Id queued = Cores::kEmpty;  ///< All that the queue has with this origin.
+    std::uint32_t depth = 0;           ///< The length of its longest chain of origins.
   };
 
   static Entry entry(Cores::Id core, Id origin) { return Entry{origin} << 32U | core; }
   Id intern(std::span<const Entry> entries);
+  Id intern_merged();
+  bool can_merge(Id origin) const;
   Id find_shift(Id frame, SymbolSets::Id symbols);
   void enqueue(Cores::Id core, Id origin);
   void enqueue_shifted(Id frame, SymbolSets::Id symbols);
   Entry take_latest();
+  void take_queue();
+  void trim_origins();
 
   Cores& cores_;
   SymbolSets& symbol_sets_;
@@ -82,6 +91,7 @@ class Frames {
   std::vector<Facts> facts_;
   grammar::PairMap shifts_;
   grammar::PairMap unions_;
+  grammar::PairMap origins_;
   grammar::PairMap chain_ends_;  // Leo's shortcut: an entry that only ends rules, to its result.
 
   // Scratch.

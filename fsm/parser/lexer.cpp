@@ -52,7 +52,7 @@ Lexer::Lexer(grammar::Positions& positions, SymbolSets& symbol_sets, ParseWork& 
 
 // Steps.
 
-std::span<const Lexer::State> Lexer::starts(SymbolSets::Id expected, Bar bar) {
+const Lexer::Starts& Lexer::starts(SymbolSets::Id expected, Bar bar) {
   const std::uint32_t id = start_ids_.get(expected, bar, [&] {
     std::vector<ExprId> shared;
     std::vector<ExprId> alone;
@@ -63,8 +63,10 @@ std::span<const Lexer::State> Lexer::starts(SymbolSets::Id expected, Bar bar) {
     std::vector<State> states{start(shared, bar)};
     for (const ExprId& terminal : alone) states.push_back(start({&terminal, 1}, bar));
     std::erase_if(states, [&](State state) { return !can_go_on(state); });
-    list_bytes_ += sizeof(std::vector<State>) + states.size() * sizeof(State);
-    starts_.push_back(std::move(states));
+    ByteSet read;
+    for (const State state : states) read |= bytes(state);
+    list_bytes_ += sizeof(Starts) + states.size() * sizeof(State);
+    starts_.push_back({std::move(states), read});
     return static_cast<std::uint32_t>(starts_.size() - 1);
   });
   return starts_[id];
@@ -172,7 +174,10 @@ void Lexer::add_row(State state) {
   info.first_target = static_cast<std::uint32_t>(targets_.size());
   info.first_ascii = static_cast<std::uint8_t>(span.first);
   info.columns = static_cast<std::uint8_t>(span.last - span.first + 1);
-  for (char32_t c = span.first; c <= span.last; ++c) targets_.push_back(read[c] ? kUnknown : kDead);
+  for (char32_t c = span.first; c <= span.last; ++c) {
+    targets_.push_back(read[c] ? kUnknown : kDead);
+    if (read[c]) info.ascii.insert(static_cast<std::uint8_t>(c));
+  }
 }
 
 Lexer::Run Lexer::best_run(std::span<const PositionId> leaves,
@@ -262,15 +267,6 @@ CharSet Lexer::extenders(ExprId terminal, std::span<const PositionId> leaves) {
 }
 
 // Questions.
-
-ByteSet Lexer::bytes(State state) const {
-  const Info& info = states_[state];
-  grammar::AsciiSet ascii;
-  for (std::uint8_t column = 0; column < info.columns; ++column) {
-    if (targets_[info.first_target + column] != kDead) ascii.insert(info.first_ascii + column);
-  }
-  return {ascii, info.reads_wide};
-}
 
 /// A byte beyond ASCII stands for all wide characters.
 bool Lexer::bars_any(Bar bar, const ByteSet& bytes) const {

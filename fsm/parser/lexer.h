@@ -15,6 +15,7 @@
 #pragma once
 
 #include <bitset>
+#include <deque>
 #include <map>
 #include <span>
 #include <vector>
@@ -50,11 +51,16 @@ class Lexer {
     std::uint32_t chars = 0;
   };
 
+  struct Starts {
+    std::vector<State> states;
+    ByteSet bytes;  ///< A superset of what they read.
+  };
+
   /// All must outlive this.
   Lexer(grammar::Positions& positions, SymbolSets& symbol_sets, ParseWork& work);
 
   /// The states that begin the terminals among `expected`. No match from them is empty.
-  std::span<const State> starts(SymbolSets::Id expected, Bar bar);
+  const Starts& starts(SymbolSets::Id expected, Bar bar);
 
   State next(State state, char32_t c) {
     if (c >= 0x80) return states_[state].reads_wide ? find_next(state, c) : kDead;
@@ -73,7 +79,7 @@ class Lexer {
   bool reads_wide(State state) const { return states_[state].reads_wide; }
   bool can_go_on(State state) const { return states_[state].columns > 0 || reads_wide(state); }
   /// A superset of the bytes that it reads.
-  ByteSet bytes(State state) const;
+  ByteSet bytes(State state) const { return {states_[state].ascii, reads_wide(state)}; }
   std::span<const Ending> endings(State state) const { return states_[state].endings; }
   Run run(State state) const { return states_[state].run; }
   /// They last until a state is added.
@@ -100,6 +106,7 @@ class Lexer {
     std::uint8_t first_ascii = 0;
     std::uint8_t columns = 0;
     bool reads_wide = false;
+    grammar::AsciiSet ascii;  // What it reads of ASCII.
     Run run;
     std::vector<Ending> endings;
   };
@@ -124,7 +131,7 @@ class Lexer {
   std::vector<Info> states_;
   std::vector<State> targets_;
   grammar::PairMap start_ids_;
-  std::vector<std::vector<State>> starts_;
+  std::deque<Starts> starts_;
   grammar::PairMap unions_;
   std::map<grammar::CharSet, Bar> bars_;
   std::vector<const grammar::CharSet*> unbarred_;  // By bar.

@@ -106,7 +106,7 @@ Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& 
     outcome.is_limited = add_tokens_within(costed, *limit, recipe);
     exits = costed.exits;
   } else {
-    mask.tokens.add_to(recipe);
+    mask.add_to(recipe);
   }
 
   if (!exits.empty() && exit_bytes.size() > 0) {

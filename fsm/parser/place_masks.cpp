@@ -26,13 +26,33 @@ Cost PlaceMask::most_after_a_token(PlaceCosts& costs) const {
 
 const PlaceMask& PlaceMasks::of(Place place) {
   masks_.resize(places_.size());
-  if (masks_[place.id] != nullptr) return *masks_[place.id];
+  if (masks_[place.id] == nullptr) masks_[place.id] = build(place);
+  count_use(*masks_[place.id]);
+  return *masks_[place.id];
+}
+
+std::unique_ptr<PlaceMask> PlaceMasks::build(Place place) {
   // Few tokens start in the middle of a character.
   std::unique_ptr<PlaceMask> mask = places_.reader(place).pending() > 0 ? nullptr : by_scans(place);
   if (mask == nullptr) mask = by_steps(place);
   mask_bytes_ += sizeof(PlaceMask) + mask->tokens.memory_bytes() + bytes_of(mask->exits) +
                  bytes_of(mask->parts) + bytes_of(mask->stepped);
-  return *(masks_[place.id] = std::move(mask));
+  mask->writes_per_use = mask->tokens.extra_writes(tokens_.mask_words());
+  return mask;
+}
+
+/// A mask of many sets and lists is slow to expand. It becomes one set when that has taken about as
+/// long as making and storing the set will.
+void PlaceMasks::count_use(PlaceMask& mask) {
+  const std::size_t words = tokens_.mask_words();
+  if (mask.flat != nullptr || mask.writes_per_use < words / 2) return;
+  mask.writes += mask.writes_per_use;
+  if (mask.writes - mask.writes_per_use < 4 * words) return;
+  Recipe recipe;
+  mask.tokens.add_to(recipe);
+  TokenSet all(words);
+  recipe.expand(all);
+  mask.flat = scans_.shared(std::make_shared<const TokenSet>(std::move(all)));
 }
 
 void PlaceMasks::add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask) {

@@ -38,6 +38,12 @@ struct PlaceMask {
   std::vector<MaskPart> parts;
   FoundTokens stepped;
 
+  /// All of `tokens`, once the mask has been used often enough to pay for a set of its own.
+  std::shared_ptr<const TokenSet> flat;
+  std::size_t writes_per_use = 0;
+  std::size_t writes = 0;
+
+  void add_to(Recipe& recipe) const { flat ? recipe.add({flat.get()}) : tokens.add_to(recipe); }
   /// An upper bound for the cost after any of its tokens.
   Cost most_after_a_token(PlaceCosts& costs) const;
   mutable std::optional<Cost> most;
@@ -72,6 +78,8 @@ class PlaceMasks {
     auto operator<=>(const Boundary&) const = default;
   };
 
+  std::unique_ptr<PlaceMask> build(Place place);
+  void count_use(PlaceMask& mask);
   std::unique_ptr<PlaceMask> by_scans(Place place);
   void add_part(Reading reading, TokenScans::Frontier frontier, PlaceMask& mask);
   Boundary take_earliest();

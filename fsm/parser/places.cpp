@@ -123,9 +123,7 @@ Place Places::united(Place a, Place b) {
 
 ByteSet Places::bytes(Place place) {
   ByteSet bytes;
-  for_each_state(place, [&](Lexer::State state, Frames::Id /*frame*/) {
-    bytes |= tables_.lexer.bytes(state);
-  });
+  for_each_reading(place, [&](Reading reading) { bytes |= tables_.bytes(reading); });
   return bytes;
 }
 

@@ -44,8 +44,14 @@ struct ParseTables {
   template <class Visit>
   void for_each_state(Reading reading, Visit visit) {
     if (!reading.is_boundary()) return visit(reading.state);
-    for (const Lexer::State state : lexer.starts(frames.expected(reading.frame), reading.bar))
+    for (const Lexer::State state :
+         lexer.starts(frames.expected(reading.frame), reading.bar).states)
       visit(state);
+  }
+  /// A superset of the bytes that those states take.
+  ByteSet bytes(Reading reading) {
+    if (!reading.is_boundary()) return lexer.bytes(reading.state);
+    return lexer.starts(frames.expected(reading.frame), reading.bar).bytes;
   }
   std::size_t memory_bytes() const;
 

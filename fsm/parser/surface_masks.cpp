@@ -22,6 +22,8 @@ Cost most_after(std::span<const MaskPart> parts, PlaceCosts& costs) {
 
 const SurfaceMask& SurfaceMasks::of(Reading reading, TokenScans::Frontier frontier) {
   tables_.work.spend(kWorkOfALookup);
+  const bool can_go_on = tables_.bytes(reading).intersects(scans_.bytes(frontier));
+  if (!can_go_on && !tables_.expects_holes(reading.frame)) return no_tokens_;
   reading.frame = tables_.frames.surface(reading.frame);
   const std::uint32_t id = readings_.intern(std::array{reading.state, reading.bar, reading.frame});
   return masks_[ids_.get(id, frontier, [&] {

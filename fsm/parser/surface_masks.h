@@ -70,6 +70,7 @@ class SurfaceMasks {
   grammar::ListInterner<std::uint32_t> readings_;
   grammar::PairMap ids_;  // By reading and frontier.
   std::deque<SurfaceMask> masks_;
+  SurfaceMask no_tokens_{Frames::kDead};
   std::size_t mask_bytes_ = 0;
 };
 

@@ -32,7 +32,16 @@ TokenScans::TokenScans(Lexer& lexer, const TextTables& text, ParseWork& work)
       spelled_(text.spelled(grammar::Spelling::kBare)) {
   std::vector<std::uint32_t> children(tokens_.trie.root().children);
   std::iota(children.begin(), children.end(), tokens_.trie.root().first_child);
-  frontiers_.intern(children);
+  frontier_of(std::move(children));
+}
+
+TokenScans::Frontier TokenScans::frontier_of(std::vector<std::uint32_t> nodes) {
+  grammar::sort_unique(nodes);
+  const Frontier frontier = frontiers_.intern(nodes);
+  if (frontier < frontier_bytes_.size()) return frontier;
+  ByteSet& bytes = frontier_bytes_.emplace_back();
+  for (const std::uint32_t node : nodes) bytes.insert(tokens_.trie.byte_into(node));
+  return frontier;
 }
 
 std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
@@ -40,10 +49,13 @@ std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
   taken_.clear();
   edges_.clear();
   tall_nodes_.reset();
-  for (const std::uint32_t node : nodes(frontier)) enter(state, {}, node);
+  const ByteSet read = lexer_.bytes(state);
+  for (const std::uint32_t node : nodes(frontier)) {
+    if (read.contains(tokens_.trie.byte_into(node))) enter(state, {}, node);
+  }
   Scan scan{taken_.found(tokens_.mask_words()), take_crossings()};
   if (scan.tokens.is_empty() && scan.crossings.empty()) return 0;
-  if (scan.tokens.set != nullptr) share(scan.tokens.set);
+  if (scan.tokens.set != nullptr) scan.tokens.set = shared(scan.tokens.set);
   scan_bytes_ += sizeof(Scan) + scan.tokens.list.size() * sizeof(TokenId) +
                  scan.crossings.size() * sizeof(Crossing);
   scans_.push_back(std::move(scan));
@@ -115,20 +127,21 @@ bool TokenScans::includes(Frontier larger, Frontier smaller) {
   }) != 0;
 }
 
-/// Shares equal sets. Many states take the same tokens, such as those of a string that is far from
+/// Many states take the same tokens, such as those of a string that is far from
 /// its maximum length.
-void TokenScans::share(std::shared_ptr<const TokenSet>& set) {
+std::shared_ptr<const TokenSet> TokenScans::shared(std::shared_ptr<const TokenSet> set) {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < set->size(); ++i) hash += std::uint64_t{(*set)[i]} * (2 * i + 1);
   const auto [first, end] = sets_.equal_range(hash);
   const auto same =
       std::find_if(first, end, [&](const auto& known) { return *known.second == *set; });
-  set = (same == end ? sets_.emplace(hash, set) : same)->second;
+  return (same == end ? sets_.emplace(hash, std::move(set)) : same)->second;
 }
 
 std::size_t TokenScans::memory_bytes() const {
-  return frontiers_.memory_bytes() + inclusions_.memory_bytes() + scan_ids_.memory_bytes() +
-         scan_bytes_ + sets_.size() * tokens_.mask_words() * sizeof(MaskWord);
+  return frontiers_.memory_bytes() + frontier_bytes_.size() * sizeof(ByteSet) +
+         inclusions_.memory_bytes() + scan_ids_.memory_bytes() + scan_bytes_ +
+         sets_.size() * tokens_.mask_words() * sizeof(MaskWord);
 }
 
 }  // namespace maskwright::fsm

@@ -73,17 +73,20 @@ class TokenScans {
 
   /// It lasts as long as this does.
   const Scan& scan(Lexer::State state, Frontier frontier) {
+    if (!lexer_.bytes(state).intersects(bytes(frontier))) return scans_[0];
     return scans_[scan_ids_.get(state, frontier, [&] { return add_scan(state, frontier); })];
   }
 
   /// Sorted indexes into the trie's nodes, which last until a frontier is added.
   std::span<const std::uint32_t> nodes(Frontier frontier) const { return frontiers_[frontier]; }
-  Frontier frontier_of(std::vector<std::uint32_t> nodes) {
-    grammar::sort_unique(nodes);
-    return frontiers_.intern(nodes);
-  }
+  /// The bytes that lead to its nodes.
+  const ByteSet& bytes(Frontier frontier) const { return frontier_bytes_[frontier]; }
+  Frontier frontier_of(std::vector<std::uint32_t> nodes);
 
   bool includes(Frontier larger, Frontier smaller);
+
+  /// The one copy of an equal set, which lasts as long as this does.
+  std::shared_ptr<const TokenSet> shared(std::shared_ptr<const TokenSet> set);
 
   std::size_t memory_bytes() const;
 
@@ -100,13 +103,13 @@ class TokenScans {
                     const TokenTrie::Node& node);
   bool lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie::Node& node) const;
   std::vector<Crossing> take_crossings();
-  void share(std::shared_ptr<const TokenSet>& set);
 
   Lexer& lexer_;
   ParseWork& work_;
   const TokenTexts& tokens_;
   const TextTokens& spelled_;
   grammar::ListInterner<std::uint32_t> frontiers_;
+  std::vector<ByteSet> frontier_bytes_;
   grammar::PairMap inclusions_;
   grammar::PairMap scan_ids_;
   std::deque<Scan> scans_{1};  // The first is for all that find nothing.

@@ -32,6 +32,13 @@ class TokenUnion {
     for (const List* list : lists_) recipe.allow(*list);
     recipe.allow(copied_);
   }
+  /// About how many words add_to() has a mask write, beyond one copy of a set.
+  std::size_t extra_writes(std::size_t mask_words) const {
+    constexpr std::size_t kWordsAtOnce = 4;
+    std::size_t writes = copied_.size();
+    for (const List* list : lists_) writes += list->size();
+    return writes + (sets_.empty() ? 0 : sets_.size() - 1) * mask_words / kWordsAtOnce;
+  }
   std::size_t memory_bytes() const {
     return (sets_.capacity() + lists_.capacity()) * sizeof(void*) +
            copied_.capacity() * sizeof(TokenId);

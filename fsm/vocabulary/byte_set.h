@@ -44,6 +44,11 @@ class ByteSet {
   constexpr bool contains(std::uint8_t byte) const {
     return (words_[byte / 64] >> (byte % 64U) & 1U) != 0;
   }
+  constexpr bool intersects(const ByteSet& other) const {
+    Word shared = 0;
+    for (unsigned i = 0; i < words_.size(); ++i) shared |= words_[i] & other.words_[i];
+    return shared != 0;
+  }
   int size() const {
     int count = 0;
     for (const Word word : words_) count += word == 0 ? 0 : std::popcount(word);
