@@ -18,6 +18,15 @@ class QuotingError : public Error {
   using Error::Error;
 };
 
+/// False in the Python package's program, whose only commands are `check` and `conform`.
+bool has_model_runtime();
+
+/// What that program says about a command or a flag that it lacks.
+inline Error needs_model_runtime(const std::string& what) {
+  return {ErrorCode::kUnsupported, what + " needs a model runtime, which the Python package " +
+                                       "lacks: use ./run in a checkout of Maskwright"};
+}
+
 struct ServeOptions {
   ModelOptions model;
   server::ServerOptions server;

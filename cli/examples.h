@@ -6,6 +6,18 @@
 
 namespace maskwright::cli {
 
+/// Those of the Python package's program as a whole.
+inline constexpr std::string_view kExamplesWithoutModels = R"(
+  # Say whether a schema is enforced exactly
+  maskwright check person.json
+  # Sample documents from its masks, and validate each
+  maskwright conform person.json
+  # List a command's flags
+  maskwright check --help
+
+To run a model with serve, generate or batch, use ./run in a checkout of Maskwright.
+)";
+
 /// Those of the program as a whole have the command "".
 inline std::string_view examples_of(std::string_view command) {
   static const std::map<std::string_view, std::string_view> kExamples = {

@@ -336,8 +336,15 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
                   "Whatever check takes, test cases, or MaskBench or official suite files")
       ->required();
   add_exclude_flag(command, options.excluded);
+  const std::size_t earlier_flags = command.get_options().size();
   add_model_flags(command, options.model);
-  add_tokenizer_flag(command, options.tokenizer)->excludes("--model", "--hf-repo");
+  if (has_model_runtime()) {
+    add_tokenizer_flag(command, options.tokenizer)->excludes("--model", "--hf-repo");
+  } else {  // They leave the help but are still read, so that --model can say what it needs.
+    const std::vector<CLI::Option*> flags = command.get_options();
+    for (CLI::Option* flag : std::span(flags).subspan(earlier_flags)) flag->group("");
+    add_tokenizer_flag(command, options.tokenizer);
+  }
   command.add_option("--samples", options.samples.count, "Documents to sample from each schema")
       ->check(at_least(0))
       ->capture_default_str();
@@ -427,6 +434,7 @@ void refuse_unknown_command(const CLI::App& app, std::span<char*> arguments) {
     commands.emplace_back(command->get_name());
     listed += (listed.empty() ? "" : ", ") + command->get_name();
   }
+  if (word == "serve" || word == "generate" || word == "batch") throw needs_model_runtime(word);
   std::optional<std::string> meant = grammar::likely_meaning(word, commands);
   for (const std::string_view command : commands) {
     const bool begins_alike = command.starts_with(word) || word.starts_with(command);
@@ -440,7 +448,12 @@ void refuse_unknown_command(const CLI::App& app, std::span<char*> arguments) {
 /// Not as CLI11's footer, which some of its versions wrap like prose.
 void print_examples(const CLI::App& app) {
   const std::vector<CLI::App*> given = app.get_subcommands();
-  std::cout << "\nExamples:" << examples_of(given.empty() ? "" : given.front()->get_name());
+  std::cout << "\nExamples:";
+  if (!given.empty()) {
+    std::cout << examples_of(given.front()->get_name());
+  } else {
+    std::cout << (has_model_runtime() ? examples_of("") : kExamplesWithoutModels);
+  }
 }
 
 int run(std::span<char*> arguments) {
@@ -458,9 +471,11 @@ int run(std::span<char*> arguments) {
   CheckOptions check_options;
   ConformOptions conform_options{.program = arguments.empty() ? "maskwright" : arguments[0]};
   int status = 0;
-  add_serve(app, serve_options);
-  add_generate(app, generate_options);
-  add_batch(app, batch_options);
+  if (has_model_runtime()) {
+    add_serve(app, serve_options);
+    add_generate(app, generate_options);
+    add_batch(app, batch_options);
+  }
   add_check(app, check_options, status);
   add_conform(app, conform_options, status);
 

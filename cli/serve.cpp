@@ -39,6 +39,8 @@ void share_one_heap() {
 
 }  // namespace
 
+bool has_model_runtime() { return true; }
+
 void serve(const ServeOptions& options) {
   share_one_heap();
   server::HttpServer server(options.server);

@@ -8,17 +8,15 @@
 namespace maskwright {
 namespace {
 
-[[noreturn]] void refuse(const std::string& what) {
-  throw Error(ErrorCode::kUnsupported,
-              what + " needs a model runtime, which the Python package lacks: use ./run in a " +
-                  "checkout of Maskwright");
-}
+[[noreturn]] void refuse(const std::string& what) { throw cli::needs_model_runtime(what); }
 
 }  // namespace
 
 std::unique_ptr<ChatModel> load_model(const ModelOptions& /*options*/) { refuse("--model"); }
 
 namespace cli {
+
+bool has_model_runtime() { return false; }
 
 void serve(const ServeOptions& /*options*/) { refuse("serve"); }
 
