@@ -3,6 +3,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
+option(MASKWRIGHT_BUNDLE_SIMDJSON "Install a copy of the shared simdjson for libmaskwright.so" OFF)
+
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/maskwright")
 
 # maskwright_install(<component> <library>...)
@@ -21,7 +23,13 @@ function(maskwright_install component)
 endfunction()
 
 maskwright_install(c c)
-set_target_properties(maskwright_c PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(MASKWRIGHT_BUNDLE_SIMDJSON) # Its only other outside library is zlib, which every system has.
+  install(IMPORTED_RUNTIME_ARTIFACTS simdjson::simdjson
+          LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/maskwright")
+  set_target_properties(maskwright_c PROPERTIES INSTALL_RPATH "$ORIGIN/maskwright")
+else()
+  set_target_properties(maskwright_c PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 if(MASKWRIGHT_HAS_CUDA)
   maskwright_install(engine grammar readers cuda kernels fsm engine)
 else()

@@ -75,7 +75,7 @@ use_conda() {
   prefix=$(conda_environment zlib zlib)
   options+=("-DZLIB_ROOT=$prefix")
   prefix=$(conda_environment readers simdjson=4 yaml=0.2)
-  options+=("-Dsimdjson_ROOT=$prefix" "-Dlibyaml_ROOT=$prefix")
+  options+=("-Dsimdjson_ROOT=$prefix" "-Dlibyaml_ROOT=$prefix" -DMASKWRIGHT_BUNDLE_SIMDJSON=TRUE)
   if wants TESTS; then
     prefix=$(conda_environment googletest gtest)
     options+=("-DGTest_ROOT=$prefix")

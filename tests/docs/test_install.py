@@ -26,6 +26,13 @@ def test_the_c_api(installed, tmp_path):
     run([outside.build_program(source, tmp_path / "project", installed)])
 
 
+def test_the_c_library_loads_nothing_from_the_cache(installed):
+    library = next(installed.glob("lib*/libmaskwright.so"))
+    loaded = run(["ldd", library]).stdout
+    assert "not found" not in loaded
+    assert not re.search(r"lib(simdjson|z)\.so.*/environments-v", loaded)
+
+
 def test_the_headers_include_only_each_other_and_the_standard_library(installed):
     headers = list((installed / "include").rglob("*.h"))
     allowed = {f"maskwright/{header.name}" for header in headers}
