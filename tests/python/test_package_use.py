@@ -52,7 +52,20 @@ def test_conform_replays_instances(maskwright, tmp_path, name, status):
     assert ("<failure" in (tmp_path / "junit.xml").read_text()) == bool(status)
 
 
-@pytest.mark.parametrize("arguments", [["serve"], ["conform", "any.json", "--model", "a.gguf"]])
+def test_the_help_lists_only_what_the_package_has(maskwright):
+    listed, examples = maskwright("--help").stdout.split("\nExamples:\n")
+    assert re.findall(r"(?m)^  (\w+)  ", listed) == ["check", "conform"]
+    assert set(re.findall(r"(?m)^  maskwright (\w+)", examples)) == {"check", "conform"}
+    assert "use ./run" in examples
+    flags = maskwright("conform", "--help").stdout
+    assert "--tokenizer" in flags
+    assert not re.search("--model|--hf-|gpu", flags)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["serve"], ["generate"], ["batch", "--help"], ["conform", "any.json", "--model", "a.gguf"]],
+)
 def test_what_needs_a_model_says_where_to_get_it(maskwright, tmp_path, arguments):
     (tmp_path / "any.json").write_text(json.dumps(PERSON))
     done = maskwright(*arguments)
