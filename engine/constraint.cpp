@@ -1,5 +1,6 @@
 #include "maskwright/constraint.h"
 
+#include "engine/observed_compiler.h"
 #include "fsm/rejection.h"
 #include "fsm/sequence.h"
 
@@ -21,6 +22,11 @@ std::span<const Warning> Constraint::warnings() const { return automaton_->warni
 
 std::optional<Rejection> Constraint::explain(std::string_view text) const {
   return fsm::explain_text(*automaton_, text);
+}
+
+std::optional<Rejection> engine::ObservedCompiler::explain(const Constraint& constraint,
+                                                           std::string_view text) const {
+  return fsm::explain_text(*constraint.automaton_, text, observer_);
 }
 
 }  // namespace maskwright

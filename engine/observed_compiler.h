@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,6 +48,8 @@ class ObservedCompiler {
   const fsm::TokenTexts& tokens() const;
   /// The first call for a constraint searches for a short document, which is work like a compile's.
   std::size_t min_tokens(const Constraint& constraint) const;
+  /// As Constraint::explain(), which can take minutes under an ambiguous grammar.
+  std::optional<Rejection> explain(const Constraint& constraint, std::string_view text) const;
 
  private:
   template <class Read>

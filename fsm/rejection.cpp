@@ -1,8 +1,11 @@
 #include "fsm/rejection.h"
 
+#include <limits>
 #include <string>
 #include <vector>
 
+#include "fsm/json/diagnosis.h"
+#include "fsm/rules/diagnosis.h"
 #include "fsm/text/wording.h"
 
 namespace maskwright::fsm {
@@ -18,10 +21,20 @@ Rejection rejection(const Diagnosis& diagnosis, const std::string& found) {
                      (diagnosis.hint.empty() ? "" : "; " + diagnosis.hint)};
 }
 
+Diagnosis observed_diagnosis(const Automaton& automaton, std::string_view text,
+                             grammar::WorkObserver& observer) {
+  grammar::WorkMeter meter(&observer, {std::numeric_limits<std::size_t>::max()});
+  if (const auto* json = dynamic_cast<const JsonAutomaton*>(&automaton))
+    return diagnose_json(json->grammar(), json->tables().alphabet, text, &meter);
+  return diagnose_rules(dynamic_cast<const RulesAutomaton&>(automaton), text, &meter);
+}
+
 }  // namespace
 
-std::optional<Rejection> explain_text(const Automaton& automaton, std::string_view text) {
-  const Diagnosis diagnosis = automaton.diagnose(text);
+std::optional<Rejection> explain_text(const Automaton& automaton, std::string_view text,
+                                      grammar::WorkObserver* observer) {
+  const Diagnosis diagnosis = observer != nullptr ? observed_diagnosis(automaton, text, *observer)
+                                                  : automaton.diagnose(text);
   if (!diagnosis.misfit.empty()) return rejection(diagnosis, diagnosis.misfit);
   return diagnosis.is_complete ? std::nullopt : std::optional(rejection(diagnosis, "the end"));
 }

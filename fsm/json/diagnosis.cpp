@@ -30,8 +30,10 @@ std::string pointer_step(std::string_view key) {
 /// The longest start of a text that fits.
 class Replay {
  public:
-  Replay(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet, std::string_view text)
+  Replay(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet, std::string_view text,
+         grammar::WorkMeter* meter)
       : alphabet_(alphabet), stepper_(grammar, nullptr), at_(stepper_.start()), text_(text) {
+    stepper_.meter = meter;
     const Stepper::Mark floor = stepper_.mark();
     for (; offset_ < text.size(); ++offset_) {
       const Stepper::Mark mark = stepper_.mark();
@@ -197,8 +199,8 @@ class Replay {
 }  // namespace
 
 Diagnosis diagnose_json(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet,
-                        std::string_view text) {
-  return Replay(grammar, alphabet, text).diagnosis();
+                        std::string_view text, grammar::WorkMeter* meter) {
+  return Replay(grammar, alphabet, text, meter).diagnosis();
 }
 
 }  // namespace maskwright::fsm

@@ -8,7 +8,8 @@
 
 namespace maskwright::fsm {
 
+/// The meter may be null.
 Diagnosis diagnose_json(const grammar::Grammar& grammar, const grammar::Alphabet& alphabet,
-                        std::string_view text);
+                        std::string_view text, grammar::WorkMeter* meter = nullptr);
 
 }  // namespace maskwright::fsm

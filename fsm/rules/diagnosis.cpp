@@ -1,11 +1,13 @@
 // The output is replayed on a recogniser of its own, up to the last place at which some item is
 // alive. Inside a JSON value, the value's own diagnosis says the rest.
 //
-// The cost is linear in the output. None of it is on the path of masks.
+// The cost is usually linear in the output, but under an ambiguous grammar it can grow with the
+// cube of the output's length. None of it is on the path of masks.
 #include "fsm/rules/diagnosis.h"
 
 #include <map>
 
+#include "fsm/json/diagnosis.h"
 #include "fsm/parser/parser.h"
 #include "fsm/rules/item_costs.h"
 #include "fsm/text/wording.h"
@@ -18,8 +20,10 @@ using Kind = Item::Kind;
 
 class Replay {
  public:
-  explicit Replay(const RulesAutomaton& automaton)
-      : tables_(automaton.tables()), recogniser_(automaton, false), items_(recogniser_.only({})) {}
+  Replay(const RulesAutomaton& automaton, grammar::WorkMeter* meter)
+      : tables_(automaton.tables()), recogniser_(automaton, false), items_(recogniser_.only({})) {
+    recogniser_.set_meter(meter);
+  }
 
   Diagnosis of_text(std::string_view text) && {
     const grammar::Rules& rules = recogniser_.automaton().rules();
@@ -110,8 +114,9 @@ class Replay {
       return std::nullopt;
     const RulesAutomaton& automaton = recogniser_.automaton();
     const std::size_t start = recogniser_.trails().value_start(item.trail);
-    Diagnosis inner = automaton.leaves()[automaton.rules().values[item.value.rule].leaf]->diagnose(
-        text.substr(start));
+    const JsonAutomaton& leaf = *automaton.leaves()[automaton.rules().values[item.value.rule].leaf];
+    Diagnosis inner =
+        diagnose_json(leaf.grammar(), tables_.alphabet, text.substr(start), recogniser_.meter());
     inner.offset += start;
     return inner.offset == offset_ ? std::optional(inner) : std::nullopt;
   }
@@ -190,12 +195,13 @@ class Replay {
 
 }  // namespace
 
-Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::string_view text) {
-  return Replay(automaton).of_text(text);
+Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::string_view text,
+                         grammar::WorkMeter* meter) {
+  return Replay(automaton, meter).of_text(text);
 }
 
 Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::span<const TokenId> output) {
-  return Replay(automaton).of_tokens(output);
+  return Replay(automaton, nullptr).of_tokens(output);
 }
 
 }  // namespace maskwright::fsm

@@ -8,8 +8,10 @@
 
 namespace maskwright::fsm {
 
-/// The text fits if some way to cut it into tokens does, where a control token is its name.
-Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::string_view text);
+/// The text fits if some way to cut it into tokens does, where a control token is its name. The
+/// meter may be null.
+Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::string_view text,
+                         grammar::WorkMeter* meter = nullptr);
 Diagnosis diagnose_rules(const RulesAutomaton& automaton, std::span<const TokenId> output);
 
 }  // namespace maskwright::fsm

@@ -31,7 +31,7 @@ inline constexpr std::size_t kQueryBytes = 4 * kMebibyte;
 inline constexpr std::size_t kJudgedTextBytes = 65'536;
 /// A shortest output of more tokens is left out of a check's reply.
 inline constexpr std::size_t kShownShortestTokens = 4096;
-/// Processor time after which a check, once it has compiled, begins no more work.
+/// The processor time that a check may use once it has compiled.
 inline constexpr std::chrono::seconds kInspectionTime{1};
 /// Of the output items that are kept in memory, for an item_reference to name.
 inline constexpr std::size_t kRecentItemBytes = 32 * kMebibyte;

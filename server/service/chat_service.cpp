@@ -220,7 +220,7 @@ CheckedRequest ChatService::check(ChatRequest request, const std::optional<std::
   }
 
   const std::lock_guard lock(inspections_);
-  const Inspector inspector(model_->vocabulary(), request.check_wanted);
+  Inspector inspector(compiler_, model_->vocabulary(), request.check_wanted);
   // The text goes first: running out of time is an error for it, and only a gap for the rest.
   for (std::size_t i = 0; text && i < constraints.size(); ++i) {
     checked.inspections[i].rejection = inspector.explain(constraints[i], *text);

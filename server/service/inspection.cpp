@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/generation/thread_time.h"
+#include "engine/observed_compiler.h"
 #include "engine/shortest_output.h"
 #include "server/base/api_error.h"
 #include "server/base/limits.h"
@@ -10,14 +11,14 @@
 namespace maskwright::server {
 namespace {
 
-constexpr std::size_t kFirstPrefixBytes = 64;
-
 struct OutOfTime {};
 
 }  // namespace
 
-Inspector::Inspector(const Vocabulary& vocabulary, std::function<void()> check_wanted)
-    : vocabulary_(&vocabulary),
+Inspector::Inspector(const Compiler& compiler, const Vocabulary& vocabulary,
+                     std::function<void()> check_wanted)
+    : compiler_(&compiler),
+      vocabulary_(&vocabulary),
       check_wanted_(std::move(check_wanted)),
       deadline_(generation::thread_time() + limits::kInspectionTime) {}
 
@@ -35,15 +36,13 @@ std::optional<std::string> Inspector::shortest(const Constraint& constraint) con
   return std::nullopt;
 }
 
-/// An explanation cannot be interrupted, and under an ambiguous grammar its time can grow with the
-/// cube of the text's length. So prefixes of doubling length go first, and show a slow text while
-/// it is still cheap to stop.
-std::optional<Rejection> Inspector::explain(const Constraint& constraint,
-                                            std::string_view text) const {
-  for (std::size_t length = kFirstPrefixBytes; has_time(); length *= 2) {
-    if (length >= text.size()) return constraint.explain(text);
-    constraint.explain(text.substr(0, length));
-  }
+std::optional<Rejection> Inspector::explain(const Constraint& constraint, std::string_view text) {
+  on_progress();  // Many quick explanations can use up the time too.
+  return engine::ObservedCompiler(*compiler_, this).explain(constraint, text);
+}
+
+void Inspector::on_progress() {
+  if (has_time()) return;
   throw ApiError(ErrorCode::kLimit, "text",
                  "text takes too long to judge under this constraint: send a shorter one");
 }

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "grammar/base/work_meter.h"
+#include "maskwright/compiler.h"
 #include "maskwright/constraint.h"
 #include "maskwright/vocabulary.h"
 
@@ -22,19 +24,26 @@ struct Inspection {
 
 /// Inspects the constraints of one request, which share limits::kInspectionTime. Use it on the
 /// thread that made it.
-class Inspector {
+class Inspector final : public grammar::WorkObserver {
  public:
-  /// `vocabulary` must outlive this. `check_wanted`, unless it is empty, ends the work by throwing.
-  Inspector(const Vocabulary& vocabulary, std::function<void()> check_wanted);
+  /// The compiler and its vocabulary must outlive this. `check_wanted`, unless it is empty, ends
+  /// the work by throwing.
+  Inspector(const Compiler& compiler, const Vocabulary& vocabulary,
+            std::function<void()> check_wanted);
 
   /// Nothing if it has more than limits::kShownShortestTokens, or if the time runs out.
   std::optional<std::string> shortest(const Constraint& constraint) const;
   /// As Constraint::explain(). Throws ApiError if the time runs out.
-  std::optional<Rejection> explain(const Constraint& constraint, std::string_view text) const;
+  std::optional<Rejection> explain(const Constraint& constraint, std::string_view text);
 
  private:
   bool has_time() const;
 
+  void on_long_compile() override {}
+  void on_progress() override;
+  void on_compile_end(std::size_t /*steps*/) noexcept override {}
+
+  const Compiler* compiler_;
   const Vocabulary* vocabulary_;
   std::function<void()> check_wanted_;
   std::chrono::nanoseconds deadline_;
