@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "maskwright/error.h"
 
@@ -21,6 +22,13 @@ enum class Status : std::uint16_t {
   kUnavailable = 503,
 };
 
+/// A narrowing or a warning.
+struct Remark {
+  std::string pointer;
+  std::string reason;
+  std::string tool;  ///< Empty for the answer's own constraint.
+};
+
 /// The contents of an error reply. An empty string is sent as null.
 struct Problem {
   Status status = Status::kBadRequest;
@@ -28,6 +36,7 @@ struct Problem {
   std::string code;
   std::string param;                   ///< The request field at fault.
   std::optional<std::string> pointer;  ///< Into the schema or the tag.
+  std::vector<Remark> warnings;
 };
 
 /// An Error that knows its reply.

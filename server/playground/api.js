@@ -2,9 +2,9 @@
 
 /** `status` is 0 if there was no reply. The other fields are those of the server's errors. */
 export class ApiError extends Error {
-  constructor(status, { message, param, pointer }) {
+  constructor(status, { message, param, pointer, warnings = [] }) {
     super(message);
-    Object.assign(this, { status, param, pointer });
+    Object.assign(this, { status, param, pointer, warnings });
   }
 }
 

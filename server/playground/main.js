@@ -55,7 +55,7 @@ function disconnect(error) {
   model = null;
   byId("run").disabled = true;
   byId("verdict").replaceChildren(element("p", "note", "The verdict needs the server."));
-  byId("judgement").replaceChildren();
+  clearJudgement();
   if (error.status !== 401) {
     byId("model").textContent = `Waiting: ${error.message}`;
     clearTimeout(reconnecting);
@@ -87,7 +87,7 @@ async function check(signal) {
     return setUsable(false);
   }
 
-  // The text is asked about apart, so that trouble with it leaves the verdict standing.
+  // The text has a request of its own, so that an error about it does not hide the verdict.
   let panel = verdict;
   try {
     showVerdict(verdict, await ask(""), kind, sourceEditor);
@@ -99,6 +99,7 @@ async function check(signal) {
     if (signal.aborted) return;
     if (isDisconnection(error)) return disconnect(error);
     if (panel === judgement || error.status !== 400) {
+      clearJudgement(); // It was of an earlier constraint or text.
       return show(panel, element("p", "problem", error.message));
     }
     showRefusal(verdict, error, kind, sourceEditor);
@@ -109,7 +110,10 @@ async function check(signal) {
 /** Without a usable constraint there is nothing to run, and nothing to judge a text by. */
 function setUsable(isUsable) {
   byId("run").disabled = !isUsable;
-  if (isUsable) return;
+  if (!isUsable) clearJudgement();
+}
+
+function clearJudgement() {
   byId("judgement").replaceChildren();
   textEditor.mark([]);
 }

@@ -10,6 +10,7 @@ const MEANINGS = {
 };
 
 const badge = (word) => element("span", `badge ${word}`, word);
+const asWarning = (label) => (remark) => ({ ...remark, severity: "warning", label });
 const headline = (status) => element("p", "", badge(status), MEANINGS[status]);
 
 /** The server's pointers start at a tool's parameters. An error names its field as `tools[1].type`. */
@@ -58,10 +59,7 @@ function shortestOutput({ tool, shortest, min_tokens }) {
 }
 
 export function showVerdict(panel, { status, narrowings, warnings, constraints }, kind, editor) {
-  const remarks = [
-    ...narrowings.map((remark) => ({ ...remark, severity: "warning", label: "Narrowed: " })),
-    ...warnings.map((remark) => ({ ...remark, severity: "warning", label: "Warning: " })),
-  ];
+  const remarks = [...narrowings.map(asWarning("Narrowed: ")), ...warnings.map(asWarning("Warning: "))];
   panel.replaceChildren(
     headline(status),
     ...showRemarks(remarks, kind, editor),
@@ -69,12 +67,13 @@ export function showVerdict(panel, { status, narrowings, warnings, constraints }
   );
 }
 
-export function showRefusal(panel, { message, param, pointer }, kind, editor) {
-  const remark = { reason: message, param, pointer, severity: "error", label: "" };
-  panel.replaceChildren(headline("refused"), ...showRemarks([remark], kind, editor));
+export function showRefusal(panel, { message, param, pointer, warnings }, kind, editor) {
+  const error = { reason: message, param, pointer, severity: "error", label: "" };
+  const remarks = [error, ...warnings.map(asWarning("Warning: "))];
+  panel.replaceChildren(headline("refused"), ...showRemarks(remarks, kind, editor));
 }
 
-/** With several tools there is a line for each, and the mark is where the last of them gave up. */
+/** Each tool gets a line. If all reject the text, the mark is at the furthest place that one reached. */
 export function showJudgement(panel, { constraints }, editor) {
   const line = ({ tool, rejection }) =>
     element(

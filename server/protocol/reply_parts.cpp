@@ -16,6 +16,16 @@ Json model_json(const std::string& name, std::int64_t created) {
   return {{"id", name}, {"object", "model"}, {"created", created}, {"owned_by", "maskwright"}};
 }
 
+void append_remarks(const char* name, std::span<const Remark> remarks, Json& object) {
+  for (const auto& [pointer, reason, tool] : remarks) {
+    Json entry = {{"pointer", pointer}, {"reason", reason}};
+    if (!tool.empty()) {
+      entry["tool"] = tool;
+    }
+    object[name].push_back(std::move(entry));
+  }
+}
+
 }  // namespace
 
 std::string Reply::failure(const Problem& problem) {
@@ -67,6 +77,7 @@ Json error_json(const Problem& problem) {
   if (problem.pointer) {
     error["pointer"] = *problem.pointer;
   }
+  append_remarks("warnings", problem.warnings, error);
   return error;
 }
 
@@ -83,17 +94,8 @@ std::string printable(std::string_view spelling) {
 }
 
 void add_remarks(const Chat& chat, Json& reply) {
-  const auto add = [&](const char* name, std::span<const Remark> remarks) {
-    for (const auto& [pointer, reason, tool] : remarks) {
-      Json entry = {{"pointer", pointer}, {"reason", reason}};
-      if (!tool.empty()) {
-        entry["tool"] = tool;
-      }
-      reply[name].push_back(std::move(entry));
-    }
-  };
-  add("narrowings", chat.narrowings);
-  add("warnings", chat.warnings);
+  append_remarks("narrowings", chat.narrowings, reply);
+  append_remarks("warnings", chat.warnings, reply);
 }
 
 void add_finish(const std::optional<Finish>& finish, bool has_calls, Json& choice) {

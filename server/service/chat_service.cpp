@@ -8,6 +8,7 @@
 
 #include "engine/observed_compiler.h"
 #include "grammar/json/document.h"
+#include "grammar/schema/typos.h"
 #include "grammar/schema/wrappers.h"
 #include "server/base/api_error.h"
 #include "server/base/limits.h"
@@ -104,6 +105,31 @@ void report(const Constraint& constraint, const std::string& tool, Chat& chat) {
   for (const Warning& warning : constraint.warnings()) {
     chat.warnings.push_back({warning.pointer, warning.reason, tool});
   }
+}
+
+/// A schema that compiles has these among its warnings. The search shares the request's limit on
+/// work, so it may leave some out.
+std::vector<Remark> likely_typos(const ChatRequest& request, CompileTurn& turn) {
+  std::vector<Remark> typos;
+  const auto search = [&](const std::string& schema, const std::string& tool) {
+    try {
+      turn.begin(schema.size());
+      grammar::WorkMeter work(&turn);
+      for (const auto& [uri, text] : request.schema_options.resources) work.spend(text.size());
+      const grammar::Resources resources(schema, request.schema_options);
+      grammar::SchemaWarnings warnings(resources);
+      grammar::warn_of_typos(resources, request.schema_options, warnings, work);
+      for (const Warning& warning : warnings.take()) {
+        if (typos.size() < limits::kWarnings)
+          typos.push_back({warning.pointer, warning.reason, tool});
+      }
+    } catch (const ConstraintError&) {
+      return;  // The schema cannot be read, or the work is used up.
+    }
+  };
+  if (const auto* schema = std::get_if<JsonSchema>(&request.format)) search(schema->text, "");
+  for (const Tool& tool : request.conversation.tools) search(tool.parameters, tool.name);
+  return typos;
 }
 
 }  // namespace
@@ -206,8 +232,15 @@ CheckedRequest ChatService::check(ChatRequest request, const std::optional<std::
   chat.warnings = std::move(request.warnings);
   request.show_schema = false;
   CompileTurn turn(long_compiles_, request.check_wanted);
-  constrain_answer(request, chat, turn);
-  std::vector<Constraint> constraints = compile_tools(request, chat, turn);
+  std::vector<Constraint> constraints;
+  try {
+    constrain_answer(request, chat, turn);
+    constraints = compile_tools(request, chat, turn);
+  } catch (const ApiError& error) {
+    Problem problem = error.problem();
+    if (problem.pointer) problem.warnings = likely_typos(request, turn);
+    throw ApiError(std::move(problem));
+  }
   for (const CallableTool& tool : chat.tools) checked.inspections.push_back({tool.name});
   if (request.generation.constraint) {
     constraints.insert(constraints.begin(), *request.generation.constraint);

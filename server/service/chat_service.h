@@ -15,6 +15,7 @@
 #include "maskwright/chat_model.h"
 #include "maskwright/compiler.h"
 #include "maskwright/generator.h"
+#include "server/base/api_error.h"
 #include "server/service/compile_turn.h"
 #include "server/service/custom_tools.h"
 #include "server/service/format.h"
@@ -36,13 +37,6 @@ struct SchemaDefaults {
   ExtraKeys extra_keys = ExtraKeys::kForbid;
   /// Without one, it is on after a raw prompt, and where the model starts each text with a space.
   std::optional<bool> leading_space;
-};
-
-/// A narrowing or a warning.
-struct Remark {
-  std::string pointer;
-  std::string reason;
-  std::string tool;  ///< Empty for the answer's own constraint.
 };
 
 /// How the request gave a tool.
@@ -160,6 +154,7 @@ class ChatService {
   /// The first prompt that start() would run, even if it is too long for the context.
   std::vector<TokenId> prompt(ChatRequest request);
   /// Compiles as start() would, and judges `text`, if there is one, by each of the constraints.
+  /// The ApiError for a constraint that is refused has the likely typos of the request's schemas.
   CheckedRequest check(ChatRequest request, const std::optional<std::string>& text);
 
  private:

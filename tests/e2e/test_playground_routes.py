@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 
-from programs import ENDLESS_STRING, ROOT, schema_format, serving, tool
+from programs import ENDLESS_STRING, ROOT, maskwright, schema_format, serving, tool
 
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -82,6 +82,16 @@ def test_a_check_reports_what_a_chat_request_would(server):
         assert server.refusal("/check", **refused) == server.refusal(
             CHAT, messages=HELLO, **refused
         )
+
+
+def test_a_refusal_has_the_typos_that_the_check_command_finds(hermes_server):
+    schema = BROKEN | {"minproperties": 1}
+    printed = maskwright("check", "-", "--json", input=json.dumps(schema)).stdout
+    [typo] = json.loads(printed)["schemas"][0]["warnings"]
+    assert "did you mean 'minProperties'?" in typo["reason"]
+    assert hermes_server.refusal("/check", guided_json=schema)["warnings"] == [typo]
+    error = hermes_server.refusal("/check", tools=[tool("f", schema)], tool_choice="required")
+    assert error["warnings"] == [typo | {"tool": "f"}]
 
 
 @pytest.mark.parametrize(

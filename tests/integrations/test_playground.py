@@ -144,6 +144,25 @@ def test_a_warning_is_marked_and_the_shortest_output_shown(page):
     expect(page.locator(".shortest code")).to_have_text('"only"')
 
 
+@pytest.mark.parametrize("kind", ["Schema", "Tools"])
+def test_a_refused_schema_has_its_typos_marked_too(page, kind):
+    schema = BAD_TOOL["parameters"] | {"minproperties": 1}
+    tools = [{"type": "function", "function": {"name": "f", "parameters": schema}}]
+    enter(page, kind, json.dumps(schema if kind == "Schema" else tools))
+    expect(page.locator("#verdict .badge")).to_have_text("refused")
+    expect(page.locator(".remark.warning")).to_contain_text("did you mean 'minProperties'?")
+    expect(marks_in(page, "source")).to_have_text(['"type": "strng"', '"minproperties": 1'])
+
+
+def test_an_earlier_judgement_goes_when_a_check_fails(page):
+    expect(marks_in(page, "text")).to_have_count(1)
+    page.route("**/check", lambda route: route.fulfill(status=429))
+    page.fill("#source", "{}")
+    expect(page.locator("#verdict")).to_contain_text("429")
+    expect(page.locator("#judgement")).to_be_empty()
+    expect(marks_in(page, "text")).to_have_count(0)
+
+
 def test_a_pasted_text_is_marked_where_it_stops_fitting(page):
     enter(page, "Regex", "[é\U0001f30a]+")
     page.fill("#text", "é\U0001f30aèé")
