@@ -18,6 +18,10 @@ namespace {
 
 using Kind = Item::Kind;
 
+/// A parser does not count its work in passing a hole, which under an ambiguous grammar can be most
+/// of the time. So each byte is charged enough that an observer is called at every 16th.
+constexpr std::size_t kWorkOfAParsedByte = grammar::WorkObserver::kLongCompile / 16;
+
 class Replay {
  public:
   Replay(const RulesAutomaton& automaton, grammar::WorkMeter* meter)
@@ -41,6 +45,7 @@ class Replay {
       std::tie(offset_, items_) = *ahead.begin();
       ahead.erase(ahead.begin());
       if (offset_ == text.size()) break;
+      if (!rules.grammars.empty()) spend(recogniser_.meter(), kWorkOfAParsedByte);
       if (ahead.empty()) items_ = recogniser_.settle(items_, 0);
       items_.size = std::min<std::uint32_t>(items_.size, grammar::limits::kReadings);
       const std::string_view rest = text.substr(offset_);

@@ -143,14 +143,15 @@ def test_a_check_leaves_out_a_long_output_and_gives_up_on_a_slow_text(server):
     assert (error["code"], error["param"]) == ("limit", "text")
 
 
-def test_a_check_gives_up_in_time_on_a_text_that_turns_slow_late(server):
-    grammar = 'root ::= "b"* slow\nslow ::= slow slow slow | "a" slow "a" | "a"'
+@pytest.mark.parametrize("leaf", ['"[]"', '%json {"type": "array"}'])
+def test_a_check_gives_up_in_time_on_a_text_that_turns_slow_late(server, leaf):
+    grammar = f'start: "b"* slow\nslow: slow slow slow | leaf slow leaf | leaf\nleaf: {leaf}'
     start = time.monotonic()
-    error = server.refusal("/check", grammar=grammar, text="b" * 40_000 + "a" * 25_000)
+    error = server.refusal("/check", grammar=grammar, text="b" * 40_000 + "[]" * 12_000)
     assert (error["code"], error["param"]) == ("limit", "text")
-    assert time.monotonic() - start < 20  # Judging all of it would take hours.
-    [found] = server.post("/check", grammar=grammar, text="baaac")["constraints"]
-    assert found["rejection"]["offset"] == 4
+    assert time.monotonic() - start < 20  # Judging all of it would take many minutes.
+    [found] = server.post("/check", grammar=grammar, text="b[]c")["constraints"]
+    assert found["rejection"]["offset"] == 3
 
 
 def test_a_trace_spells_the_reply_and_changes_nothing_in_it(server):
