@@ -32,7 +32,7 @@ nb::object to_tuple(std::span<const TokenId> tokens) {
 }
 
 std::string_view take(std::string_view& rest, std::size_t size) {
-  if (size > rest.size()) throw Error(ErrorCode::kInvalid, "the pickled vocabulary is damaged");
+  if (size > rest.size()) throw Error(ErrorCode::kInvalid, "the vocabulary is cut short");
   return std::exchange(rest, rest.substr(size)).substr(0, size);
 }
 

@@ -37,10 +37,9 @@ class Compiler:
         return _pickling.FORMAT, self._vocabulary, self.cache_stats().max_bytes, of_subclass
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        _pickling.check_format(state[0])
-        vocabulary, cache_bytes, of_subclass = state[1:]
-        Compiler.__init__(self, vocabulary, cache_bytes)
-        vars(self).update(of_subclass)
+        with _pickling.reading(state) as (vocabulary, cache_bytes, of_subclass):
+            Compiler.__init__(self, vocabulary, cache_bytes)
+            vars(self).update(of_subclass)
 
     def _compile(self, method: str, *arguments: object) -> _core.Constraint:
         return _pickling.compile_with_source(self._compiler, self._vocabulary, method, arguments)

@@ -14,9 +14,10 @@ Stored pickles name this module and `restore`, so neither may move. A change to 
 the arguments of a method, needs a new FORMAT.
 """
 
+import contextlib
 import functools
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
@@ -41,18 +42,25 @@ def reduce(kind: str, *state: object) -> tuple[Callable[..., object], tuple[obje
     return restore, (FORMAT, kind, *state)
 
 
-def restore(version: object, *kind_and_state: Any) -> object:
-    check_format(version)
-    kind, *state = kind_and_state
-    return _RESTORERS[kind](*state)
+def restore(*format_kind_and_state: Any) -> object:
+    with reading(format_kind_and_state) as (kind, *state):
+        return _RESTORERS[kind](*state)
 
 
-def check_format(version: object) -> None:
-    if version != FORMAT:
+@contextlib.contextmanager
+def reading(state: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    """Yields what follows the state's format. Any fault in the state raises UnpicklingError."""
+    try:
+        if state[0] != FORMAT:
+            raise pickle.UnpicklingError(
+                f"this pickle is in format {state[0]!r}, but Maskwright {_core.__version__} reads "
+                f"only format {FORMAT}; load it with the version that wrote it"
+            )
+        yield state[1:]
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise pickle.UnpicklingError(
-            f"this pickle is in format {version!r}, but Maskwright {_core.__version__} reads only "
-            f"format {FORMAT}; load it with the version that wrote it"
-        )
+            f"this pickle is damaged, or holds what Maskwright {_core.__version__} refuses: {error}"
+        ) from error
 
 
 @functools.lru_cache(_KEPT_VOCABULARIES)

@@ -189,5 +189,25 @@ def test_format_1_stays_readable():
 
     with pytest.raises(pickle.UnpicklingError, match="token at position 1"):
         restore(1, "matcher", constraint, None, (0, 0))
-    with pytest.raises(ValueError, match="damaged"):
-        restore(1, "vocabulary", b"\4\0\0\0a", (0,))
+
+
+@pytest.mark.parametrize(
+    ("intact", "damaged"),
+    [
+        (b"matcher", b"mutcher"),
+        (b"regex", b"rugex"),
+        (b"(ab)+", b"(ab(+"),
+        (b"\6\0\0\0yes", b"\6\0\0\7yes"),
+    ],
+)
+def test_damage_is_named(compiler, intact, damaged):
+    pickled = pickle.dumps(compiler.regex("(ab)+").matcher())
+    assert pickled.count(intact) == 1
+    with pytest.raises(pickle.UnpicklingError, match="damaged"):
+        pickle.loads(pickled.replace(intact, damaged))
+
+
+@pytest.mark.parametrize("state", [(), (1,), (1, "no vocabulary", 0, {})])
+def test_damage_to_a_compiler_is_named(state):
+    with pytest.raises(pickle.UnpicklingError, match="damaged"):
+        object.__new__(mw.Compiler).__setstate__(state)
