@@ -42,9 +42,15 @@ JsonTree read_json(const std::filesystem::path& file) {
   return parse_json(text_of(UnpackedFile(file)), file);
 }
 
-bool is_present(const std::filesystem::path& file) {
-  std::error_code unreadable;  // Reported when the file is opened.
-  return std::filesystem::exists(file, unreadable);
+/// The folder's file of this name, or else of this name with `.gz`.
+std::optional<std::filesystem::path> file_in(const std::filesystem::path& folder,
+                                             const char* name) {
+  for (const char* ending : {"", ".gz"}) {
+    std::filesystem::path file = (folder / name).concat(ending);
+    std::error_code unreadable;
+    if (std::filesystem::exists(file, unreadable)) return file;
+  }
+  return std::nullopt;
 }
 
 /// The member, or a null value.
@@ -77,9 +83,9 @@ bool has_step(const Json& stage, std::string_view type) {
   return field(stage, "type").text == type;
 }
 
-/// By each added token's content. A file of version 2.0 can hold placeholders for these ids, and
-/// tokenizers never reads them. It gives a token that the model has the model's id, and numbers the
-/// others in order, from the model's count of tokens on.
+/// Returns the id of each added token, by its content. In a file of version 2.0 the ids that are
+/// written may be placeholders, so they are worked out as `tokenizers` does it: a token that the
+/// model has keeps the model's id, and the others are numbered in order, after the model's tokens.
 std::map<std::string_view, TokenId> assign_added_ids(const Json& added, const Json& pieces,
                                                      const std::filesystem::path& file) {
   constexpr TokenId kUnassigned = -1;
@@ -207,9 +213,8 @@ TokenizerFile read_tekken(const Json& root, const std::filesystem::path& file) {
   return tokenizer;
 }
 
-/// Names the tokens beyond the model's own from transformers' configuration, if there is one.
+/// Names the tokens beyond the model's own from transformers' configuration.
 void name_added_tokens(const std::filesystem::path& file, TokenizerFile& tokenizer) {
-  if (!is_present(file)) return;
   const JsonTree config = read_json(file);
   for (const Json& entry : field(*config, "added_tokens_decoder")) {
     const std::optional<TokenId> id = parse_id(entry.key);
@@ -238,16 +243,17 @@ TokenizerFile read_tiktoken(std::string lines, const std::filesystem::path& file
   }
   if (tokenizer.texts.empty()) refuse_file(file, "the file is empty");
   tokenizer.model_size = tokenizer.texts.size();
-  name_added_tokens(file.parent_path() / "tokenizer_config.json", tokenizer);
+  if (const auto config = file_in(file.parent_path(), "tokenizer_config.json"))
+    name_added_tokens(*config, tokenizer);
   return tokenizer;
 }
 
 /// Empty if the folder has none.
 std::string chat_template_in(const std::filesystem::path& folder) {
-  if (is_present(folder / "chat_template.jinja"))
-    return text_of(UnpackedFile(folder / "chat_template.jinja"));
-  if (!is_present(folder / "tokenizer_config.json")) return {};
-  const JsonTree config = read_json(folder / "tokenizer_config.json");
+  if (const auto file = file_in(folder, "chat_template.jinja")) return text_of(UnpackedFile(*file));
+  const auto config_file = file_in(folder, "tokenizer_config.json");
+  if (!config_file) return {};
+  const JsonTree config = read_json(*config_file);
   const Json& source = field(*config, "chat_template");
   for (const Json& named : source) {
     if (field(named, "name").text == "default") return std::string(field(named, "template").text);
@@ -259,10 +265,7 @@ std::string chat_template_in(const std::filesystem::path& folder) {
 
 std::filesystem::path tokenizer_in(const std::filesystem::path& folder) {
   for (const char* name : {"tokenizer.json", "tekken.json", "tiktoken.model", "tokenizer.model"}) {
-    for (const char* ending : {"", ".gz"}) {
-      std::filesystem::path file = (folder / name).concat(ending);
-      if (is_present(file)) return file;
-    }
+    if (const auto file = file_in(folder, name)) return *file;
   }
   return folder / "tokenizer.json";
 }
@@ -282,12 +285,12 @@ std::vector<TokenId> declared_end_tokens(const std::filesystem::path& folder,
                                          const TokenizerFile& tokenizer) {
   std::vector<TokenId> ends = tokenizer.ends;
   for (const char* name : {"generation_config.json", "config.json", "tokenizer_config.json"}) {
-    const std::filesystem::path file = folder / name;
-    if (tokenizer.stands_alone || !is_present(file)) continue;
-    const JsonTree config = read_json(file);
+    const auto file = file_in(folder, name);
+    if (tokenizer.stands_alone || !file) continue;
+    const JsonTree config = read_json(*file);
     const Json& ids = field(*config, "eos_token_id");
-    if (ids.is_number()) ends.push_back(token_id(ids, file));
-    for (const Json& id : ids) ends.push_back(token_id(id, file));
+    if (ids.is_number()) ends.push_back(token_id(ids, *file));
+    for (const Json& id : ids) ends.push_back(token_id(id, *file));
     const Json& token = field(*config, "eos_token");
     const auto added =
         tokenizer.added.find(token.is_object() ? field(token, "content").text : token.text);

@@ -26,7 +26,8 @@ std::string_view UnpackedFile::take(std::size_t size) {
 }
 
 std::string UnpackedFile::rest() && {
-  constexpr std::size_t kRoomForPadding = 256;  // Which the JSON parser would copy the text for.
+  // simdjson needs spare bytes after a text, and would copy one that has none.
+  constexpr std::size_t kRoomForPadding = 256;
   std::error_code not_regular;
   const std::uintmax_t size = std::filesystem::file_size(path_, not_regular);
   if (!not_regular && size < kMostBytes) bytes_.reserve(size + kRoomForPadding);

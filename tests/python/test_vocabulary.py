@@ -230,6 +230,14 @@ def test_a_folder_may_hold_its_tokenizer_gzipped(folder):
         assert (texts_of(vocabulary), vocabulary.eos_token_ids) == (texts_of(expected), [3])
 
 
+def test_the_files_beside_a_tokenizer_may_be_gzipped_too(folder):
+    (folder / "generation_config.json").write_text('{"eos_token_id": 0}')
+    for file in list(folder.iterdir()):
+        Path(f"{file}.gz").write_bytes(gzip.compress(file.read_bytes()))
+        file.unlink()
+    assert mw.Vocabulary.load(folder).eos_token_ids == [0, 3]
+
+
 def test_damaged_gzip_is_refused(tmp_path):
     (tmp_path / "file").write_bytes(gzip.compress(TIKTOKEN.encode())[:-6])
     with pytest.raises(OSError, match="cut short or damaged"):
