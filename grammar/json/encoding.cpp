@@ -1,3 +1,6 @@
+// JSON, YAML, grammars and templates start with an ASCII character, so a zero byte beside it means
+// UTF-16. No library call can replace that test: simdjson takes only UTF-8, LibYAML and iconv need
+// a byte-order mark, and ICU is not there at run time. The standard library does the conversion.
 #include "grammar/json/encoding.h"
 
 #include <locale>
@@ -5,8 +8,6 @@
 namespace maskwright::grammar {
 namespace {
 
-// JSON, YAML, grammars and templates start with an ASCII character, so a zero byte beside it means
-// UTF-16. ICU has a detector, but the library must run without ICU.
 bool is_big_endian(std::string_view text) {
   return text.starts_with("\xFE\xFF") || (text.size() > 1 && text[0] == 0);
 }
