@@ -25,7 +25,6 @@ constexpr ExprId kNothing = Expressions::kNothing;
 
 /// Of translating a node, in a WorkMeter's steps.
 constexpr std::size_t kWorkOfANode = 32;
-constexpr std::size_t kMostRuleWarnings = 20;
 
 /// The syntax's rules come after the root.
 std::uint32_t rule_id(std::uint32_t in_syntax) { return Cfg::kRoot + 1 + in_syntax; }
@@ -237,7 +236,7 @@ class Lowering {
     for (std::uint32_t id = 0; id < syntax_.rules.size(); ++id) {
       const RuleSyntax& rule = syntax_.rules[id];
       if (cfg_.rules[rule_id(id)].body == kNothing && !rule.name.empty() &&
-          result_.warnings.size() < syntax_.warnings.size() + kMostRuleWarnings)
+          result_.warnings.size() < syntax_.warnings.size() + kMostWarnings)
         result_.warnings.push_back(
             warning_at(source_, rule.offset, "`" + rule.name + "` derives nothing"));
     }

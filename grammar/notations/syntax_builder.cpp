@@ -9,8 +9,6 @@ namespace maskwright::grammar {
 namespace {
 
 constexpr std::size_t kStepsPerNode = 32;
-/// Finding the line of each takes a pass over the text.
-constexpr std::size_t kMostWarnings = 20;
 
 template <class Item>
 std::uint32_t append(std::vector<Item>& items, Item item) {

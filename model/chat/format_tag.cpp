@@ -19,8 +19,6 @@ using Json = nlohmann::ordered_json;
 using Label = ToolFraming::Label;
 
 constexpr std::string_view kNameField = "{name}";
-constexpr std::string_view kNameMark(&ToolFraming::kName, 1);
-constexpr std::string_view kLabelMark(&Sections::kLabel, 1);
 
 struct LabelField {
   std::string_view text;

@@ -18,7 +18,7 @@ constexpr std::size_t kShortestTrigger = 4;
 Section section_of(const ToolFraming& framing, const std::string& name,
                    const Constraint& arguments) {
   const auto named = [&](const std::string& marker) {
-    return model::replaced(marker, {&ToolFraming::kName, 1}, name);
+    return model::replaced(marker, model::kNameMark, name);
   };
   Section section{framing.trigger, named(model::call_start(framing)), arguments, named(framing.end),
                   framing.opening};

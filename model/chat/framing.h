@@ -12,6 +12,10 @@ namespace maskwright::model {
 
 inline constexpr std::size_t kShortIdSize = 9;
 
+/// What stands in a marker for a call's name and for its label, as strings.
+inline constexpr std::string_view kNameMark(&ToolFraming::kName, 1);
+inline constexpr std::string_view kLabelMark(&Sections::kLabel, 1);
+
 /// All of a call that precedes its arguments, with ToolFraming::kName for its name.
 std::string call_start(const ToolFraming& framing);
 

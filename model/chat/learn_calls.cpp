@@ -26,9 +26,6 @@ namespace {
 
 using Label = ToolFraming::Label;
 
-constexpr std::string_view kLabel(&Sections::kLabel, 1);
-constexpr std::string_view kName(&ToolFraming::kName, 1);
-
 struct WrittenCall {
   std::string head;
   std::string middle;
@@ -55,8 +52,8 @@ std::optional<WrittenCall> read_call(std::string_view text, std::string_view nam
   if (!arguments) return std::nullopt;
   if (!has(arguments->before, name)) return with_name_first(*arguments, name);
   return WrittenCall{std::string(before(arguments->before, name)),
-                     replaced(std::string(after(arguments->before, name)), name, kName),
-                     arguments->style, replaced(std::string(arguments->after), name, kName)};
+                     replaced(std::string(after(arguments->before, name)), name, kNameMark),
+                     arguments->style, replaced(std::string(arguments->after), name, kNameMark)};
 }
 
 std::optional<std::size_t> as_number(std::string_view piece) {
@@ -74,8 +71,8 @@ void label_numbers(std::string& first, std::string& second, ToolFraming& framing
     const std::vector<std::string_view> b = pieces_of(without_last(second, shared));
     const std::optional<std::size_t> number = a.empty() ? std::nullopt : as_number(a.back());
     if (!number || b.empty() || as_number(b.back()) != *number + 1) return;
-    first.replace(first.size() - shared - a.back().size(), a.back().size(), kLabel);
-    second.replace(second.size() - shared - b.back().size(), b.back().size(), kLabel);
+    first.replace(first.size() - shared - a.back().size(), a.back().size(), kLabelMark);
+    second.replace(second.size() - shared - b.back().size(), b.back().size(), kLabelMark);
     framing.label = Label::kNumberInTurn;
     framing.first_number = *number;
   }
@@ -98,7 +95,8 @@ class CallLearner {
     }
     if (framing_.label == Label::kNumberInTurn && counts_earlier_calls())
       framing_.label = Label::kNumber;
-    if (has(begin_ + framing_.after_name + framing_.end, kLabel) && framing_.label == Label::kNone)
+    if (has(begin_ + framing_.after_name + framing_.end, kLabelMark) &&
+        framing_.label == Label::kNone)
       framing_.label = Label::kId;
     const bool can_be_written =
         reader_.before_end_token(framing_.after_name) == framing_.after_name;
@@ -111,7 +109,8 @@ class CallLearner {
     const Turn turn = prober_.calling(count);
     std::string text = reader_.own_text({turn}, true, probe::kFirstTool);
     for (const ToolCall& call : turn.calls) {
-      if (prober_.dialect().ids != ToolFraming::Ids::kNamed) text = replaced(text, call.id, kLabel);
+      if (prober_.dialect().ids != ToolFraming::Ids::kNamed)
+        text = replaced(text, call.id, kLabelMark);
     }
     // The model cannot write past an end token, so its calls start after any that precedes them.
     const std::string_view head = before(text, probe::kFirstTool);
@@ -132,7 +131,7 @@ class CallLearner {
     opening_ = without_last(first->head, begin);
     begin_ = first->head.substr(opening_.size());
     const std::string_view between = without_last(second->head, begin);
-    const std::string tail = replaced(second->rest, probe::kSecondTool, kName);
+    const std::string tail = replaced(second->rest, probe::kSecondTool, kNameMark);
     const std::string_view ending = reader_.before_turn_end(tail, true);
     const std::size_t end = common_start(between, ending);
     framing_.after_name = first->middle;
@@ -148,7 +147,7 @@ class CallLearner {
     const std::string text = prober_.after_question(
         {prober_.calling(1), probe::result_of(prober_.call(0)), later}, {.has_tools = true});
     const std::string start = begin_ + probe::kSecondTool + framing_.after_name;
-    return has(text, replaced(replaced(start, kName, probe::kSecondTool), kLabel,
+    return has(text, replaced(replaced(start, kNameMark, probe::kSecondTool), kLabelMark,
                               std::to_string(framing_.first_number + 1)));
   }
 
@@ -156,7 +155,7 @@ class CallLearner {
   /// there is one. Plain JSON is too common in free text, so it is a trigger only at the start of a
   /// reply.
   bool choose_trigger() {
-    const std::string start(before(opening_ + begin_, kLabel));
+    const std::string start(before(opening_ + begin_, kLabelMark));
     std::string_view trigger = first_piece(start);
     if (start.empty()) {
       // Nothing precedes the name, so only the name itself can show that a call has begun.

@@ -21,6 +21,9 @@ END_TOKENS = (500, 502, 503)
 NEVER_END = dict.fromkeys(map(str, END_TOKENS), -100)
 ENDLESS_STRING = {str(ord('"')): 50, str(ord("a")): 100}
 
+HELLO = [{"role": "user", "content": "Hello"}]
+THINK = {"chat_template_kwargs": {"enable_thinking": True}}
+
 
 def run(*command, **options):
     return subprocess.run(
@@ -94,6 +97,15 @@ class Server:
         )
         with urllib.request.urlopen(request) as response:
             return [json.loads(line[6:]) for line in response if line.startswith(b"data: {")]
+
+
+def post(server, path="/v1/chat/completions", **body):
+    """Returns the status and the reply."""
+    return server.fetch(path, json.dumps(body).encode())
+
+
+def content(reply):
+    return reply["choices"][0]["message"]["content"]
 
 
 @contextlib.contextmanager

@@ -7,12 +7,10 @@ from typing import Any
 
 import pytest
 
-from programs import NEVER_END, Server, maskwright, serving, tool
+from programs import HELLO, NEVER_END, THINK, Server, content, maskwright, post, serving, tool
 
 Json = dict[str, Any]
 
-HELLO = [{"role": "user", "content": "Hello"}]
-THINK = {"chat_template_kwargs": {"enable_thinking": True}}
 GBNF = 'root ::= "(" root ")" | [a-c] [a-c] "é"\n'
 LARK = 'start: "(" start ")" | /[a-c]{2}é/\n'
 TYPO = 'root ::= "a" tial\ntail ::= "b"'
@@ -23,18 +21,10 @@ def is_nested(text: str) -> bool:
     return match is not None and len(match[1]) == len(match[2])
 
 
-def post(server: Server, path: str = "/v1/chat/completions", **body: object) -> tuple[int, Any]:
-    return server.fetch(path, json.dumps(body).encode())
-
-
 def chat(server: Server, grammar: str, **fields: object) -> Json:
     status, reply = post(server, messages=HELLO, grammar=grammar, **{"max_tokens": 40} | fields)
     assert status == 200, reply
     return reply
-
-
-def content(reply: Json) -> str:
-    return reply["choices"][0]["message"]["content"]
 
 
 @pytest.mark.parametrize(

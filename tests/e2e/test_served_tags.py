@@ -3,30 +3,19 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 import pytest
 
-from programs import NEVER_END, Server, maskwright, serving, tool
+from programs import HELLO, NEVER_END, THINK, Server, content, maskwright, post, serving, tool
 from saved_tags import LEGACY, OUTPUT, TAG, WRAPPED_TAGS, Json, between, structural_tag, text, value
 
-HELLO = [{"role": "user", "content": "Hello"}]
-THINK = {"chat_template_kwargs": {"enable_thinking": True}}
 THOUGHT = {"type": "regex", "pattern": "[a-z]{3}"}
-
-
-def post(server: Server, path: str = "/v1/chat/completions", **body: object) -> tuple[int, Any]:
-    return server.fetch(path, json.dumps(body).encode())
 
 
 def chat(server: Server, tag: Json, **fields: object) -> Json:
     status, reply = post(server, messages=HELLO, response_format=tag, max_tokens=60, **fields)
     assert status == 200, reply
     return reply
-
-
-def content(reply: Json) -> str:
-    return reply["choices"][0]["message"]["content"]
 
 
 @pytest.mark.parametrize(
