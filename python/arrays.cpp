@@ -70,7 +70,7 @@ void apply_on_cuda(nb::handle tensor, const Rows& logits, nb::handle mask, nb::h
   if (!rows.is_none()) {
     nb::object listed = nb::borrow(rows);
     // Checking indices that are on the device already would mean waiting for it.
-    if (!nb::cast<bool>(nb::getattr(rows, "is_cuda", nb::bool_(false)))) {
+    if (!nb::cast<bool>(cuda_helper("is_gpu_tensor")(rows))) {
       listed =
           nb::module_::import_("numpy").attr("array")(row_indices(rows, logits.count()), "int32");
     }

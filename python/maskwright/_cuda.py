@@ -12,6 +12,10 @@ def torch_of(array: object) -> Any:
     return torch if torch is not None and isinstance(array, torch.Tensor) else None
 
 
+def is_gpu_tensor(array: Any) -> bool:
+    return torch_of(array) is not None and bool(array.is_cuda)
+
+
 def stream_of(logits: Any) -> int:
     torch = torch_of(logits)
     if torch is None:

@@ -143,7 +143,13 @@ def streams_asked_for(monkeypatch):
     return devices
 
 
-@pytest.mark.parametrize("rows", [None, [1], OnMissingGpu(np.array([1], np.int32))])
+class OtherLibrarysRows(list):
+    is_cuda = True
+
+
+@pytest.mark.parametrize(
+    "rows", [None, [1], OnMissingGpu(np.array([1], np.int32)), OtherLibrarysRows([1])]
+)
 def test_a_gpu_tensor_goes_to_cuda_on_its_current_stream(streams_asked_for, rows):
     logits = random_logits(2, 32)
     with pytest.raises(OSError, match="CUDA"):
