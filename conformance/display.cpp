@@ -74,7 +74,7 @@ std::string duration_text(double microseconds) {
   const bool in_milliseconds = microseconds >= 999.5;
   const double amount = microseconds / (in_seconds ? 1e6 : in_milliseconds ? 1e3 : 1);
   std::ostringstream out;
-  out << std::setprecision(amount < 999 ? 3 : 6) << amount
+  out << std::setprecision(amount < 999.5 ? 3 : 6) << amount
       << (in_seconds        ? " s"
           : in_milliseconds ? " ms"
                             : " µs");

@@ -41,20 +41,23 @@ small, dt { color: var(--quiet); }
 .good { --tone: var(--good); } .fair { --tone: var(--fair); } .bad { --tone: var(--bad); }
 .plain { --tone: var(--plain); }
 .tag { color: var(--tone); font-weight: 600; }
-.figures { display: flex; flex-wrap: wrap; gap: .8rem; margin-top: 1.2rem; }
-.figures div { flex: 1 0 6rem; overflow-wrap: normal;
-               background: var(--panel); border-radius: 6px; padding: .7rem 1rem; }
+.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(6.4rem, 1fr)); gap: .6rem;
+           margin-top: 1.2rem; }
+.figures div { background: var(--panel); border-radius: 6px; padding: .6rem; font-size: 14px; }
 .figures b { display: block; font-size: 1.7rem; color: var(--tone); }
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 td { padding: .25rem .6rem .25rem 0; }
 td:nth-child(1) { width: 55%; }
 td:nth-child(2) { width: 4.5rem; text-align: right; font-variant-numeric: tabular-nums; }
 .bar { height: 1rem; min-width: 2px; background: var(--tone); border-radius: 2px; }
-.timings { display: grid; grid-template-columns: repeat(auto-fit, minmax(20rem, 1fr)); gap: 0 2rem; }
+.timings { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr));
+           gap: 1rem 2rem; }
 .timings td { padding-block: 1px; } .timings td:nth-child(1) { width: 7rem; }
 details { border-top: 1px solid var(--panel); padding: .4rem 0; } summary { cursor: pointer; }
 dd { margin: 0 0 .5rem; }
 pre { background: var(--panel); border-radius: 6px; margin: 0; padding: .5rem; white-space: pre-wrap; }
+pre.excerpt { white-space: pre; overflow-x: auto; }
+@media (max-width: 40rem) { td:nth-child(1) { width: 60%; } td:nth-child(2) { width: 3.8rem; } }
 </style>
 </head>
 <body>
@@ -201,6 +204,11 @@ void write_case(std::ostream& out, const Report& report, std::size_t i, bool is_
   const auto entry = [&](const std::string& label, std::string_view text) {
     out << "<dt>" << label << "</dt><dd><pre>" << markup(text, kMostTextBytes) << "</pre></dd>\n";
   };
+  // Its caret is in the right place only if its lines are not wrapped.
+  if (const std::string_view excerpt = Excerpted(result.reason).excerpt; !excerpt.empty()) {
+    out << "<dt>At</dt><dd><pre class=\"excerpt\">" << markup(excerpt, kMostTextBytes)
+        << "</pre></dd>\n";
+  }
   for (const Narrowing& narrowing : result.narrowings) {
     entry("Narrowed", placed(narrowing));
   }
@@ -209,8 +217,6 @@ void write_case(std::ostream& out, const Report& report, std::size_t i, bool is_
   }
   entry("Reproduce", report.command(tested));
   if (result.document) entry("Document", *result.document);
-  const std::string_view excerpt = Excerpted(result.reason).excerpt;
-  if (!excerpt.empty()) entry("At", excerpt);
   constexpr std::array kNotations = {"Schema", "Regex", "Tag", "Grammar"};
   if (!tested.source.empty()) entry(kNotations[static_cast<int>(tested.notation)], tested.source);
   out << "</dl></details>\n";
@@ -268,9 +274,9 @@ std::string to_html(const Report& report) {
   write_figures(out, report, summary);
   write_outcomes(out, summary);
   write_causes(out, summary);
-  write_timings(out, report, summary);
   write_sections(out, report);
   write_skipped(out, report.skipped);
+  write_timings(out, report, summary);
   out << "</body>\n</html>\n";
   return out.str();
 }

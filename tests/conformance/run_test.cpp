@@ -16,6 +16,11 @@ namespace {
 
 using Kind = TaskEnd::Kind;
 
+TEST(Display, ADurationHasThreeDigitsUpToTheNextUnit) {
+  EXPECT_EQ(duration_text(999.259), "999 µs");
+  EXPECT_EQ(duration_text(999.6), "1 ms");
+}
+
 TEST(Workers, LoseOnlyTheTaskThatCrashes) {
   const std::string large(1U << 20U, 'x');  // More than a socket holds.
   std::map<std::size_t, TaskEnd> ends;

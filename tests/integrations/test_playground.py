@@ -1,4 +1,7 @@
-"""Uses the playground in headless Chromium, on a server whose model has random weights."""
+"""Uses the playground in headless Chromium, on a server whose model has random weights.
+
+The other page that Maskwright makes, the report of `conform`, is tested here too.
+"""
 
 import json
 import os
@@ -9,7 +12,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from programs import BUILD, ROOT, run, serving
+from programs import BUILD, ROOT, maskwright, run, serving
 
 MARKUP = "<img src=x onerror=alert(1)><b>"
 LAPTOP = {"width": 1280, "height": 800}
@@ -284,3 +287,23 @@ def test_nothing_is_wider_than_the_window(page, width):
     enter(page, "Regex", "a" * 200)
     assert generate(page) == "a" * 200
     assert page.locator("html").evaluate("root => root.scrollWidth") == width
+
+
+@pytest.mark.parametrize("width", [320, 390, 1280])
+def test_the_report_of_conform_fits_the_window(browser, tmp_path, width):
+    cases = {
+        "unjudged.json": '{"type": "string", "pattern": "^(?!a)[ab]$"}',
+        "narrowed.json": '{"type": "string", "format": "regex"}',
+        "warned" * 30 + ".json": '{"type": "string", "minlength": 1}',
+        "refused.gbnf": f'root ::= "{"a " * 50}" missing',
+    }
+    for name, text in cases.items():
+        (tmp_path / name).write_text(text)
+    maskwright("conform", ".", "--report", "report.html", cwd=tmp_path)
+    with browser.new_context(viewport={"width": width, "height": 800}) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator("html").evaluate("root => root.scrollWidth") == width
+        expect(page.locator("dt:text-is('At') + dd pre")).to_have_css("white-space", "pre")
+        headings = page.locator("h2").all_text_contents()
+        assert headings[2:7] == ["Failures", "Unjudged", "Narrowed", "Warned", "Timings"]
