@@ -2,11 +2,12 @@
 
 import json
 import re
+import time
 import urllib.request
 
 import pytest
 
-from programs import ENDLESS_STRING, ROOT, schema_format, serving, tool
+from programs import ENDLESS_STRING, ROOT, maskwright, schema_format, serving, tool
 
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -83,6 +84,16 @@ def test_a_check_reports_what_a_chat_request_would(server):
         )
 
 
+def test_a_refusal_has_the_typos_that_the_check_command_finds(hermes_server):
+    schema = BROKEN | {"minproperties": 1}
+    printed = maskwright("check", "-", "--json", input=json.dumps(schema)).stdout
+    [typo] = json.loads(printed)["schemas"][0]["warnings"]
+    assert "did you mean 'minProperties'?" in typo["reason"]
+    assert hermes_server.refusal("/check", guided_json=schema)["warnings"] == [typo]
+    error = hermes_server.refusal("/check", tools=[tool("f", schema)], tool_choice="required")
+    assert error["warnings"] == [typo | {"tool": "f"}]
+
+
 @pytest.mark.parametrize(
     ("fields", "text", "offset"),
     [
@@ -130,6 +141,17 @@ def test_a_check_leaves_out_a_long_output_and_gives_up_on_a_slow_text(server):
         "/check", grammar='root ::= root root root | "a" root "a" | "a"', text="a" * 65535
     )
     assert (error["code"], error["param"]) == ("limit", "text")
+
+
+@pytest.mark.parametrize("leaf", ['"[]"', '%json {"type": "array"}'])
+def test_a_check_gives_up_in_time_on_a_text_that_turns_slow_late(server, leaf):
+    grammar = f'start: "b"* slow\nslow: slow slow slow | leaf slow leaf | leaf\nleaf: {leaf}'
+    start = time.monotonic()
+    error = server.refusal("/check", grammar=grammar, text="b" * 40_000 + "[]" * 12_000)
+    assert (error["code"], error["param"]) == ("limit", "text")
+    assert time.monotonic() - start < 20  # Judging all of it would take many minutes.
+    [found] = server.post("/check", grammar=grammar, text="b[]c")["constraints"]
+    assert found["rejection"]["offset"] == 3
 
 
 def test_a_trace_spells_the_reply_and_changes_nothing_in_it(server):
