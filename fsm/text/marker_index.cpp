@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "fsm/text/symbol_graph.h"
+
 namespace maskwright::fsm {
 namespace {
 
@@ -59,7 +61,8 @@ void MarkerIndex::find_broken(const TextTables& tables) {
   grammar::WorkMeter work;
   const grammar::DfaPtr any_text =
       tokens_.alphabet.restrict(grammar::any_text(), grammar::Spelling::kBare, work);
-  Reach reach = find_reach(tables, *any_text, grammar::Spelling::kBare, grammar::Dfa::kStart, {});
+  SymbolGraph graph(*any_text);
+  Reach reach = find_reach(tables, graph, grammar::Spelling::kBare, grammar::Dfa::kStart, {});
   reach.flatten(tables, grammar::Spelling::kBare);
   text_and_controls_ = *reach.parts[0].tokens;
   const std::span<const TokenId> ranked = tokens_.trie.tokens();

@@ -61,11 +61,27 @@ std::shared_ptr<const Reach> PatternMasks::reach(grammar::DfaState state, Ceilin
   return std::move(reach);
 }
 
+/// A thread that finds it taken makes its own, and so never waits.
+std::unique_ptr<SymbolGraph> PatternMasks::borrow_graph() {
+  if (const std::scoped_lock lock(mutex_); graph_ != nullptr) {
+    allowance_.give_back(graph_->memory_bytes());
+    return std::move(graph_);
+  }
+  return std::make_unique<SymbolGraph>(*dfa_);
+}
+
+void PatternMasks::keep_graph(std::unique_ptr<SymbolGraph> graph) {
+  const std::scoped_lock lock(mutex_);
+  if (graph_ == nullptr && allowance_.try_take(graph->memory_bytes())) graph_ = std::move(graph);
+}
+
 std::pair<std::shared_ptr<const Reach>, std::size_t> PatternMasks::find(grammar::DfaState state,
                                                                         Ceiling ceiling,
                                                                         grammar::WorkMeter* meter) {
   spend(meter, 1);
-  auto reach = std::make_shared<Reach>(find_reach(tables_, *dfa_, spelling_, state, ceiling));
+  std::unique_ptr<SymbolGraph> graph = borrow_graph();
+  auto reach = std::make_shared<Reach>(find_reach(tables_, *graph, spelling_, state, ceiling));
+  keep_graph(std::move(graph));
   if (meter != nullptr) meter->owe(reach->work);  // spend() could throw before it is cached.
   const bool is_flat = reach->listed() > most_listed_;
   if (is_flat) {

@@ -17,7 +17,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "fsm/text/reach.h"
+#include "fsm/text/symbol_graph.h"
 #include "fsm/vocabulary/fork_guard.h"
 
 namespace maskwright::fsm {
@@ -74,6 +74,8 @@ class PatternMasks {
     return {std::shared_ptr<void>(), reach};
   }
   std::shared_ptr<const Reach> add(grammar::DfaState state, grammar::WorkMeter* meter);
+  std::unique_ptr<SymbolGraph> borrow_graph();
+  void keep_graph(std::unique_ptr<SymbolGraph> graph);
   /// With the bytes that keeping it would take.
   std::pair<std::shared_ptr<const Reach>, std::size_t> find(grammar::DfaState state,
                                                             Ceiling ceiling,
@@ -87,6 +89,7 @@ class PatternMasks {
   std::vector<std::atomic<const Reach*>> known_;
 
   GuardedMutex mutex_;
+  std::unique_ptr<SymbolGraph> graph_;
   std::map<std::tuple<grammar::DfaState, Cost, bool>, std::shared_ptr<const Reach>> under_ceilings_;
   std::size_t ceiling_bytes_ = 0;
   std::vector<std::shared_ptr<const Reach>> kept_;

@@ -59,13 +59,13 @@ SymbolSet sure_to_finish(const Cover& cover) {
 
 class ReachFinder {
  public:
-  ReachFinder(const TextTables& tables, const grammar::Dfa& dfa, Spelling spelling, DfaState state,
+  ReachFinder(const TextTables& tables, SymbolGraph& graph, Spelling spelling, DfaState state,
               Ceiling ceiling)
       : trie_(tables.tokens().trie),
         before_quote_(tables.before_quote()),
         text_(tables.spelled(spelling)),
-        dfa_(dfa),
-        graph_(dfa, ceiling),
+        dfa_(graph.dfa()),
+        graph_(graph),
         spelling_(spelling),
         state_(state),
         ceiling_(ceiling) {}
@@ -114,7 +114,8 @@ class ReachFinder {
       return text_.count_continuing(outlook.exits) +
              (outlook.is_exact ? 0 : text_.lengths().count_longer(outlook.horizon + 1));
     };
-    if (const Outlook all = graph_.look(from, graph_.survived(from)); all.horizon == kUnbounded)
+    if (const Outlook all = graph_.look(from, graph_.survived(from));
+        all.horizon >= text_.lengths().longest())
       return all;
     Outlook best = graph_.look(from, 0);
 
@@ -179,7 +180,7 @@ class ReachFinder {
       return add_run(trie_.subtree_tokens(node), cursor.count + node.height);
     for (const TokenId token : trie_.own_tokens(node)) {
       const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
-      if (part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token)) continue;
+      if (is_covered(token, length)) continue;
       if (!ceiling_.admits(cursor)) break;
       reach_.loose.push_back(token);
       reach_.longest = std::max(reach_.longest, length);
@@ -189,15 +190,21 @@ class ReachFinder {
     });
   }
 
+  bool is_covered(TokenId token, std::uint32_t length) const {
+    return part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token);
+  }
+
   bool is_run(const Node& node, const PatternCursor& cursor) {
     if (cursor.reader.pending() > 0) return false;
     const SymbolSet later = text_.later_symbols(node);
     if (later != 0 && (later & ~symbols::kWide) == 0 && ceiling_.admits(cursor) &&
         loops_on(cursor.state, text_.later_wide(node)))
       return true;
-    if (node.subtree_end - node.first_token < kWorthARun) return false;
-    return (later & ~symbols::kCharacters) == 0 && ceiling_.admits(cursor) &&
-           graph_.look({&cursor.state, 1}, later).horizon >= node.height;
+    if ((later & ~symbols::kCharacters) != 0 || node.children == 0 || !ceiling_.admits(cursor))
+      return false;
+    return graph_.surely_reads(cursor.state, later, node.height) ||
+           (node.subtree_end - node.first_token >= kWorthARun &&
+            graph_.look({&cursor.state, 1}, later).horizon >= node.height);
   }
 
   bool loops_on(DfaState state, grammar::CharRange chars) const {
@@ -205,7 +212,13 @@ class ReachFinder {
   }
 
   void add_run(std::span<const TokenId> tokens, std::uint32_t longest) {
-    if (reach_.runs.empty() || !try_join(reach_.runs.back(), tokens)) reach_.runs.push_back(tokens);
+    if (tokens.size() < kWorthARun) {
+      for (const TokenId token : tokens) {
+        if (!is_covered(token, text_.lengths().of(token))) reach_.loose.push_back(token);
+      }
+    } else if (reach_.runs.empty() || !try_join(reach_.runs.back(), tokens)) {
+      reach_.runs.push_back(tokens);
+    }
     reach_.longest = std::max(reach_.longest, longest);
   }
 
@@ -225,7 +238,7 @@ class ReachFinder {
   const TokenTrie& before_quote_;
   const TextTokens& text_;
   const grammar::Dfa& dfa_;
-  SymbolGraph graph_;
+  SymbolGraph& graph_;
   Spelling spelling_;
   DfaState state_;
   Ceiling ceiling_;
@@ -235,8 +248,8 @@ class ReachFinder {
   // Of the cover that the walk is under, if any:
   const Reach::Part* part_ = nullptr;
   SymbolSet exits_ = 0;
-  std::uint32_t settled_length_ =
-      0;  // A token no longer than this is walked only if it holds an exit.
+  /// A token no longer than this is walked only if it holds an exit.
+  std::uint32_t settled_length_ = 0;
 };
 
 }  // namespace
@@ -262,9 +275,10 @@ void Reach::flatten(const TextTables& tables, Spelling spelling) {
   loose = decltype(loose)();
 }
 
-Reach find_reach(const TextTables& tables, const grammar::Dfa& dfa, Spelling spelling,
-                 DfaState state, Ceiling ceiling) {
-  return ReachFinder(tables, dfa, spelling, state, ceiling).find();
+Reach find_reach(const TextTables& tables, SymbolGraph& graph, Spelling spelling, DfaState state,
+                 Ceiling ceiling) {
+  graph.set_ceiling(ceiling);
+  return ReachFinder(tables, graph, spelling, state, ceiling).find();
 }
 
 }  // namespace maskwright::fsm

@@ -16,6 +16,7 @@
 
 namespace maskwright::fsm {
 
+class SymbolGraph;
 class TextTables;
 
 struct Reach {
@@ -54,7 +55,7 @@ struct Ceiling {
 };
 
 /// The tokens that stop at a place which the ceiling admits.
-Reach find_reach(const TextTables& tables, const grammar::Dfa& dfa, grammar::Spelling spelling,
+Reach find_reach(const TextTables& tables, SymbolGraph& graph, grammar::Spelling spelling,
                  grammar::DfaState state, Ceiling ceiling);
 
 }  // namespace maskwright::fsm

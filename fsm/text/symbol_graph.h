@@ -6,9 +6,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
-#include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "fsm/text/reach.h"
@@ -33,10 +32,15 @@ struct Outlook {
   bool operator==(const Outlook&) const = default;
 };
 
+/// It keeps what it has learnt of the automaton, so one graph should serve all of its states.
 class SymbolGraph {
  public:
   /// `dfa` must outlive this.
-  SymbolGraph(const grammar::Dfa& dfa, Ceiling ceiling);
+  explicit SymbolGraph(const grammar::Dfa& dfa);
+
+  const grammar::Dfa& dfa() const { return dfa_; }
+  /// It applies to the questions that follow.
+  void set_ceiling(Ceiling ceiling);
 
   /// Groups of symbols whose characters the automaton treats alike, the commonest first.
   std::span<const SymbolSet> groups() const { return groups_; }
@@ -51,21 +55,51 @@ class SymbolGraph {
   /// For strings that start in any of the states.
   Outlook look(std::span<const grammar::DfaState> from, SymbolSet symbols);
 
+  /// Whether the state can read every string of up to `chars` of the symbols, and the ceiling
+  /// treats them all alike. This is quick, and may miss cases that look() finds.
+  bool surely_reads(grammar::DfaState state, SymbolSet symbols, std::uint32_t chars);
+
+  std::size_t memory_bytes() const;
+
  private:
+  static constexpr std::uint32_t kNoRow = ~0U;
+
+  struct Edge {
+    grammar::DfaState next;
+    SymbolSet symbols;
+  };
   /// A row of the automaton, by symbols.
   struct Row {
     SymbolSet live = 0;
     SymbolSet fatal = 0;
-    std::vector<std::pair<grammar::DfaState, SymbolSet>> edges;
+    SymbolSet leaving = 0;  // Those that have a character on which the state does not loop.
+    std::uint32_t first_edge = 0;
+    std::uint32_t edges = 0;
+    std::optional<std::uint32_t> horizon;  // For all the symbols that are not fatal.
+  };
+  struct Slot {
+    std::uint32_t row = kNoRow;
+    std::uint32_t place = 0;  // In `found_`, if the state is there.
   };
 
-  const Row& row(grammar::DfaState state);
+  /// It lasts until the next call.
+  Row& row(grammar::DfaState state) {
+    return slots_[state].row != kNoRow ? rows_[slots_[state].row] : add_row(state);
+  }
+  Row& add_row(grammar::DfaState state);
+  std::span<const Edge> edges(const Row& row) const {
+    return std::span(edges_).subspan(row.first_edge, row.edges);
+  }
+  /// Its index in `found_`, to which it is added if it is new.
+  std::size_t find(grammar::DfaState state);
 
   const grammar::Dfa& dfa_;
   Ceiling ceiling_;
   std::vector<SymbolSet> of_class_;  // The symbols that have a character in each class.
   std::vector<SymbolSet> groups_;
-  std::unordered_map<grammar::DfaState, Row> rows_;
+  std::vector<Slot> slots_;  // By state.
+  std::vector<Row> rows_;
+  std::vector<Edge> edges_;
   std::vector<grammar::DfaState> found_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "grammar/regex/unicode_properties.h"
 
@@ -17,15 +18,22 @@ constexpr std::array<SymbolSet, 0x80> kOfAscii = [] {
   return table;
 }();
 
-/// The characters of each symbol beyond ASCII. Some of the sets also have ASCII characters.
-std::array<std::pair<SymbolSet, CharSet>, 4> wide_symbols() {
+/// The characters beyond ASCII, as sorted ranges that each have one symbol.
+std::vector<std::pair<grammar::CharRange, SymbolSet>> wide_ranges() {
   const CharSet letters = grammar::unicode_property("L").value();
   const CharSet& spaces = CharSet::whitespace();
   const CharSet line_breaks{grammar::CharRange{0x2028, 0x2029}};
-  return {{{kWideLetter, letters},
-           {kWideSign, letters.complement().intersection(spaces.complement())},
-           {kWideSpace, spaces.intersection(line_breaks.complement())},
-           {kWideLineBreak, line_breaks}}};
+  std::vector<std::pair<grammar::CharRange, SymbolSet>> ranges;
+  const auto add = [&](const CharSet& chars, SymbolSet symbol) {
+    chars.for_each_within({0x80, grammar::kLastCodePoint},
+                          [&](grammar::CharRange range) { ranges.emplace_back(range, symbol); });
+  };
+  add(letters, kWideLetter);
+  add(letters.complement().intersection(spaces.complement()), kWideSign);
+  add(spaces.intersection(line_breaks.complement()), kWideSpace);
+  add(line_breaks, kWideLineBreak);
+  std::ranges::sort(ranges, {}, [](const auto& each) { return each.first.first; });
+  return ranges;
 }
 
 }  // namespace
@@ -33,13 +41,12 @@ std::array<std::pair<SymbolSet, CharSet>, 4> wide_symbols() {
 SymbolSet of(char32_t c) { return c < 0x80 ? kOfAscii[c] : of_wide({c, c}); }
 
 SymbolSet of_wide(grammar::CharRange chars) {
-  static const auto kWideSymbols = wide_symbols();
+  static const auto kRanges = wide_ranges();
   SymbolSet found = 0;
-  for (const auto& [symbol, set] : kWideSymbols) {
-    const std::span<const grammar::CharRange> ranges = set.ranges();
-    const auto range = std::ranges::lower_bound(ranges, chars.first, {}, &grammar::CharRange::last);
-    if (range != ranges.end() && range->first <= chars.last) found |= symbol;
-  }
+  for (auto range = std::ranges::lower_bound(kRanges, chars.first, {},
+                                             [](const auto& each) { return each.first.last; });
+       range != kRanges.end() && range->first.first <= chars.last && found != kBeyondAscii; ++range)
+    found |= range->second;
   return found;
 }
 

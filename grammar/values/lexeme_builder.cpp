@@ -44,12 +44,14 @@ std::uint32_t overshoot(const TextSet& texts, const ShortestEndings& endings) {
   return most;
 }
 
-/// Whether to build the bounds on length into the automaton. If they are closer together than the
-/// overshoot, a token's length alone never shows that it fits, so each token would have to be
+/// Whether to build the bounds on length into the automaton. If they leave little room beyond the
+/// overshoot, the length of most tokens does not show that they fit, so each would have to be
 /// checked. Masks are then far quicker if the automaton counts, provided that it stays small.
 bool is_worth_counting(const TextSet& texts, std::uint32_t overshoot) {
   constexpr std::uint64_t kMostStates = 4096;
-  return std::uint64_t{texts.length.min} + overshoot > texts.length.max &&
+  constexpr std::uint32_t kUsualTokenLength = 8;
+  const std::uint64_t least = std::max(texts.length.min, overshoot > 2 ? kUsualTokenLength : 0);
+  return least + overshoot > texts.length.max &&
          std::uint64_t{texts.length.max} * texts.dfa->size() <= kMostStates;
 }
 
