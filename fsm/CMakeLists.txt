@@ -21,7 +21,7 @@ maskwright_library(fsm
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp vocabulary/unpacked_file.cpp
   PUBLIC maskwright::grammar
-  PRIVATE maskwright::kernels maskwright::readers)
+  PRIVATE maskwright::kernels maskwright::readers Threads::Threads)
 # Loops over masks are vectorised only at this level.
 set_source_files_properties(text/pattern_masks.cpp text/reach.cpp text/text_tokens.cpp
                             PROPERTIES COMPILE_OPTIONS -O3)

@@ -21,7 +21,7 @@ class TextTables {
   /// count those tokens from zero.
   const TokenTrie& before_quote() const { return before_quote_; }
   const TextTokens& spelled(grammar::Spelling spelling) const {
-    return spelling == grammar::Spelling::kBare ? bare_ : quoted_;
+    return spelling == grammar::Spelling::kBare ? *bare_ : *quoted_;
   }
 
   /// The masks of one of Alphabet::shared(), which all constraints use together. Otherwise null.
@@ -30,8 +30,8 @@ class TextTables {
  private:
   const TokenTexts& tokens_;
   const TokenTrie& before_quote_;
-  TextTokens bare_;
-  TextTokens quoted_;
+  std::unique_ptr<const TextTokens> bare_;
+  std::unique_ptr<const TextTokens> quoted_;
   MaskAllowance shared_allowance_;
   std::vector<std::unique_ptr<PatternMasks>> shared_masks_;
 };
