@@ -6,6 +6,8 @@
 // It is a best-first search with an exact estimate, so each completion takes one expansion for each
 // of its characters. The order is by length, then cost, then code points. That order is total, so
 // the best completion stays the best while the output follows it. The token budget relies on that.
+//
+// The first completion is nearly always free. It is found by going straight down, with no queue.
 #pragma once
 
 #include <functional>
@@ -47,13 +49,20 @@ class Completions {
     auto operator<=>(const Candidate&) const = default;
   };
 
+  template <class Visit>
+  void for_each_child(const Candidate& from, const grammar::CharReader& reader, Visit visit) const;
   void expand(const Candidate& from, const grammar::CharReader& reader);
+  std::optional<Completion> descend() const;
+  Completion spelled(const Candidate& whole) const;
 
   const grammar::PatternRule& rule_;
   const PatternCosts* costs_;
   grammar::WorkMeter* meter_;
   std::string whole_prefix_;  // Without the bytes of an unfinished character.
-  std::uint32_t count_;
+  PatternCursor start_;
+  bool has_descended_ = false;
+  bool has_searched_ = false;
+  std::optional<std::string> given_;  // What descend() found, if it was returned.
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> open_;
 };
 
