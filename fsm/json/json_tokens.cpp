@@ -131,6 +131,7 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
   Entries member_ends;
   Entries value_ends;
   Entries double_ends;
+  Entries leaving_ends;
   Entries suffixes;
   Entries spaced_outside;
   Entries spaced_inside;
@@ -159,14 +160,18 @@ JsonTokens::JsonTokens(std::span<const std::string> tokens) {
       continue;
     }
     if (suffix->empty() || *suffix == " " || suffix->starts_with(':')) key_ends.push_back(closer);
-    if (!suffix->starts_with(':')) value_ends.push_back(closer);
-    if (!suffix->starts_with(':') && std::ranges::count(*suffix, '"') > 1)
-      double_ends.push_back(closer);
     suffixes.push_back({keep(*suffix), token});
+    if (suffix->starts_with(':')) continue;
+    value_ends.push_back(closer);
+    const bool is_double = std::ranges::count(*suffix, '"') > 1;
+    if (is_double) double_ends.push_back(closer);
+    if (is_double || suffix->find(',', suffix->find_first_of("]}")) != std::string::npos)
+      leaving_ends.push_back(closer);
   }
 
   member_closers = sorted_trie(member_ends);
   double_closers = sorted_trie(double_ends);
+  leaving_closers = sorted_trie(leaving_ends);
   word_closers = sorted_trie(word_ends);
   key_closers = sorted_trie(key_ends);
   value_closers = sorted_trie(value_ends);

@@ -51,6 +51,8 @@ struct JsonTokens {
   TokenTrie value_closers;
   /// Those of the value closers that go on to hold another whole string, as `","a"` does.
   TokenTrie double_closers;
+  /// The double closers, and those that go on to a comma after a closing bracket, as `"},` does.
+  TokenTrie leaving_closers;
   /// The tokens that have whitespace outside strings, keyed by their real bytes. They are for
   /// grammars whose whitespace is not flexible. The first has those that start outside a string,
   /// and the second those that start inside one.

@@ -117,7 +117,7 @@ void add_key_threads(PositionStore& store, Position& at) {
 SeenId with_key_endings(PositionStore& store, const Position& at, const Thread& key,
                         SeenId endings) {
   const auto add = [&](std::string_view text) {
-    spend(store.meter, 4 * text.size());
+    spend(store.meter, 16 * text.size());
     if (!store.seen.contains(endings, text.substr(at.bytes)))
       endings = store.seen.with(endings, text.substr(at.bytes));
   };

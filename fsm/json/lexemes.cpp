@@ -65,9 +65,10 @@ bool LexemeThreads::step(Position& at, std::uint8_t byte) {
 
   const std::uint32_t first = store_.all_threads.size();
   bool has_changed = false;
+  PatternMove last;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
     Thread moved = store_.thread(at, i);
-    const bool is_live = advance(moved, at, byte);
+    const bool is_live = advance(moved, at, byte, last);
     has_changed = has_changed || !is_live || moved != store_.thread(at, i);
     if (is_live) store_.all_threads.push(moved);
   }
@@ -80,16 +81,21 @@ bool LexemeThreads::step(Position& at, std::uint8_t byte) {
 }
 
 /// `at` has already counted the byte.
-bool LexemeThreads::advance(Thread& thread, const Position& at, std::uint8_t byte) const {
+bool LexemeThreads::advance(Thread& thread, const Position& at, std::uint8_t byte,
+                            PatternMove& last) const {
   if (thread.kind == Thread::Kind::kLiterals) {
     thread.range = store_.grammar().literals[thread.rule].narrow(thread.range, at.bytes - 1, byte);
     return !thread.range.is_empty();
   }
   if (thread.has_pattern()) {
-    const grammar::PatternRule& rule = store_.grammar().patterns[thread.rule];
-    if (at.reader.pending() == 0)
-      thread.state = after_char(*rule.set.dfa, rule.spelling, thread.state, at.reader);
-    if (!at.cursor(thread).can_end(rule)) return false;
+    if (last.rule != thread.rule || last.from != thread.state) {
+      const grammar::PatternRule& rule = store_.grammar().patterns[thread.rule];
+      last = {thread.rule, thread.state};
+      if (at.reader.pending() == 0)
+        thread.state = after_char(*rule.set.dfa, rule.spelling, thread.state, at.reader);
+      last.to = at.cursor(thread).can_end(rule) ? thread.state : kDead;
+    }
+    if (thread.state = last.to; thread.state == kDead) return false;
     if (thread.kind == Thread::Kind::kPattern) return true;
   }
   if (!thread.range.is_empty())

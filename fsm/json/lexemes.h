@@ -21,9 +21,16 @@ class LexemeThreads {
   bool step(Position& at, std::uint8_t byte);
 
  private:
+  /// The alternatives of a union mostly share a pattern, so its last move is used again.
+  struct PatternMove {
+    RuleId rule = grammar::kNone;
+    DfaState from = kDead;
+    DfaState to = kDead;
+  };
+
   bool begin(Position& at, grammar::Lexemes grammar::Node::* kind, Phase phase);
   bool enter(Position& at, std::uint32_t first_thread, Phase phase);
-  bool advance(Thread& thread, const Position& at, std::uint8_t byte) const;
+  bool advance(Thread& thread, const Position& at, std::uint8_t byte, PatternMove& last) const;
 
   PositionStore& store_;
 };

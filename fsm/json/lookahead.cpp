@@ -10,28 +10,29 @@ const grammar::LiteralSet* Lookahead::named_texts(const Position& at, const Thre
                                                 : &store_.object_rule(at, thread).names;
 }
 
-SeenId Lookahead::earlier_texts(const Position& at) const {
-  if (at.phase == Phase::kInKey) return at.seen;
-  return at.watches.size > 0 ? store_.watches(at).back().cursor : kNoneSeen;
+std::array<SeenId, 2> Lookahead::earlier_texts(const Position& at) const {
+  return {at.phase == Phase::kInKey ? at.seen : kNoneSeen,
+          at.watches.size > 0 ? store_.watches(at).back().cursor : kNoneSeen};
 }
 
 bool Lookahead::ends_named(const Position& at) const {
-  return store_.seen.has_empty(earlier_texts(at)) ||
+  const auto [keys, facts] = earlier_texts(at);
+  return store_.seen.has_empty(keys) || store_.seen.has_empty(facts) ||
          std::ranges::any_of(store_.threads(at), [&](const Thread& thread) {
            const grammar::LiteralSet* texts = named_texts(at, thread);
            return texts != nullptr && texts->ends_at(thread.range, at.bytes);
          });
 }
 
-bool Lookahead::stays_named(const Position& at, std::uint8_t byte) const {
-  if (store_.seen.after(earlier_texts(at), byte) != kNoneSeen) return true;
+ByteSet Lookahead::named_bytes(const Position& at) const {
+  ByteSet bytes;
+  for (const SeenId texts : earlier_texts(at))
+    store_.seen.for_each_byte(texts, [&](std::uint8_t byte, SeenId) { bytes.insert(byte); });
   for (const Thread& thread : store_.threads(at)) {
-    const grammar::LiteralSet* texts = named_texts(at, thread);
-    if (texts != nullptr && texts->may_hold(byte) &&
-        !texts->narrow(thread.range, at.bytes, byte).is_empty())
-      return true;
+    if (const grammar::LiteralSet* texts = named_texts(at, thread))
+      texts->for_each_next(thread.range, at.bytes, [&](std::uint8_t byte) { bytes.insert(byte); });
   }
-  return false;
+  return bytes;
 }
 
 // A string's threads are copied only when one of them changes.
@@ -84,14 +85,17 @@ AsciiSet Lookahead::possible_bytes(const Position& at) const {
   return bytes;
 }
 
-bool Lookahead::is_free_item(const Position& at) const {
+// A string that is a whole item must also leave the next item infinitely many texts to choose from.
+bool Lookahead::new_texts_are_alike(const Position& at) const {
+  const std::span<const Watch> watches = store_.watches(at);
+  if (!std::ranges::all_of(watches.first(watches.size() - 1), &Watch::is_new)) return false;
+  if (watches.back().depth != store_.frame(at).depth) return true;
   const auto loops = [&](const Branch& branch) {
     const auto& edges = store_.grammar().arrays[branch.rule].states[branch.progress.place].edges;
     return edges.size() == 1 && edges[0].item == branch.child &&
            edges[0].next == branch.progress.place;
   };
-  return at.watches.size == 1 && store_.watches(at)[0].depth == store_.frame(at).depth &&
-         at.threads.size == 1 && store_.thread(at, 0).has_pattern() &&
+  return at.threads.size == 1 && store_.thread(at, 0).has_pattern() &&
          store_.grammar().patterns[store_.thread(at, 0).rule].is_endless &&
          std::ranges::all_of(store_.branches(store_.frame(at)), loops);
 }

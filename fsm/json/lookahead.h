@@ -1,7 +1,10 @@
 // What masks need to know of the bytes that can follow a position, without stepping them.
 #pragma once
 
+#include <array>
+
 #include "fsm/json/position_store.h"
+#include "fsm/vocabulary/byte_set.h"
 
 namespace maskwright::fsm {
 
@@ -15,20 +18,20 @@ class Lookahead {
   /// A superset of the ASCII bytes that a step would accept.
   AsciiSet possible_bytes(const Position& at) const;
   /// A text is "named" if it is a literal, a declared key, or an earlier key or item. The first
-  /// asks whether the string so far is such a text, and the second whether it still starts one
-  /// after `byte`.
+  /// asks whether the string so far is such a text, and the second after which bytes it still
+  /// starts one.
   bool ends_named(const Position& at) const;
-  bool stays_named(const Position& at, std::uint8_t byte) const;
+  ByteSet named_bytes(const Position& at) const;
 
-  /// Whether the lexeme is a whole item of the only open unique array, and it and all later items
-  /// have infinitely many texts to choose from. Which new text it takes then cannot affect the next
-  /// item.
-  bool is_free_item(const Position& at) const;
+  /// For a string or key in a unique array. Whether it makes no difference to the rest of the item,
+  /// or to the start of the next one, which of the texts that are not named it takes.
+  bool new_texts_are_alike(const Position& at) const;
   /// The thread's literals or declared names. Null unless its range holds any.
   const grammar::LiteralSet* named_texts(const Position& at, const Thread& thread) const;
 
  private:
-  SeenId earlier_texts(const Position& at) const;
+  /// The earlier keys of the object, and the earlier facts of the innermost unique array.
+  std::array<SeenId, 2> earlier_texts(const Position& at) const;
 
   const PositionStore& store_;
 };

@@ -90,15 +90,12 @@ void Masker::add_in_word(const Position& at) {
 
 /// For a string value or a bare word.
 void Masker::add_threads(const Position& at) {
-  // Closers are usually judged in groups, by what follows their quote. In a unique array that can
-  // depend on the string's text, so there they are mostly stepped one by one.
   const auto has_many_literals = [](const Thread& thread) {
     return thread.range.end - thread.range.first > kFewLiterals;
   };
-  const bool groups_closers = at.is_in_quotes() &&
+  const bool groups_closers = at.is_in_quotes() && at.threads.size <= kFewThreads &&
                               std::ranges::none_of(stepper_.threads(at), has_many_literals) &&
-                              (is_watched(at) ? !limit_ && Lookahead(stepper_).is_free_item(at)
-                                              : at.threads.size <= kFewThreads);
+                              any_new_text_will_do(at);
 
   for_each_thread(at, Thread::Kind::kLiterals,
                   [&](const Thread& thread) { add_literals(at, thread, groups_closers); });
@@ -109,12 +106,19 @@ void Masker::add_threads(const Position& at) {
   avoid_repeats(at);
   if (!at.is_in_quotes() || (groups_closers && !is_watched(at))) return;
   const JsonTokens& json = tables_.json;
-  if (groups_closers) {
-    walks_.correct_named(json.value_closers, json.value_closers.root(), at);
-    recipe_.deny(json.double_closers.tokens());
-  }
-  const TokenTrie& stepped = groups_closers ? json.double_closers : json.value_closers;
+  if (!groups_closers) return walks_.walk(json.value_closers, at);
+  // These tokens can go on into an item that must differ from this one, so they are stepped.
+  const bool is_whole_item = stepper_.watches(at)[0].depth == stepper_.frame(at).depth;
+  const TokenTrie& stepped = is_whole_item ? json.double_closers : json.leaving_closers;
+  walks_.correct_named(json.value_closers, json.value_closers.root(), at);
+  recipe_.deny(stepped.tokens());
   walks_.walk(stepped, at);
+}
+
+/// Closers are usually judged in groups, by what follows their quote. In a unique array, that needs
+/// all texts that are new to have the same effect.
+bool Masker::any_new_text_will_do(const Position& at) const {
+  return !is_watched(at) || (!limit_ && Lookahead(stepper_).new_texts_are_alike(at));
 }
 
 template <class Visit>
@@ -126,15 +130,14 @@ void Masker::for_each_thread(const Position& at, Thread::Kind kind, Visit visit)
 
 void Masker::add_in_key(const Position& at) {
   bool has_region = false;
-  bool is_free = !is_watched(at);
+  bool groups_closers = at.is_in_quotes() && any_new_text_will_do(at);
   for_each_thread(at, Thread::Kind::kRegion, [&](const Thread& key) {
     has_region = true;
-    is_free =
-        is_free && stepper_.grammar().patterns[key.rule].is_endless &&
+    groups_closers =
+        groups_closers &&
         !(limit_ && stepper_.costs()->plans_keys(PositionCosts(stepper_).after_region(at, key)));
   });
-  if (!has_region) return add_declared_key(at);
-  return is_free ? add_free_key(at) : add_constrained_key(at);
+  return has_region ? add_open_key(at, groups_closers) : add_declared_key(at);
 }
 
 void Masker::add_declared_key(const Position& at) {
@@ -146,29 +149,26 @@ void Masker::add_declared_key(const Position& at) {
   walks_.walk(tables_.json.member_closers, at);
 }
 
-/// For a key with endless choices. What can follow it does not depend on its text, unless that is a
-/// declared or an earlier key.
-void Masker::add_free_key(const Position& at) {
+/// For a key that the schema need not name. With `groups_closers`, what can follow it does not
+/// depend on its text, unless that is a declared or an earlier key.
+void Masker::add_open_key(const Position& at, bool groups_closers) {
   bool covers_members = false;
   stepper_.for_each_pattern(at, [&](const Thread& key) {
     const Reach& reach = add_inside(at, key);
-    if (at.is_in_quotes()) add_closers(at, key, reach);
-    covers_members = covers_members || stepper_.grammar().patterns[key.rule].is_any_text;
+    if (groups_closers) add_closers(at, key, reach);
+    const PatternRule& rule = stepper_.grammar().patterns[key.rule];
+    covers_members = covers_members || (rule.is_any_text && rule.is_endless);
   });
   if (limit_ || !covers_members) add_members(at, false);
-  if (limit_) avoid_other_keys(at);
-  if (at.is_raw) return;
-  walks_.correct_named(tables_.json.key_closers, tables_.json.key_closers.root(), at);
-  walks_.walk(tables_.json.member_closers, at);
-}
-
-void Masker::add_constrained_key(const Position& at) {
-  stepper_.for_each_pattern(at, [&](const Thread& key) { add_inside(at, key); });
-  add_members(at, false);
   avoid_other_keys(at);
   avoid_repeats(at);
   if (at.is_raw) return;
-  walks_.walk(tables_.json.key_closers, at);
+  const TokenTrie& closers = tables_.json.key_closers;
+  if (groups_closers) {
+    walks_.correct_named(closers, closers.root(), at);
+  } else {
+    walks_.walk(closers, at);
+  }
   walks_.walk(tables_.json.member_closers, at);
 }
 

@@ -45,8 +45,8 @@ class Masker {
   void add_threads(const Position& at);
   void add_in_key(const Position& at);
   void add_declared_key(const Position& at);
-  void add_free_key(const Position& at);
-  void add_constrained_key(const Position& at);
+  void add_open_key(const Position& at, bool groups_closers);
+  bool any_new_text_will_do(const Position& at) const;
   void avoid_other_keys(const Position& at);
   void avoid_repeats(const Position& at);
   void fix_whitespace(const Position& at);

@@ -210,9 +210,9 @@ bool PositionCosts::can_ignore_other_items(const Position& at, const Thread& thr
                                            Cost slack) const {
   if (is_settled(store_, at)) return true;
   const std::uint32_t longest = std::ranges::max(store_.watches(at), {}, &Watch::longest).longest;
-  if (thread.kind != Thread::Kind::kPattern) return false;
-  return slack == kUnaffordable ? store_.grammar().patterns[thread.rule].is_endless
-                                : detour(thread.rule, longest) <= slack;
+  if (slack == kUnaffordable)
+    return thread.has_pattern() && store_.grammar().patterns[thread.rule].is_endless;
+  return thread.kind == Thread::Kind::kPattern && detour(thread.rule, longest) <= slack;
 }
 
 }  // namespace maskwright::fsm

@@ -232,6 +232,7 @@ void Stepper::end_text_as(Position& at, const Thread& thread) {
     moved.child = rule.regions[key.region].value;
     moved.progress = *moved.progress.after_region(rule, key.region, object.count);
   }
+  UniqueItems(*this).assume_new(at);
   ++object.count;
   at.whitespace = whitespace::kStart;
   push_frame(at, object, first, Phase::kColon);

@@ -129,8 +129,7 @@ bool TokenWalk::has_only_free_keys(const Position& at, std::uint32_t chars) cons
   for (const Thread& key : stepper_.threads(at)) {
     if (!key.has_pattern()) continue;
     const grammar::PatternRule& rule = stepper_.grammar().patterns[key.rule];
-    if (!rule.is_any_text || rule.set.length.min > 1 ||
-        std::uint64_t{at.chars} + chars > rule.set.length.max ||
+    if (!rule.has_room_for_any(at.chars, chars) || rule.set.length.min > 1 ||
         stepper_.costs()->plans_keys(PositionCosts(stepper_).after_region(at, key)))
       return false;
     has_region = true;
@@ -148,45 +147,42 @@ void TokenWalk::walk_free_key(const TokenTrie& trie, const Node& node, const Pos
       return allow(trie, node.first_token, node.subtree_end);
     slack = std::max(slack, slack_after(at, key));
   }
-  const auto beneath = [&](const auto& self, const Node& parent, const Position& here) -> void {
-    const Stepper::Mark mark = stepper_.mark();
-    trie.for_each_child(parent, [&](std::uint8_t byte, const Node& child) {
-      if (Lookahead(stepper_).stays_named(here, byte)) {
-        if (Position next = here; stepper_.step(next, byte)) {
-          if (child.own_end > child.first_token && fits(next))
-            allow(trie, child.first_token, child.own_end);
-          self(self, child, next);
-        }
-        stepper_.restore(mark);
-      } else if (slack >= 0) {
-        highest_cost_ = std::max(highest_cost_, *limit_ - slack);
-        allow(trie, child.first_token, child.subtree_end);
-      } else {
-        note_left_out();
-      }
-    });
-  };
+  visit_named(trie, node, at, slack);
+}
+
+/// Steps the tokens along named keys. Any other key fits if `slack` is not negative.
+void TokenWalk::visit_named(const TokenTrie& trie, const Node& node, const Position& at,
+                            Cost slack) {
   if (node.own_end > node.first_token && fits(at)) allow(trie, node.first_token, node.own_end);
-  beneath(beneath, node, at);
+  if (node.children == 0) return;
+  const Stepper::Mark mark = stepper_.mark();
+  const ByteSet named = Lookahead(stepper_).named_bytes(at);
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    if (named.contains(byte)) {
+      if (Position next = at; stepper_.step(next, byte)) visit_named(trie, child, next, slack);
+      stepper_.restore(mark);
+    } else if (slack >= 0) {
+      highest_cost_ = std::max(highest_cost_, *limit_ - slack);
+      allow(trie, child.first_token, child.subtree_end);
+    } else {
+      note_left_out();
+    }
+  });
 }
 
 /// The tokens beneath the node close a string, and were judged as if their text did not matter.
 /// This steps those for which it does: the text is a literal, a declared key or an earlier key.
 void TokenWalk::correct_named(const TokenTrie& trie, const Node& node, const Position& at) {
   const Stepper::Mark mark = stepper_.mark();
+  const ByteSet named = Lookahead(stepper_).named_bytes(at);
   trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
     const bool closes = byte == '"' && at.reader.pending() == 0;
-    if (closes ? !Lookahead(stepper_).ends_named(at) : !Lookahead(stepper_).stays_named(at, byte))
-      return;
-    if (closes) recipe_.deny(trie.subtree_tokens(child));
+    if (closes ? !Lookahead(stepper_).ends_named(at) : !named.contains(byte)) return;
     Position next = at;
-    if (stepper_.step(next, byte)) {
-      if (closes) {
-        visit(trie, child, next);
-      } else {
-        correct_named(trie, child, next);
-      }
-    }
+    const bool is_read = stepper_.step(next, byte);
+    if (closes || !is_read) recipe_.deny(trie.subtree_tokens(child));
+    if (is_read && closes) visit(trie, child, next);
+    if (is_read && !closes) correct_named(trie, child, next);
     stepper_.restore(mark);
   });
 }
@@ -195,7 +191,7 @@ void TokenWalk::correct_named(const TokenTrie& trie, const Node& node, const Pos
 /// costliest ending after such text must fit too.
 bool TokenWalk::takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars) {
   const grammar::PatternRule& rule = stepper_.grammar().patterns[thread.rule];
-  if (!rule.is_any_text || std::uint64_t{at.chars} + chars > rule.set.length.max) return false;
+  if (!rule.has_room_for_any(at.chars, chars)) return false;
   const Cost slack = slack_after(at, thread);
   if (!PositionCosts(stepper_).can_ignore_other_items(at, thread, slack)) return false;
   if (!limit_)

@@ -74,6 +74,7 @@ class TokenWalk {
   void walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark, const Node& node,
                    const Position& at);
   void walk_free_key(const TokenTrie& trie, const Node& node, const Position& at);
+  void visit_named(const TokenTrie& trie, const Node& node, const Position& at, Cost slack);
   bool has_only_free_keys(const Position& at, std::uint32_t chars) const;
   bool takes_any_text(const Position& at, const Thread& thread, std::uint32_t chars);
 

@@ -34,14 +34,14 @@ std::string bytes_to_try(const Stepper& stepper, const Position& at) {
       !is_word && std::ranges::any_of(stepper.threads(at), [&](const Thread& thread) {
         return thread.has_pattern() || Lookahead(stepper).named_texts(at, thread)->may_hold(0x80);
       });
-  const AsciiSet listed = AsciiSet::of(bytes);
+  ByteSet others(possible, may_be_wide);
+  for (const char byte : bytes) others.erase(byte);
   const auto add = [&](std::uint8_t first, std::uint8_t last) {
-    for (std::uint8_t next = first; next <= last; ++next) {
-      if (next >= 0x80 || (possible.contains(next) && !listed.contains(next)))
-        bytes += static_cast<char>(next);
-    }
+    others.for_each([&](std::uint8_t next) {
+      if (first <= next && next <= last) bytes += static_cast<char>(next);
+    });
   };
-  add(is_word ? '!' : ' ', may_be_wide ? 0xF4 : 0x7F);
+  add(is_word ? '!' : ' ', 0xF4);
   if (at.is_raw) add(0, ' ' - 1);
   return bytes;
 }
@@ -59,7 +59,8 @@ bool can_settle(Stepper& stepper, const Position& from, std::optional<Cost> limi
     Cost spent = 0;
     std::size_t tried = 0;
   };
-  std::vector<Open> path{{from, stepper.mark(), bytes_to_try(stepper, from)}};
+  std::vector<Open> path;
+  path.push_back({from, stepper.mark(), bytes_to_try(stepper, from)});
   std::unordered_set<std::uint64_t> visited;  // So that the orders of the same keys count once.
   const Stepper::Mark start = stepper.mark();
   const std::size_t most_steps = kMostSearched + kSearchedPerFactByte * start.seen;

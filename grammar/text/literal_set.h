@@ -66,6 +66,18 @@ class LiteralSet {
     return {range.first, first_above(range, depth, byte)};
   }
 
+  /// Calls visit(byte) for each byte that comes next in some of the strings.
+  template <class Visit>
+  void for_each_next(LiteralRange range, std::size_t depth, Visit visit) const {
+    while (!range.is_empty()) {
+      const int byte = byte_at(range.first++, depth);
+      if (byte < 0) continue;
+      visit(static_cast<std::uint8_t>(byte));
+      if (!range.is_empty() && byte_at(range.first, depth) == byte)
+        range.first = first_above(range, depth, byte);
+    }
+  }
+
   bool contains(std::string_view text) const {
     LiteralRange range = all();
     for (std::size_t depth = 0; depth < text.size(); ++depth)

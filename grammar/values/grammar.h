@@ -55,6 +55,10 @@ struct PatternRule {
     const std::uint32_t more = endings(state, owed(count));
     return more != kUnbounded && std::uint64_t{count} + more <= set.length.max;
   }
+  /// Whether any `more` characters can follow the first `count`.
+  bool has_room_for_any(std::uint32_t count, std::uint32_t more) const {
+    return is_any_text && std::uint64_t{count} + more <= set.length.max;
+  }
   bool ends_here(DfaState state, std::uint32_t count) const {
     return set.dfa->is_accepting(state) && count >= set.length.min;
   }

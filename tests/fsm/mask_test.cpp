@@ -168,6 +168,20 @@ TEST(EveryShortOutput, OfUniqueStrings) {
        R"({"type":"array","uniqueItems":true,"prefixItems":[{"type":"string"}],"items":{"const":"a"}})"});
 }
 
+// A text inside an item decides whether the item is new, and a token can run on into the next one.
+TEST(EveryShortOutput, OfTextsInsideUniqueItems) {
+  explore_schemas(
+      tiny_tokens(R"([]{}":,a)",
+                  {R"([{"a":"a"},{")", R"([["a"],[")", R"("},{"a":"")", R"(":")", R"(a"},)",
+                   R"("}])", R"(a"],)", R"("],[")", R"(",")", R"(a":"a)"}),
+      {R"({"type":"array","uniqueItems":true,
+           "items":{"type":"object","additionalProperties":{"type":"string"}}})",
+       R"({"type":"array","uniqueItems":true,"items":{"type":"object","propertyNames":{"maxLength":1},
+           "additionalProperties":{"type":"string","maxLength":1}}})",
+       R"({"type":"array","uniqueItems":true,
+           "items":{"type":"array","uniqueItems":true,"items":{"type":"string"}}})"});
+}
+
 // "1.0" is no spelling of the constant, but would use it up.
 TEST(EveryShortOutput, OfUniqueItemsThatMustContainOne) {
   explore_schemas(
