@@ -48,7 +48,7 @@ MaskExtent make_bounded_mask(Machine& machine, const TokenTexts& tokens, CostLim
     if (!work.is_exhausted()) throw;
   }
   recipe.clear();
-  if (add_short_tokens(machine, tokens, limit, most_work / 2, recipe) || machine.is_complete())
+  if (add_short_tokens(machine, tokens, limit, most_work / 6, recipe) || machine.is_complete())
     return MaskExtent::kSome;
   return make_whole_mask(machine, limit, recipe);
 }

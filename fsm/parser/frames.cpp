@@ -19,6 +19,7 @@ Frames::Id Frames::intern(std::span<const Entry> entries) {
   work_.owe(60 + 8 * entries.size());
   const Id frame = keys_.intern(entries);
   if (frame < facts_.size()) return frame;
+  work_.owe(200);
   std::uint32_t depth = 0;
   for (const Entry each : entries) depth = std::max(depth, facts_[origin_of(each)].depth + 1);
   facts_.push_back({.depth = depth});
@@ -54,6 +55,7 @@ Frames::Id Frames::intern_merged() {
 
 void Frames::enqueue(Cores::Id core, Id origin) {
   if (core == Cores::kEmpty) return;
+  work_.owe(24);
   Cores::Id& queued = facts_[origin].queued;
   if (queued == Cores::kEmpty) {
     queue_.push_back(origin);

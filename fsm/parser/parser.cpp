@@ -102,7 +102,7 @@ Parser::Outcome Parser::add_tokens(Place place, CostLimit limit, const ByteSet& 
   Outcome outcome;
   std::span<const FrontierExit> exits = mask.exits;
   if (limit && mask.most_after_a_token(costs_.value()) > *limit) {
-    const CostedMask& costed = masks_.by_cost(place, costs_.value());
+    const CostedMask& costed = masks_.by_cost(place, exit_bytes.size() > 0, costs_.value());
     outcome.is_limited = add_tokens_within(costed, *limit, recipe);
     exits = costed.exits;
   } else {

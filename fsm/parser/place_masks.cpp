@@ -98,20 +98,26 @@ std::unique_ptr<PlaceMask> PlaceMasks::by_scans(Place place) {
   return boundaries_.empty() ? std::move(mask) : nullptr;
 }
 
-/// Steps the whole trie, and calls visit(tokens, the place after them). Returns the exits.
+/// Steps the whole trie, less the subtrees in which a place only loops, and calls visit(tokens, the
+/// place after them). Returns the exits, if they are wanted.
 template <class Visit>
-std::vector<FrontierExit> PlaceMasks::walk(Place place, Visit visit) {
+std::vector<FrontierExit> PlaceMasks::walk(Place place, bool wants_exits, Visit visit) {
   const TokenTrie& trie = tokens_.trie;
   std::map<Place, std::vector<std::uint32_t>> leaving;
   const auto beneath = [&](const auto& self, Place from, const TokenTrie::Node& parent) -> void {
     tables_.work.spend(2 * std::size_t{parent.children});
+    const ByteSet possible = places_.bytes(from);
     trie.for_each_child(parent, [&](std::uint8_t byte, const TokenTrie::Node& node) {
+      if (!possible.contains(byte)) return;
       const Place next = places_.step(from, byte);
       if (next.is_dead()) return;
+      if (next == from && !(next.has_exits && wants_exits) &&
+          (spelled_.later_symbols(node) & ~places_.loops(from)) == 0)
+        return visit(trie.subtree_tokens(node), next);
       if (!trie.own_tokens(node).empty()) visit(trie.own_tokens(node), next);
-      for (std::uint32_t i = 0; i < node.children && next.has_exits; ++i)
+      for (std::uint32_t i = 0; i < node.children && next.has_exits && wants_exits; ++i)
         leaving[next].push_back(node.first_child + i);
-      self(self, next, node);
+      if (node.children > 0) self(self, next, node);
     });
   };
   beneath(beneath, place, trie.root());
@@ -124,22 +130,25 @@ std::vector<FrontierExit> PlaceMasks::walk(Place place, Visit visit) {
 std::unique_ptr<PlaceMask> PlaceMasks::by_steps(Place place) {
   TokenCollector taken;
   auto mask = std::make_unique<PlaceMask>();
-  mask->exits = walk(place, [&](std::span<const TokenId> tokens, Place) { taken.add(tokens); });
+  mask->exits = walk(place, /*wants_exits=*/true,
+                     [&](std::span<const TokenId> tokens, Place) { taken.add(tokens); });
   mask->stepped = taken.found(tokens_.mask_words());
   mask->tokens.add(mask->stepped);
   return mask;
 }
 
-const CostedMask& PlaceMasks::by_cost(Place place, PlaceCosts& costs) {
-  if (const auto known = by_cost_.find(place.id); known != by_cost_.end()) return known->second;
+const CostedMask& PlaceMasks::by_cost(Place place, bool wants_exits, PlaceCosts& costs) {
+  const std::pair key(place.id, wants_exits);
+  if (const auto known = by_cost_.find(key); known != by_cost_.end()) return known->second;
   std::map<Cost, TokenCollector> taken;
-  CostedMask mask{.exits = walk(place, [&](std::span<const TokenId> tokens, Place after) {
-                    taken[costs.of(after)].add(tokens);
-                  })};
+  const auto take = [&](std::span<const TokenId> tokens, Place after) {
+    taken[costs.of(after)].add(tokens);
+  };
+  CostedMask mask{.exits = walk(place, wants_exits, take)};
   for (auto& [cost, tokens] : taken)
     mask_bytes_ +=
         sizeof(FoundTokens) + bytes_of(mask.tokens[cost] = tokens.found(tokens_.mask_words()));
-  return by_cost_[place.id] = std::move(mask);
+  return by_cost_[key] = std::move(mask);
 }
 
 std::size_t PlaceMasks::memory_bytes() const {

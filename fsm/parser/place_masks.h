@@ -56,11 +56,12 @@ class PlaceMasks {
       : tables_(tables),
         places_(places),
         tokens_(text.tokens()),
+        spelled_(text.spelled(grammar::Spelling::kBare)),
         scans_(tables.lexer, text, tables.work) {}
 
   /// It lasts as long as this does.
   const PlaceMask& of(Place place);
-  const CostedMask& by_cost(Place place, PlaceCosts& costs);
+  const CostedMask& by_cost(Place place, bool wants_exits, PlaceCosts& costs);
 
   std::span<const std::uint32_t> nodes(TokenScans::Frontier frontier) const {
     return scans_.nodes(frontier);
@@ -85,15 +86,16 @@ class PlaceMasks {
   Boundary take_earliest();
   std::unique_ptr<PlaceMask> by_steps(Place place);
   template <class Visit>
-  std::vector<FrontierExit> walk(Place place, Visit visit);
+  std::vector<FrontierExit> walk(Place place, bool wants_exits, Visit visit);
 
   ParseTables& tables_;
   Places& places_;
   const TokenTexts& tokens_;
+  const TextTokens& spelled_;
   TokenScans scans_;
   SurfaceMasks surface_masks_{tables_, scans_};
-  std::vector<std::unique_ptr<PlaceMask>> masks_;  // By place.
-  std::map<std::uint32_t, CostedMask> by_cost_;    // By place.
+  std::vector<std::unique_ptr<PlaceMask>> masks_;                 // By place.
+  std::map<std::pair<std::uint32_t, bool>, CostedMask> by_cost_;  // By place, with exits or not.
   std::size_t mask_bytes_ = 0;
 
   // Of the mask under way.

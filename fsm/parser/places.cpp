@@ -50,6 +50,7 @@ Place Places::intern(std::uint32_t pending_bytes, const grammar::CharReader& rea
   for (const auto [state, bar, frame] : next_) key_.insert(key_.end(), {state, bar, frame});
   const std::uint32_t id = keys_.intern(key_);
   if (id < places_.size()) return places_[id].place;
+  tables_.work.owe(200);
   Place place{id};
   for (const Reading& reading : next_) {
     place.has_exits |= reading.is_boundary() && tables_.expects_holes(reading.frame);
@@ -80,7 +81,7 @@ void Places::merge_states() {
 }
 
 Place Places::find_step(Place place, std::uint8_t byte) {
-  tables_.work.spend(8 * keys_[place.id].size());
+  tables_.work.spend(40 + 8 * keys_[place.id].size());
   grammar::CharReader reader = places_[place.id].reader;
   const Result result = reader.feed(byte, grammar::Spelling::kBare);
   if (result == Result::kRefused) return {};
@@ -121,10 +122,19 @@ Place Places::united(Place a, Place b) {
   return intern(keys_[a.id][0], grammar::CharReader(reader(a)));
 }
 
-ByteSet Places::bytes(Place place) {
+ByteSet Places::find_bytes(Place place) {
   ByteSet bytes;
   for_each_reading(place, [&](Reading reading) { bytes |= tables_.bytes(reading); });
   return bytes;
+}
+
+void Places::find_loops(Place place) {
+  const ByteSet possible = bytes(place);
+  SymbolSet loops = symbols::kCharacters & ~symbols::kBeyondAscii;
+  for (std::uint8_t byte = 0; byte < 0x80; ++byte) {
+    if (!possible.contains(byte) || step(place, byte) != place) loops &= ~symbols::of(byte);
+  }
+  places_[place.id].loops = loops;
 }
 
 std::size_t Places::memory_bytes() const {

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "fsm/parser/frames.h"
 #include "fsm/parser/lexer.h"
@@ -82,7 +83,15 @@ class Places {
   Place united(Place a, Place b);
 
   /// A superset of the bytes that step() takes.
-  ByteSet bytes(Place place);
+  ByteSet bytes(Place place) {
+    std::optional<ByteSet>& known = places_[place.id].bytes;
+    return known ? *known : known.emplace(find_bytes(place));
+  }
+  /// The symbols of ASCII all of whose characters lead back to the place.
+  SymbolSet loops(Place place) {
+    if (!places_[place.id].loops) find_loops(place);
+    return *places_[place.id].loops;
+  }
   /// It has the bytes of an unfinished character.
   const grammar::CharReader& reader(Place place) const { return places_[place.id].reader; }
 
@@ -109,8 +118,12 @@ class Places {
   struct Info {
     Place place;
     grammar::CharReader reader;
+    std::optional<ByteSet> bytes;
+    std::optional<SymbolSet> loops;
   };
 
+  ByteSet find_bytes(Place place);
+  void find_loops(Place place);
   Place find_step(Place place, std::uint8_t byte);
   void merge_states();
   /// Of `next_`.

@@ -20,7 +20,7 @@ constexpr std::size_t kWorkOfAnItem = 16;
 /// Whether `a` accepts every continuation that `b` does. That is so if they are equal, or if `a` is
 /// the same text with less of its limits used.
 bool covers(const Item& a, const Item& b, const grammar::Rules& rules) {
-  if (a.terminal.state != b.terminal.state || a.terminal.kind != b.terminal.kind) return false;
+  if (a.terminal.kind != b.terminal.kind) return false;
   Item::Terminal alike = b.terminal;
   if (alike.kind == Kind::kText && alike.rule == a.terminal.rule) {
     const std::uint32_t least = rules.patterns[rules.texts[alike.rule].pattern].set.length.min;
@@ -162,9 +162,8 @@ void Recogniser::take_token(const Item& item, TokenId token, Items& into) {
 /// Merges two items that differ only in their parser's place. Otherwise each hole that may or may
 /// not begin would double a grammar's items.
 bool Recogniser::try_unite(Item& known, const Item& other) const {
-  constexpr std::size_t kNever = ~std::size_t{0};
   if (known.parse.rule != other.parse.rule || known.terminal != other.terminal ||
-      known.value != other.value || trails_.parting(known.trail, other.trail, kNever) != kNever)
+      known.value != other.value || !trails_.have_same_marks(known.trail, other.trail))
     return false;
   known.parse.place = parser(known).united(known.parse.place, other.parse.place);
   return true;
@@ -172,8 +171,10 @@ bool Recogniser::try_unite(Item& known, const Item& other) const {
 
 /// `item` is not in the arena.
 void Recogniser::add(const Item& item, Items& into) {
-  spend(meter_, kWorkOfAnItem + 2 * std::size_t{into.size});
+  spend(meter_, kWorkOfAnItem + std::size_t{into.size});
   for (Item& known : items_.from(into.first)) {
+    if (known.terminal.state != item.terminal.state) continue;
+    spend(meter_, kWorkOfAnItem);
     if (covers(known, item, rules_)) return;
     if (item.is_in_grammar() && try_unite(known, item)) return;
     if (!covers(item, known, rules_)) continue;
@@ -188,12 +189,8 @@ ByteSet Recogniser::bytes_within(const Item& item) const {
   const Item::Terminal& at = item.terminal;
   ByteSet bytes;
   if (at.kind == Kind::kLiteral) {
-    const grammar::LiteralSet& literals = rules_.states[at.state].literals;
-    for (grammar::LiteralRange rest = at.literals; !rest.is_empty();) {
-      const auto byte = static_cast<std::uint8_t>(literals[rest.first][at.depth]);
-      bytes.insert(byte);
-      rest.first = literals.narrow(rest, at.depth, byte).end;
-    }
+    rules_.states[at.state].literals.for_each_next(at.literals, at.depth,
+                                                   [&](std::uint8_t byte) { bytes.insert(byte); });
   } else if (at.kind == Kind::kRepeatedKey) {
     bytes.insert(repeated_key(item)[at.depth]);
   } else if (at.kind == Kind::kText) {

@@ -299,8 +299,7 @@ void RulesMasker::for_each_completer(const TokenTrie& trie, const Item& item, Vi
 /// Whether the item can go on with all text of up to `chars` characters, markers aside.
 bool RulesMasker::takes_any_text(const Item& item, std::uint32_t chars) const {
   const auto is_free = [&](const grammar::PatternRule& rule, const PatternCursor& cursor) {
-    return rule.is_any_text && cursor.reader.pending() == 0 &&
-           std::uint64_t{cursor.count} + chars <= rule.set.length.max;
+    return cursor.reader.pending() == 0 && rule.has_room_for_any(cursor.count, chars);
   };
   if (item.terminal.kind == Kind::kText) {
     const RuleId pattern = automaton_.rules().texts[item.terminal.rule].pattern;

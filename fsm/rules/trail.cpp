@@ -25,4 +25,13 @@ std::size_t Trails::parting(std::uint32_t a, std::uint32_t b, std::size_t length
   return length;
 }
 
+bool Trails::have_same_marks(std::uint32_t a, std::uint32_t b) const {
+  while (a != b) {
+    std::uint32_t& later = a + 1 > b + 1 ? a : b;
+    if (steps_[later].mark != kNone) return false;
+    later = steps_[later].previous;
+  }
+  return true;
+}
+
 }  // namespace maskwright::fsm

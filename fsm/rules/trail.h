@@ -33,6 +33,8 @@ class Trails {
   std::size_t value_start(std::uint32_t trail) const { return steps_[trail].offset; }
   /// The offset of the first mark that only one of the trails has, or else `length`.
   std::size_t parting(std::uint32_t a, std::uint32_t b, std::size_t length) const;
+  /// Whether neither has passed a mark since they parted.
+  bool have_same_marks(std::uint32_t a, std::uint32_t b) const;
 
  private:
   struct Step {

@@ -71,6 +71,25 @@ TEST(Derivations, OfRandomGbnf) { expect_agreement_at_random(random_gbnf); }
 
 TEST(Derivations, OfRandomLark) { expect_agreement_at_random(random_lark); }
 
+// Origins are merged only down to some depth, which these texts pass.
+TEST(Derivations, OfDeeplyNestedAmbiguousTexts) {
+  Random random(1);
+  Texts texts;
+  for (int i = 0; i < 12; ++i) {
+    const int depth = random.between(14, 22);
+    std::string& text = texts.emplace_back();
+    for (int level = 0; level < depth; ++level) text += random.pick({"a(", "aa("});
+    text += 'a';
+    for (int level = random.between(0, 1); level < depth; ++level) text += random.pick({")", ")a"});
+  }
+  for (const char* source : {R"g(root ::= ("a"+ ("(" root ")")*)+)g",
+                             R"g(root ::= root root | "a" | "a" "(" root ")" | "a" root)g"}) {
+    const std::size_t derived = expect_agreement(source, texts);
+    EXPECT_GT(derived, 0);
+    EXPECT_LT(derived, texts.size());
+  }
+}
+
 TEST(Derivations, IncludeWhatTheMasksLeadTo) {
   for (Random& random : random_cases(200)) {
     const std::string source = random.one_in(2) ? random_gbnf(random) : random_lark(random);

@@ -172,6 +172,14 @@ TEST(GrammarLimits, LeaveDeepAndLongOutputsAlone) {
   expect_outputs(R"(root ::= "ab"{3,1000000})", {repeated("ab", 20'000)}, {"abab"});
 }
 
+// An item may have begun at any `a`, but those places are alike, and count as one.
+TEST(GrammarLimits, LeaveAmbiguousListsAlone) {
+  expect_outputs(R"g(root ::= item+
+                     item ::= "a"+ ("(" root ")")*)g",
+                 {repeated("aaa(aa)", 1000), repeated("aa(", 12) + "a" + repeated(")aa(a)", 12)},
+                 {repeated("aa(", 12) + "a" + repeated(")a", 11), "aa()"});
+}
+
 // Each `a` may or may not open a pair, so the readings grow with the output.
 TEST(GrammarLimits, SteerAnOutputWithTooManyReadingsToItsEnd) {
   const Constraint constraint = byte_compiler().grammar(R"(root ::= "a" root "a" | "a" | "b")");
