@@ -103,7 +103,7 @@ Shape Lowering::united(std::span<Shape> shapes) {
   if (shapes.size() < 2) return shapes.empty() ? Shape() : std::move(shapes[0]);
   Shape first = united(shapes.first(shapes.size() / 2));
   Shape second = united(shapes.subspan(shapes.size() / 2));
-  work_.spend(first.number_sets.size() * second.number_sets.size() +
+  work_.spend(2 * first.number_sets.size() * second.number_sets.size() +
               first.string_sets.size() * second.string_sets.size());
   first.unite(std::move(second));
   return first;

@@ -362,7 +362,7 @@ class SchemaGrammarBuilder {
       by_name.emplace_back(
           rule.is_styled ? embedded_.spell_raw_key(name) : spell(name, Spelling::kCanonical),
           &member);
-      work_.spend(by_name.back().first.size());
+      work_.spend(2 * by_name.back().first.size());
     }
     std::ranges::sort(by_name);
 

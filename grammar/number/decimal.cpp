@@ -66,7 +66,7 @@ bool Decimal::is_multiple_of(const Decimal& step) const {
 
 std::size_t Decimal::work_to_divide(const Decimal& step) const {
   if (exponent_ < step.exponent_) return 1;
-  return 2 * (digits_.size() + exponent_ - step.exponent_) * (4 + step.digits_.size());
+  return 3 * (digits_.size() + exponent_ - step.exponent_) * (4 + step.digits_.size());
 }
 
 std::string Decimal::whole_digits() const {

@@ -14,7 +14,7 @@
 #include <set>
 #include <utility>
 
-#include "grammar/base/interner.h"
+#include "grammar/base/pair_map.h"
 #include "grammar/regex/nfa.h"
 
 namespace maskwright::grammar {
@@ -58,7 +58,7 @@ class Determinizer {
   DfaPtr run() && {
     std::vector<std::uint32_t> starts = nfa_.lookbehinds;
     starts.push_back(nfa_.start);
-    enter([&](std::size_t i) { return close({make_thread(starts[i], kNoPromises)}); });
+    enter([&](std::size_t i) { return close(std::array{make_thread(starts[i], kNoPromises)}); });
     at_start_ = false;
     for (DfaState state = 0; state < states_.size(); ++state) {
       const std::vector<SetId> sets = states_.copy(state);
@@ -96,7 +96,7 @@ class Determinizer {
   }
 
   SetId step(SetId set, CharClass c) {
-    std::vector<Thread> moved;
+    const std::size_t base = moving_.size();  // Stepping a promise uses what is above it.
     const std::size_t size = sets_[set].size();
     work_.spend(size);
     for (std::size_t i = 0; i < size; ++i) {
@@ -107,9 +107,16 @@ class Determinizer {
                              : node.kind == Nfa::Kind::kMatched;
       if (!reads) continue;
       const PromisesId promises = step_promises(promises_of(thread), c);
-      if (promises != kBroken) moved.push_back(make_thread(node.next, promises));
+      if (promises != kBroken) moving_.push_back(make_thread(node.next, promises));
     }
+    const SetId next = close_moved(std::span(moving_).subspan(base));
+    moving_.resize(base);
+    return next;
+  }
+
+  SetId close_moved(std::span<const Thread> moved) {
     if (moved.empty()) return kNothing;
+    work_.spend(4 + moved.size());
     if (!behind_.empty()) return close(moved);
     // Many states and classes move to the same threads, and close() is the costly part, so its
     // result is cached.
@@ -121,8 +128,14 @@ class Determinizer {
   PromisesId step_promises(PromisesId id, CharClass c) {
     if (id == kNoPromises) return kNoPromises;
     std::vector<Promise> promises = promises_.copy(id);
-    for (Promise& promise : promises) promise = 2 * step(promise / 2, c) + promise % 2;
+    for (Promise& promise : promises) promise = 2 * step_promised(promise / 2, c) + promise % 2;
     return settle(std::move(promises));
+  }
+
+  /// Many threads hold the same promise. Its step is cached, unless a lookbehind could change it.
+  SetId step_promised(SetId set, CharClass c) {
+    if (!behind_.empty()) return step(set, c);
+    return promised_steps_.get(set, c, [&] { return step(set, c); });
   }
 
   /// Drops the promises that are kept whatever follows.
@@ -143,11 +156,12 @@ class Determinizer {
   };
 
   /// Follows every edge that reads no character.
-  SetId close(const std::vector<Thread>& threads) {
+  SetId close(std::span<const Thread> threads) {
     std::vector<Path> open;
     open.reserve(threads.size() + 8);
     for (const Thread thread : threads) open.push_back({thread, false});
     std::vector<Thread> closed;
+    closed.reserve(open.capacity());
     std::set<Path> visited_with_promises;
     const std::uint32_t visit = ++visits_;
     while (!open.empty()) {
@@ -160,6 +174,7 @@ class Determinizer {
                               : visited_with_promises.insert(path).second;
       if (is_new) follow(path, open, closed);
     }
+    work_.spend(20 + 4 * closed.size());
     sort_unique(closed);
     if (!closed.empty() && closed[0] == make_thread(Nfa::kMatchedNode, kNoPromises))
       return kEverything;
@@ -190,7 +205,8 @@ class Determinizer {
         break;
       case Nfa::Kind::kLookahead: {
         std::vector<Promise> more = promises_.copy(promises);
-        more.push_back(2 * close({make_thread(node.other, kNoPromises)}) + (node.negated ? 1 : 0));
+        more.push_back(2 * close(std::array{make_thread(node.other, kNoPromises)}) +
+                       (node.negated ? 1 : 0));
         const PromisesId settled = settle(std::move(more));
         if (settled != kBroken) open.push_back({make_thread(node.next, settled), path.past_end});
         break;
@@ -207,6 +223,8 @@ class Determinizer {
   ListInterner<SetId> states_;
   ListInterner<Thread> moves_;
   std::vector<SetId> closed_moves_;
+  PairMap promised_steps_;
+  std::vector<Thread> moving_;
   std::vector<SetId> entered_;
   std::vector<std::uint32_t> visited_;
   std::uint32_t visits_ = 0;
