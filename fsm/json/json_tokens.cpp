@@ -27,6 +27,7 @@ struct StringScan {
   JsonTokens::Content content;
   bool closes;
   bool is_plain;
+  bool ends_in_character = false;
 };
 
 /// Reads string content up to its closing quote or the end. Nothing if it is not valid.
@@ -42,7 +43,8 @@ std::optional<StringScan> scan_string(std::string_view text) {
     if (result == CharReader::Result::kComplete) ++scan.content.chars;
     if (byte == '\\') scan.is_plain = false;
   }
-  scan.is_plain = scan.is_plain && reader.pending() == 0;
+  scan.ends_in_character = reader.pending() > 0;
+  scan.is_plain = scan.is_plain && !scan.ends_in_character;
   return scan;
 }
 
@@ -115,9 +117,26 @@ TokenTrie sorted_trie(Entries& entries) {
   return TokenTrie(entries);
 }
 
+void index_after_backslash(std::span<const std::string> tokens, JsonTokens& json) {
+  json.text_after_backslash.resize(words_for(tokens.size()));
+  Entries others;
+  for (TokenId token = 0; token < std::ssize(tokens); ++token) {
+    if (tokens[token].find_first_of(R"("\/bfnrtu)") != 0) continue;
+    const std::optional<StringScan> scan = scan_string('\\' + tokens[token]);
+    if (!scan) continue;
+    if (scan->closes || scan->ends_in_character) {
+      others.push_back({tokens[token], token});
+    } else {
+      insert(json.text_after_backslash, token);
+    }
+  }
+  json.others_after_backslash = sorted_trie(others);
+}
+
 }  // namespace
 
 JsonTokens::JsonTokens(std::span<const std::string> tokens) {
+  index_after_backslash(tokens, *this);
   std::deque<std::string> keys;
   const auto keep = [&](std::string key) -> std::string_view {
     return keys.emplace_back(std::move(key));

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "fsm/json/whitespace.h"
+#include "fsm/vocabulary/token_set.h"
 #include "fsm/vocabulary/token_trie.h"
 
 namespace maskwright::fsm {
@@ -61,6 +62,10 @@ struct JsonTokens {
   /// The tokens that close a key and go on to a comma, as `":1,` does. What may follow the comma
   /// can depend on which key it was.
   TokenTrie member_closers;
+  /// The tokens that can follow a backslash. The set has those that are whole characters of the
+  /// string. The trie has the rest, by their real bytes.
+  TokenSet text_after_backslash;
+  TokenTrie others_after_backslash;
   /// The other key closers, and the value closers, by what follows their quote.
   TokenTrie after_quote;
   /// For each of after_quote.tokens(), its part before the quote.

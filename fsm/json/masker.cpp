@@ -26,7 +26,7 @@ void Masker::add_tokens_at(const Position& at) {
   if (!at.is_in_lexeme()) {
     add_between(at);
   } else if (at.reader.pending() > 0) {
-    walks_.finish_character(tables_.trie.root(), at);
+    add_in_character(at);
   } else if (at.phase == Phase::kInWord) {
     add_in_word(at);
   } else if (at.phase == Phase::kInString) {
@@ -78,6 +78,21 @@ void Masker::add_between(const Position& at) {
   walks_.visit(between, between.root(), at);
   Position word = at;
   if (stepper_.begin_word(word)) add_threads(word);
+}
+
+void Masker::add_in_character(const Position& at) {
+  const auto takes_any_text = [&](const Thread& thread) {
+    if (thread.kind != Thread::Kind::kPattern) return false;
+    const PatternRule& rule = stepper_.grammar().patterns[thread.rule];
+    return rule.spelling == grammar::Spelling::kAnyEscape &&
+           rule.has_room_for_any(at.chars, tables_.trie.root().height + 1U);
+  };
+  const bool follows_backslash = at.reader.in_escape() && at.reader.pending() == 1;
+  if (!follows_backslash || limit_ || is_watched(at) ||
+      std::ranges::none_of(stepper_.threads(at), takes_any_text))
+    return walks_.finish_character(tables_.trie.root(), at);
+  recipe_.add(Recipe::Base{&tables_.json.text_after_backslash});
+  walks_.walk(tables_.json.others_after_backslash, at);
 }
 
 void Masker::add_in_word(const Position& at) {

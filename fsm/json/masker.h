@@ -41,6 +41,7 @@ class Masker {
  private:
   // What each phase needs.
   void add_between(const Position& at);
+  void add_in_character(const Position& at);
   void add_in_word(const Position& at);
   void add_threads(const Position& at);
   void add_in_key(const Position& at);

@@ -109,6 +109,7 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
                         stepper_.grammar().patterns[thread.rule].set.length.min > 1;
     ++free_threads;
   }
+  if (has_other_pattern && is_left_to_patterns(at)) return walk_patterns(trie, mark, node, at);
   if (free_threads == 0 || has_other_pattern || at.watches.size > 0) return walk(trie, node, at);
 
   const Stepper::Mark before = stepper_.mark();
@@ -119,6 +120,47 @@ void TokenWalk::walk_marked(const TokenTrie& trie, const Node& parent, std::uint
     stepper_.restore(before);
   });
   correct_named(trie, node, at);
+}
+
+/// Whether the string's patterns alone decide which of the texts that are not named it takes.
+bool TokenWalk::is_left_to_patterns(const Position& at) const {
+  return !limit_ && at.watches.size == 0 && at.is_in_quotes() &&
+         std::ranges::all_of(stepper_.threads(at), [&](const Thread& thread) {
+           return thread.kind != Thread::Kind::kRegion ||
+                  PositionCosts(stepper_).can_ignore_other_keys(at, thread, kUnaffordable);
+         });
+}
+
+/// Runs each pattern's automaton on the texts beneath a mark, which is several times quicker than
+/// stepping them. Only named texts are stepped.
+void TokenWalk::walk_patterns(const TokenTrie& trie, std::uint8_t mark, const Node& node,
+                              const Position& at) {
+  const Stepper::Mark before = stepper_.mark();
+  stepper_.for_each_pattern(at, [&](const Thread& thread) {
+    Position closed = at;
+    if (mark == JsonTokens::kEachClosed) stepper_.end_text_as(closed, thread);
+    walk_pattern(trie, node, stepper_.grammar().patterns[thread.rule], at.cursor(thread), closed);
+    stepper_.restore(before);
+  });
+  if (mark == JsonTokens::kEachClosed) return correct_named(trie, node, at);
+  if (!std::ranges::all_of(stepper_.threads(at), &Thread::has_pattern))
+    visit_named(trie, node, at, -1);
+}
+
+/// `closed` is the position after the closing quote.
+void TokenWalk::walk_pattern(const TokenTrie& trie, const Node& node,
+                             const grammar::PatternRule& rule, const PatternCursor& cursor,
+                             const Position& closed) {
+  spend(stepper_.meter, kWorkOfANode + node.children);
+  const AsciiSet readable = rule.set.dfa->ascii_read(cursor.state);
+  trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+    if (byte == '"' && rule.ends_here(cursor.state, cursor.count)) visit(trie, child, closed);
+    if (byte == '"' || (byte < 0x80 && !readable.contains(byte))) return;
+    PatternCursor next = cursor;
+    if (!next.feed(*rule.set.dfa, rule.spelling, byte) || !next.can_end(rule)) return;
+    if (child.own_end > child.first_token) allow(trie, child.first_token, child.own_end);
+    if (child.children > 0) walk_pattern(trie, child, rule, next, closed);
+  });
 }
 
 /// Whether the position is in a key that can be any text of 1 to `chars` characters, and what the
@@ -150,7 +192,7 @@ void TokenWalk::walk_free_key(const TokenTrie& trie, const Node& node, const Pos
   visit_named(trie, node, at, slack);
 }
 
-/// Steps the tokens along named keys. Any other key fits if `slack` is not negative.
+/// Steps the tokens along named texts. Any other text is allowed if `slack` is not negative.
 void TokenWalk::visit_named(const TokenTrie& trie, const Node& node, const Position& at,
                             Cost slack) {
   if (node.own_end > node.first_token && fits(at)) allow(trie, node.first_token, node.own_end);
@@ -164,7 +206,7 @@ void TokenWalk::visit_named(const TokenTrie& trie, const Node& node, const Posit
     } else if (slack >= 0) {
       highest_cost_ = std::max(highest_cost_, *limit_ - slack);
       allow(trie, child.first_token, child.subtree_end);
-    } else {
+    } else if (limit_) {
       note_left_out();
     }
   });

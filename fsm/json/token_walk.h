@@ -73,6 +73,11 @@ class TokenWalk {
   void allow(const TokenTrie& trie, std::uint32_t first, std::uint32_t end);
   void walk_marked(const TokenTrie& trie, const Node& parent, std::uint8_t mark, const Node& node,
                    const Position& at);
+  bool is_left_to_patterns(const Position& at) const;
+  void walk_patterns(const TokenTrie& trie, std::uint8_t mark, const Node& node,
+                     const Position& at);
+  void walk_pattern(const TokenTrie& trie, const Node& node, const grammar::PatternRule& rule,
+                    const PatternCursor& cursor, const Position& closed);
   void walk_free_key(const TokenTrie& trie, const Node& node, const Position& at);
   void visit_named(const TokenTrie& trie, const Node& node, const Position& at, Cost slack);
   bool has_only_free_keys(const Position& at, std::uint32_t chars) const;

@@ -27,7 +27,8 @@ SymbolSet symbols_within(const CharSet& chars) {
   for (const CharRange wide : {CharRange{0x80, grammar::kFirstSurrogate - 1},
                                CharRange{grammar::kLastSurrogate + 1, grammar::kLastCodePoint}})
     others.for_each_within(wide, [&](CharRange range) { outside |= symbols::of_wide(range); });
-  constexpr SymbolSet kAnyWide = symbols::kOpenWide | symbols::kOpenFirst | symbols::kOdd;
+  constexpr SymbolSet kAnyWide =
+      symbols::kOpenWide | symbols::kOpenFirst | symbols::kSpaceFirst | symbols::kOdd;
   return (symbols::kCharacters & ~outside) |
          ((outside & symbols::kBeyondAscii) == 0 ? kAnyWide : 0);
 }

@@ -61,6 +61,27 @@ Recipe::Base with_lengths(const Reach::Part& part, const TokenLengths& lengths, 
           {band.min > 1 ? &lengths.at_most(band.min - 1) : nullptr}};
 }
 
+/// Calls check(token) for the tokens of the part that are possible but not sure.
+template <class Check>
+void check_doubts(const Reach::Part& part, const TokenLengths& lengths, const LengthBands& bands,
+                  const Recipe::Base& sure, Check check) {
+  const CountRange possible = bands.possible & CountRange{1, part.longest};
+  // Usually only a few long tokens are in doubt, and listing those is quicker than a pass.
+  if (!bands.doubts_unfinished && bands.sure.contains(possible.min)) {
+    if (possible.max <= bands.sure.max) return;
+    if (const auto longer = lengths.within({bands.sure.max + 1, possible.max});
+        longer.size() < part.tokens->size()) {
+      for (const TokenId token : longer) {
+        if (contains(*part.tokens, token)) check(token);
+      }
+      return;
+    }
+  }
+  const Recipe::Base all = with_lengths(part, lengths, bands.possible);
+  for (std::size_t i = 0; i < part.tokens->size(); ++i)
+    for_each_token(all.word(i) & (bands.sure.is_empty() ? ~0U : ~sure.word(i)), i, check);
+}
+
 /// Adds the tokens of a Reach that are surely in, and calls check(token) for those in doubt.
 template <class Check>
 void add_by_length(const Reach& reach, const TokenLengths& lengths, const LengthBands& bands,
@@ -75,11 +96,7 @@ void add_by_length(const Reach& reach, const TokenLengths& lengths, const Length
         bands.sure.max < reach.longest ? bands.sure : CountRange{bands.sure.min, kUnbounded});
     if (bands.doubts_unfinished) sure.without[1] = &lengths.unfinished();
     if (!bands.sure.is_empty()) recipe.add(sure);
-    if (!has_doubts) continue;
-    const Recipe::Base possible = with_lengths(part, lengths, bands.possible);
-    for (std::size_t i = 0; i < part.tokens->size(); ++i) {
-      for_each_token(possible.word(i) & (bands.sure.is_empty() ? ~0U : ~sure.word(i)), i, check);
-    }
+    if (has_doubts) check_doubts(part, lengths, bands, sure, check);
   }
   const auto add_list = [&](std::span<const TokenId> tokens) {
     if (!has_doubts && (bands.sure & present) == present) return recipe.allow(tokens);

@@ -6,8 +6,9 @@
 // For `[A-Z][a-z]{0,9}`, that is a capital and then 9 small letters. The tokens of that form are a
 // set that the vocabulary caches, so they are not walked. Any other allowed token must be longer,
 // or must hold an exit: another symbol that the automaton can read there. The walk skips every
-// subtree that has neither. Under a budget's Ceiling, a cover can also be one whose tokens all cost
-// too much.
+// subtree that has neither. If the exits are rare, as line breaks are, it takes the small tries of
+// the tokens that hold them instead. Under a budget's Ceiling, a cover can also be one whose tokens
+// all cost too much.
 //
 // A run is a subtree that is allowed whole, because all the symbols in it are safe for as many
 // characters as it is deep. A subtree in one script is also a run, if the state loops on all its
@@ -23,6 +24,7 @@
 #include "fsm/text/pattern_cursor.h"
 #include "fsm/text/symbol_graph.h"
 #include "fsm/text/text_tables.h"
+#include "fsm/vocabulary/byte_set.h"
 
 namespace maskwright::fsm {
 namespace {
@@ -133,13 +135,15 @@ class ReachFinder {
   void walk_under(const Cover& cover) {
     const Outlook& later = cover.later;
     // Under a ceiling, tokens that end inside a character are walked, since they cost more.
-    const SymbolSet open_first = (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst : 0;
-    const SymbolSet safe = later.symbols | (ceiling_.costs == nullptr ? sure_to_finish(cover) : 0);
+    SymbolSet safe = later.symbols | (ceiling_.costs == nullptr ? sure_to_finish(cover) : 0);
+    if ((symbols::kBeyondAscii & ~cover.firsts) == 0) safe |= symbols::kSpaceFirst;
+    const SymbolSet wide_firsts =
+        (cover.firsts & symbols::kWide) != 0 ? symbols::kOpenFirst | symbols::kSpaceFirst : 0;
 
     // If the horizon is finite, an unfinished character may become an exit there, so it is walked.
     exits_ = with_open_characters(later.exits) | symbols::kOdd;
     if (later.horizon == kUnbounded) exits_ &= ~safe;
-    exits_ |= (with_open_characters(later.symbols) | open_first) & ~safe;
+    exits_ |= (with_open_characters(later.symbols) | wide_firsts) & ~safe;
     const std::uint32_t longest = std::min(later.horizon, text_.lengths().longest() - 1) + 1;
     settled_length_ = later.is_exact ? kUnbounded : longest;
     part_ = nullptr;
@@ -147,7 +151,16 @@ class ReachFinder {
       part_ = &reach_.parts.emplace_back(Reach::Part{text_.select(cover.firsts, safe), longest});
       reach_.longest = std::max(reach_.longest, longest);
     }
-    walk_from_root([&](std::uint8_t byte) { return is_under(cover, byte); });
+    const auto is_wanted = [&](std::uint8_t byte) { return is_under(cover, byte); };
+    if (settled_length_ < text_.lengths().longest() || !text_.are_rare(exits_))
+      return walk_from_root(is_wanted);
+    symbols::for_each(exits_, [&](int symbol) {
+      const TokenTrie& holders = text_.holders(symbol);
+      for_each_readable(holders, holders.root(), {state_},
+                        [&](std::uint8_t byte, const Node& child) {
+                          if (is_wanted(byte)) walk_holders(holders, child, {state_}, byte);
+                        });
+    });
   }
 
   /// Whether the cover applies to all the readable tokens that start with this byte, apart from
@@ -159,35 +172,62 @@ class ReachFinder {
 
   template <class IsWanted>
   void walk_from_root(IsWanted is_wanted) {
-    trie_.for_each_child(trie_.root(), [&](std::uint8_t byte, const Node& child) {
-      if (may_read({state_}, byte) && is_wanted(byte)) walk(child, {state_}, byte);
+    for_each_readable(trie_, trie_.root(), {state_}, [&](std::uint8_t byte, const Node& child) {
+      if (!is_settled(child) && is_wanted(byte)) walk(child, {state_}, byte);
     });
   }
 
-  bool may_read(const PatternCursor& cursor, std::uint8_t byte) const {
-    return dfa_.ascii_read(cursor.state).contains(byte) || byte >= 0x80 || byte == '\\' ||
-           cursor.reader.pending() > 0;
+  /// Calls visit(byte, child), but skips most of the bytes that the cursor cannot read.
+  template <class Visit>
+  void for_each_readable(const TokenTrie& trie, const Node& node, const PatternCursor& cursor,
+                         Visit visit) {
+    if (node.children == 0) return;
+    const bool is_inside = cursor.reader.pending() > 0;
+    ByteSet readable(is_inside ? grammar::AsciiSet::all() : dfa_.ascii_read(cursor.state),
+                     is_inside || graph_.reads_any(cursor.state, symbols::kBeyondAscii));
+    readable.insert('\\');
+    trie.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
+      if (readable.contains(byte)) visit(byte, child);
+    });
+  }
+
+  /// Whether the cover has judged all the tokens at and beneath the node.
+  bool is_settled(const Node& node) const {
+    return settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
+           text_.longest(node) <= settled_length_;
   }
 
   /// `cursor` is before the byte that leads to the node.
   void walk(const Node& node, PatternCursor cursor, std::uint8_t byte) {
-    if (settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
-        text_.longest(node) <= settled_length_)
-      return;
     reach_.work += kWorkOfANode;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
     if (is_run(node, cursor))
       return add_run(trie_.subtree_tokens(node), cursor.count + node.height);
-    for (const TokenId token : trie_.own_tokens(node)) {
-      const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
-      if (is_covered(token, length)) continue;
-      if (!ceiling_.admits(cursor)) break;
+    add_loose(trie_.own_tokens(node), cursor);
+    for_each_readable(trie_, node, cursor, [&](std::uint8_t next, const Node& child) {
+      if (!is_settled(child)) walk(child, cursor, next);
+    });
+  }
+
+  void walk_holders(const TokenTrie& holders, const Node& node, PatternCursor cursor,
+                    std::uint8_t byte) {
+    reach_.work += kWorkOfANode;
+    if (!cursor.feed(dfa_, spelling_, byte)) return;
+    if (!holders.own_tokens(node).empty() && cursor.is_live(dfa_, spelling_))
+      add_loose(holders.own_tokens(node), cursor);
+    holders.for_each_child(node, [&](std::uint8_t next, const Node& child) {
+      walk_holders(holders, child, cursor, next);
+    });
+  }
+
+  /// For tokens that end at the cursor.
+  void add_loose(std::span<const TokenId> tokens, const PatternCursor& cursor) {
+    const std::uint32_t length = cursor.count + (cursor.reader.pending() > 0 ? 1 : 0);
+    for (const TokenId token : tokens) {
+      if (is_covered(token, length) || !ceiling_.admits(cursor)) continue;
       reach_.loose.push_back(token);
       reach_.longest = std::max(reach_.longest, length);
     }
-    trie_.for_each_child(node, [&](std::uint8_t next, const Node& child) {
-      if (may_read(cursor, next)) walk(child, cursor, next);
-    });
   }
 
   bool is_covered(TokenId token, std::uint32_t length) const {
@@ -228,9 +268,8 @@ class ReachFinder {
       for (const TokenId index : before_quote_.own_tokens(node)) reach_.closers[index] = true;
       reach_.closer_count += before_quote_.own_tokens(node).size();
     }
-    before_quote_.for_each_child(node, [&](std::uint8_t byte, const Node& child) {
-      PatternCursor next = cursor;
-      if (may_read(cursor, byte) && next.feed(dfa_, spelling_, byte)) find_closers(child, next);
+    for_each_readable(before_quote_, node, cursor, [&](std::uint8_t byte, const Node& child) {
+      if (PatternCursor next = cursor; next.feed(dfa_, spelling_, byte)) find_closers(child, next);
     });
   }
 

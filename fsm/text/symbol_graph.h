@@ -55,6 +55,10 @@ class SymbolGraph {
   /// For strings that start in any of the states.
   Outlook look(std::span<const grammar::DfaState> from, SymbolSet symbols);
 
+  /// Whether the state can read some character of the symbols.
+  bool reads_any(grammar::DfaState state, SymbolSet symbols) {
+    return (row(state).live & symbols) != 0;
+  }
   /// Whether the state can read every string of up to `chars` of the symbols, and the ceiling
   /// treats them all alike. This is quick, and may miss cases that look() finds.
   bool surely_reads(grammar::DfaState state, SymbolSet symbols, std::uint32_t chars);

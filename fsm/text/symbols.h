@@ -41,11 +41,13 @@ inline constexpr SymbolSet kCharacters = (SymbolSet{1} << kCharacterCount) - 1;
 // The rest say how a token is spelled.
 inline constexpr SymbolSet kOpenWide = kCharacters + 1;    ///< It stops inside a UTF-8 sequence.
 inline constexpr SymbolSet kOpenEscape = kOpenWide << 1U;  ///< It stops after a backslash.
-/// The token is odd, and is always walked. It starts with a wide space, is a lone backslash, or has
-/// a needless or unfinished \u escape.
+/// The token is odd, and is always walked. It is a lone backslash, or has a needless escape or
+/// an unfinished \u.
 inline constexpr SymbolSet kOdd = kOpenEscape << 1U;
 inline constexpr SymbolSet kOpenFirst = kOdd << 1U;  ///< It is only the start of a UTF-8 sequence.
-inline constexpr SymbolSet kInvalid = kOpenFirst << 1U;  ///< It is not text in this spelling.
+inline constexpr SymbolSet kSpaceFirst = kOpenFirst << 1U;  ///< It starts with a wide space.
+inline constexpr SymbolSet kInvalid = kSpaceFirst << 1U;    ///< It is not text in this spelling.
+inline constexpr int kCount = std::bit_width(kInvalid);
 
 inline constexpr SymbolSet kLetters = kLowerAfterF | kLowerToF | kUpperAfterF | kUpperToF;
 inline constexpr SymbolSet kWide = kWideLetter | kWideSign;

@@ -44,8 +44,12 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
     found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
   } else if (reader.pending() > 0) {
     found.later |= found.first == 0 ? symbols::kOpenFirst : symbols::kOpenWide;
-    if (found.first == 0) found.first = symbols::kWideLetter;  // Any one of the two will do.
   }
+  if ((found.first & symbols::kBeyondAscii & ~symbols::kWide) != 0)
+    found.later |= symbols::kSpaceFirst;
+  // So that a first byte beyond ASCII stands for only two symbols. Either of them would do.
+  if ((found.later & (symbols::kOpenFirst | symbols::kSpaceFirst)) != 0)
+    found.first = symbols::kWideLetter;
   return found;
 }
 
@@ -67,10 +71,18 @@ TokenLengths::TokenLengths(std::span<const std::string> tokens, Spelling spellin
   TokenSet so_far(unfinished_.size());
   for (const std::vector<TokenId>& added : by_length) {
     for (const TokenId token : added) insert(so_far, token);
-    longer_.push_back((longer_.empty() ? tokens.size() : longer_.back()) - added.size());
+    by_length_.insert(by_length_.end(), added.begin(), added.end());
+    longer_.push_back(tokens.size() - by_length_.size());
     if (sets_.empty() || !added.empty()) sets_.push_back(so_far);
     set_for_length_.push_back(static_cast<std::uint16_t>(sets_.size() - 1));
   }
+}
+
+std::span<const TokenId> TokenLengths::within(grammar::CountRange lengths) const {
+  if (lengths.is_empty()) return {};
+  const std::size_t from_least =
+      lengths.min == 0 ? by_length_.size() : count_longer(lengths.min - 1);
+  return std::span(by_length_).last(from_least).first(from_least - count_longer(lengths.max));
 }
 
 TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
@@ -111,6 +123,7 @@ TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& tri
       take_in(later_[child], later_wide_[child], longest_[child]);
   }
 
+  index_rare_symbols(tokens, later);
   if (spelling != Spelling::kBare) select_common_classes();
 }
 
@@ -123,6 +136,20 @@ void TextTokens::index(TokenId token, SymbolSet first, SymbolSet later) {
   if ((later & ~kHeavy) == 0) return;
   insert(by_later_.back(), token);
   with_light_symbols_.emplace_back(token, later);
+}
+
+void TextTokens::index_rare_symbols(std::span<const std::string> tokens,
+                                    std::span<const SymbolSet> later) {
+  std::vector<std::vector<TokenTrie::Entry>> entries(symbols::kCount);
+  for (const TokenId token : trie_.tokens()) {
+    symbols::for_each(later[token], [&](int symbol) {
+      if (++holder_counts_[symbol] <= kMostRare) entries[symbol].push_back({tokens[token], token});
+    });
+  }
+  for (int symbol = 0; symbol < symbols::kCount; ++symbol) {
+    if (holder_counts_[symbol] > kMostRare) entries[symbol].clear();
+    holders_.emplace_back(entries[symbol]);
+  }
 }
 
 /// Letters or hexadecimal digits in either case, alone or with what identifiers put between them.
@@ -169,9 +196,8 @@ void TextTokens::keep_continuing_with(SymbolSet later, TokenSet& tokens) const {
   };
   symbols::for_each(kHeavy & ~later, [&](int symbol) { remove(by_later_[symbol]); });
   if ((later & ~kHeavy) == 0) return remove(by_later_.back());
-  for (const auto& [token, held] : with_light_symbols_) {
-    if ((held & ~later) != 0) take_out(tokens, token);
-  }
+  for (const auto& [token, held] : with_light_symbols_)  // A branch here would be unpredictable.
+    tokens[word_of(token)] &= ~(bit_of(token) * static_cast<MaskWord>((held & ~later) != 0));
 }
 
 TextTokens::SharedSet TextTokens::select(SymbolSet firsts, SymbolSet later) const {

@@ -15,6 +15,7 @@
 #include "fsm/vocabulary/token_set.h"
 #include "fsm/vocabulary/token_trie.h"
 #include "grammar/text/spelling.h"
+#include "grammar/text/text_set.h"
 
 namespace maskwright::fsm {
 
@@ -31,6 +32,8 @@ class TokenLengths {
   std::size_t count_longer(std::uint32_t length) const {
     return longer_[std::min(length, longest())];
   }
+  /// The tokens whose length is in the range, shortest first.
+  std::span<const TokenId> within(grammar::CountRange lengths) const;
   /// Tokens that stop inside a character.
   const TokenSet& unfinished() const { return unfinished_; }
 
@@ -39,6 +42,7 @@ class TokenLengths {
   std::vector<TokenSet> sets_;
   std::vector<std::uint16_t> set_for_length_;
   std::vector<std::size_t> longer_;
+  std::vector<TokenId> by_length_;
   TokenSet unfinished_;
 };
 
@@ -46,6 +50,9 @@ class TokenLengths {
 class TextTokens {
  public:
   using SharedSet = std::shared_ptr<const TokenSet>;
+
+  /// A symbol is rare if at most this many tokens hold it after their first character.
+  static constexpr std::size_t kMostRare = 1024;
 
   /// `trie` holds the same tokens, and must outlive this. `spelling` is kBare, or kAnyEscape for
   /// both quoted ones.
@@ -62,6 +69,10 @@ class TextTokens {
   /// How many have one of them after their first character. A token counts once for each that it
   /// has.
   std::size_t count_continuing(SymbolSet later) const { return sum(later_counts_, later); }
+  /// Whether the symbols are rare even when they are counted together.
+  bool are_rare(SymbolSet later) const { return sum(holder_counts_, later) <= kMostRare; }
+  /// The tokens that hold a rare symbol after their first character, odd ones included.
+  const TokenTrie& holders(int symbol) const { return holders_[symbol]; }
   /// The symbols that the tokens at and beneath a node of the trie hold after their first.
   SymbolSet later_symbols(const TokenTrie::Node& node) const {
     return later_[trie_.index_of(node)];
@@ -82,10 +93,11 @@ class TextTokens {
   SharedSet select(SymbolSet firsts, SymbolSet later) const;
 
  private:
-  using Counts = std::array<std::size_t, symbols::kCharacterCount>;
+  using Counts = std::array<std::size_t, symbols::kCount>;
 
   static std::size_t sum(const Counts& counts, SymbolSet set);
   void index(TokenId token, SymbolSet first, SymbolSet later);
+  void index_rare_symbols(std::span<const std::string> tokens, std::span<const SymbolSet> later);
   void select_common_classes() const;
   TokenSet starting_with(SymbolSet firsts) const;
   void keep_continuing_with(SymbolSet later, TokenSet& tokens) const;
@@ -101,6 +113,8 @@ class TextTokens {
   std::vector<TokenSet> by_first_;
   Counts first_counts_{};
   Counts later_counts_{};
+  Counts holder_counts_{};
+  std::vector<TokenTrie> holders_;
   /// For each heavy symbol, and then for all the others together, the tokens that go on with it.
   std::vector<TokenSet> by_later_;
   std::vector<std::pair<TokenId, SymbolSet>> with_light_symbols_;
