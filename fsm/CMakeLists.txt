@@ -15,8 +15,8 @@ maskwright_library(fsm
     rules/spans.cpp rules/trail.cpp
     text/completions.cpp text/marker_index.cpp text/literal_masks.cpp text/mask_caches.cpp text/pattern_costs.cpp
     text/pattern_masks.cpp text/pattern_tokens.cpp text/reach.cpp text/strides.cpp
-    text/symbol_graph.cpp text/symbols.cpp text/text_tables.cpp text/text_tokens.cpp
-    text/wording.cpp
+    text/symbol_graph.cpp text/symbol_trie.cpp text/symbols.cpp text/text_tables.cpp
+    text/text_tokens.cpp text/wording.cpp
     vocabulary/control_names.cpp vocabulary/fewest_tokens.cpp vocabulary/fork_guard.cpp vocabulary/gguf_file.cpp
     vocabulary/pieces.cpp vocabulary/token_rules.cpp vocabulary/token_texts.cpp
     vocabulary/token_trie.cpp vocabulary/tokenizer_file.cpp vocabulary/unpacked_file.cpp

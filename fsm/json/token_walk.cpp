@@ -70,7 +70,7 @@ void TokenWalk::finish_character(const Node& node, const Position& at) {
     Position next = at;
     if (stepper_.step(next, byte)) {
       const SymbolSet later =
-          tables_.text.spelled(grammar::Spelling::kCanonical).later_symbols(child);
+          tables_.text.spelled(grammar::Spelling::kCanonical).all().later_symbols(child);
       bool takes_all = false;
       if ((later & (symbols::kEscaped | ~symbols::kCharacters)) == 0 && next.is_in_quotes() &&
           next.reader.pending() == 0) {

@@ -112,7 +112,7 @@ std::vector<FrontierExit> PlaceMasks::walk(Place place, bool wants_exits, Visit 
       const Place next = places_.step(from, byte);
       if (next.is_dead()) return;
       if (next == from && !(next.has_exits && wants_exits) &&
-          (spelled_.later_symbols(node) & ~places_.loops(from)) == 0)
+          (spelled_.all().later_symbols(node) & ~places_.loops(from)) == 0)
         return visit(trie.subtree_tokens(node), next);
       if (!trie.own_tokens(node).empty()) visit(trie.own_tokens(node), next);
       for (std::uint32_t i = 0; i < node.children && next.has_exits && wants_exits; ++i)

@@ -65,8 +65,8 @@ std::uint32_t TokenScans::add_scan(Lexer::State state, Frontier frontier) {
 bool TokenScans::lies_within(Lexer::Run run, std::uint8_t byte, const TokenTrie::Node& node) const {
   if (run.symbols == 0) return false;
   const SymbolSet first = byte < 0x80 ? symbols::of(byte) : symbols::kWide;
-  return ((first | spelled_.later_symbols(node)) & ~run.symbols) == 0 &&
-         (run.chars == grammar::kUnbounded || spelled_.longest(node) <= run.chars);
+  return ((first | spelled_.all().later_symbols(node)) & ~run.symbols) == 0 &&
+         (run.chars == grammar::kUnbounded || spelled_.all().longest(node) <= run.chars);
 }
 
 /// Reads the byte that leads to a node. Returns whether all the tokens at and beneath it are taken.

@@ -34,7 +34,7 @@ using grammar::Spelling;
 using Node = TokenTrie::Node;
 
 /// Fewer tokens than this are quicker to walk than to merge into a mask as a set.
-constexpr std::size_t kWorthACover = 400;
+constexpr std::size_t kWorthACover = 1000;
 constexpr std::size_t kWorthARun = 32;
 /// In a WorkMeter's steps.
 constexpr std::size_t kWorkOfANode = 8;
@@ -63,8 +63,7 @@ class ReachFinder {
  public:
   ReachFinder(const TextTables& tables, SymbolGraph& graph, Spelling spelling, DfaState state,
               Ceiling ceiling)
-      : trie_(tables.tokens().trie),
-        before_quote_(tables.before_quote()),
+      : before_quote_(tables.before_quote()),
         text_(tables.spelled(spelling)),
         dfa_(graph.dfa()),
         graph_(graph),
@@ -77,7 +76,7 @@ class ReachFinder {
     for (const Cover& cover : covers) walk_under(cover);
     part_ = nullptr;
     settled_length_ = 0;
-    walk_from_root([&](std::uint8_t byte) {
+    walk_from_root(text_.all(), [&](std::uint8_t byte) {
       return std::ranges::none_of(covers,
                                   [&](const Cover& cover) { return is_under(cover, byte); });
     });
@@ -122,6 +121,7 @@ class ReachFinder {
     Outlook best = graph_.look(from, 0);
 
     for (const SymbolSet group : graph_.groups()) {
+      if (best.horizon == kUnbounded && text_.are_rare(best.exits)) break;
       if ((group & best.exits) == 0) continue;
       const Outlook wider = graph_.look(from, best.symbols | group);
       const bool is_first_heavy = best.symbols == 0 && wider.horizon > 1;
@@ -153,14 +153,9 @@ class ReachFinder {
     }
     const auto is_wanted = [&](std::uint8_t byte) { return is_under(cover, byte); };
     if (settled_length_ < text_.lengths().longest() || !text_.are_rare(exits_))
-      return walk_from_root(is_wanted);
-    symbols::for_each(exits_, [&](int symbol) {
-      const TokenTrie& holders = text_.holders(symbol);
-      for_each_readable(holders, holders.root(), {state_},
-                        [&](std::uint8_t byte, const Node& child) {
-                          if (is_wanted(byte)) walk_holders(holders, child, {state_}, byte);
-                        });
-    });
+      return walk_from_root(text_.all(), is_wanted);
+    symbols::for_each(exits_,
+                      [&](int symbol) { walk_from_root(text_.holders(symbol), is_wanted); });
   }
 
   /// Whether the cover applies to all the readable tokens that start with this byte, apart from
@@ -171,9 +166,10 @@ class ReachFinder {
   }
 
   template <class IsWanted>
-  void walk_from_root(IsWanted is_wanted) {
-    for_each_readable(trie_, trie_.root(), {state_}, [&](std::uint8_t byte, const Node& child) {
-      if (!is_settled(child) && is_wanted(byte)) walk(child, {state_}, byte);
+  void walk_from_root(const SymbolTrie& tokens, IsWanted is_wanted) {
+    const TokenTrie& trie = tokens.trie();
+    for_each_readable(trie, trie.root(), {state_}, [&](std::uint8_t byte, const Node& child) {
+      if (!is_settled(tokens, child) && is_wanted(byte)) walk(tokens, child, {state_}, byte);
     });
   }
 
@@ -192,31 +188,20 @@ class ReachFinder {
   }
 
   /// Whether the cover has judged all the tokens at and beneath the node.
-  bool is_settled(const Node& node) const {
-    return settled_length_ > 0 && (text_.later_symbols(node) & exits_) == 0 &&
-           text_.longest(node) <= settled_length_;
+  bool is_settled(const SymbolTrie& tokens, const Node& node) const {
+    return settled_length_ > 0 && (tokens.later_symbols(node) & exits_) == 0 &&
+           tokens.longest(node) <= settled_length_;
   }
 
   /// `cursor` is before the byte that leads to the node.
-  void walk(const Node& node, PatternCursor cursor, std::uint8_t byte) {
+  void walk(const SymbolTrie& tokens, const Node& node, PatternCursor cursor, std::uint8_t byte) {
     reach_.work += kWorkOfANode;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
-    if (is_run(node, cursor))
-      return add_run(trie_.subtree_tokens(node), cursor.count + node.height);
-    add_loose(trie_.own_tokens(node), cursor);
-    for_each_readable(trie_, node, cursor, [&](std::uint8_t next, const Node& child) {
-      if (!is_settled(child)) walk(child, cursor, next);
-    });
-  }
-
-  void walk_holders(const TokenTrie& holders, const Node& node, PatternCursor cursor,
-                    std::uint8_t byte) {
-    reach_.work += kWorkOfANode;
-    if (!cursor.feed(dfa_, spelling_, byte)) return;
-    if (!holders.own_tokens(node).empty() && cursor.is_live(dfa_, spelling_))
-      add_loose(holders.own_tokens(node), cursor);
-    holders.for_each_child(node, [&](std::uint8_t next, const Node& child) {
-      walk_holders(holders, child, cursor, next);
+    if (is_run(tokens, node, cursor))
+      return add_run(tokens.trie().subtree_tokens(node), cursor.count + node.height);
+    add_loose(tokens.trie().own_tokens(node), cursor);
+    for_each_readable(tokens.trie(), node, cursor, [&](std::uint8_t next, const Node& child) {
+      if (!is_settled(tokens, child)) walk(tokens, child, cursor, next);
     });
   }
 
@@ -234,11 +219,11 @@ class ReachFinder {
     return part_ != nullptr && length <= part_->longest && contains(*part_->tokens, token);
   }
 
-  bool is_run(const Node& node, const PatternCursor& cursor) {
+  bool is_run(const SymbolTrie& tokens, const Node& node, const PatternCursor& cursor) {
     if (cursor.reader.pending() > 0) return false;
-    const SymbolSet later = text_.later_symbols(node);
+    const SymbolSet later = tokens.later_symbols(node) & ~symbols::kSpaceFirst;
     if (later != 0 && (later & ~symbols::kWide) == 0 && ceiling_.admits(cursor) &&
-        loops_on(cursor.state, text_.later_wide(node)))
+        loops_on(cursor.state, tokens.later_wide(node)))
       return true;
     if ((later & ~symbols::kCharacters) != 0 || node.children == 0 || !ceiling_.admits(cursor))
       return false;
@@ -273,7 +258,6 @@ class ReachFinder {
     });
   }
 
-  const TokenTrie& trie_;
   const TokenTrie& before_quote_;
   const TextTokens& text_;
   const grammar::Dfa& dfa_;

@@ -28,7 +28,7 @@ struct Reach {
 
   // The tokens that stay inside the text are the union of these three.
   std::vector<Part> parts;
-  std::vector<std::span<const TokenId>> runs;  ///< Of the vocabulary's trie.
+  std::vector<std::span<const TokenId>> runs;  ///< Of the vocabulary's tries.
   std::vector<TokenId> loose;
   std::uint32_t longest = 0;  ///< No token among them starts more characters.
 

@@ -13,18 +13,11 @@ using grammar::Spelling;
 constexpr std::size_t kSelectionBytes = std::size_t{32} << 20U;
 constexpr SymbolSet kHeavy = (SymbolSet{1} << symbols::kHeavyCount) - 1;
 
-constexpr grammar::CharRange kNoChars{grammar::kLastCodePoint, 0};
-
-void widen(grammar::CharRange& range, grammar::CharRange more) {
-  range = {std::min(range.first, more.first), std::max(range.last, more.last)};
-}
-
 struct TokenSymbols {
   SymbolSet first = 0;
-  SymbolSet later = 0;
-  grammar::CharRange later_wide = kNoChars;
+  LaterText later;
 
-  void add(SymbolSet symbol) { (first == 0 ? first : later) |= symbol; }
+  void add(SymbolSet symbol) { (first == 0 ? first : later.symbols) |= symbol; }
 };
 
 TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
@@ -32,23 +25,23 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
   CharReader reader;
   for (const char byte : token) {
     const CharReader::Result result = reader.feed(byte, spelling);
-    if (result == CharReader::Result::kRefused) return {0, symbols::kInvalid};
+    if (result == CharReader::Result::kRefused) return {0, {symbols::kInvalid}};
     if (result == CharReader::Result::kComplete) {
       const char32_t c = reader.character();
-      if (c >= 0x80 && found.first != 0) widen(found.later_wide, {c, c});
+      if (c >= 0x80 && found.first != 0) found.later.add({.wide = {c, c}});
       found.add(symbols::of(c));
     }
-    if (!reader.is_canonical()) found.later |= symbols::kOdd;
+    if (!reader.is_canonical()) found.later.symbols |= symbols::kOdd;
   }
   if (reader.in_escape()) {
     found.add(reader.pending() == 1 ? symbols::kOpenEscape : symbols::kOpenEscape | symbols::kOdd);
   } else if (reader.pending() > 0) {
-    found.later |= found.first == 0 ? symbols::kOpenFirst : symbols::kOpenWide;
+    found.later.symbols |= found.first == 0 ? symbols::kOpenFirst : symbols::kOpenWide;
   }
   if ((found.first & symbols::kBeyondAscii & ~symbols::kWide) != 0)
-    found.later |= symbols::kSpaceFirst;
+    found.later.symbols |= symbols::kSpaceFirst;
   // So that a first byte beyond ASCII stands for only two symbols. Either of them would do.
-  if ((found.later & (symbols::kOpenFirst | symbols::kSpaceFirst)) != 0)
+  if ((found.later.symbols & (symbols::kOpenFirst | symbols::kSpaceFirst)) != 0)
     found.first = symbols::kWideLetter;
   return found;
 }
@@ -87,68 +80,48 @@ std::span<const TokenId> TokenLengths::within(grammar::CountRange lengths) const
 
 TextTokens::TextTokens(std::span<const std::string> tokens, const TokenTrie& trie,
                        Spelling spelling)
-    : trie_(trie),
-      spelling_(spelling),
+    : spelling_(spelling),
       lengths_(tokens, spelling),
-      later_(trie.nodes().size()),
-      later_wide_(later_.size(), kNoChars),
-      longest_(later_.size()),
       regular_(words_for(tokens.size())),
-      by_first_(symbols::kCharacterCount, regular_),
-      by_later_(symbols::kHeavyCount + 1, regular_) {
-  std::vector<SymbolSet> later(tokens.size());
-  std::vector<grammar::CharRange> later_wide(tokens.size());
+      by_first_(regular_.size()),
+      by_later_(regular_.size()) {
+  std::vector<LaterText> later(tokens.size());
   for (TokenId token = 0; token < std::ssize(tokens); ++token) {
     const TokenSymbols found = symbols_of(tokens[token], spelling);
     later[token] = found.later;
-    later_wide[token] = found.later_wide;
+    later[token].longest = static_cast<std::uint16_t>(lengths_.of(token));
     if (found.first == 0) continue;
     if ((found.first & first_symbols(tokens[token][0])) != 0 &&
-        (found.later & symbols::kOdd) == 0) {
-      index(token, found.first, found.later);
+        (found.later.symbols & symbols::kOdd) == 0) {
+      index(token, found.first, found.later.symbols);
     } else {
-      later[token] |= symbols::kOdd;
+      later[token].symbols |= symbols::kOdd;
     }
   }
-  for (std::size_t i = later_.size(); i-- > 0;) {  // Children come after their parents.
-    const TokenTrie::Node& node = trie.nodes()[i];
-    const auto take_in = [&](SymbolSet held, grammar::CharRange wide, std::uint32_t length) {
-      widen(later_wide_[i], wide);
-      later_[i] |= held;
-      longest_[i] = std::max(longest_[i], static_cast<std::uint16_t>(length));
-    };
-    for (const TokenId token : trie.own_tokens(node))
-      take_in(later[token], later_wide[token], lengths_.of(token));
-    for (std::size_t child = node.first_child; child < node.first_child + node.children; ++child)
-      take_in(later_[child], later_wide_[child], longest_[child]);
-  }
-
+  all_.emplace(trie, later);
   index_rare_symbols(tokens, later);
   if (spelling != Spelling::kBare) select_common_classes();
 }
 
 void TextTokens::index(TokenId token, SymbolSet first, SymbolSet later) {
   insert(regular_, token);
-  insert(by_first_[std::countr_zero(first)], token);
+  by_first_.add(first, token);
+  by_later_.add(later, token);
   ++first_counts_[std::countr_zero(first)];
   symbols::for_each(later & symbols::kCharacters, [&](int symbol) { ++later_counts_[symbol]; });
-  symbols::for_each(later & kHeavy, [&](int symbol) { insert(by_later_[symbol], token); });
-  if ((later & ~kHeavy) == 0) return;
-  insert(by_later_.back(), token);
-  with_light_symbols_.emplace_back(token, later);
 }
 
 void TextTokens::index_rare_symbols(std::span<const std::string> tokens,
-                                    std::span<const SymbolSet> later) {
+                                    std::span<const LaterText> later) {
   std::vector<std::vector<TokenTrie::Entry>> entries(symbols::kCount);
-  for (const TokenId token : trie_.tokens()) {
-    symbols::for_each(later[token], [&](int symbol) {
+  for (const TokenId token : all().trie().tokens()) {
+    symbols::for_each(later[token].symbols, [&](int symbol) {
       if (++holder_counts_[symbol] <= kMostRare) entries[symbol].push_back({tokens[token], token});
     });
   }
   for (int symbol = 0; symbol < symbols::kCount; ++symbol) {
-    if (holder_counts_[symbol] > kMostRare) entries[symbol].clear();
-    holders_.emplace_back(entries[symbol]);
+    if (holder_counts_[symbol] <= kMostRare) holder_tries_[symbol] = TokenTrie(entries[symbol]);
+    holders_.emplace_back(holder_tries_[symbol], later);
   }
 }
 
@@ -177,27 +150,19 @@ std::size_t TextTokens::sum(const Counts& counts, SymbolSet set) {
   return count;
 }
 
-TokenSet TextTokens::starting_with(SymbolSet firsts) const {
-  // Each regular token is in exactly one set. So for many symbols, it is quicker to start from all
-  // tokens and remove those of the other symbols.
-  const bool from_all = std::popcount(firsts) > symbols::kCharacterCount / 2;
-  TokenSet tokens = from_all ? regular_ : TokenSet(regular_.size());
-  symbols::for_each(from_all ? symbols::kCharacters & ~firsts : firsts, [&](int symbol) {
-    if (first_counts_[symbol] > 0)
-      std::ranges::transform(tokens, by_first_[symbol], tokens.begin(), std::bit_xor());
-  });
-  return tokens;
+void TextTokens::TokensBySymbol::add(SymbolSet held, TokenId token) {
+  symbols::for_each(held & kHeavy, [&](int symbol) { insert(sets_[symbol], token); });
+  symbols::for_each(held & ~kHeavy, [&](int symbol) { lists_[symbol].push_back(token); });
 }
 
-void TextTokens::keep_continuing_with(SymbolSet later, TokenSet& tokens) const {
-  const auto remove = [&](const TokenSet& out) {
-    std::ranges::transform(tokens, out, tokens.begin(),
+void TextTokens::TokensBySymbol::remove(SymbolSet unwanted, TokenSet& tokens) const {
+  symbols::for_each(unwanted & kHeavy, [&](int symbol) {
+    std::ranges::transform(tokens, sets_[symbol], tokens.begin(),
                            [](MaskWord a, MaskWord b) { return a & ~b; });
-  };
-  symbols::for_each(kHeavy & ~later, [&](int symbol) { remove(by_later_[symbol]); });
-  if ((later & ~kHeavy) == 0) return remove(by_later_.back());
-  for (const auto& [token, held] : with_light_symbols_)  // A branch here would be unpredictable.
-    tokens[word_of(token)] &= ~(bit_of(token) * static_cast<MaskWord>((held & ~later) != 0));
+  });
+  symbols::for_each(unwanted & ~kHeavy & (symbols::kInvalid - 1), [&](int symbol) {
+    for (const TokenId token : lists_[symbol]) take_out(tokens, token);
+  });
 }
 
 TextTokens::SharedSet TextTokens::select(SymbolSet firsts, SymbolSet later) const {
@@ -206,8 +171,9 @@ TextTokens::SharedSet TextTokens::select(SymbolSet firsts, SymbolSet later) cons
     const std::scoped_lock lock(mutex_);
     if (const auto known = selections_.find(key); known != selections_.end()) return known->second;
   }
-  TokenSet tokens = starting_with(firsts);
-  keep_continuing_with(later, tokens);
+  TokenSet tokens = regular_;
+  by_first_.remove(~firsts, tokens);
+  by_later_.remove(~later, tokens);
   const std::scoped_lock lock(mutex_);
   if (selections_.size() * tokens.size() * sizeof(MaskWord) > kSelectionBytes) selections_.clear();
   return selections_[key] = std::make_shared<const TokenSet>(std::move(tokens));

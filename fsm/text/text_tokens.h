@@ -6,14 +6,14 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "fsm/text/symbols.h"
+#include "fsm/text/symbol_trie.h"
 #include "fsm/vocabulary/fork_guard.h"
 #include "fsm/vocabulary/token_set.h"
-#include "fsm/vocabulary/token_trie.h"
 #include "grammar/text/spelling.h"
 #include "grammar/text/text_set.h"
 
@@ -72,21 +72,8 @@ class TextTokens {
   /// Whether the symbols are rare even when they are counted together.
   bool are_rare(SymbolSet later) const { return sum(holder_counts_, later) <= kMostRare; }
   /// The tokens that hold a rare symbol after their first character, odd ones included.
-  const TokenTrie& holders(int symbol) const { return holders_[symbol]; }
-  /// The symbols that the tokens at and beneath a node of the trie hold after their first.
-  SymbolSet later_symbols(const TokenTrie::Node& node) const {
-    return later_[trie_.index_of(node)];
-  }
-
-  /// The least range that has all their later characters beyond ASCII.
-  grammar::CharRange later_wide(const TokenTrie::Node& node) const {
-    return later_wide_[trie_.index_of(node)];
-  }
-
-  /// The most characters that one of them starts.
-  std::uint32_t longest(const TokenTrie::Node& node) const {
-    return longest_[trie_.index_of(node)];
-  }
+  const SymbolTrie& holders(int symbol) const { return holders_[symbol]; }
+  const SymbolTrie& all() const { return *all_; }
 
   /// The tokens that start with one of `firsts` and go on with nothing but `later`. None of them is
   /// odd.
@@ -95,29 +82,37 @@ class TextTokens {
  private:
   using Counts = std::array<std::size_t, symbols::kCount>;
 
+  /// Sets for the heavy symbols, and lists for the others, which few tokens have.
+  class TokensBySymbol {
+   public:
+    explicit TokensBySymbol(std::size_t words) : sets_(symbols::kHeavyCount, TokenSet(words)) {}
+
+    void add(SymbolSet held, TokenId token);
+    /// Takes the tokens of each of the symbols out of `tokens`.
+    void remove(SymbolSet unwanted, TokenSet& tokens) const;
+
+   private:
+    std::vector<TokenSet> sets_;
+    std::array<std::vector<TokenId>, symbols::kCount> lists_;
+  };
+
   static std::size_t sum(const Counts& counts, SymbolSet set);
   void index(TokenId token, SymbolSet first, SymbolSet later);
-  void index_rare_symbols(std::span<const std::string> tokens, std::span<const SymbolSet> later);
+  void index_rare_symbols(std::span<const std::string> tokens, std::span<const LaterText> later);
   void select_common_classes() const;
-  TokenSet starting_with(SymbolSet firsts) const;
-  void keep_continuing_with(SymbolSet later, TokenSet& tokens) const;
 
-  const TokenTrie& trie_;
   grammar::Spelling spelling_;
   TokenLengths lengths_;
-  std::vector<SymbolSet> later_;
-  std::vector<grammar::CharRange> later_wide_;
-  std::vector<std::uint16_t> longest_;
+  std::optional<SymbolTrie> all_;
 
   TokenSet regular_;
-  std::vector<TokenSet> by_first_;
+  TokensBySymbol by_first_;
+  TokensBySymbol by_later_;
   Counts first_counts_{};
   Counts later_counts_{};
   Counts holder_counts_{};
-  std::vector<TokenTrie> holders_;
-  /// For each heavy symbol, and then for all the others together, the tokens that go on with it.
-  std::vector<TokenSet> by_later_;
-  std::vector<std::pair<TokenId, SymbolSet>> with_light_symbols_;
+  std::array<TokenTrie, symbols::kCount> holder_tries_;
+  std::vector<SymbolTrie> holders_;
 
   mutable GuardedMutex mutex_;
   mutable std::map<std::pair<SymbolSet, SymbolSet>, SharedSet> selections_;
