@@ -81,6 +81,7 @@ CostLimit Sequence::limit() const {
 }
 
 CostLimit Sequence::near_limit() const {
+  if (!budget_ && !forced_limit_) return std::nullopt;
   const CostLimit exact = limit();
   return exact && *exact < machine_->most_after_a_token() ? exact : std::nullopt;
 }

@@ -67,10 +67,10 @@ bool LexemeThreads::step(Position& at, std::uint8_t byte) {
   bool has_changed = false;
   PatternMove last;
   for (std::uint32_t i = 0; i < at.threads.size; ++i) {
-    Thread moved = store_.thread(at, i);
+    Thread& moved = store_.all_threads.push(store_.thread(at, i));
     const bool is_live = advance(moved, at, byte, last);
     has_changed = has_changed || !is_live || moved != store_.thread(at, i);
-    if (is_live) store_.all_threads.push(moved);
+    if (!is_live) store_.all_threads.truncate(store_.all_threads.size() - 1);
   }
   if (has_changed) {
     at.threads = {first, store_.all_threads.size() - first};
