@@ -62,6 +62,7 @@ Costs::Costs(const grammar::Grammar& grammar, const TokenTrie& trie, std::uint32
     for (const RuleId id : node.objects) {
       measure_keys(id, trie);
       measure_spare_keys(id, work);
+      list_first_keys(id, work);
     }
   }
   // A fixpoint over recursive nodes. Costs start unaffordable and only fall, so this ends, and at
@@ -82,6 +83,9 @@ std::size_t Costs::memory_bytes() const {
   std::size_t total = nodes_.size() * sizeof(Cost);
   for (const LiteralCosts& costs : literals_) total += sizeof(costs) + costs.memory_bytes();
   for (const PatternCosts& costs : patterns_) total += costs.memory_bytes();
+  for (const auto& [pattern, keys] : first_keys_) {
+    for (const Completions::Completion& key : keys) total += sizeof(key) + key.text.size();
+  }
   for (const auto* by_array : {&array_states_, &distinct_items_}) {
     for (const std::vector<Cost>& costs : *by_array)
       total += sizeof(std::vector<Cost>) + costs.size() * sizeof(Cost);

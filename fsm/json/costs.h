@@ -11,12 +11,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "fsm/json/conditions.h"
 #include "fsm/json/cost_bounds.h"
 #include "fsm/json/object_progress.h"
+#include "fsm/text/completions.h"
 #include "fsm/text/pattern_costs.h"
 #include "fsm/vocabulary/token_trie.h"
 #include "grammar/values/grammar.h"
@@ -151,6 +153,10 @@ class Costs {
   Cost conditional_from_key(const ObjectState& object) const;
   std::uint32_t first_required(const ObjectState& object) const;
   void measure_spare_keys(RuleId id, grammar::WorkMeter& work);
+  void list_first_keys(RuleId id, grammar::WorkMeter& work);
+  template <class IsTaken, class Visit>
+  void for_free_keys(RuleId pattern, std::size_t most, grammar::WorkMeter* meter, IsTaken is_taken,
+                     Visit visit) const;
   void rank_optional_keys(RuleId id);
   Cost keys_for_minimum(const ObjectState& object) const;
   bool is_unused(const ObjectState& object, std::uint32_t member) const;
@@ -162,6 +168,7 @@ class Costs {
   std::vector<Cost> nodes_;
   std::vector<LiteralCosts> literals_;
   std::vector<PatternCosts> patterns_;
+  std::map<RuleId, std::vector<Completions::Completion>> first_keys_;  // By a region's pattern.
   std::vector<std::vector<Cost>> array_states_;
   std::vector<std::vector<Cost>> distinct_items_;  // A unique array's last n required items.
   std::vector<ObjectCosts> objects_;

@@ -9,10 +9,12 @@
 #include <algorithm>
 
 #include "fsm/json/costs.h"
-#include "fsm/text/completions.h"
 
 namespace maskwright::fsm {
 namespace {
+
+/// So many of a region's keys are found once, since a plan nearly always picks from them.
+constexpr std::size_t kFirstKeys = 8;
 
 /// best[n] is the least cost of n keys. Updates it, given that keys may also be taken from the
 /// front of `list`.
@@ -38,6 +40,43 @@ void Costs::measure_spare_keys(RuleId id, grammar::WorkMeter& work) {
     Cost& costliest = objects_[id].spare_keys.emplace_back(0);
     for (std::uint32_t i = rule.required; i < rule.count.min; ++i)
       costliest = std::max(costliest, keys.next(is_named)->cost);
+  }
+}
+
+void Costs::list_first_keys(RuleId id, grammar::WorkMeter& work) {
+  if (objects_[id].has_keys_to_spare) return;
+  for (const ObjectRule::Region& region : grammar_.objects[id].regions) {
+    const auto [entry, is_new] = first_keys_.try_emplace(region.keys);
+    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys], &work);
+    while (is_new && entry->second.size() < kFirstKeys) {
+      std::optional<Completions::Completion> key =
+          keys.next([](std::string_view) { return false; });
+      if (!key) break;
+      entry->second.push_back(*std::move(key));
+    }
+  }
+}
+
+/// Calls visit(key) for the pattern's first keys that are not taken, up to `most` of them.
+template <class IsTaken, class Visit>
+void Costs::for_free_keys(RuleId pattern, std::size_t most, grammar::WorkMeter* meter,
+                          IsTaken is_taken, Visit visit) const {
+  std::size_t listed = 0;
+  if (const auto first = first_keys_.find(pattern); first != first_keys_.end()) {
+    for (const Completions::Completion& key : first->second) {
+      spend(meter, 16 + key.text.size());
+      if (is_taken(key.text)) continue;
+      visit(key);
+      if (--most == 0) return;
+    }
+    if (listed = first->second.size(); listed < kFirstKeys) return;
+  }
+  Completions keys(grammar_.patterns[pattern], &patterns_[pattern], meter);
+  for (; listed > 0; --listed) keys.next([](std::string_view) { return false; });
+  for (; most > 0; --most) {
+    const std::optional<Completions::Completion> key = keys.next(is_taken);
+    if (!key) return;
+    visit(*key);
   }
 }
 
@@ -97,15 +136,11 @@ Cost Costs::more_keys(const ObjectState& object, std::uint32_t at_least,
   };
   const auto costs_in = [&](const ObjectRule::Region& region, std::size_t wanted) {
     std::vector<Cost> costs;
-    Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys], object.meter);
-    while (costs.size() < wanted) {
-      std::optional<Completions::Completion> key = keys.next(is_taken);
-      if (!key) break;
-      costs.push_back(kAroundKey + lead_in(rule.is_styled) + key->cost +
-                      member_value(region.value));
-      if (names != nullptr) names->push_back(key->text);
-      if (region.required) planned.push_back(std::move(key->text));
-    }
+    for_free_keys(region.keys, wanted, object.meter, is_taken, [&](const auto& key) {
+      costs.push_back(kAroundKey + lead_in(rule.is_styled) + key.cost + member_value(region.value));
+      if (names != nullptr) names->push_back(key.text);
+      if (region.required) planned.push_back(key.text);
+    });
     return costs;
   };
 
