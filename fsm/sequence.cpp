@@ -15,12 +15,12 @@ Cost as_budget(std::size_t tokens) {
 }  // namespace
 
 Sequence::Sequence(std::shared_ptr<const Automaton> automaton,
-                   std::optional<std::size_t> max_tokens, std::size_t mask_work)
+                   std::optional<std::size_t> max_tokens, std::optional<std::size_t> mask_work)
     : automaton_(std::move(automaton)),
       texts_(&automaton_->tokens()),
       machine_(automaton_->start(max_tokens.has_value())),
       has_costs_(max_tokens.has_value()),
-      mask_work_(mask_work) {
+      mask_work_(mask_work.value_or(grammar::limits::mask_work(texts_->size()))) {
   if (!max_tokens) return;
   set_tokens_left(*max_tokens);
   if (fits(*max_tokens)) return;

@@ -28,9 +28,10 @@ namespace maskwright::fsm {
 /// A copy is independent of the original.
 class Sequence {
  public:
-  /// Throws ConstraintError if no document is known to fit `max_tokens`.
+  /// Throws ConstraintError if no document is known to fit `max_tokens`. `mask_work` replaces
+  /// limits::mask_work().
   Sequence(std::shared_ptr<const Automaton> automaton, std::optional<std::size_t> max_tokens,
-           std::size_t mask_work = grammar::limits::kMaskWork);
+           std::optional<std::size_t> mask_work = std::nullopt);
 
   const Automaton& automaton() const { return *automaton_; }
   const TokenTexts& token_texts() const { return *texts_; }

@@ -19,7 +19,7 @@ Frames::Id Frames::intern(std::span<const Entry> entries) {
   work_.owe(60 + 8 * entries.size());
   const Id frame = keys_.intern(entries);
   if (frame < facts_.size()) return frame;
-  work_.owe(200);
+  work_.owe(320);  // It is stored, and the tables grow.
   std::uint32_t depth = 0;
   for (const Entry each : entries) depth = std::max(depth, facts_[origin_of(each)].depth + 1);
   facts_.push_back({.depth = depth});

@@ -50,7 +50,7 @@ Place Places::intern(std::uint32_t pending_bytes, const grammar::CharReader& rea
   for (const auto [state, bar, frame] : next_) key_.insert(key_.end(), {state, bar, frame});
   const std::uint32_t id = keys_.intern(key_);
   if (id < places_.size()) return places_[id].place;
-  tables_.work.owe(200);
+  tables_.work.owe(320);  // It is stored, and the tables grow.
   Place place{id};
   for (const Reading& reading : next_) {
     place.has_exits |= reading.is_boundary() && tables_.expects_holes(reading.frame);

@@ -7,7 +7,7 @@ namespace maskwright::fsm {
 namespace {
 
 /// Of adding or taking one, in a WorkMeter's steps.
-constexpr std::size_t kWorkOfACandidate = 32;
+constexpr std::size_t kWorkOfACandidate = 48;
 
 }  // namespace
 
@@ -29,7 +29,7 @@ void Completions::for_each_child(const Candidate& from, const grammar::CharReade
   reader.for_each_candidate(rule_.spelling, [&](grammar::CharRange chars, std::uint32_t bytes) {
     dfa.classes().for_each_part(chars, [&](grammar::CharRange part, grammar::CharClass c) {
       const DfaState state = dfa.row(from.state)[c];
-      spend(meter_, 4);
+      spend(meter_, 6);
       if (!rule_.can_end(state, count)) return;
       const Cost spent = from.spent + bytes;
       visit(Candidate{std::uint64_t{count} + rule_.endings(state, rule_.owed(count)),

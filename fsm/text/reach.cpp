@@ -37,7 +37,7 @@ using Node = TokenTrie::Node;
 constexpr std::size_t kWorthACover = 1000;
 constexpr std::size_t kWorthARun = 32;
 /// In a WorkMeter's steps.
-constexpr std::size_t kWorkOfANode = 8;
+constexpr std::size_t kWorkOfANode = 6;
 
 struct Cover {
   SymbolSet firsts;

@@ -67,8 +67,12 @@ inline constexpr std::size_t kReadings = 256;
 /// After this many tokens of whitespace in a row, a grammar allows only tokens that bring its end
 /// nearer.
 inline constexpr std::uint32_t kBlankTokens = 128;
-/// A mask that takes more steps of work than this has only some of the tokens that are allowed.
-inline constexpr std::size_t kMaskWork = 3'000'000;
+/// A mask that takes more steps of work than this has only some of the tokens that are allowed. A
+/// large vocabulary gets more, since the slowest masks of real constraints visit most of its
+/// tokens.
+constexpr std::size_t mask_work(std::size_t tokens) {
+  return 18 * (tokens < 128'000 ? 128'000 : tokens);
+}
 /// The most bytes that are reported as forced at once.
 inline constexpr std::size_t kForcedBytes = 4096;
 
