@@ -10,9 +10,9 @@
 // the tokens that hold them instead. Under a budget's Ceiling, a cover can also be one whose tokens
 // all cost too much.
 //
-// A run is a subtree that is allowed whole, because all the symbols in it are safe for as many
-// characters as it is deep. A subtree in one script is also a run, if the state loops on all its
-// characters.
+// A run is a subtree that is judged whole, because all the symbols in it are safe for as many
+// characters as it is deep, or because the state loops on all its characters. So `[^b]*` takes at
+// once any subtree that has no `b`. A run is allowed if the Ceiling admits its root.
 //
 // The choice of symbols affects only the time taken. That is a few microseconds for digits, a
 // literal or a class of letters. It is a millisecond for a class that splits a common symbol, as
@@ -197,8 +197,11 @@ class ReachFinder {
   void walk(const SymbolTrie& tokens, const Node& node, PatternCursor cursor, std::uint8_t byte) {
     reach_.work += kWorkOfANode;
     if (!cursor.feed(dfa_, spelling_, byte) || !cursor.is_live(dfa_, spelling_)) return;
-    if (is_run(tokens, node, cursor))
-      return add_run(tokens.trie().subtree_tokens(node), cursor.count + node.height);
+    if (is_run(tokens, node, cursor)) {
+      if (ceiling_.admits(cursor))
+        add_run(tokens.trie().subtree_tokens(node), cursor.count + node.height);
+      return;
+    }
     add_loose(tokens.trie().own_tokens(node), cursor);
     for_each_readable(tokens.trie(), node, cursor, [&](std::uint8_t next, const Node& child) {
       if (!is_settled(tokens, child)) walk(tokens, child, cursor, next);
@@ -222,18 +225,23 @@ class ReachFinder {
   bool is_run(const SymbolTrie& tokens, const Node& node, const PatternCursor& cursor) {
     if (cursor.reader.pending() > 0) return false;
     const SymbolSet later = tokens.later_symbols(node) & ~symbols::kSpaceFirst;
-    if (later != 0 && (later & ~symbols::kWide) == 0 && ceiling_.admits(cursor) &&
-        loops_on(cursor.state, tokens.later_wide(node)))
-      return true;
-    if ((later & ~symbols::kCharacters) != 0 || node.children == 0 || !ceiling_.admits(cursor))
-      return false;
-    return graph_.surely_reads(cursor.state, later, node.height) ||
+    if ((later & ~symbols::kCharacters) != 0 || node.children == 0) return false;
+    return loops_throughout(tokens, node, cursor.state) ||
+           graph_.surely_reads(cursor.state, later, node.height) ||
            (node.subtree_end - node.first_token >= kWorthARun &&
             graph_.look({&cursor.state, 1}, later).horizon >= node.height);
   }
 
-  bool loops_on(DfaState state, grammar::CharRange chars) const {
-    return !any_move(dfa_, state, chars, [&](DfaState next) { return next != state; });
+  /// Whether the state loops on every character at and beneath the node.
+  bool loops_throughout(const SymbolTrie& tokens, const Node& node, DfaState state) {
+    const SymbolSet in_doubt = tokens.later_symbols(node) & graph_.leaving(state);
+    if ((in_doubt & ~(symbols::kLetters | symbols::kWide)) != 0) return false;
+    if ((in_doubt & symbols::kLetters) != 0 &&
+        (tokens.later_letters(node) & graph_.leaving_letters(state)) != 0)
+      return false;
+    return (in_doubt & symbols::kWide) == 0 ||
+           !any_move(dfa_, state, tokens.later_wide(node),
+                     [&](DfaState next) { return next != state; });
   }
 
   void add_run(std::span<const TokenId> tokens, std::uint32_t longest) {

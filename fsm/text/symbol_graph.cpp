@@ -14,8 +14,14 @@ constexpr std::size_t kMostStatesSearched = 160;
 }  // namespace
 
 SymbolGraph::SymbolGraph(const grammar::Dfa& dfa)
-    : dfa_(dfa), of_class_(dfa.classes().size()), slots_(dfa.size()) {
-  for (char32_t c = 0; c < 0x80; ++c) of_class_[dfa.classes().of(c)] |= symbols::of(c);
+    : dfa_(dfa),
+      of_class_(dfa.classes().size()),
+      letters_of_class_(of_class_.size()),
+      slots_(dfa.size()) {
+  for (char32_t c = 0; c < 0x80; ++c) {
+    of_class_[dfa.classes().of(c)] |= symbols::of(c);
+    letters_of_class_[dfa.classes().of(c)] |= symbols::letter(c);
+  }
   dfa.classes().for_each_part({0x80, grammar::kLastCodePoint},
                               [&](grammar::CharRange part, CharClass c) {
                                 if (c != grammar::CharClasses::kSurrogates)
@@ -40,7 +46,10 @@ SymbolGraph::Row& SymbolGraph::add_row(DfaState state) {
   for (CharClass c = 0; c < of_class_.size(); ++c) {
     const DfaState next = dfa_.row(state)[c];
     (next == kDead ? row.fatal : row.live) |= of_class_[c];
-    if (next != state) row.leaving |= of_class_[c];
+    if (next != state) {
+      row.leaving |= of_class_[c];
+      row.leaving_letters |= letters_of_class_[c];
+    }
     if (next == kDead) continue;
     auto edge = std::ranges::find(edges_.begin() + row.first_edge, edges_.end(), next, &Edge::next);
     if (edge == edges_.end()) edge = edges_.insert(edge, {next, 0});
@@ -111,7 +120,6 @@ Outlook SymbolGraph::look(std::span<const DfaState> from, SymbolSet symbols) {
 }
 
 bool SymbolGraph::surely_reads(DfaState state, SymbolSet symbols, std::uint32_t chars) {
-  if ((symbols & row(state).leaving) == 0) return true;
   if ((symbols & row(state).fatal) != 0) return false;
   if (!row(state).horizon) {
     const std::uint32_t horizon = look({&state, 1}, survived({&state, 1})).horizon;

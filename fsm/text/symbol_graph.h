@@ -59,6 +59,9 @@ class SymbolGraph {
   bool reads_any(grammar::DfaState state, SymbolSet symbols) {
     return (row(state).live & symbols) != 0;
   }
+  /// The symbols, and the letters, that have a character on which the state does not loop.
+  SymbolSet leaving(grammar::DfaState state) { return row(state).leaving; }
+  LetterSet leaving_letters(grammar::DfaState state) { return row(state).leaving_letters; }
   /// Whether the state can read every string of up to `chars` of the symbols, and the ceiling
   /// treats them all alike. This is quick, and may miss cases that look() finds.
   bool surely_reads(grammar::DfaState state, SymbolSet symbols, std::uint32_t chars);
@@ -76,7 +79,8 @@ class SymbolGraph {
   struct Row {
     SymbolSet live = 0;
     SymbolSet fatal = 0;
-    SymbolSet leaving = 0;  // Those that have a character on which the state does not loop.
+    SymbolSet leaving = 0;
+    LetterSet leaving_letters = 0;
     std::uint32_t first_edge = 0;
     std::uint32_t edges = 0;
     std::optional<std::uint32_t> horizon;  // For all the symbols that are not fatal.
@@ -100,6 +104,7 @@ class SymbolGraph {
   const grammar::Dfa& dfa_;
   Ceiling ceiling_;
   std::vector<SymbolSet> of_class_;  // The symbols that have a character in each class.
+  std::vector<LetterSet> letters_of_class_;
   std::vector<SymbolSet> groups_;
   std::vector<Slot> slots_;  // By state.
   std::vector<Row> rows_;

@@ -15,6 +15,8 @@ namespace maskwright::fsm {
 
 /// One bit for each symbol.
 using SymbolSet = std::uint64_t;
+/// One bit for each ASCII letter, for patterns that tell the letters of a symbol apart.
+using LetterSet = std::uint64_t;
 
 namespace symbols {
 
@@ -70,6 +72,11 @@ constexpr SymbolSet of_ascii(std::string_view chars) {
 
 /// Those that a JSON string has to escape.
 inline constexpr SymbolSet kEscaped = kControl | of_ascii("\t\n\r\"\\");
+
+/// Empty for any other character.
+constexpr LetterSet letter(char32_t c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ? LetterSet{1} << (c - 'A') : 0;
+}
 
 SymbolSet of(char32_t c);
 /// For characters beyond ASCII.
