@@ -371,6 +371,17 @@ TEST(RandomWalks, OfLettersAndSignsBeyondAscii) {
   }
 }
 
+// Unanchored, so each state loops on all but a few characters, and budgets refuse whole subtrees.
+TEST(RandomWalks, OfPatternsThatLookForSomeLetters) {
+  Random random(7);
+  const Tables tables = tables_of(wordy_tokens(random, 1500));
+  for (const std::string pattern : {"e", "[Aa]$", "t|é", "[g-m]{2}", "^[^e]*$", "^[^A-Mz]*z"}) {
+    SCOPED_TRACE(pattern);
+    const std::string schema = R"({"type":"string","pattern":")" + pattern + "\"}";
+    walk({tables, grammar::grammar_from_schema(schema, {}, tables->alphabet)}, random, 5);
+  }
+}
+
 TEST(RandomWalks, OverRealTokenizers) {
   const char* folder = std::getenv("MASKWRIGHT_TOKENIZERS");
   if (folder == nullptr) GTEST_SKIP() << "MASKWRIGHT_TOKENIZERS names no folder of tokenizers";
