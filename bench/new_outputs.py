@@ -43,7 +43,8 @@ def made_up(constraint: mw.Constraint, samples: list[Output], chance: random.Ran
         likely = [followers[output[-1] if output else START], everywhere]
         skipped = chance.choices([0, 1, 2], weights=[85, 10, 5])[0]
         pools = ([token for token in pool if allowed[token]] for pool in likely[skipped:])
-        output.append(chance.choice(next(filter(None, pools), None) or np.flatnonzero(allowed).tolist()))
+        pool: Output = next(filter(None, pools), [])
+        output.append(chance.choice(pool or np.flatnonzero(allowed).tolist()))
         matcher.accept(output[-1])
     return output
 
