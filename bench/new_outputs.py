@@ -3,7 +3,8 @@
 A corpus has only one or two outputs for each grammar, so more are made up from those. Each token
 is one that the grammar allows: mostly one that followed the last token in a sample, sometimes any
 token of the samples, and now and then any token at all. Each step's time is the least of three
-runs, which each start from a new compiler.
+runs, which each start from a new compiler. The exit status is 1 if the mean step on new outputs,
+or the memory that the median grammar then holds, is past its bound.
 """
 
 import argparse
@@ -25,6 +26,7 @@ SERVED = 4
 MEASURED = 4
 RUNS = 3
 MOST_MEAN_MICROSECONDS = 10
+MOST_MEDIAN_MEGABYTES = 2
 START = -1
 
 
@@ -62,8 +64,8 @@ def step_times(constraint: mw.Constraint, outputs: list[Output]) -> list[float]:
     return microseconds
 
 
-def measure(vocabulary: mw.Vocabulary, sample: Sample) -> list[list[float]]:
-    """The steps of the corpus's outputs, of the served ones, and of the new ones."""
+def measure(vocabulary: mw.Vocabulary, sample: Sample) -> tuple[list[list[float]], int]:
+    """The steps of the corpus's outputs, the served ones and the new ones; and the bytes held."""
 
     def compiled() -> mw.Constraint:
         return mw.Compiler(vocabulary).grammar(sample.source.text)
@@ -71,9 +73,10 @@ def measure(vocabulary: mw.Vocabulary, sample: Sample) -> list[list[float]]:
     source, chance = compiled(), random.Random(0)
     outputs = [made_up(source, sample.valid, chance) for _ in range(SERVED + MEASURED)]
     stages = sample.valid, outputs[:SERVED], outputs[SERVED:]
-    constraints = (compiled() for _ in range(RUNS))
+    constraints = [compiled() for _ in range(RUNS)]
     runs = [[step_times(constraint, stage) for stage in stages] for constraint in constraints]
-    return [np.min(stage, axis=0).tolist() for stage in zip(*runs, strict=True)]
+    fastest = [np.min(stage, axis=0).tolist() for stage in zip(*runs, strict=True)]
+    return fastest, constraints[0].memory_bytes
 
 
 def main() -> int:
@@ -84,7 +87,8 @@ def main() -> int:
     arguments = parser.parse_args()
     vocabulary = mw.Vocabulary.load(arguments.tokenizer)
     samples = read_samples(arguments.corpus, 1, Tokenizer(arguments.tokenizer), arguments.only)
-    results = [measure(vocabulary, s) for s in samples if s.source.kind in (Kind.GBNF, Kind.LARK)]
+    grammars = [sample for sample in samples if sample.source.kind in (Kind.GBNF, Kind.LARK)]
+    results, held = zip(*(measure(vocabulary, grammar) for grammar in grammars), strict=True)
 
     print(f"{'Step, µs':<32}{'mean':>8}{'p50':>8}{'p99':>8}{'worst grammar':>15}")
     names = "the corpus's outputs", f"the next {SERVED}", f"{MEASURED} new ones after those"
@@ -93,7 +97,9 @@ def main() -> int:
         p50, p99 = np.percentile(steps, [50, 99])
         worst = max(np.mean(times) for times in by_grammar)
         print(f"{name:<32}{steps.mean():8.1f}{p50:8.1f}{p99:8.0f}{worst:15.0f}")
-    return 0 if steps.mean() < MOST_MEAN_MICROSECONDS else 1
+    median, most = np.percentile(held, [50, 100]) / 1e6
+    print(f"The median grammar then holds {median:.2f} MB, and the largest {most:.1f} MB.")
+    return 0 if steps.mean() < MOST_MEAN_MICROSECONDS and median < MOST_MEDIAN_MEGABYTES else 1
 
 
 if __name__ == "__main__":
