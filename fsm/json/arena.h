@@ -39,7 +39,10 @@ class Arena {
 
   std::uint32_t size() const { return size_; }
   const T& operator[](std::uint32_t index) const { return items_[index]; }
-  std::span<const T> operator[](Slice slice) const { return {items_ + slice.first, slice.size}; }
+  /// An empty slice may start past the top, since slide() leaves it where it was.
+  std::span<const T> operator[](Slice slice) const {
+    return {items_ + (slice.size == 0 ? 0 : slice.first), slice.size};
+  }
   /// The elements from `first` to the top.
   std::span<T> from(std::uint32_t first) { return {items_ + first, size_ - first}; }
 
