@@ -53,7 +53,8 @@ def resident_megabytes(server: Server) -> float:
 
 def leave_early(server: Server, random: Random, path: str, body: bytes) -> None:
     """In mid-request, at its end, or once the reply has begun."""
-    text = f"POST {path} HTTP/1.1\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    text = head.encode() + body
     with socket.create_connection((HOST, server.port)) as connection:
         connection.sendall(text[: random.choice([len(text) // 2, len(text), len(text)])])
         if random.random() < 0.5:

@@ -51,15 +51,15 @@ def test_silent_and_slow_connections_make_way(tiny_model):
 
 def test_a_connection_serves_requests_that_were_sent_together(server):
     with connect(server) as connection:
-        connection.sendall(
-            b"GET /health HTTP/1.1\r\n\r\nGET /health HTTP/1.1\r\nConnection: close\r\n\r\n"
-        )
+        head = b"GET /health HTTP/1.1\r\nHost: localhost\r\n"
+        connection.sendall(head + b"\r\n" + head + b"Connection: close\r\n\r\n")
         assert connection.makefile("rb").read().count(b"200 OK") == 2
 
 
 def test_a_half_sent_request_does_not_delay_a_shutdown(tiny_model):
     with serving("--model", tiny_model) as server, connect(server) as connection:
-        connection.sendall(b"POST /v1/completions HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
+        head = b"POST /v1/completions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
+        connection.sendall(head + b"{")
         assert server.fetch("/health")[0] == 200
         server.process.terminate()
         assert server.process.wait(20) == 0
