@@ -128,8 +128,11 @@ void add_answer_flags(CLI::App& command, server::SchemaDefaults& schema, bool& s
   add_named_flag(command, "--extra-keys", engine::extra_keys_named, schema.extra_keys,
                  "forbid or allow keys that a schema does not declare")
       ->default_str("forbid");
-  command.add_flag("--leading-space,!--no-leading-space", schema.leading_space,
-                   "Whether a space may precede a document; by default, where a model writes one");
+  // Not bound directly, since older versions of CLI11 set an optional to false.
+  command.add_flag_function(
+      "--leading-space,!--no-leading-space",
+      [&schema](std::int64_t count) { schema.leading_space = count > 0; },
+      "Whether a space may precede a document; by default, where a model writes one");
   command.add_flag_callback(
       "--no-soft-landing", [&soft_landing] { soft_landing = false; },
       "Hold nothing back near the token limit, and cut whichever value comes last");
@@ -377,16 +380,18 @@ void add_conform(CLI::App& app, ConformOptions& options, int& status) {
   });
 }
 
-/// CLI11 reads "[a,b]" as a list of two, unless every character is doubled.
-std::string escape_list_syntax(std::string_view argument) {
-  if (!argument.starts_with('[') || !argument.ends_with(']')) {
-    return std::string(argument);
+/// CLI11 reads "[a,b]" as a list of two, and only its newer versions have an escape for that. So
+/// such a word gets a NUL at its end, which no argument can hold, and its option takes it off.
+std::string hide_list_syntax(const std::string& word) {
+  return word.ends_with(']') ? word + '\0' : word;
+}
+
+void unhide_list_syntax(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_items_expected_max() == 0) continue;
+    option->transform([](const std::string& word) { return word.substr(0, word.find('\0')); });
   }
-  std::string doubled;
-  for (const char character : argument) {
-    doubled.append(2, character);
-  }
-  return doubled;
+  for (CLI::App* inner : command.get_subcommands({})) unhide_list_syntax(*inner);
 }
 
 /// CLI11 would read llama.cpp's -hf as -h and -f, and print the help. Any other word that starts
@@ -413,7 +418,7 @@ std::vector<std::string> words_to_parse(const CLI::App& app, std::span<char*> ar
   bool is_value = false;
   bool have_flags_ended = false;
   for (std::size_t i = 1; i < arguments.size(); ++i) {
-    const std::string word = escape_list_syntax(arguments[i]);
+    const std::string word = hide_list_syntax(arguments[i]);
     const bool may_be_flag = !is_value && !have_flags_ended;
     words.push_back(may_be_flag ? as_long_flag(word) : word);
     is_value = may_be_flag && takes_a_value(app, words.back());
@@ -478,6 +483,7 @@ int run(std::span<char*> arguments) {
   }
   add_check(app, check_options, status);
   add_conform(app, conform_options, status);
+  unhide_list_syntax(app);
 
   refuse_unknown_command(app, arguments);
   try {

@@ -85,6 +85,7 @@ def test_a_regex_is_matched_whole(generate, pattern):
         ["--choice", "yes", "[n,o]", "Well?"],
         ["--choice", "yes", "[n,o]", "Well?", "--top-k", 0],
         ["--choice", "yes", "--choice", "[n,o]", "Well?"],
+        ["--choice=yes", "--choice=[n,o]", "Well?"],
         ["Well?", "--choice", "yes", "[n,o]"],
         ["--choice", "yes", "[n,o]", "--", "Well?"],
     ],
