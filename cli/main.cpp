@@ -129,10 +129,12 @@ void add_answer_flags(CLI::App& command, server::SchemaDefaults& schema, bool& s
                  "forbid or allow keys that a schema does not declare")
       ->default_str("forbid");
   // Not bound directly, since older versions of CLI11 set an optional to false.
-  command.add_flag_function(
-      "--leading-space,!--no-leading-space",
-      [&schema](std::int64_t count) { schema.leading_space = count > 0; },
-      "Whether a space may precede a document; by default, where a model writes one");
+  command
+      .add_flag_function(
+          "--leading-space,!--no-leading-space",
+          [&schema](std::int64_t count) { schema.leading_space = count > 0; },
+          "Whether a space may precede a document; by default, where a model writes one")
+      ->take_last();
   command.add_flag_callback(
       "--no-soft-landing", [&soft_landing] { soft_landing = false; },
       "Hold nothing back near the token limit, and cut whichever value comes last");
