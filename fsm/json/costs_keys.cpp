@@ -13,8 +13,11 @@
 namespace maskwright::fsm {
 namespace {
 
-/// So many of a region's keys are found once, since a plan nearly always picks from them.
+/// This many of a pattern's shortest keys are listed in advance. A plan nearly always finds a free
+/// one among them, and so needs no search.
 constexpr std::size_t kFirstKeys = 8;
+
+bool none_is_taken(std::string_view /*key*/) { return false; }
 
 /// best[n] is the least cost of n keys. Updates it, given that keys may also be taken from the
 /// front of `list`.
@@ -47,10 +50,10 @@ void Costs::list_first_keys(RuleId id, grammar::WorkMeter& work) {
   if (objects_[id].has_keys_to_spare) return;
   for (const ObjectRule::Region& region : grammar_.objects[id].regions) {
     const auto [entry, is_new] = first_keys_.try_emplace(region.keys);
+    if (!is_new) continue;
     Completions keys(grammar_.patterns[region.keys], &patterns_[region.keys], &work);
-    while (is_new && entry->second.size() < kFirstKeys) {
-      std::optional<Completions::Completion> key =
-          keys.next([](std::string_view) { return false; });
+    while (entry->second.size() < kFirstKeys) {
+      std::optional<Completions::Completion> key = keys.next(none_is_taken);
       if (!key) break;
       entry->second.push_back(*std::move(key));
     }
@@ -72,7 +75,7 @@ void Costs::for_free_keys(RuleId pattern, std::size_t most, grammar::WorkMeter* 
     if (listed = first->second.size(); listed < kFirstKeys) return;
   }
   Completions keys(grammar_.patterns[pattern], &patterns_[pattern], meter);
-  for (; listed > 0; --listed) keys.next([](std::string_view) { return false; });
+  for (; listed > 0; --listed) keys.next(none_is_taken);
   for (; most > 0; --most) {
     const std::optional<Completions::Completion> key = keys.next(is_taken);
     if (!key) return;

@@ -28,8 +28,10 @@ TokenSymbols symbols_of(std::string_view token, Spelling spelling) {
     if (result == CharReader::Result::kRefused) return {0, {symbols::kInvalid}};
     if (result == CharReader::Result::kComplete) {
       const char32_t c = reader.character();
-      if (c >= 0x80 && found.first != 0) found.later.add({.wide = {c, c}});
-      if (found.first != 0) found.later.letters |= symbols::letter(c);
+      if (found.first != 0) {
+        found.later.letters |= symbols::letter(c);
+        if (c >= 0x80) found.later.add({.wide = {c, c}});
+      }
       found.add(symbols::of(c));
     }
     if (!reader.is_canonical()) found.later.symbols |= symbols::kOdd;
