@@ -127,8 +127,7 @@ bool TokenScans::includes(Frontier larger, Frontier smaller) {
   }) != 0;
 }
 
-/// Many states take the same tokens, such as those of a string that is far from
-/// its maximum length.
+/// Many states take the same tokens, such as those of a string that is far from its maximum length.
 std::shared_ptr<const TokenSet> TokenScans::shared(std::shared_ptr<const TokenSet> set) {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < set->size(); ++i) hash += std::uint64_t{(*set)[i]} * (2 * i + 1);

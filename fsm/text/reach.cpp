@@ -15,8 +15,8 @@
 // once any subtree that has no `b`. A run is allowed if the Ceiling admits its root.
 //
 // The choice of symbols affects only the time taken. That is a few microseconds for digits, a
-// literal or a class of letters. It is a millisecond for a class that splits a common symbol, as
-// `[a-m]` does.
+// literal or a class of letters. It is up to a few milliseconds for a class that splits a common
+// symbol, as `[a-m]` does.
 #include "fsm/text/reach.h"
 
 #include <algorithm>
