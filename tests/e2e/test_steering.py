@@ -114,6 +114,18 @@ def test_a_leading_space_follows_a_raw_prompt_and_never_starts_a_message(server)
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "first"),
+    [
+        (["--no-leading-space", "--leading-space"], " "),
+        (["--leading-space", "--no-leading-space"], "7"),
+    ],
+)
+def test_the_last_leading_space_flag_wins(tiny_model, flags, first):
+    with serving("--model", tiny_model, "--threads", "1", *flags) as server:
+        assert first_character(server, "completions")[0] == first
+
+
 def test_flags_bring_the_earlier_defaults_back(tiny_model):
     flags = ["--key-order", "schema", "--extra-keys", "allow", "--no-leading-space"]
     flags += ["--no-soft-landing", "--on-limit", "close"]
