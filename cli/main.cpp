@@ -128,13 +128,11 @@ void add_answer_flags(CLI::App& command, server::SchemaDefaults& schema, bool& s
   add_named_flag(command, "--extra-keys", engine::extra_keys_named, schema.extra_keys,
                  "forbid or allow keys that a schema does not declare")
       ->default_str("forbid");
-  // Not bound directly, since older versions of CLI11 set an optional to false.
   command
-      .add_flag_function(
-          "--leading-space,!--no-leading-space",
-          [&schema](std::int64_t count) { schema.leading_space = count > 0; },
-          "Whether a space may precede a document; by default, where a model writes one")
+      .add_flag("--leading-space,!--no-leading-space", schema.leading_space,
+                "Whether a space may precede a document; by default, where a model writes one")
       ->take_last();
+  schema.leading_space.reset();  // Older versions of CLI11 set it to false when the flag is added.
   command.add_flag_callback(
       "--no-soft-landing", [&soft_landing] { soft_landing = false; },
       "Hold nothing back near the token limit, and cut whichever value comes last");

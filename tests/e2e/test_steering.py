@@ -119,11 +119,18 @@ def test_a_leading_space_follows_a_raw_prompt_and_never_starts_a_message(server)
     [
         (["--no-leading-space", "--leading-space"], " "),
         (["--leading-space", "--no-leading-space"], "7"),
+        (["--no-leading-space", "--leading-space=yes"], " "),
     ],
 )
 def test_the_last_leading_space_flag_wins(tiny_model, flags, first):
     with serving("--model", tiny_model, "--threads", "1", *flags) as server:
         assert first_character(server, "completions")[0] == first
+
+
+def test_a_leading_space_value_that_is_neither_true_nor_false_is_refused(tmp_path):
+    done = maskwright("serve", "--model", tmp_path / "absent.gguf", "--leading-space=banana")
+    assert done.returncode != 0
+    assert "--leading-space" in done.stderr
 
 
 def test_flags_bring_the_earlier_defaults_back(tiny_model):
