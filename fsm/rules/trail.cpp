@@ -25,7 +25,7 @@ std::size_t Trails::parting(std::uint32_t a, std::uint32_t b, std::size_t length
   return length;
 }
 
-/// Unlike parting(), it stops at the first mark, so long trails that differ cost little.
+/// Unlike parting(), it stops at the first mark that only one trail has, which keeps it quick.
 bool Trails::have_same_marks(std::uint32_t a, std::uint32_t b) const {
   while (a != b) {
     std::uint32_t& later = a + 1 > b + 1 ? a : b;
